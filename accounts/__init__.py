@@ -1,0 +1,1 @@
+"""People, departments, roles and their scope, sign-in and API tokens."""

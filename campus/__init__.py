@@ -1,0 +1,1 @@
+"""Terms, courses, sections, who teaches and attends what, and marks."""

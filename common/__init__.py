@@ -1,0 +1,1 @@
+"""Helpers that know nothing of teaching: sheets, jobs, the audit log, tables and charts."""

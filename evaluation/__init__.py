@@ -1,0 +1,1 @@
+"""Questionnaires, rounds, ballots, observations and comments."""

@@ -1,0 +1,1 @@
+"""Understanding a college's files and applying them through the other apps."""

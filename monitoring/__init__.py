@@ -1,0 +1,1 @@
+"""Home pages, dashboards and result pages."""

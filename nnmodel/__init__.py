@@ -1,0 +1,1 @@
+"""Neural networks: training sets, training jobs, stored models and predictions."""

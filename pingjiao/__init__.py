@@ -1,0 +1,1 @@
+"""Settings, URLs, the Celery app, the `pingjiao` command and the demo college."""

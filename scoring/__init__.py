@@ -1,0 +1,1 @@
+"""Rule sets, the formulas, results and publication."""
