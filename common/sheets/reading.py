@@ -1,0 +1,43 @@
+"""From a file's bytes to sheets of text. The content decides the format, since names often mislead."""
+
+from pathlib import PurePath
+
+from django.utils.translation import gettext as _
+
+from common.errors import Refusal
+from common.sheets.delimited import read_delimited
+from common.sheets.sheet import MAX_FILE_BYTES, MEGABYTE, Sheet
+from common.sheets.workbook import password_refusal, read_workbook
+
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_OTHER_KINDS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"{\\rtf", b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b")
+
+
+def check_file_size(size: int) -> None:
+    """Callers that know a file's size can ask before they load it."""
+    if size > MAX_FILE_BYTES:
+        raise Refusal(
+            _("The file is larger than %(limit)s MB. Split it up.") % {"limit": MAX_FILE_BYTES // MEGABYTE}
+        )
+
+
+def read_sheets(data: bytes, filename: str) -> list[Sheet]:
+    """Return the sheets that hold anything: at least one. A CSV file is one sheet, named after the file."""
+    check_file_size(len(data))
+    sheets = [sheet for sheet in _read(data, PurePath(filename).name) if sheet.rows]
+    if not sheets:
+        raise Refusal(_("The file is empty."))
+    return sheets
+
+
+def _read(data: bytes, name: str) -> list[Sheet]:
+    if data.startswith(_ZIP):
+        return read_workbook(data)
+    if data.startswith(_OLD_OFFICE):
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            raise password_refusal()
+        raise Refusal(_("The file is in an old Office format, such as .xls. Save it as .xlsx."))
+    if data.startswith(_OTHER_KINDS):
+        raise Refusal(_("The file is not a spreadsheet. Use an .xlsx, .ods or CSV file."))
+    return [read_delimited(data, name)]

@@ -1,0 +1,102 @@
+import pytest
+
+from common.errors import Refusal
+from common.sheets.cells import parse_decimal
+from common.sheets.faults import MAX_SHOWN, Faults
+from common.sheets.reading import read_sheets
+from common.sheets.table import find_table, find_whole_table
+
+COLUMNS = {"item_id": ["编号"], "price": ["单价"], "note": ["备注"]}
+
+
+def sheets(*texts):
+    return [read_sheets(text.encode(), f"Sheet{number}")[0] for number, text in enumerate(texts, start=1)]
+
+
+def find(*texts):
+    return find_table(sheets(*texts), COLUMNS, ["item_id", "price"])
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        ("item_id,price\n007,5", 2),
+        ("PRICE ,colour,Item ID\n5,red,007", 2),
+        ("编\u3000号＊,*单价\n007,5", 2),
+        ("Price list\n\nprice,in yuan\n,编号,,单价\n\n,007,,5", 6),
+        ("item_id,price\n编号,单价\n007,5\nitem_id,price", 3),
+        ("item_id,price,other\nitem_id,price,note\n007,5,", 3),
+        ("item_id,price,note\n007,5", 2),
+        ("item_id,price\n007,5,", 2),
+    ],
+)
+def test_the_layout_makes_no_difference(text, row):
+    assert list(find(text)) == [(row, {"item_id": "007", "price": "5", "note": ""})]
+
+
+def test_the_sheet_with_the_rows_is_found():
+    assert find("price\n5", "item_id,price", "item_id,price\n1,2").sheet_name == "Sheet3"
+
+
+def test_a_value_that_is_also_a_header_is_kept():
+    assert len(find("item_id,price\nprice,5")) == 1
+
+
+@pytest.mark.parametrize(
+    ("texts", "cause"),
+    [
+        (["Title\nitem_id,cost\n1,2"], "Row 2: These columns are missing: price / 单价."),
+        (["a\n1", "item_id\n1"], "Sheet “Sheet2”, row 1: These columns are missing: price"),
+        (["1,2"], "No header row was found. The file needs these columns: item_id / 编号, price / 单价."),
+        (["item_id,price"], "no rows under it"),
+        (["item_id,price,单价\n1,2,3"], "could be “price”: B (price), C (单价)"),
+        (["item_id,price\n1,2"] * 2, "More than one sheet has these columns: Sheet1, Sheet2."),
+        (["item_id,price\n1,2\n2,3,5"], "Row 3, column C: The row has more cells"),
+        (["item_id,price,note\n1,2,\n2,3,5,"], "Row 3, column D: The row has more cells"),
+        (["item_id,price\n1,2\nprice,item_id\n3,4"], "Row 3: This looks like a second header"),
+    ],
+)
+def test_an_unclear_table_is_refused(texts, cause):
+    with pytest.raises(Refusal) as refusal:
+        find(*texts)
+    assert cause in str(refusal.value)
+
+
+def test_a_column_that_fits_two_keys_is_refused():
+    with pytest.raises(Refusal, match="could be “a” or “b”"):
+        find_table(sheets("name\nx"), {"a": ["name"], "b": ["name"]}, ["a"])
+
+
+def test_a_whole_table_keeps_every_column_in_order():
+    table = find_whole_table(sheets("Title\n,q1_1,,Score,q11\n0,1,,2,3"), ["score", "q11"])
+    assert table.headers == ["", "q1_1", "Score", "q11"]
+    [(row, values)] = table
+    assert (row, list(values.items())) == (3, [("(A)", "0"), ("q1_1", "1"), ("score", "2"), ("q11", "3")])
+
+
+def test_a_whole_table_refuses_equal_headers():
+    with pytest.raises(Refusal, match="More than one column could be “x”"):
+        find_whole_table(sheets("x,x,y\n1,2,3"), ["y"])
+
+
+def test_faults_name_rows_and_columns_as_the_file_does():
+    faults = Faults(find("编号,x,单价\n1,,2").columns)
+    assert faults.parse(2, "price", parse_decimal, "2") == 2
+    faults.raise_if_any()
+    assert faults.parse(4, "price", parse_decimal, "two") is None
+    faults.add(3, "note", "A note is needed.")
+    with pytest.raises(Refusal) as refusal:
+        faults.raise_if_any()
+    assert refusal.value.reasons == [
+        "Row 3: A note is needed.",
+        "Row 4, column C (单价): “two” is not a number.",
+    ]
+
+
+def test_a_long_list_of_faults_is_cut_short():
+    faults = Faults({})
+    for row in range(MAX_SHOWN + 7):
+        faults.add(row, None, "Wrong.")
+    with pytest.raises(Refusal) as refusal:
+        faults.raise_if_any()
+    assert refusal.value.reasons[MAX_SHOWN:] == ["… and 7 more."]
