@@ -1,0 +1,1 @@
+"""Networks and their training, in NumPy alone. Start at `fitting.fit`."""

@@ -1,0 +1,90 @@
+"""A trained model, with what is known about its accuracy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnmodel.engine.arrays import Flags, Floats
+from nnmodel.engine.cells import Columns, Table, blanks
+from nnmodel.engine.coding import InputCoding, TargetScale
+from nnmodel.engine.intervals import Intervals, NoInterval
+from nnmodel.engine.network import Network
+from nnmodel.engine.presets import Preset
+from nnmodel.engine.samples import Unusable
+from nnmodel.engine.training import History
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    coding: InputCoding
+    network: Network
+    scale: TargetScale
+
+    def predict(self, table: Table) -> Floats:
+        return self.scale.decode(self.network.predict(self.coding.encode(table)))
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Each array has one entry per sample. `low` and `high` are None if the model has no intervals."""
+
+    predicted: Floats
+    low: Floats | None
+    high: Floats | None
+    outside_range: Flags
+    has_blanks: Flags
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Errors on held-out samples, in the target's units, with the same folds for every method."""
+
+    rmse: float
+    indicator_mean_rmse: float
+    ridge_rmse: float
+    folds: int
+    samples: int
+
+    @property
+    def beats_baselines(self) -> bool:
+        return self.rmse < min(self.indicator_mean_rmse, self.ridge_rmse)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    preset: Preset
+    seed: int
+    predictor: Predictor
+    intervals: Intervals | NoInterval
+    validation: Validation
+    # For each training sample, the prediction of a network that saw nothing of its group.
+    out_of_fold: tuple[float, ...]
+    # The run that made the predictor, with errors in the target's units.
+    history: History
+    ignored_columns: dict[str, Unusable]
+    # How many blanks counted as the training average, for each column that had any.
+    filled_blanks: dict[str, int]
+
+    @property
+    def input_names(self) -> list[str]:
+        return [column.name for column in self.predictor.coding.columns]
+
+    @property
+    def no_interval_reason(self) -> NoInterval | None:
+        return self.intervals if isinstance(self.intervals, NoInterval) else None
+
+    def predict(self, columns: Columns) -> Predictions:
+        """Predict from the columns in `input_names`; any others are not read."""
+        table = self.predictor.coding.read(columns)
+        return self._describe(self.predictor.predict(table), table)
+
+    def predict_out_of_fold(self, columns: Columns) -> Predictions:
+        """The out-of-fold predictions with their intervals, given the very columns that were trained on."""
+        return self._describe(np.array(self.out_of_fold, np.float64), self.predictor.coding.read(columns))
+
+    def _describe(self, predicted: Floats, table: Table) -> Predictions:
+        low = high = None
+        if isinstance(self.intervals, Intervals):
+            low, high = self.intervals.around(predicted, table)
+        has_blanks = np.logical_or.reduce([blanks(values) for values in table.values()])
+        return Predictions(predicted, low, high, self.predictor.coding.outside(table), has_blanks)

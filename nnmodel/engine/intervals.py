@@ -1,0 +1,80 @@
+"""90% conformal intervals, from held-out errors.
+
+A ballot with one answer throughout is far easier to predict than the rest. Pooled with them it would
+narrow everyone's interval, so the two kinds are calibrated apart.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from nnmodel.engine.arrays import Flags, Floats
+from nnmodel.engine.cells import Table
+from nnmodel.engine.samples import Dataset
+
+COVERAGE_PERCENT = 90
+# With fewer, the single worst error would set the width.
+MIN_INTERVAL_ROWS = 19
+
+
+class NoInterval(StrEnum):
+    TOO_FEW_ROWS = "too-few-rows"
+    TOO_FEW_VARIED_ROWS = "too-few-varied-rows"  # Nearly every sample gave one answer throughout.
+
+
+@dataclass(frozen=True)
+class Intervals:
+    half_width: float
+    same_answer_half_width: float
+    indicators: tuple[str, ...]
+    lowest: float
+    highest: float
+
+    def around(self, predicted: Floats, table: Table) -> tuple[Floats, Floats]:
+        same = same_answer(table, self.indicators)
+        reach = np.where(same, self.same_answer_half_width, self.half_width)
+        return np.maximum(predicted - reach, self.lowest), np.minimum(predicted + reach, self.highest)
+
+
+def calibrate(
+    data: Dataset, held_out: Floats, final: Floats, limits: tuple[float, float] | None
+) -> Intervals | NoInterval:
+    """`held_out` and `final` predict every sample: out of fold, and by the model that will be used."""
+    if len(data.target) < MIN_INTERVAL_ROWS:
+        return NoInterval.TOO_FEW_ROWS
+    same = same_answer(data.table, data.indicators)
+    if (~same).sum() < MIN_INTERVAL_ROWS:
+        return NoInterval.TOO_FEW_VARIED_ROWS
+
+    def half_width(rows: Flags) -> float:
+        # Identical ballots share one prediction, so a final model slightly worse on them than the folds'
+        # would miss them all at once. Its own errors therefore set a minimum.
+        return max(conformal_quantile(np.abs(guess - data.target)[rows]) for guess in (held_out, final))
+
+    varied_width = half_width(~same)
+    same_width = half_width(same) if same.sum() >= MIN_INTERVAL_ROWS else varied_width
+    lowest, highest = limits or _likely_limits(data.target)
+    return Intervals(varied_width, same_width, data.indicators, float(lowest), float(highest))
+
+
+def conformal_quantile(errors: Floats) -> float:
+    """The error that a new sample stays within, nine times in ten."""
+    rank = math.ceil((len(errors) + 1) * COVERAGE_PERCENT / 100)
+    return float(np.sort(errors)[rank - 1])
+
+
+def same_answer(table: Table, indicators: Sequence[str]) -> Flags:
+    """Which samples answer at least two indicators, all alike."""
+    if not indicators:
+        return np.zeros(len(next(iter(table.values()))), bool)
+    answers = np.array([table[name] for name in indicators])
+    return (np.fmin.reduce(answers) == np.fmax.reduce(answers)) & (np.isfinite(answers).sum(axis=0) >= 2)
+
+
+def _likely_limits(target: Floats) -> tuple[float, float]:
+    """Each extreme, moved out by its gap to the next: not at all where ratings pile up at a scale's end."""
+    ordered = np.sort(target)
+    return ordered[0] - (ordered[1] - ordered[0]), ordered[-1] + (ordered[-1] - ordered[-2])

@@ -1,0 +1,32 @@
+"""Splitting samples so that no group is on both sides. `groups` holds a number for each sample."""
+
+import heapq
+
+import numpy as np
+
+from nnmodel.engine.arrays import Flags, Integers
+
+FOLDS = 5
+# The error on fewer rows than this says more about the rows than about the network.
+MIN_VALIDATION_ROWS = 5
+
+
+def folds(groups: Integers, rng: np.random.Generator) -> list[Flags]:
+    """The samples in each of `FOLDS` folds of about equal size, or one fold per group if they are fewer."""
+    _, group_of_sample, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    count = min(FOLDS, len(sizes))
+    shuffled = rng.permutation(len(sizes))
+    largest_first = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
+    fold_of_group = np.empty_like(sizes)
+    loads = [(0, fold) for fold in range(count)]
+    for group in largest_first:
+        load, emptiest = loads[0]
+        fold_of_group[group] = emptiest
+        heapq.heapreplace(loads, (load + int(sizes[group]), emptiest))
+    return [fold_of_group[group_of_sample] == fold for fold in range(count)]
+
+
+def validation_rows(groups: Integers, rng: np.random.Generator) -> Flags:
+    """About a fifth of the samples, to decide when to stop; none if they cannot be spared."""
+    usable = [fold for fold in folds(groups, rng) if MIN_VALIDATION_ROWS <= fold.sum() <= len(groups) / 2]
+    return min(usable, key=lambda fold: abs(fold.mean() - 1 / FOLDS), default=np.zeros(len(groups), bool))
