@@ -1,0 +1,85 @@
+"""One-time codes with which people choose their own password."""
+
+import secrets
+import unicodedata
+from collections.abc import Sequence
+from datetime import timedelta
+
+from axes.utils import reset as forget_failed_sign_ins
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.access import Can, scope_of
+from accounts.models import ActivationCode, Person, RoleName
+from accounts.tokens import digest
+from common import audit
+from common.errors import Refusal
+
+# No 0, 1, I, L or O, which are misread on paper. Twelve of these are 59 bits: too many to guess.
+ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
+LIFETIME = timedelta(days=30)
+
+
+def awaiting_activation(issuer: Person) -> QuerySet[Person]:
+    """People without a password for whom `issuer` may make codes."""
+    people = Person.objects.filter(is_active=True, password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    people = people.filter(scope_of(issuer, Can.ISSUE_CODES).q("department"))
+    if scope_of(issuer, Can.MANAGE_PEOPLE):
+        return people
+    # Whoever holds a code can use it, so it must not open more than its issuer may see.
+    stronger = [RoleName.ADMIN, RoleName.OFFICE]
+    if not scope_of(issuer, Can.ISSUE_CODES).college:
+        stronger += [RoleName.EXPERT, RoleName.LEADER, RoleName.ASSISTANT]
+    return people.exclude(roles__name__in=stronger)
+
+
+def issue(people: Sequence[Person], issuer: Person | None) -> list[tuple[Person, str]]:
+    """Make a code for each person, in place of any earlier one. This is the only time it can be read."""
+    codes = [(person, _new_code()) for person in people]
+    expires_at = timezone.now() + LIFETIME
+    rows = [
+        ActivationCode(person=person, digest=_digest(person, code), expires_at=expires_at)
+        for person, code in codes
+    ]
+    with transaction.atomic():
+        ActivationCode.objects.bulk_create(
+            rows,
+            5000,
+            update_conflicts=True,
+            unique_fields=["person"],
+            update_fields=["digest", "expires_at"],
+        )
+        audit.record(
+            issuer, gettext_noop("Issued activation codes"), people[0] if len(people) == 1 else len(people)
+        )
+    return codes
+
+
+@transaction.atomic
+def activate(person_code: str, code: str, password: str) -> Person:
+    person = Person.objects.filter(code=person_code, is_active=True).first()
+    valid = ActivationCode.objects.filter(expires_at__gt=timezone.now())
+    if person is None or not valid.filter(person=person, digest=_digest(person, code)).delete()[0]:
+        raise Refusal(
+            _(
+                "This ID and code do not match, or the code is used or has expired. Ask the office for a new one."
+            )
+        )
+    person.set_password(password)
+    person.save(update_fields=["password"])
+    forget_failed_sign_ins(username=person.code)
+    audit.record(person, gettext_noop("Set a password with an activation code"))
+    return person
+
+
+def _new_code() -> str:
+    return "-".join("".join(secrets.choice(ALPHABET) for _letter in range(4)) for _group in range(3))
+
+
+def _digest(person: Person, code: str) -> str:
+    typed = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", code))).upper()
+    return digest(f"{person.pk}:{typed}")

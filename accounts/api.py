@@ -1,0 +1,49 @@
+"""The base of every API view, and the API's root."""
+
+from typing import Any, cast
+
+from drf_spectacular.authentication import TokenScheme
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.access import Can, Scope, scope_of
+from accounts.models import Person
+
+
+class BearerTokenScheme(TokenScheme):
+    target_class = "accounts.api_access.BearerTokenAuthentication"
+    priority = 0
+
+
+class Endpoint(GenericAPIView[Any]):
+    ability: Can
+
+    @property
+    def person(self) -> Person:
+        return cast(Person, self.request.user)
+
+    @property
+    def scope(self) -> Scope:
+        return scope_of(self.person, self.ability)
+
+
+class CallerSerializer(serializers.Serializer[Person]):
+    id = serializers.CharField(source="code")
+    name = serializers.CharField()
+    roles = serializers.SerializerMethodField()
+
+    def get_roles(self, person: Person) -> list[str]:
+        return sorted({role for role, _department in person.grants})
+
+
+class ApiRoot(Endpoint):
+    ability = Can.SIGN_IN
+    serializer_class = CallerSerializer
+
+    @extend_schema(operation_id="caller", tags=["caller"])
+    def get(self, request: Request) -> Response:
+        """The person to whom the session or token belongs."""
+        return Response(self.get_serializer(self.person).data)

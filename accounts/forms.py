@@ -1,0 +1,111 @@
+import unicodedata
+from typing import Any
+
+from django import forms
+from django.contrib.auth import password_validation
+from django.contrib.auth.forms import AuthenticationForm, UsernameField
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from accounts.models import ApiToken, Department, Person, RoleName
+
+PASSWORD_RULE = _("At least 8 characters. Not only digits, not a common password and not like your ID.")
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": _(
+            "The ID or the password is wrong. If you have no password yet, activate your account."
+        ),
+    }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["username"].label = _("Student or staff ID")
+
+
+class NewPasswordForm(forms.Form):
+    id = UsernameField(label=_("Student or staff ID"), max_length=64)
+    password = forms.CharField(
+        label=_("New password"),
+        help_text=PASSWORD_RULE,
+        strip=False,
+        max_length=200,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+    password_again = forms.CharField(
+        label=_("New password again"),
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+    def clean_password(self) -> str:
+        password = self.cleaned_data["password"]
+        password_validation.validate_password(password, Person(code=self.cleaned_data.get("id", "")))
+        return password
+
+    def clean_password_again(self) -> None:
+        if self.cleaned_data["password_again"] != self.data.get("password"):
+            raise forms.ValidationError(_("The two passwords differ."))
+
+
+class ActivationForm(NewPasswordForm):
+    code = forms.CharField(
+        label=_("Activation code"), max_length=40, widget=forms.TextInput({"autocomplete": "one-time-code"})
+    )
+    field_order = ["id", "code"]
+
+
+class FirstAdminForm(NewPasswordForm):
+    name = forms.CharField(label=pgettext_lazy("person", "Name"), max_length=100)
+    runs_evaluation = forms.BooleanField(
+        label=_("I also run the evaluation (academic affairs office)"), required=False, initial=True
+    )
+    field_order = ["id", "name"]
+
+
+class PersonForm(forms.ModelForm[Person]):
+    class Meta:
+        model = Person
+        fields = ["code", "name", "kind", "department", "class_name", "title", "email", "is_active"]
+
+    def clean_code(self) -> str:
+        return unicodedata.normalize("NFKC", self.cleaned_data["code"])
+
+
+class RoleForm(forms.Form):
+    role = forms.ChoiceField(
+        label=_("Role"), choices=[choice for choice in RoleName.choices if choice[0] != RoleName.STUDENT]
+    )
+    scope = forms.ModelChoiceField(
+        Department.objects.all(), label=_("Scope"), required=False, empty_label=_("Whole college")
+    )
+
+
+class CodesForm(forms.Form):
+    kind = forms.ChoiceField(
+        label=_("For"), choices=[("", _("Everyone")), *Person.Kind.choices], required=False
+    )
+    department = forms.ModelChoiceField(
+        Department.objects.all(), label=_("Department"), required=False, empty_label=_("All departments")
+    )
+    class_name = forms.ChoiceField(label=_("Class"), required=False)
+    replace = forms.BooleanField(
+        label=_("Also replace codes that were issued and are still unused"), required=False
+    )
+
+    def __init__(self, data: Any, waiting: QuerySet[Person]) -> None:
+        super().__init__(data)
+        classes = waiting.exclude(class_name="").order_by("class_name").values_list("class_name", flat=True)
+        self.fields["class_name"].choices = [  # type: ignore[attr-defined]
+            ("", _("All classes")),
+            *((name, name) for name in classes.distinct()),
+        ]
+
+
+class TokenForm(forms.ModelForm[ApiToken]):
+    class Meta:
+        model = ApiToken
+        fields = ["purpose"]

@@ -1,0 +1,61 @@
+"""Pages are closed unless they declare who may open them."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django.utils.cache import add_never_cache_headers
+from rest_framework.views import APIView
+
+from accounts.access import Can, Scope, scope_of
+from accounts.models import Person
+
+View = Callable[..., HttpResponseBase]
+PUBLIC = "public"
+
+
+class SignedInRequest(HttpRequest):
+    user: Person
+    scope: Scope  # Where the user has the page's ability.
+
+
+def allow(ability: Can) -> Callable[[View], View]:
+    return lambda view: _declared(view, ability)
+
+
+def public(view: View) -> View:
+    return _declared(view, PUBLIC)
+
+
+def _declared(view: View, ability: Can | str) -> View:
+    @wraps(view)
+    def declared_view(*args: Any, **kwargs: Any) -> HttpResponseBase:
+        return view(*args, **kwargs)
+
+    declared_view.ability = ability  # type: ignore[attr-defined]
+    return declared_view
+
+
+class DenyByDefault:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        response = self.get_response(request)
+        add_never_cache_headers(response)  # Pages are personal, and computer rooms are shared.
+        return response
+
+    def process_view(self, request: SignedInRequest, view: View, *arguments: Any) -> HttpResponseBase | None:
+        ability = getattr(view, "ability", None)
+        # API views are held to the same table by HasAbility, once their token has been read.
+        if ability == PUBLIC or issubclass(getattr(view, "cls", object), APIView):
+            return None
+        if not request.user.is_authenticated:
+            return redirect_to_login(request.get_full_path())
+        request.scope = scope_of(request.user, ability) if ability else Scope()
+        if not request.scope:
+            raise PermissionDenied
+        return None

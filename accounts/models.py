@@ -1,0 +1,94 @@
+from functools import cached_property
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+
+class Department(models.Model):
+    name = models.CharField(_("Department"), max_length=100, unique=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class RoleName(models.TextChoices):
+    STUDENT = "student", _("Student")
+    TEACHER = "teacher", _("Teacher")
+    EXPERT = "expert", _("Expert")
+    LEADER = "leader", _("Leader")
+    ASSISTANT = "assistant", _("Assistant")
+    OFFICE = "office", _("Academic affairs office")
+    ADMIN = "admin", _("Administrator")
+
+
+class Person(AbstractBaseUser):
+    """A student or a member of staff. People are deactivated, never deleted."""
+
+    class Kind(models.TextChoices):
+        STUDENT = "student", _("Student")
+        STAFF = "staff", _("Staff")
+
+    code = models.CharField(_("ID"), max_length=64, unique=True)
+    name = models.CharField(pgettext_lazy("person", "Name"), max_length=100)
+    kind = models.CharField(pgettext_lazy("person", "Kind"), max_length=10, choices=Kind)
+    department = models.ForeignKey(
+        Department, models.PROTECT, null=True, blank=True, verbose_name=_("Department")
+    )
+    class_name = models.CharField(_("Class"), max_length=100, blank=True)
+    title = models.CharField(_("Professional title"), max_length=100, blank=True)
+    email = models.EmailField(_("Email"), blank=True)
+    password = models.CharField(_("Password"), max_length=128, default=UNUSABLE_PASSWORD_PREFIX)
+    is_active = models.BooleanField(_("May sign in"), default=True)
+    # Sign-in times are not kept: beside a ballot box's changes they would say who rated when.
+    last_login = None  # type: ignore[assignment]
+
+    USERNAME_FIELD = "code"
+    objects = BaseUserManager["Person"]()
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.code})"
+
+    @cached_property
+    def grants(self) -> frozenset[tuple[str, int | None]]:
+        """Each role with its department's id, or None for the college. Every student has the student role."""
+        held = frozenset(self.roles.values_list("name", "department"))
+        return held | {(RoleName.STUDENT.value, None)} if self.kind == self.Kind.STUDENT else held
+
+
+class Role(models.Model):
+    person = models.ForeignKey(Person, models.CASCADE, related_name="roles")
+    name = models.CharField(_("Role"), max_length=10, choices=RoleName)
+    department = models.ForeignKey(Department, models.PROTECT, null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["person", "name", "department"], name="one_department_role"),
+            models.UniqueConstraint(
+                fields=["person", "name"], condition=models.Q(department=None), name="one_college_role"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return (
+            f"{self.get_name_display()} · {self.department}" if self.department else self.get_name_display()
+        )
+
+
+class ActivationCode(models.Model):
+    person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="activation_code")
+    digest = models.CharField(max_length=64)
+    expires_at = models.DateTimeField()
+
+
+class ApiToken(models.Model):
+    person = models.ForeignKey(Person, models.CASCADE, related_name="api_tokens")
+    purpose = models.CharField(_("What it is for"), max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)

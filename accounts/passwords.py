@@ -1,0 +1,14 @@
+from django.contrib.auth.hashers import Argon2PasswordHasher
+from django.http import HttpRequest
+
+
+class Argon2idHasher(Argon2PasswordHasher):
+    """OWASP's recommended cost. Django's own is too slow for a whole class signing in at once."""
+
+    memory_cost = 19 * 1024
+    time_cost = 2
+    parallelism = 1
+
+
+def no_address(request: HttpRequest) -> None:
+    """Tells django-axes the client's address: none, so that none is stored."""

@@ -1,0 +1,45 @@
+"""Changing people and their roles."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.first_admin import administrators
+from accounts.models import Department, Person, Role, RoleName
+from common import audit
+from common.errors import Refusal
+
+
+def save(person: Person, actor: Person) -> None:
+    with _keeping_an_administrator():
+        action = gettext_noop("Changed a person") if person.pk else gettext_noop("Added a person")
+        person.save()
+        audit.record(actor, action, person)
+
+
+@transaction.atomic
+def grant(person: Person, name: str, department: Department | None, actor: Person) -> None:
+    if name == RoleName.ADMIN and department:
+        raise Refusal(_("An administrator works for the whole college. Leave the department empty."))
+    role, created = Role.objects.get_or_create(person=person, name=name, department=department)
+    if created:
+        audit.record(actor, gettext_noop("Gave a role"), person, str(role))
+
+
+def revoke(role: Role, actor: Person) -> None:
+    with _keeping_an_administrator():
+        audit.record(actor, gettext_noop("Took a role away"), role.person, str(role))
+        role.delete()
+
+
+@contextmanager
+def _keeping_an_administrator() -> Iterator[None]:
+    with transaction.atomic():
+        # Two administrators removing each other must take turns.
+        list(Role.objects.filter(name=RoleName.ADMIN).order_by("pk").select_for_update())
+        yield
+        if not administrators().exists():
+            raise Refusal(_("The college must keep at least one administrator who can sign in."))

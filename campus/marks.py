@@ -1,0 +1,72 @@
+"""Storing marks, and the lock that keeps them from changing once a teacher may see their ratings."""
+
+from collections.abc import Collection, Sequence
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.access import Can, scope_of
+from accounts.models import Person
+from campus.models import Assignment, Mark, Section
+from common import audit
+from common.errors import Refusal
+
+
+def sections_for(person: Person) -> QuerySet[Section]:
+    """The sections whose marks `person` may see and lock: their own, and those in their office's scope."""
+    teaches = Assignment.objects.filter(section=OuterRef("pk"), teacher=person, ended_at=None)
+    return Section.objects.filter(scope_of(person, Can.MANAGE_MARKS).q("department") | Q(Exists(teaches)))
+
+
+@transaction.atomic
+def store(marks: Sequence[Mark], section_ids: Collection[int]) -> None:
+    """Add or overwrite `marks`, which all belong to the sections given."""
+    sections = Section.objects.filter(pk__in=section_ids).order_by("pk").select_for_update(no_key=True)
+    if closed := [section.code for section in sections if section.marks_state != Section.Marks.OPEN]:
+        raise Refusal(
+            _("The marks of %(sections)s are locked. The office can unlock them.")
+            % {"sections": ", ".join(closed[:10])}
+        )
+    Mark.objects.bulk_create(
+        marks,
+        5000,
+        update_conflicts=True,
+        unique_fields=["enrolment"],
+        update_fields=["coursework", "exam", "total"],
+    )
+
+
+def with_marks(sections: QuerySet[Section]) -> QuerySet[Section]:
+    return sections.filter(Exists(Mark.objects.filter(enrolment__section=OuterRef("pk"))))
+
+
+@transaction.atomic
+def lock(sections: QuerySet[Section], actor: Person | None) -> int:
+    """Lock those of `sections` that have marks, and say how many that was."""
+    return _close(with_marks(sections), Section.Marks.LOCKED, actor, gettext_noop("Locked marks"))
+
+
+@transaction.atomic
+def declare_unmarked(sections: QuerySet[Section], actor: Person) -> int:
+    """Record that those of `sections` that have no marks will get none, so their teachers need not wait."""
+    unmarked = sections.exclude(pk__in=with_marks(sections)).exclude(assignments__teacher=actor)
+    return _close(unmarked, Section.Marks.NONE, actor, gettext_noop("Declared that sections take no marks"))
+
+
+@transaction.atomic
+def unlock(section: Section, actor: Person, reason: str) -> None:
+    if section.assignments.filter(teacher=actor).exists():
+        raise Refusal(_("You teach this section, so someone else must unlock its marks."))
+    Section.objects.filter(pk=section.pk).update(marks_state=Section.Marks.OPEN)
+    audit.record(actor, gettext_noop("Unlocked marks"), f"{section.term} {section}", reason)
+
+
+def _close(sections: QuerySet[Section], state: str, actor: Person | None, action: str) -> int:
+    still_open = sections.filter(marks_state=Section.Marks.OPEN)
+    codes = list(still_open.order_by("code").values_list("code", flat=True))
+    if codes:
+        still_open.update(marks_state=state)
+        audit.record(actor, action, ", ".join(codes))
+    return len(codes)

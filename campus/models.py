@@ -1,0 +1,76 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import Department, Person
+
+
+class Term(models.Model):
+    code = models.CharField(_("Term"), max_length=50, unique=True)
+    starts_on = models.DateField()  # Only orders the terms.
+
+    class Meta:
+        ordering = ["starts_on", "pk"]
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Course(models.Model):
+    code = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=200)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Section(models.Model):
+    """教学班: a course in a term. Department and type are kept here, so that a later change spares past terms."""
+
+    class Marks(models.TextChoices):
+        OPEN = "open", _("Not locked")
+        LOCKED = "locked", _("Locked")
+        NONE = "none", _("Takes no marks")
+
+    term = models.ForeignKey(Term, models.PROTECT, related_name="sections")
+    code = models.CharField(max_length=100)
+    course = models.ForeignKey(Course, models.PROTECT, related_name="sections")
+    department = models.ForeignKey(Department, models.PROTECT, related_name="sections")
+    course_type = models.CharField(max_length=100, blank=True)
+    schedule = models.CharField(max_length=200, blank=True)
+    room = models.CharField(max_length=200, blank=True)
+    marks_state = models.CharField(max_length=10, choices=Marks, default=Marks.OPEN)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["term", "code"], name="section_code_unique_in_term")]
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Assignment(models.Model):
+    """One teacher in one section. Its teacher never changes: end it and add another."""
+
+    section = models.ForeignKey(Section, models.PROTECT, related_name="assignments", db_index=False)
+    teacher = models.ForeignKey(Person, models.PROTECT, related_name="assignments")
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["section", "teacher"], name="one_assignment")]
+
+
+class Enrolment(models.Model):
+    section = models.ForeignKey(Section, models.PROTECT, related_name="enrolments", db_index=False)
+    student = models.ForeignKey(Person, models.PROTECT, related_name="enrolments")
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["section", "student"], name="one_enrolment")]
+
+
+class Mark(models.Model):
+    """A student's marks as given. Each cell is empty, a plain decimal or a word from `mark_words`."""
+
+    enrolment = models.OneToOneField(Enrolment, models.CASCADE, primary_key=True, related_name="mark")
+    coursework = models.CharField(max_length=20, blank=True)
+    exam = models.CharField(max_length=20, blank=True)
+    total = models.CharField(max_length=20, blank=True)

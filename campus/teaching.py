@@ -1,0 +1,27 @@
+"""Which department a teacher belongs to."""
+
+from collections import Counter, defaultdict
+
+from django.db.models import Count
+
+from campus.models import Assignment, Enrolment, Term
+
+
+def class_sizes(term: Term) -> dict[int, int]:
+    """Students now enrolled, by section id."""
+    enrolled = Enrolment.objects.filter(section__term=term, ended_at=None)
+    return dict(enrolled.values_list("section").annotate(Count("pk")))
+
+
+def home_departments(term: Term) -> dict[int, int]:
+    """By teacher id: their own department's id, else that of the one where they teach most students."""
+    rows = Assignment.objects.filter(section__term=term).order_by("section__department")
+    assignments = list(rows.values_list("teacher", "teacher__department", "section", "section__department"))
+    homes = {teacher: own for teacher, own, _section, _department in assignments if own}
+    if homeless := [assignment for assignment in assignments if assignment[0] not in homes]:
+        sizes = class_sizes(term)
+        taught: defaultdict[int, Counter[int]] = defaultdict(Counter)
+        for teacher, _own, section, department in homeless:
+            taught[teacher][department] += sizes.get(section, 0)
+        homes.update({teacher: students.most_common(1)[0][0] for teacher, students in taught.items()})
+    return homes

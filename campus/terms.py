@@ -1,0 +1,62 @@
+"""Finding terms by any of their usual spellings."""
+
+import re
+import unicodedata
+from datetime import date
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from campus.models import Term
+from common.errors import Refusal
+
+MAX_NAME_LENGTH = 50
+ORDINALS = {"1": 1, "一": 1, "上": 1, "秋": 1, "2": 2, "二": 2, "下": 2, "春": 2, "3": 3, "三": 3, "夏": 3}
+ACADEMIC_YEAR = re.compile(
+    r"(?:20)?(?P<first>\d\d)[-–—~/](?:20)?(?P<second>\d\d)(?:学年度?)?[-–—/(]?第?(?P<nth>[123一二三上下秋春夏])季?(?:学期)?\)?"
+)
+SEASON = re.compile(r"20(?P<year>\d\d)年?-?(?P<nth>[秋春夏])季?(?:学期)?")
+
+
+def spell(name: str) -> tuple[str, date | None]:
+    """A term's one code and rough start: 2025秋 is 2025-2026-1. Any other name is kept as it is."""
+    name = unicodedata.normalize("NFKC", name).strip()
+    compact = "".join(name.split())
+    if (match := ACADEMIC_YEAR.fullmatch(compact)) and int(match["second"]) == int(match["first"]) + 1:
+        year, nth = 2000 + int(match["first"]), ORDINALS[match["nth"]]
+    elif match := SEASON.fullmatch(compact):
+        nth = ORDINALS[match["nth"]]
+        year = 2000 + int(match["year"]) - (nth > 1)
+    else:
+        return name, None
+    return f"{year}-{year + 1}-{nth}", [date(year, 9, 1), date(year + 1, 2, 15), date(year + 1, 7, 1)][
+        nth - 1
+    ]
+
+
+def current() -> Term | None:
+    """The newest term."""
+    return Term.objects.last()
+
+
+def find(name: str | None) -> Term:
+    """The term so named, or the current one for no name."""
+    term = Term.objects.filter(code=spell(name)[0]).first() if name else current()
+    if term:
+        return term
+    if known := ", ".join(Term.objects.values_list("code", flat=True)):
+        raise Refusal(
+            _("There is no term %(name)s. The terms are: %(known)s.") % {"name": name, "known": known}
+        )
+    raise Refusal(_("There is no term yet. Import a roster and name its term, such as 2025-2026-1."))
+
+
+def find_or_create(name: str | None) -> Term:
+    if not name:
+        return find(name)
+    code, starts_on = spell(name)
+    if not 0 < len(code) <= MAX_NAME_LENGTH or not code.isprintable():
+        raise Refusal(
+            _("A term's name is one line of 1 to %(limit)d characters.") % {"limit": MAX_NAME_LENGTH}
+        )
+    return Term.objects.get_or_create(code=code, defaults={"starts_on": starts_on or timezone.localdate()})[0]

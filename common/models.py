@@ -1,0 +1,37 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class Job(models.Model):
+    """Work for a Celery worker. This row is the truth; the broker only carries its id."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued", _("Waiting for a worker")
+        RUNNING = "running", _("Running")
+        DONE = "done", _("Done")
+        FAILED = "failed", _("Failed")
+
+    kind = models.CharField(max_length=50)
+    arguments = models.JSONField(default=dict)
+    language = models.CharField(max_length=10)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    attempt = models.PositiveSmallIntegerField(default=0)
+    progress = models.FloatField(default=0)
+    detail = models.JSONField(default=dict)
+    result = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    heard_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state in (self.State.DONE, self.State.FAILED)
+
+
+class AuditEntry(models.Model):
+    at = models.DateTimeField(_("Time"), default=timezone.now, db_index=True)
+    actor = models.CharField(_("Who"), max_length=64, blank=True)
+    action = models.CharField(_("What"), max_length=100)
+    subject = models.TextField(_("Concerning"), blank=True)
+    note = models.TextField(_("Note"), blank=True)

@@ -1,0 +1,77 @@
+"""Tables that sort, page and export in one way."""
+
+from collections.abc import Iterable
+from functools import reduce
+from operator import or_
+from typing import Any
+
+import django_filters
+import django_tables2 as tables
+from django import forms
+from django.db.models import F, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
+
+from common import audit
+from common.sheets.writing import download
+from common.templatetags import NOTHING, figure
+
+ROWS_PER_PAGE = 25
+NUMERIC = {"cell": {"class": "num"}}
+
+
+class Table(tables.Table):
+    def __init__(self, data: Iterable[Any], **options: Any) -> None:
+        super().__init__(data, default=NOTHING, **options)
+
+
+class NumberColumn(tables.Column):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, attrs=NUMERIC, **options)
+
+    def order(self, queryset: QuerySet[Any], is_descending: bool) -> tuple[QuerySet[Any], bool]:
+        """Empty cells come last either way, on both databases."""
+        if not isinstance(queryset, QuerySet):
+            return queryset, False
+        field = F(str(self.accessor))
+        return queryset.order_by((field.desc if is_descending else field.asc)(nulls_last=True), "pk"), True
+
+
+class ScoreColumn(NumberColumn):
+    def render(self, value: Any) -> str:
+        return figure(value)
+
+    def value(self, value: Any) -> Any:
+        return value
+
+
+class SearchFilter(django_filters.CharFilter):
+    """One search box over several text fields."""
+
+    def __init__(self, *fields: str, hint: object) -> None:
+        super().__init__(label=_("Search"), widget=forms.SearchInput(attrs={"placeholder": hint}))
+        self.fields = fields
+
+    def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
+        if not value:
+            return queryset
+        return queryset.filter(reduce(or_, (Q(**{f"{field}__icontains": value}) for field in self.fields)))
+
+
+def table_page(
+    request: HttpRequest, template: str, table: Table, context: dict[str, Any], *, export_as: object
+) -> HttpResponse:
+    """Render a page around `table`, or with `?export=xlsx` or `csv` download all its rows as filtered."""
+    if (file_type := request.GET.get("export")) in ("xlsx", "csv"):
+        tables.RequestConfig(request, paginate=False).configure(table)
+        headers, *rows = table.as_values()
+        audit.record(
+            request.user if request.user.is_authenticated else None, gettext_noop("Exported"), export_as
+        )
+        return download(str(export_as), headers, rows, file_type)
+    tables.RequestConfig(request, paginate=False).configure(table)
+    table.paginate(per_page=ROWS_PER_PAGE)
+    table.page = table.paginator.get_page(request.GET.get("page"))
+    return render(request, template, {**context, "table": table})

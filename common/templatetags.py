@@ -1,0 +1,68 @@
+"""Tags and filters that every template has."""
+
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+from django import template
+from django.templatetags.static import static
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+from lucide.templatetags.lucide import lucide
+
+from common.rounding import round_half_up
+
+register = template.Library()
+NOTHING = "–"
+
+
+@register.simple_tag
+@cache
+def icon(name: str, size: int = 18) -> SafeString:
+    return mark_safe(lucide(name, size=size, **{"class": "icon", "aria_hidden": "true"}))
+
+
+@register.simple_tag
+@cache
+def asset(path: str) -> str:
+    return static(path)
+
+
+@register.simple_block_tag
+def capture(content: SafeString) -> SafeString:
+    """`{% capture as name %}` renders its content once, to be used more than once."""
+    return content
+
+
+@register.filter
+def figure(value: Decimal | float | str | None, places: int = 2) -> str:
+    """A score with its decimals, or a dash where there is none."""
+    return NOTHING if value is None or value == "" else str(round_half_up(Decimal(value), places))
+
+
+@register.simple_tag
+def bar(value: Decimal | float | str | None, whole: float = 100) -> SafeString:
+    """A plain CSS bar. It is decoration: the figure stands beside it."""
+    share = min(1.0, float(value or 0) / whole) if whole else 0
+    return format_html(
+        '<span class="bar" aria-hidden="true"><span style="width:{}"></span></span>', f"{share:.1%}"
+    )
+
+
+@register.simple_tag
+def tag(kind: str, label: object) -> SafeString:
+    """A coloured label; `kind` picks the colour in components.css."""
+    return format_html('<span class="tag tag-{}">{}</span>', kind, label)
+
+
+@register.simple_tag
+def table_rows(table: Any) -> SafeString:
+    """A table's body. django-tables2's own template works out each column's attributes again for every cell."""
+    columns = [(column.name, column.attrs["td"].as_html()) for column in table.columns]
+    rows = (
+        format_html_join(
+            "", "<td {}>{}</td>", ((attributes, row.get_cell(name)) for name, attributes in columns)
+        )
+        for row in table.paginated_rows
+    )
+    return format_html_join("\n", "<tr>{}</tr>", ((row,) for row in rows))

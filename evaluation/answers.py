@@ -1,0 +1,54 @@
+"""Checking one filled-in form, whether it comes from a page, the API or a file."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from common.errors import Refusal
+from evaluation.models import Questionnaire
+from evaluation.questions import NOT_ANSWERED
+
+MAX_COMMENT_LENGTH = 1000
+
+
+class Filled(NamedTuple):
+    """A form's answers, one byte per question with 0 for "not applicable", and its comment."""
+
+    answers: bytes
+    comment: str = ""
+
+
+class AnswerFaults(Refusal):
+    """Faults by the key of the question, or `comment`, that has them."""
+
+    def __init__(self, by_key: dict[str, str]) -> None:
+        self.by_key = by_key
+        super().__init__(*(f"{key}: {fault}" if key else fault for key, fault in by_key.items()))
+
+
+def fill(questionnaire: Questionnaire, answers: Mapping[str, int | None], comment: str = "") -> Filled:
+    """Pack `answers`, in which None or a missing key means "not applicable"."""
+    faults = {}
+    for question in questionnaire.questions:
+        answer = answers.get(question.key)
+        if answer is not None and not 1 <= answer <= question.top:
+            faults[question.key] = off_scale(question.top)
+    for key in answers.keys() - {question.key for question in questionnaire.questions}:
+        faults[key] = _("The questionnaire has no such question.")
+    if all(answers.get(indicator.key) is None for indicator in questionnaire.indicators):
+        faults[""] = _("Rate at least one indicator.")
+    comment = comment.replace("\r\n", "\n").replace("\x00", "").strip()
+    if len(comment) > MAX_COMMENT_LENGTH:
+        faults["comment"] = _("The comment is longer than %(limit)d characters.") % {
+            "limit": MAX_COMMENT_LENGTH
+        }
+    if faults:
+        raise AnswerFaults(faults)
+    return Filled(
+        bytes(answers.get(question.key) or NOT_ANSWERED for question in questionnaire.questions), comment
+    )
+
+
+def off_scale(top: int) -> str:
+    return _("The answer must be a whole number from 1 to %(top)d.") % {"top": top}

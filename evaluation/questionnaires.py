@@ -1,0 +1,124 @@
+"""Saving questionnaires: one that holds a ballot is frozen, and an edit makes its next version."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import lru_cache
+from pathlib import Path
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+
+from common.errors import Refusal
+from evaluation.models import Questionnaire
+from evaluation.questions import MAX_TOP, Question
+
+MAX_QUESTIONS = 100
+MAX_NAME_LENGTH = 100
+MAX_TEXT_LENGTH = 500
+MAX_WEIGHT = 1_000_000
+SHIPPED = Path(__file__).parent / "shipped"
+# A key is a field's name in the rating form and a column's in a ratings file.
+KEY = re.compile(r"\w[\w.\- ]{0,39}")
+RESERVED_KEYS = {"comment", "section", "teacher_id", "party", "rater_id", "visited_on", "questionnaire"}
+
+
+@lru_cache(maxsize=256)
+def by_id(questionnaire_id: UUID) -> Questionnaire:
+    return Questionnaire.objects.get(pk=questionnaire_id)
+
+
+def latest_versions() -> QuerySet[Questionnaire]:
+    newer = Questionnaire.objects.filter(name=OuterRef("name"), version__gt=OuterRef("version"))
+    return Questionnaire.objects.exclude(Exists(newer)).order_by("-created_at")
+
+
+def find(name: str) -> Questionnaire:
+    if questionnaire := latest_versions().filter(name=name.strip()).first():
+        return questionnaire
+    known = ", ".join(latest_versions().values_list("name", flat=True)) or "–"
+    raise Refusal(
+        _("There is no questionnaire %(name)s. The questionnaires are: %(known)s.")
+        % {"name": name, "known": known}
+    )
+
+
+def faults_of(question: Question) -> dict[str, str]:
+    """What is wrong with a question, by field."""
+    faults = {}
+    if not KEY.fullmatch(question.key) or question.key.lower() in RESERVED_KEYS:
+        faults["key"] = _("“%(key)s” cannot be a key. Use up to 40 letters and digits, such as q1.") % {
+            "key": question.key
+        }
+    if not question.text:
+        faults["text"] = _("The question has no text.")
+    for field in ("text", "text_en", "dimension", "dimension_en"):
+        if len(getattr(question, field)) > MAX_TEXT_LENGTH:
+            faults[field] = _("The text is longer than %(limit)d characters.") % {"limit": MAX_TEXT_LENGTH}
+    if not 2 <= question.top <= MAX_TOP:
+        faults["top"] = _("The top of the scale must be from 2 to %(limit)d.") % {"limit": MAX_TOP}
+    if question.is_overall and question.weight:
+        faults["weight"] = _("The overall question never counts, so it takes no weight.")
+    if not question.is_overall and not 0 < (question.weight or 0) <= MAX_WEIGHT:
+        faults["weight"] = _("An indicator needs a weight above 0, and at most %(limit)d.") % {
+            "limit": MAX_WEIGHT
+        }
+    return faults
+
+
+@transaction.atomic
+def save(name: str, questions: Sequence[Question], *, name_en: str = "") -> tuple[Questionnaire, bool]:
+    """Store the questionnaire so named, and say whether anything changed."""
+    name = name.strip()
+    _check(name, questions)
+    definition = [
+        question.to_json() for question in sorted(questions, key=lambda question: question.is_overall)
+    ]
+    old = Questionnaire.objects.filter(name=name).order_by("version").select_for_update().last()
+    if old is None:
+        return Questionnaire.objects.create(name=name, name_en=name_en, definition=definition), True
+    if old.definition == definition:
+        return old, False
+    new = Questionnaire.objects.create(
+        name=name, name_en=name_en or old.name_en, version=old.version + 1, definition=definition
+    )
+    if not _is_frozen(old):
+        new.version = old.version
+        old.parts.update(questionnaire=new)
+        old.boxes.update(questionnaire=new)
+        old.delete()
+        new.save(update_fields=["version"])
+    return new, True
+
+
+def install_shipped() -> None:
+    """Add the questionnaires that come with the product, unless the college has its own by that name."""
+    for path in sorted(SHIPPED.glob("*.toml")):
+        data = tomllib.loads(path.read_text(encoding="utf-8"), parse_float=Decimal)
+        if not Questionnaire.objects.filter(name=data["name"]).exists():
+            questions = [Question.from_json({"weight": None, **question}) for question in data["questions"]]
+            save(data["name"], questions, name_en=data["name_en"])
+
+
+def _is_frozen(questionnaire: Questionnaire) -> bool:
+    # The locks hold back a first ballot that is on its way.
+    counts = list(questionnaire.boxes.order_by("pk").select_for_update().values_list("count", flat=True))
+    return any(counts) or questionnaire.ratings.exists()
+
+
+def _check(name: str, questions: Sequence[Question]) -> None:
+    faults = [f"{question.key}: {fault}" for question in questions for fault in faults_of(question).values()]
+    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
+        faults.append(
+            _("A questionnaire's name is one line of 1 to %(limit)d characters.") % {"limit": MAX_NAME_LENGTH}
+        )
+    if all(question.is_overall for question in questions) or len(questions) > MAX_QUESTIONS:
+        faults.append(_("A questionnaire has from 1 to %(limit)d indicators.") % {"limit": MAX_QUESTIONS})
+    uses = Counter(question.key.lower() for question in questions)
+    faults += [_("The key %(key)s is used twice.") % {"key": key} for key, count in uses.items() if count > 1]
+    if faults:
+        raise Refusal(*faults)

@@ -1,0 +1,58 @@
+"""The only way to ratings' answers: named ratings, and sealed boxes that reached their round's floor."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.db.models import F, QuerySet
+from numpy.typing import NDArray
+
+from campus.models import Term
+from evaluation import boxes, questionnaires
+from evaluation.models import Box, Part, Questionnaire, Rating, Round
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One released box, or one named rating."""
+
+    id: int  # The box's or the rating's.
+    assignment_id: int
+    party: str
+    questionnaire: Questionnaire
+    answers: NDArray[np.uint8]  # (ballots, questions); 0 is "not applicable".
+    floor: int  # A question with fewer answers than this shows no figure of its own.
+
+
+def counting_parts(term: Term) -> QuerySet[Part]:
+    return Part.objects.filter(round__term=term, round__kind=Round.Kind.SUMMATIVE, counts=True)
+
+
+def released_boxes(parts: QuerySet[Part]) -> QuerySet[Box]:
+    boxes.seal_overdue()
+    return Box.objects.filter(
+        subject__part__in=parts, is_sealed=True, count__gte=F("subject__part__round__floor")
+    )
+
+
+def box_batches(parts: QuerySet[Part], **box_filters: Any) -> Iterator[Batch]:
+    rows = released_boxes(parts).filter(**box_filters).order_by("pk")
+    for *row, floor in rows.values_list(*_FIELDS, "subject__part__round__floor"):
+        yield _batch(row, floor)
+
+
+def rating_batches(parts: QuerySet[Part], **rating_filters: Any) -> Iterator[Batch]:
+    rows = Rating.objects.filter(subject__part__in=parts, **rating_filters).order_by("pk")
+    for row in rows.values_list(*_FIELDS):
+        yield _batch(row, 1)
+
+
+_FIELDS = ("pk", "subject__assignment", "subject__part__party", "questionnaire", "answers")
+
+
+def _batch(row: Any, floor: int) -> Batch:
+    row_id, assignment_id, party, questionnaire_id, packed = row
+    questionnaire = questionnaires.by_id(questionnaire_id)
+    answers = np.frombuffer(packed, np.uint8).reshape(-1, len(questionnaire.questions))
+    return Batch(row_id, assignment_id, party, questionnaire, answers, floor)

@@ -1,0 +1,28 @@
+from django.urls import include, path
+from django.views.i18n import set_language
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from accounts.api import ApiRoot
+from accounts.guards import public
+from pingjiao.health import healthz
+
+api_v1 = [
+    path("", ApiRoot.as_view(), name="root"),
+    path("", include("evaluation.api")),
+    path("", include("scoring.api")),
+    path("", include("nnmodel.api")),
+]
+
+urlpatterns = [
+    path("", include("evaluation.urls")),
+    path("", include("monitoring.urls")),
+    path("", include("accounts.urls")),
+    path("", include("scoring.urls")),
+    path("", include("nnmodel.urls")),
+    path("", include("imports.urls")),
+    path("language/", public(set_language), name="set-language"),
+    path("healthz", healthz, name="healthz"),
+    path("api/v1/", include((api_v1, "api"))),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
+]

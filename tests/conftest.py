@@ -1,0 +1,27 @@
+import pytest
+from django.test import Client
+from django.utils import translation
+from hypothesis import settings as hypothesis_settings
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def english():
+    """A request in Chinese leaves its language active in the thread."""
+    translation.activate("en")
+
+
+@pytest.fixture
+def client_of(db):
+    """Gives a test client that is signed in as the person."""
+
+    def sign_in(person):
+        client = Client()
+        client.force_login(person, backend="django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return sign_in

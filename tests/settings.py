@@ -1,0 +1,18 @@
+"""The product's own settings, on a scratch data folder."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["PINGJIAO_DATA_DIR"] = tempfile.mkdtemp(prefix="pingjiao-tests-")
+atexit.register(shutil.rmtree, os.environ["PINGJIAO_DATA_DIR"], ignore_errors=True)
+
+from pingjiao.settings import *  # noqa: F403
+from pingjiao.settings import DATA_DIR, DATABASES, IS_EMBEDDED
+
+if IS_EMBEDDED:
+    # A file rather than memory, so that threads meet the locks that they meet in use.
+    DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+LANGUAGE_CODE = "en"
+WHITENOISE_AUTOREFRESH = True  # Saves scanning the assets for every test client.
