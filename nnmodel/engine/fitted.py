@@ -6,7 +6,7 @@ import numpy as np
 
 from nnmodel.engine.arrays import Flags, Floats
 from nnmodel.engine.cells import Columns, Table, blanks
-from nnmodel.engine.coding import InputCoding, TargetScale
+from nnmodel.engine.coding import CategoryCoding, InputCoding, TargetScale
 from nnmodel.engine.intervals import Intervals, NoInterval
 from nnmodel.engine.network import Network
 from nnmodel.engine.presets import Preset
@@ -33,6 +33,12 @@ class Predictions:
     high: Floats | None
     outside_range: Flags
     has_blanks: Flags
+
+    def rows(self) -> list[tuple[float, float | None, float | None]]:
+        """(predicted, low, high) for each sample."""
+        if self.low is None or self.high is None:
+            return [(predicted, None, None) for predicted in self.predicted.tolist()]
+        return list(zip(self.predicted.tolist(), self.low.tolist(), self.high.tolist(), strict=True))
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,12 @@ class Fitted:
     @property
     def input_names(self) -> list[str]:
         return [column.name for column in self.predictor.coding.columns]
+
+    @property
+    def category_names(self) -> list[str]:
+        """The inputs that are categories, not numbers."""
+        columns = self.predictor.coding.columns
+        return [column.name for column in columns if isinstance(column, CategoryCoding)]
 
     @property
     def no_interval_reason(self) -> NoInterval | None:

@@ -1,0 +1,112 @@
+"""A class's profile, its students' mean points on each indicator, and what experts said of it."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache, reduce
+from operator import or_
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db.models import QuerySet
+
+from campus.models import Term
+from evaluation import released
+from evaluation.models import Part, Party, Questionnaire
+from evaluation.questions import NOT_ANSWERED
+from evaluation.released import Batch
+
+FULL_POINTS = 100
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One teaching assignment's released ballots on one set of indicators."""
+
+    assignment_id: int
+    questionnaire: Questionnaire
+    indicator_set: str
+    ballots: int
+    points: dict[str, float | None]  # None where too few answered to show a figure.
+
+    @property
+    def digest(self) -> str:
+        return _digest(self.points)[:16]
+
+
+class Verdict(NamedTuple):
+    """The mean of the experts' overall answers, and the least that their scale allows."""
+
+    points: Fraction
+    lowest: float
+
+
+def scales_of(questionnaire: Questionnaire) -> dict[str, int]:
+    return {indicator.key: indicator.top for indicator in questionnaire.indicators}
+
+
+@lru_cache(maxsize=256)
+def indicator_set_of(questionnaire: Questionnaire) -> str:
+    """Equal for questionnaires with the same indicator keys and scales, whatever their order and wording."""
+    return _digest(scales_of(questionnaire))
+
+
+def parts_of(terms: Iterable[Term], party: Party) -> QuerySet[Part]:
+    return reduce(or_, map(released.counting_parts, terms), Part.objects.none()).filter(party=party)
+
+
+def class_profiles(terms: Iterable[Term], **box_filters: Any) -> list[Profile]:
+    """Every profile that has a figure on at least one indicator. A class's boxes are pooled."""
+    pooled: defaultdict[tuple[int, str], list[Batch]] = defaultdict(list)
+    parts = parts_of(terms, Party.STUDENT)
+    for box in released.box_batches(parts, subject__assignment__isnull=False, **box_filters):
+        pooled[box.assignment_id, indicator_set_of(box.questionnaire)].append(box)
+    profiles = (_profile(boxes) for boxes in pooled.values())
+    return [profile for profile in profiles if any(profile.points.values())]
+
+
+def expert_verdicts(terms: Iterable[Term]) -> dict[int, Verdict | None]:
+    """By assignment id, for each class that experts rated; None if their forms gave no overall answer."""
+    answers: dict[int, list[tuple[int, int]]] = {}
+    for rating in released.rating_batches(parts_of(terms, Party.EXPERT), subject__assignment__isnull=False):
+        given = answers.setdefault(rating.assignment_id, [])
+        question, answer = rating.questionnaire.questions[-1], int(rating.answers[0, -1])
+        if question.is_overall and answer != NOT_ANSWERED:
+            given.append((answer, question.top))
+    return {assignment: _verdict(tuple(given)) if given else None for assignment, given in answers.items()}
+
+
+def as_columns(profiles: Sequence[Profile]) -> dict[str, list[float | None]]:
+    """The engine's inputs, for profiles on one set of indicators."""
+    return {key: [profile.points[key] for profile in profiles] for key in profiles[0].points}
+
+
+def _profile(boxes: Sequence[Batch]) -> Profile:
+    questionnaire = boxes[-1].questionnaire
+    scales = scales_of(questionnaire)
+    totals, counts = dict.fromkeys(scales, 0), dict.fromkeys(scales, 0)
+    for box in boxes:
+        sums, answered = box.answers.sum(axis=0).tolist(), np.count_nonzero(box.answers, axis=0).tolist()
+        for indicator, total, count in zip(box.questionnaire.indicators, sums, answered, strict=False):
+            if count >= box.floor:
+                totals[indicator.key] += total
+                counts[indicator.key] += count
+    points = {
+        key: FULL_POINTS * totals[key] / (counts[key] * top) if counts[key] else None
+        for key, top in scales.items()
+    }
+    ballots = sum(len(box.answers) for box in boxes)
+    return Profile(boxes[0].assignment_id, questionnaire, indicator_set_of(questionnaire), ballots, points)
+
+
+@lru_cache(maxsize=4096)  # Fractions are slow, and few combinations occur.
+def _verdict(answers: tuple[tuple[int, int], ...]) -> Verdict:
+    total = sum((Fraction(FULL_POINTS * answer, top) for answer, top in answers), Fraction())
+    return Verdict(total / len(answers), FULL_POINTS / max(top for _answer, top in answers))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,39 @@
+"""Finding stored models, and reading their weights."""
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from common.errors import Refusal
+from nnmodel import wording
+from nnmodel.engine import storage
+from nnmodel.engine.fitted import Fitted
+from nnmodel.models import BULKY_FIELDS, StoredModel
+
+
+def listing() -> QuerySet[StoredModel]:
+    """Every model without its weights, the newest first."""
+    models = StoredModel.objects.defer(*BULKY_FIELDS).select_related("trained_by").prefetch_related("terms")
+    return models.order_by("-pk")
+
+
+def in_use() -> QuerySet[StoredModel]:
+    """The models that make the predictions: at most one for each set of indicators."""
+    return StoredModel.objects.filter(is_in_use=True).order_by("pk")
+
+
+def find(name: str) -> StoredModel:
+    """The newest version of the model so named."""
+    if name.isprintable() and (
+        model := StoredModel.objects.filter(name=name.strip()).order_by("version").last()
+    ):
+        return model
+    if known := ", ".join(StoredModel.objects.order_by("name").values_list("name", flat=True).distinct()):
+        raise Refusal(
+            _("There is no model %(name)s. The models are: %(known)s.") % {"name": name, "known": known}
+        )
+    raise Refusal(_("There is no model yet. Train one with `pingjiao model train`."))
+
+
+def load(model: StoredModel) -> Fitted:
+    with wording.engine_refusals():
+        return storage.from_dict(model.fitted)
