@@ -54,6 +54,10 @@ class StoredModel(models.Model):
         return f"{self.name} (v{self.version})"
 
     @property
+    def learnt_from(self) -> str:
+        return self.file_name or ", ".join(map(str, self.terms.all()))
+
+    @property
     def validation(self) -> Validation:
         return Validation(**self.scores)
 

@@ -69,7 +69,7 @@ def train_on_terms(
 
 def fit(training_set: TrainingSet, recipe: Recipe, on_progress: OnProgress = _ignore) -> Fitted:
     """The slow part, which writes nothing."""
-    with wording.engine_refusals():
+    with wording.engine_refusals(len(training_set)):
         return fitting.fit(training_set.samples, PRESETS[recipe.preset], recipe.seed, on_progress)
 
 

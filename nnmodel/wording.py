@@ -19,7 +19,9 @@ PRESET_NAMES = {
 }
 
 FAILURES = {
-    Reason.TOO_FEW_ROWS: _("There are too few samples. Training needs at least %(limit)d."),
+    Reason.TOO_FEW_ROWS: _(
+        "There are too few samples: %(samples)d, where training needs at least %(limit)d."
+    ),
     Reason.TOO_FEW_GROUPS: _("The samples must come from at least %(limit)d teachers."),
     Reason.TOO_MANY_ROWS: _("There are too many samples. With these columns the limit is %(limit)d."),
     Reason.TOO_MANY_INPUTS: _(
@@ -90,11 +92,21 @@ def left_out(entry: LeftOut) -> str:
     return OMISSIONS[entry.why] % entry._asdict()
 
 
+def stage(run: int, runs: int) -> str:
+    """What a training is doing in this one of its runs."""
+    if run < runs:
+        return _("Measuring the error on unseen samples: pass %(run)d of %(runs)d") % {
+            "run": run,
+            "runs": runs - 1,
+        }
+    return str(_("Training on all the samples"))
+
+
 @contextmanager
-def engine_refusals() -> Iterator[None]:
-    """Turn the engine's errors into refusals."""
+def engine_refusals(samples: int = 0) -> Iterator[None]:
+    """Turn the engine's errors into refusals. `samples` is how many it was given to train on."""
     try:
         yield
     except EngineError as error:
         details = {"column": error.column, "sample": (error.row or 0) + 1, "limit": error.limit}
-        raise Refusal(FAILURES[error.reason] % details) from error
+        raise Refusal(FAILURES[error.reason] % {**details, "samples": samples}) from error

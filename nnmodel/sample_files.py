@@ -1,0 +1,135 @@
+"""Training on any table with a target column, and predicting for a table's rows."""
+
+import math
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import PurePath
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from common.sheets.cells import half_width, parse_decimal
+from common.sheets.faults import Faults
+from common.sheets.reading import read_sheets
+from common.sheets.table import Table, find_whole_table
+from nnmodel import stored_models, wording
+from nnmodel.engine.cells import Cells
+from nnmodel.engine.fitted import Fitted, Predictions
+from nnmodel.engine.samples import Samples
+from nnmodel.models import Source, StoredModel
+from nnmodel.training_sets import LeftOut, Omission, TrainingSet
+
+ADDED_COLUMNS = ("predicted", "low", "high")
+# Wider than what can be read, so that a column of "81%" is refused and not taken for categories.
+_MEANT_AS_NUMBER = re.compile(r"[-+($¥€£ ]{0,3}[.,]?\d[\d.,' ]*([eE][-+]?\d+)? ?[-%分)$¥€£]?")
+
+
+@dataclass(frozen=True)
+class PredictedTable:
+    headers: list[str]
+    rows: list[list[str]]
+    cautions: list[str]
+
+
+def training_set(data: bytes, file_name: str, target: str) -> TrainingSet:
+    """Every column with a header is an input, but for `target`. Text columns are categories."""
+    table = find_whole_table(read_sheets(data, file_name), [target])
+    inputs = [key for key, column in table.columns.items() if key != target and column.header]
+    # In a fixed order, so that moving a column does not change the model.
+    inputs.sort(key=lambda key: (len(key), key))
+    categories = [key for key in inputs if not _is_numeric(_texts(table, key))]
+    faults = Faults(table.columns)
+    for row, text in zip(table.rows, _texts(table, target), strict=True):
+        if not text:
+            faults.add(row.number, target, _("The target is empty. Fill it in, or delete the row."))
+    columns = _read(table, [*inputs, target], categories, faults)
+    answers = columns.pop(target)
+    unnamed = [column.letter for column in table.columns.values() if not column.header]
+    return TrainingSet(
+        Source.FILE,
+        Samples(columns, answers, target_name=target, categorical=categories),
+        [LeftOut(Omission.NO_HEADER, 1, letter) for letter in unnamed],
+        file_name=_printable(PurePath(file_name).name),
+    )
+
+
+def predict(model: StoredModel, data: bytes, file_name: str) -> PredictedTable:
+    """The file's own columns and rows, each followed by its prediction."""
+    fitted = stored_models.load(model)
+    table = find_whole_table(read_sheets(data, file_name), fitted.input_names)
+    columns = _read(table, fitted.input_names, fitted.category_names, Faults(table.columns))
+    with wording.engine_refusals():
+        predictions = fitted.predict(columns)
+    positions = [column.position for column in table.columns.values()]
+    places = _decimal_places(fitted)
+    rows = [
+        [row.cells[position] for position in positions]
+        + ["" if value is None else f"{value:z.{places}f}" for value in estimate]
+        for row, estimate in zip(table.rows, predictions.rows(), strict=True)
+    ]
+    return PredictedTable([*table.headers, *ADDED_COLUMNS], rows, _cautions(table, predictions))
+
+
+def _texts(table: Table, key: str) -> list[str]:
+    position = table.columns[key].position
+    return [row.cells[position] for row in table.rows]
+
+
+def _is_numeric(texts: Sequence[str]) -> bool:
+    """A column that is mostly numbers must be all numbers, so that one typo cannot make it categories."""
+    filled = [text for text in texts if text]
+    numbers = {text for text in set(filled) if _MEANT_AS_NUMBER.fullmatch(half_width(text))}
+    return 2 * sum(text in numbers for text in filled) >= len(filled)
+
+
+def _read(table: Table, keys: Sequence[str], categories: Collection[str], faults: Faults) -> dict[str, Cells]:
+    columns: dict[str, Cells] = {}
+    for key in keys:
+        texts = _texts(table, key)
+        if key in categories:
+            columns[key] = texts
+        else:
+            cells = zip(table.rows, texts, strict=True)
+            numbers = [faults.parse(row.number, key, _number, text) if text else None for row, text in cells]
+            columns[key] = numbers
+    faults.raise_if_any()
+    return columns
+
+
+@lru_cache(maxsize=2**16)
+def _number(text: str) -> float:
+    return float(parse_decimal(text))
+
+
+def _printable(name: str) -> str:
+    """A file's name may hold bytes that are not text, which no database takes."""
+    return name.encode(errors="replace").decode()
+
+
+def _decimal_places(fitted: Fitted) -> int:
+    """Enough to tell ten thousand steps apart across the target's range."""
+    return max(2, 4 - math.floor(math.log10(fitted.predictor.scale.span)))
+
+
+def _cautions(table: Table, predictions: Predictions) -> list[str]:
+    cautions = []
+    if count := int(predictions.outside_range.sum()):
+        caution = ngettext(
+            "%(count)d row has a value beyond those trained on, so its prediction is less sure: row %(row)d.",
+            "%(count)d rows have values beyond those trained on, so their predictions are less sure. "
+            "The first is row %(row)d.",
+            count,
+        )
+        cautions.append(
+            caution % {"count": count, "row": table.rows[predictions.outside_range.argmax()].number}
+        )
+    if count := int(predictions.has_blanks.sum()):
+        caution = ngettext(
+            "%(count)d row has empty inputs, which count as the training average: row %(row)d.",
+            "%(count)d rows have empty inputs, which count as the training average. The first is row %(row)d.",
+            count,
+        )
+        cautions.append(caution % {"count": count, "row": table.rows[predictions.has_blanks.argmax()].number})
+    return cautions
