@@ -29,6 +29,8 @@ def gather(terms: Sequence[Term]) -> TrainingSet:
     """The terms' training set, or a refusal that says what it lacks."""
     training_set = select(visited_classes(terms))
     if found := blockers(training_set):
+        if len(terms) < Term.objects.count():
+            found.append(_("You can also train on all terms together."))
         raise Refusal(*found, *map(wording.left_out, training_set.left_out))
     return training_set
 
@@ -88,7 +90,7 @@ def blockers(training_set: TrainingSet) -> list[str]:
         )
         advice = _(
             "A sample is a class with an expert's overall answer and released student ratings. "
-            "Close the students' round, have experts visit more classes, or train on all terms."
+            "Close the students' round, or have experts visit more classes."
         )
         return [shortfall % {"count": count, "limit": MIN_ROWS}, advice]
     if teachers < MIN_GROUPS:
@@ -97,7 +99,7 @@ def blockers(training_set: TrainingSet) -> list[str]:
             "The samples come from %(count)d teachers, and training needs at least %(limit)d.",
             teachers,
         )
-        advice = _("Have experts visit other teachers' classes, or train on all terms.")
+        advice = _("Have experts visit other teachers' classes.")
         return [shortfall % {"count": teachers, "limit": MIN_GROUPS}, advice]
     if len(set(training_set.samples.target)) == 1:
         return [_("The experts gave every class the same overall answer, so there is nothing to learn.")]

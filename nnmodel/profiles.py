@@ -10,7 +10,6 @@ from functools import lru_cache, reduce
 from operator import or_
 from typing import Any, NamedTuple
 
-import numpy as np
 from django.db.models import QuerySet
 
 from campus.models import Term
@@ -89,11 +88,9 @@ def _profile(boxes: Sequence[Batch]) -> Profile:
     scales = scales_of(questionnaire)
     totals, counts = dict.fromkeys(scales, 0), dict.fromkeys(scales, 0)
     for box in boxes:
-        sums, answered = box.answers.sum(axis=0).tolist(), np.count_nonzero(box.answers, axis=0).tolist()
-        for indicator, total, count in zip(box.questionnaire.indicators, sums, answered, strict=False):
-            if count >= box.floor:
-                totals[indicator.key] += total
-                counts[indicator.key] += count
+        for indicator, total, count in zip(box.questionnaire.indicators, *box.question_sums(), strict=False):
+            totals[indicator.key] += total
+            counts[indicator.key] += count
     points = {
         key: FULL_POINTS * totals[key] / (counts[key] * top) if counts[key] else None
         for key, top in scales.items()

@@ -32,7 +32,7 @@ def start(term: Term | None, recipe: Recipe, actor: Person) -> Job:
 
 def run(attempt: jobs.Attempt) -> jobs.Store:
     def report(progress: Progress) -> None:
-        attempt.report(progress.fraction, run=progress.run, runs=progress.runs, epoch=progress.epoch.number)
+        attempt.report(progress.fraction, run=progress.run, runs=progress.runs)
 
     recipe = Recipe(**attempt.arguments["recipe"])
     actor = Person.objects.get(pk=attempt.arguments["actor"])

@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
@@ -32,10 +33,14 @@ class ModelsTable(Table):
         return str(record)
 
     def render_is_in_use(self, value: bool) -> str:
-        return tag("done", _("In use")) if value else str(_("Not in use"))
+        return tag("done", _("In use")) if value else tag("unused", _("Not in use"))
 
     def value_is_in_use(self, value: bool) -> str:
         return str(_("In use") if value else _("Not in use"))
+
+    def render_learnt_from(self, record: StoredModel, value: str) -> str:
+        count = len(record.terms.all())
+        return ngettext("%(count)d term", "%(count)d terms", count) % {"count": count} if count > 1 else value
 
     def render_error(self, value: float) -> str:
         return cards.amount(value)
@@ -86,4 +91,6 @@ def _curve(history: History) -> SafeString:
     series = {str(_("Samples learnt from")): learnt}
     if watched:
         series[str(_("Samples set aside"))] = watched
-    return charts.curves(str(_("The error after each epoch of training")), series, x_title=str(_("Epoch")))
+    return charts.curves(
+        str(_("The error after each epoch of training")), series, x_title=str(_("Epoch")), include_x_axis=True
+    )

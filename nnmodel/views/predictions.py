@@ -12,6 +12,8 @@ from campus.pages import term_page, term_picker
 from common.tables import ScoreColumn, SearchFilter, Table, table_page
 from nnmodel import cards, predictions, stored_models
 
+ONE_LINE = {"td": {"class": "text-nowrap"}}
+
 
 class PredictionsFilter(django_filters.FilterSet):
     q = SearchFilter(
@@ -19,7 +21,7 @@ class PredictionsFilter(django_filters.FilterSet):
         "assignment__teacher__code",
         "assignment__section__code",
         "assignment__section__course__name",
-        hint=_("Teacher, course or section"),
+        hint=_("Teacher or course"),
     )
 
 
@@ -30,7 +32,7 @@ class PredictionsTable(Table):
     high = ScoreColumn(_("High"))
     expert = ScoreColumn(_("Experts gave"))
     course = tables.Column(_("Course"), accessor="assignment__section__course__name")
-    section = tables.Column(_("Section"), accessor="assignment__section__code")
+    section = tables.Column(_("Section"), accessor="assignment__section__code", attrs=ONE_LINE)
     teacher_id = tables.Column(_("Teacher's ID"), accessor="assignment__teacher__code")
     is_outside_range = tables.Column(_("Note"))
 

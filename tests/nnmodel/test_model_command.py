@@ -1,5 +1,6 @@
 import csv
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -65,6 +66,18 @@ def test_predictions_follow_the_files_own_columns_and_rows(table, file_of):
     assert len(strong[3].split(".")[1]) >= 4
     assert "beyond those trained on, so its prediction is less sure: row 4." in messages
     assert "count as the training average: row 4." in messages
+
+
+@pytest.mark.parametrize(
+    ("rows", "verdict"),
+    [(10, "does not beat the indicator mean"), (40, "does not beat ridge"), (200, "beats both")],
+)
+def test_a_network_needs_many_samples_to_beat_the_simple_methods(rows, verdict):
+    file = Path(__file__).parent / "data" / f"simulated-expert-{rows}.csv"
+
+    _, messages = run("train", file, "--target", "overall", "--name", "m")
+
+    assert verdict in messages
 
 
 def test_a_term_trains_the_model_in_use_which_also_predicts_for_a_file(term, visited, file_of):

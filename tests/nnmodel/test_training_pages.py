@@ -47,6 +47,7 @@ def test_each_choice_of_term_shows_its_samples_and_one_with_too_few_is_refused(c
     assert "All terms: 14 usable samples" in page
     assert "2025-2026-1: 12 usable samples" in page
     assert "There are 2 usable samples" in page
+    assert "train on all terms together" in page
     assert 'value="autumn"' in page
     assert not Job.objects.exists()
 
