@@ -19,6 +19,7 @@ class Can(Enum):
     MANAGE_MARKS = auto()
     OPEN_MARK_SHEETS = auto()
     SEE_RESULTS = auto()
+    SEE_OWN_OR_SCOPED_RESULTS = auto()
     SEE_DRAFTS = auto()
     PUBLISH = auto()
     IMPORT = auto()
@@ -40,6 +41,7 @@ WITHIN_SCOPE: dict[Can, set[str]] = {
     Can.MANAGE_MARKS: {R.OFFICE},
     Can.OPEN_MARK_SHEETS: {R.OFFICE, R.TEACHER},
     Can.SEE_RESULTS: {R.OFFICE, R.LEADER},
+    Can.SEE_OWN_OR_SCOPED_RESULTS: {R.OFFICE, R.LEADER, R.TEACHER},
     Can.SEE_DRAFTS: {R.OFFICE},
     Can.SEE_PREDICTIONS: {R.OFFICE},
     Can.ISSUE_CODES: {R.OFFICE, R.ADMIN},

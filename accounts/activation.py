@@ -37,6 +37,10 @@ def awaiting_activation(issuer: Person) -> QuerySet[Person]:
     return people.exclude(roles__name__in=stronger)
 
 
+def without_code(people: QuerySet[Person]) -> QuerySet[Person]:
+    return people.exclude(activation_code__expires_at__gt=timezone.now())
+
+
 def issue(people: Sequence[Person], issuer: Person | None) -> list[tuple[Person, str]]:
     """Make a code for each person, in place of any earlier one. This is the only time it can be read."""
     codes = [(person, _new_code()) for person in people]

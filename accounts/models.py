@@ -47,7 +47,7 @@ class Person(AbstractBaseUser):
     password = models.CharField(_("Password"), max_length=128, default=UNUSABLE_PASSWORD_PREFIX)
     is_active = models.BooleanField(_("May sign in"), default=True)
     # Sign-in times are not kept: beside a ballot box's changes they would say who rated when.
-    last_login = None  # type: ignore[assignment]
+    last_login = None
 
     USERNAME_FIELD = "code"
     objects = BaseUserManager["Person"]()

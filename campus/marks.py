@@ -51,7 +51,10 @@ def lock(sections: QuerySet[Section], actor: Person | None) -> int:
 @transaction.atomic
 def declare_unmarked(sections: QuerySet[Section], actor: Person) -> int:
     """Record that those of `sections` that have no marks will get none, so their teachers need not wait."""
-    unmarked = sections.exclude(pk__in=with_marks(sections)).exclude(assignments__teacher=actor)
+    managed = sections.filter(scope_of(actor, Can.MANAGE_MARKS).q("department")).exclude(
+        assignments__teacher=actor
+    )
+    unmarked = managed.exclude(pk__in=with_marks(sections))
     return _close(unmarked, Section.Marks.NONE, actor, gettext_noop("Declared that sections take no marks"))
 
 

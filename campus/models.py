@@ -27,7 +27,7 @@ class Section(models.Model):
     """教学班: a course in a term. Department and type are kept here, so that a later change spares past terms."""
 
     class Marks(models.TextChoices):
-        OPEN = "open", _("Not locked")
+        OPEN = "unlocked", _("Not locked")
         LOCKED = "locked", _("Locked")
         NONE = "none", _("Takes no marks")
 

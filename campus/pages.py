@@ -6,6 +6,7 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 
 from campus import terms
 from campus.models import Term
@@ -32,3 +33,7 @@ def term_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
 def term_picker(term: Term) -> dict[str, Any]:
     """The context for `campus/term_picker.html`."""
     return {"term": term, "terms": Term.objects.all()}
+
+
+def term_url(name: str, term: Term, *args: object) -> str:
+    return reverse(name, args=args, query={"term": term.code})

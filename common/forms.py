@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, QueryDict
+from django_bootstrap5.renderers import FieldRenderer
 
 from common.errors import Refusal
 
@@ -35,11 +36,11 @@ def refusals_flashed(request: HttpRequest) -> Iterator[None]:
             messages.error(request, reason)
 
 
-class DateInput(forms.DateInput):
-    input_type = "date"
+class FaultsOnlyRenderer(FieldRenderer):
+    """Marks a faulty field, and leaves the others without Bootstrap's green tick."""
 
-    def __init__(self, attrs: dict[str, Any] | None = None) -> None:
-        super().__init__(attrs, format="%Y-%m-%d")
+    def get_server_side_validation_classes(self) -> str:
+        return "is-invalid" if self.field_errors else ""
 
 
 class DateTimeInput(forms.DateTimeInput):

@@ -1,6 +1,7 @@
 """Tags and filters that every template has."""
 
 from decimal import Decimal
+from fractions import Fraction
 from functools import cache
 from typing import Any
 
@@ -35,13 +36,13 @@ def capture(content: SafeString) -> SafeString:
 
 
 @register.filter
-def figure(value: Decimal | float | str | None, places: int = 2) -> str:
+def figure(value: Fraction | Decimal | float | str | None, places: int = 2) -> str:
     """A score with its decimals, or a dash where there is none."""
-    return NOTHING if value is None or value == "" else str(round_half_up(Decimal(value), places))
+    return NOTHING if value is None or value == "" else str(round_half_up(Fraction(value), places))
 
 
 @register.simple_tag
-def bar(value: Decimal | float | str | None, whole: float = 100) -> SafeString:
+def bar(value: Fraction | Decimal | float | str | None, whole: float = 100) -> SafeString:
     """A plain CSS bar. It is decoration: the figure stands beside it."""
     share = min(1.0, float(value or 0) / whole) if whole else 0
     return format_html(

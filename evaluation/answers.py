@@ -52,3 +52,12 @@ def fill(questionnaire: Questionnaire, answers: Mapping[str, int | None], commen
 
 def off_scale(top: int) -> str:
     return _("The answer must be a whole number from 1 to %(top)d.") % {"top": top}
+
+
+def questionnaire_changed() -> str:
+    return _("The questions changed while you were answering. Check your answers and send them again.")
+
+
+def faults_in(refusal: Refusal) -> dict[str, str]:
+    """By key, with the empty key for what concerns the form as a whole."""
+    return refusal.by_key if isinstance(refusal, AnswerFaults) else {"": str(refusal)}

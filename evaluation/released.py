@@ -24,9 +24,23 @@ class Batch:
     answers: NDArray[np.uint8]  # (ballots, questions); 0 is "not applicable".
     floor: int  # A question with fewer answers than this shows no figure of its own.
 
+    @property
+    def is_box(self) -> bool:
+        return self.floor > 1
+
+    def question_sums(self) -> tuple[list[int], list[int]]:
+        """Per question, the sum and the number of its answers. Both are 0 where too few answered."""
+        counts = (self.answers > 0).sum(axis=0)
+        shown = counts >= self.floor
+        return (self.answers.sum(axis=0) * shown).tolist(), (counts * shown).tolist()
+
+
+def summative_parts(term: Term) -> QuerySet[Part]:
+    return Part.objects.filter(round__term=term, round__kind=Round.Kind.SUMMATIVE)
+
 
 def counting_parts(term: Term) -> QuerySet[Part]:
-    return Part.objects.filter(round__term=term, round__kind=Round.Kind.SUMMATIVE, counts=True)
+    return summative_parts(term).filter(counts=True)
 
 
 def released_boxes(parts: QuerySet[Part]) -> QuerySet[Box]:

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from accounts.access import Scope
 from accounts.models import Person
 from campus.models import Assignment
 from common import audit
@@ -20,6 +21,12 @@ from evaluation.models import Box, Part, Party, Questionnaire, Round, Subject
 def open_rounds() -> QuerySet[Round]:
     now = timezone.now()
     return Round.objects.filter(opens_at__lte=now, closes_at__gt=now)
+
+
+def within(scope: Scope) -> QuerySet[Round]:
+    """The rounds that concern some department in `scope`, the newest first."""
+    concerning = Round.objects.filter(scope.q("department") | Q(department=None))
+    return concerning.select_related("term", "department").order_by("-pk")
 
 
 def boxes_of(round_: Round) -> QuerySet[Box]:

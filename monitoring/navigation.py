@@ -11,12 +11,42 @@ from django.utils.translation import gettext_lazy as _
 from accounts.access import Can, scope_of
 from accounts.models import Person
 
-# (group, label, URL name, icon)
+# By group: each page's label, URL name and icon.
 MENU = [
-    ("", _("Home"), "home", "house"),
-    (_("Settings"), _("Activation codes"), "codes", "key-round"),
-    (_("Settings"), _("People"), "people", "users"),
-    (_("Settings"), _("Audit log"), "audit-log", "scroll-text"),
+    (
+        "",
+        [
+            (_("Home"), "home", "house"),
+            (_("My results"), "my-results", "award"),
+            (_("Observe a class"), "classes", "eye"),
+        ],
+    ),
+    (
+        _("The term"),
+        [
+            (_("Import"), "imports", "upload"),
+            (_("Rounds"), "rounds", "calendar-clock"),
+            (_("Yet to respond"), "chase", "bell"),
+            (_("Marks"), "mark-sheets", "notebook-pen"),
+        ],
+    ),
+    (
+        _("Quality"),
+        [
+            (_("Term dashboard"), "dashboard", "chart-column"),
+            (_("Predictions"), "predictions", "telescope"),
+            (_("Models"), "models", "network"),
+        ],
+    ),
+    (
+        _("Settings"),
+        [
+            (_("Scoring rules"), "rules", "sliders-horizontal"),
+            (_("Activation codes"), "codes", "key-round"),
+            (_("People"), "people", "users"),
+            (_("Audit log"), "audit-log", "scroll-text"),
+        ],
+    ),
 ]
 
 
@@ -36,20 +66,12 @@ def _links(request: HttpRequest) -> list[Link]:
     person = getattr(request, "user", None)
     if not isinstance(person, Person):
         return []
-    links = []
-    for group, label, name, icon in MENU:
-        url, ability = _page(name)
-        if scope_of(person, ability):
-            links.append(
-                Link(
-                    group,
-                    label,
-                    url,
-                    icon,
-                    request.path == url if name == "home" else request.path.startswith(url),
-                )
-            )
-    return links
+    pages = ((group, label, icon, *_page(name)) for group, items in MENU for label, name, icon in items)
+    return [
+        Link(group, label, url, icon, request.path == url if url == "/" else request.path.startswith(url))
+        for group, label, icon, url, ability in pages
+        if scope_of(person, ability)
+    ]
 
 
 @cache

@@ -1,7 +1,12 @@
 from django.urls import path
 
-from monitoring.views import home
+from monitoring.views import dashboard, home, teacher
 
 urlpatterns = [
     path("", home.home, name="home"),
+    path("results/", dashboard.dashboard, name="dashboard"),
+    path("results/teachers/<int:teacher_id>/", teacher.teacher_result, name="teacher-result"),
+    path("results/section-scores.xlsx", dashboard.download_section_scores, name="download-section-scores"),
+    path("my/results/", teacher.my_results, name="my-results"),
+    path("my/feedback/<int:round_id>/", teacher.formative_feedback, name="feedback"),
 ]

@@ -36,7 +36,7 @@ def main() -> None:
     # The matrices are small: extra BLAS threads only take cores away from the web workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if verb == "demo" and not os.environ.get("PINGJIAO_DATA_DIR"):
-        os.environ["PINGJIAO_DATA_DIR"] = str(storage.default_folder("pingjiao-demo"))
+        os.environ["PINGJIAO_DATA_DIR"] = str(storage.default_folder(storage.DEMO))
     if verb in ("export", "model"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends the output without a traceback.
 

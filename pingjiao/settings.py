@@ -116,7 +116,11 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": 30, "options": {"expires": 30}}
-    for task in ("common.tasks.sweep_jobs", "evaluation.tasks.sweep_rounds")
+    for task in (
+        "common.tasks.sweep_jobs",
+        "evaluation.tasks.sweep_rounds",
+        "nnmodel.tasks.sweep_predictions",
+    )
 }
 
 # --- Signing in
@@ -189,7 +193,7 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
-BOOTSTRAP5 = {"server_side_validation": True, "success_css_class": "", "set_placeholder": False}
+BOOTSTRAP5 = {"field_renderers": {"default": "common.forms.FaultsOnlyRenderer"}, "set_placeholder": False}
 
 # Assets are served from where they are installed, so there is no build step and nothing to write.
 STATIC_URL = f"/static/{VERSION}/"

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import platformdirs
 
+DEMO = "pingjiao-demo"
+
 
 def default_folder(name: str = "pingjiao") -> Path:
     return platformdirs.user_data_path(name)

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
@@ -6,9 +6,8 @@ from accounts.api import ApiRoot
 from accounts.guards import public
 from pingjiao.health import healthz
 
-api_v1 = [
+api_v1: list[URLPattern | URLResolver] = [
     path("", ApiRoot.as_view(), name="root"),
-    path("", include("evaluation.api")),
     path("", include("scoring.api")),
     path("", include("nnmodel.api")),
 ]

@@ -1,7 +1,11 @@
+import os
+
 import pytest
 from django.test import Client
 from django.utils import translation
 from hypothesis import settings as hypothesis_settings
+
+from tests.site import Site
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60
@@ -25,3 +29,19 @@ def client_of(db):
         return client
 
     return sign_in
+
+
+@pytest.fixture
+def site(tmp_path):
+    """The product in its own processes, on an empty database of the engine under test."""
+    with Site(tmp_path) as fresh:
+        yield fresh
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs all that the tests need, so there a skip means that something is broken."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+    return report

@@ -8,10 +8,13 @@ from django.utils import timezone
 from factory.django import DjangoModelFactory
 
 from accounts.models import Department, Person, Role
-from campus.models import Assignment, Course, Enrolment, Section, Term
-from evaluation import questionnaires, rounds
-from evaluation.models import Round
+from campus import marks
+from campus.models import Assignment, Course, Enrolment, Mark, Section, Term
+from evaluation import ballots, observations, questionnaires, rounds
+from evaluation.answers import Filled
+from evaluation.models import Box, Round, Subject
 from evaluation.questions import Question
+from scoring import results
 
 
 class DepartmentFactory(DjangoModelFactory):
@@ -107,3 +110,45 @@ def open_round(*args, **fields):
     round_ = draft_round(*args, **fields)
     rounds.open_round(round_, None)
     return round_
+
+
+def cast(student, assignment, answers=(5, 4, 5), comment=""):
+    """Cast the student's first pending ballot on this teaching assignment."""
+    boxes = set(Box.objects.filter(subject__assignment=assignment).values_list("pk", flat=True))
+    task = next(task for task in ballots.open_tasks(student) if task.box_id in boxes and not task.is_done)
+    return ballots.cast(task, student, Filled(bytes(answers), comment))
+
+
+def class_rates(assignment, answers=(5, 4, 5), count=None, comment=""):
+    for student in students_of(assignment)[:count]:
+        cast(student, assignment, answers, comment)
+
+
+def subject_of(round_, assignment, party):
+    return Subject.objects.get(part__round=round_, part__party=party, assignment=assignment)
+
+
+def observe(round_, assignment, party="expert", answers=(4, 4, 4), comment="", rater=None):
+    subject = subject_of(round_, assignment, party)
+    form = Filled(bytes(answers), comment)
+    observations.record_visit(
+        subject, rater or staff(), timezone.localdate(), subject.part.questionnaire, form
+    )
+
+
+def give_marks(assignment, *cells):
+    """Each of `cells` is one student's (coursework, exam)."""
+    enrolments = assignment.section.enrolments.order_by("pk")
+    marks.store(
+        [Mark(enrolment=e, coursework=c, exam=x) for e, (c, x) in zip(enrolments, cells, strict=False)],
+        [assignment.section_id],
+    )
+
+
+def publish(reason="", *, lock=True):
+    term = TermFactory()
+    for round_ in rounds.open_rounds():
+        rounds.close_round(round_, None)
+    if lock:
+        term.sections.update(marks_state=Section.Marks.LOCKED)
+    return results.publish(term, results.compute_draft(term, None).fingerprint, None, reason)

@@ -103,7 +103,7 @@ def issue_one_code(request: SignedInRequest, person_id: int) -> HttpResponse:
 @allow(Can.ISSUE_CODES)
 def issue_codes(request: SignedInRequest) -> HttpResponse:
     waiting = activation.awaiting_activation(request.user)
-    without_code = waiting.exclude(activation_code__expires_at__gt=timezone.now())
+    without_code = activation.without_code(waiting)
     form = CodesForm(posted(request), waiting)
     if form.is_valid():
         choices = form.cleaned_data

@@ -59,7 +59,7 @@ class Migration(migrations.Migration):
                 ('course_type', models.CharField(blank=True, max_length=100)),
                 ('schedule', models.CharField(blank=True, max_length=200)),
                 ('room', models.CharField(blank=True, max_length=200)),
-                ('marks_state', models.CharField(choices=[('open', 'Not locked'), ('locked', 'Locked'), ('none', 'Takes no marks')], default='open', max_length=10)),
+                ('marks_state', models.CharField(choices=[('unlocked', 'Not locked'), ('locked', 'Locked'), ('none', 'Takes no marks')], default='unlocked', max_length=10)),
                 ('course', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='sections', to='campus.course')),
                 ('department', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='sections', to='accounts.department')),
                 ('term', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='sections', to='campus.term')),

@@ -1,10 +1,113 @@
+"""The home page: one part for each of the person's roles, each answering "what should I do now?"."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import Q, Sum
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from accounts.access import Can
+from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
+from accounts.models import Person, RoleName
+from campus import terms
+from campus.models import Enrolment
+from common.queries import count_of
+from evaluation import ballots, observations, progress, rounds
+from evaluation.models import Round
+from monitoring import checklist
+from scoring import rule_sets, visibility
+
+Context = dict[str, Any]
+RECENT = 5
+
+
+def _student(person: Person) -> Context:
+    tasks = ballots.open_tasks(person)
+    pending = [task for task in tasks if not task.is_done]
+    return {"tasks": tasks, "pending": pending, "done": len(tasks) - len(pending)}
+
+
+def _office(person: Person) -> Context:
+    term = terms.current()
+    steps = checklist.steps(person, term)
+    return {"term": term, "steps": steps, "next": next((step for step in steps if not step.is_done), None)}
+
+
+def _progress(person: Person) -> Context:
+    scope = scope_of(person, Can.SEE_PROGRESS)
+    return {"rounds": progress.of_rounds(rounds.within(scope) & rounds.open_rounds(), scope)}
+
+
+def _leader(person: Person) -> Context:
+    return {"term": visibility.last_published_term()}
+
+
+def _teacher(person: Person) -> Context:
+    term = terms.current()
+    is_open = Q(
+        subjects__part__round__in=rounds.open_rounds(), subjects__part__round__kind=Round.Kind.SUMMATIVE
+    )
+    assignments = (
+        person.assignments.filter(section__term=term, ended_at=None) if term else person.assignments.none()
+    )
+    latest = (
+        person.results.exclude(result_set__number=None)
+        .order_by("result_set__term", "result_set__number")
+        .last()
+    )
+    formative = Round.objects.filter(kind=Round.Kind.FORMATIVE, parts__subjects__assignment__teacher=person)
+    return {
+        "term": term,
+        "result": latest,
+        "sees_result": latest and visibility.sees_own(person, latest.result_set),
+        "feedback": [
+            r for r in formative.distinct().order_by("-closes_at")[:RECENT] if r.state == Round.State.CLOSED
+        ],
+        "assignments": assignments.select_related("section__course")
+        .annotate(
+            enrolled=count_of(Enrolment.objects.filter(ended_at=None), "section", "section"),
+            responses=Sum("subjects__box__count", filter=is_open),
+        )
+        .order_by("section__code"),
+    }
+
+
+def _observer(person: Person) -> Context:
+    visits = person.ratings.select_related("subject__assignment__teacher", "subject__section__course")
+    return {
+        "classes": observations.open_subjects_for(person).values("assignment").distinct().count(),
+        "visits": visits.order_by("-submitted_at", "-pk")[:RECENT],
+    }
+
+
+def _admin(person: Person) -> Context:
+    active, rule_set = Person.objects.filter(is_active=True), rule_sets.current()
+    return {
+        "people": active.count(),
+        "has_office": active.filter(roles__name=RoleName.OFFICE, roles__department=None).exists(),
+        "rules_version": rule_set.version,
+        "weights": rule_set.rules.weights,
+    }
+
+
+# Each part's ability, template and context, in the page's order.
+PARTS: list[tuple[Can, str, Callable[[Person], Context]]] = [
+    (Can.STUDY, "student", _student),
+    (Can.RUN_ROUNDS, "office", _office),
+    (Can.SEE_PROGRESS, "progress", _progress),
+    (Can.SEE_RESULTS, "leader", _leader),
+    (Can.TEACH, "teacher", _teacher),
+    (Can.OBSERVE, "observer", _observer),
+    (Can.MANAGE_PEOPLE, "admin", _admin),
+]
 
 
 @allow(Can.SIGN_IN)
 def home(request: SignedInRequest) -> HttpResponse:
-    return render(request, "base.html")
+    parts = [
+        (f"monitoring/home/{name}.html", context(request.user))
+        for ability, name, context in PARTS
+        if scope_of(request.user, ability)
+    ]
+    return render(request, "monitoring/home.html", {"parts": parts})

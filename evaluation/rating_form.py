@@ -1,0 +1,115 @@
+"""The questionnaire as an HTML form. A Django form with 70 radio buttons would cost more than the rest of a ballot."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+from uuid import UUID
+
+from django.http import QueryDict
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language, pgettext
+from django.utils.translation import gettext as _
+
+from evaluation import answers, questionnaires
+from evaluation.answers import AnswerFaults, Filled
+from evaluation.models import Questionnaire
+from evaluation.questions import Question
+
+NOT_APPLICABLE = "na"
+MOST_RADIOS = 10
+
+
+def read(questionnaire: Questionnaire, data: QueryDict) -> Filled:
+    """Each indicator needs an answer or "not applicable", so that none is skipped by accident."""
+    if data.get("questionnaire", str(questionnaire.pk)) != str(questionnaire.pk):
+        raise AnswerFaults({"": answers.questionnaire_changed()})
+    numbers, faults = {}, {}
+    for question in questionnaire.questions:
+        given = [value.strip() for value in data.getlist(question.key) if value.strip()]
+        if not given and not question.is_overall:
+            faults[question.key] = _("Choose an answer, or “not applicable”.")
+        elif len(given) > 1:
+            faults[question.key] = _("Give either an answer or “not applicable”, not both.")
+        elif given and given[0] != NOT_APPLICABLE:
+            # Anything but a small whole number becomes 0, which `fill` reports as off the scale.
+            numbers[question.key] = int(given[0]) if given[0].isdecimal() and len(given[0]) < 5 else 0
+    try:
+        filled = answers.fill(questionnaire, numbers, data.get("comment", ""))
+    except AnswerFaults as more:
+        raise AnswerFaults({**more.by_key, **faults}) from None
+    if faults:
+        raise AnswerFaults(faults)
+    return filled
+
+
+def html(
+    questionnaire: Questionnaire,
+    data: QueryDict | None,
+    faults: Mapping[str, str],
+    *,
+    needs_overall: bool = False,
+) -> SafeString:
+    if data is None:
+        return _blank(questionnaire.pk, get_language(), needs_overall)
+    return _render(questionnaire, data, faults, needs_overall)
+
+
+def summary(questionnaire: Questionnaire, faults: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Each fault with the id of the element to jump to, in the form's order."""
+    lines = [(key, faults[key]) for key in ("", "visited_on") if key in faults]
+    for number, question in enumerate(questionnaire.questions, 1):
+        if question.key in faults:
+            lines.append((f"question-{number}", f"{number}. {faults[question.key]}"))
+    return [*lines, ("comment", faults["comment"])] if "comment" in faults else lines
+
+
+@lru_cache(maxsize=256)
+def _blank(questionnaire_id: UUID, language: str, needs_overall: bool) -> SafeString:
+    return _render(questionnaires.by_id(questionnaire_id), QueryDict(), {}, needs_overall)
+
+
+def _render(
+    questionnaire: Questionnaire, data: QueryDict, faults: Mapping[str, str], needs_overall: bool
+) -> SafeString:
+    context = {
+        "questionnaire": questionnaire,
+        "items": list(_items(questionnaire, data, faults, needs_overall)),
+        "comment": data.get("comment", ""),
+        "comment_fault": faults.get("comment"),
+        "comment_limit": answers.MAX_COMMENT_LENGTH,
+    }
+    return render_to_string("evaluation/questions.html", context)
+
+
+def _items(
+    questionnaire: Questionnaire, data: QueryDict, faults: Mapping[str, str], needs_overall: bool
+) -> Iterator[dict[str, Any]]:
+    for number, question in enumerate(questionnaire.questions, 1):
+        given = data.getlist(question.key)
+        yield {
+            "number": number,
+            "question": question,
+            "dimension": _("Overall") if question.is_overall else question.dimension_label,
+            "levels": _levels(question),
+            "given": given,
+            "typed": next((value for value in given if value != NOT_APPLICABLE), ""),
+            "is_required": needs_overall or not question.is_overall,
+            "may_skip": not (needs_overall and question.is_overall),
+            "fault": faults.get(question.key),
+        }
+
+
+def _levels(question: Question) -> list[tuple[str, str]]:
+    """Each radio's value and word, or nothing where the scale is long enough for a number field."""
+    if question.top > MOST_RADIOS:
+        return []
+    five = [
+        pgettext("scale", "Poor"),
+        pgettext("scale", "Weak"),
+        pgettext("scale", "Fair"),
+        pgettext("scale", "Good"),
+        pgettext("scale", "Great"),
+    ]
+    words = five if question.top == len(five) else [five[0], *[""] * (question.top - 2), five[-1]]
+    return [(str(value), word) for value, word in enumerate(words, 1)]

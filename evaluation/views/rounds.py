@@ -1,0 +1,141 @@
+"""The office's pages for rounds."""
+
+from datetime import timedelta
+
+import django_filters
+import django_tables2 as tables
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from accounts.access import Can, scope_of
+from accounts.guards import SignedInRequest, allow
+from campus.models import Term
+from campus.pages import term_page, term_picker, term_url
+from common.forms import posted, refusals_flashed, refusals_on
+from common.tables import NumberColumn, SearchFilter, Table, table_page
+from evaluation import progress, rounds
+from evaluation.forms import DeadlineForm, RoundForm
+from evaluation.models import Party, Round, Subject
+
+USUAL_LENGTH = timedelta(days=14)
+
+
+class ProgressFilter(django_filters.FilterSet):
+    q = SearchFilter(
+        "assignment__teacher__name",
+        "section__course__name",
+        "section__code",
+        "section__department__name",
+        hint=_("Teacher, course or section"),
+    )
+    party = django_filters.ChoiceFilter(
+        "part__party", label=_("Party"), choices=Party.choices, empty_label=_("All parties")
+    )
+
+
+class ProgressTable(Table):
+    section = tables.Column(_("Section"), accessor="section__code")
+    course = tables.Column(_("Course"), accessor="section__course__name")
+    teacher = tables.Column(_("Teacher"), accessor="assignment__teacher__name")
+    department = tables.Column(_("Department"), accessor="section__department__name")
+    party = tables.Column(_("Party"), accessor="part__party")
+    enrolled = NumberColumn(_("Enrolled"))
+    submitted = NumberColumn(_("Submitted"))
+
+
+@allow(Can.SEE_PROGRESS)
+@term_page
+def list_rounds(request: SignedInRequest, term: Term) -> HttpResponse:
+    listed = progress.of_rounds(rounds.within(request.scope).filter(term=term), request.scope)
+    context = {**term_picker(term), "rounds": listed, "may_run": scope_of(request.user, Can.RUN_ROUNDS)}
+    return render(request, "evaluation/rounds.html", context)
+
+
+@allow(Can.SEE_PROGRESS)
+def show_round(request: SignedInRequest, round_id: int) -> HttpResponse:
+    round_ = get_object_or_404(rounds.within(request.scope), pk=round_id)
+    subjects = Subject.objects.filter(request.scope.q("section__department"), part__round=round_)
+    subjects = subjects.select_related(
+        "section__course", "section__department", "assignment__teacher", "part"
+    )
+    search = ProgressFilter(request.GET, progress.counted(subjects).order_by("pk"))
+    context = {
+        "round": round_,
+        "parts": list(progress.by_part(round_, request.scope)),
+        "blockers": [] if round_.opens_at else rounds.blockers(round_),
+        "may_run": scope_of(request.user, Can.RUN_ROUNDS).covers(round_.department_id),
+        "filter": search,
+    }
+    return table_page(request, "evaluation/round.html", ProgressTable(search.qs), context, export_as=round_)
+
+
+@allow(Can.RUN_ROUNDS)
+@term_page
+def new_round(request: SignedInRequest, term: Term) -> HttpResponse:
+    closes_at = timezone.localtime().replace(hour=23, minute=59, second=0, microsecond=0) + USUAL_LENGTH
+    return _set_up(request, Round(term=term, name=str(_("End-of-term evaluation")), closes_at=closes_at))
+
+
+@allow(Can.RUN_ROUNDS)
+def edit_round(request: SignedInRequest, round_id: int) -> HttpResponse:
+    return _set_up(request, _to_run(request, round_id))
+
+
+@allow(Can.RUN_ROUNDS)
+@require_POST
+def open_round(request: SignedInRequest, round_id: int) -> HttpResponse:
+    with refusals_flashed(request):
+        rounds.open_round(_to_run(request, round_id), request.user)
+        messages.success(request, _("The round is open. Raters find it on their home page."))
+    return redirect("round", round_id)
+
+
+@allow(Can.RUN_ROUNDS)
+@require_POST
+def delete_round(request: SignedInRequest, round_id: int) -> HttpResponse:
+    round_ = _to_run(request, round_id)
+    with refusals_flashed(request):
+        rounds.delete_draft(round_, request.user)
+        messages.success(request, _("The round is deleted."))
+    return redirect(term_url("rounds", round_.term) if round_.term else "rounds")
+
+
+@allow(Can.RUN_ROUNDS)
+def move_deadline(request: SignedInRequest, round_id: int) -> HttpResponse:
+    round_ = _to_run(request, round_id)
+    form = DeadlineForm(posted(request), initial={"closes_at": round_.closes_at})
+    if form.is_valid():
+        with refusals_on(form):
+            rounds.move_deadline(round_, form.cleaned_data["closes_at"], request.user)
+            messages.success(request, _("The closing time is changed."))
+            return redirect("round", round_id)
+    return render(request, "evaluation/deadline.html", {"round": round_, "form": form})
+
+
+@allow(Can.RUN_ROUNDS)
+def close_round(request: SignedInRequest, round_id: int) -> HttpResponse:
+    round_ = _to_run(request, round_id)
+    if request.method != "POST":
+        too_few = rounds.boxes_of(round_).filter(count__lt=round_.floor).count()
+        return render(request, "evaluation/close.html", {"round": round_, "too_few": too_few})
+    with refusals_flashed(request):
+        rounds.close_round(round_, request.user)
+        messages.success(request, _("The round is closed and its boxes are sealed."))
+    return redirect("round", round_id)
+
+
+def _to_run(request: SignedInRequest, round_id: int) -> Round:
+    return get_object_or_404(Round.objects.filter(request.scope.q("department")), pk=round_id)
+
+
+def _set_up(request: SignedInRequest, round_: Round) -> HttpResponse:
+    form = RoundForm(posted(request), round_, request.scope)
+    if form.is_valid():
+        with refusals_on(form):
+            rounds.save_draft(round_, form.questionnaire_by_party(), request.user)
+            return redirect("round", round_.pk)
+    return render(request, "evaluation/round_form.html", {"form": form, "round": round_})

@@ -1,0 +1,1 @@
+"""A simulated college. Nobody in it exists, and nobody rated anything."""

@@ -1,0 +1,102 @@
+"""Building the demo: three published terms, a trained model, and a current term with an open round."""
+
+from collections.abc import Callable
+from datetime import date, datetime, time, timedelta
+
+import numpy as np
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
+from django.db import connection, transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.models import Department, Person, RoleName
+from campus import terms
+from campus.models import Section, Term
+from common import audit
+from common.errors import Refusal
+from common.models import AuditEntry
+from evaluation import questionnaires, rounds
+from evaluation.forms import RATING_PARTIES
+from evaluation.models import Round
+from nnmodel import training
+from pingjiao.demo import college
+from pingjiao.demo.simulation import Simulation
+from scoring import results
+
+BUILT = gettext_noop("Built the demo college")
+QUESTIONNAIRE = "课堂教学评价"
+
+
+def built_size() -> str | None:
+    """The size of the demo that this database holds, or None if it is empty. Any other database is refused."""
+    if entry := AuditEntry.objects.filter(action=BUILT).first():
+        return entry.subject
+    if any(model._default_manager.exists() for model in (Person, Department, Term, AuditEntry)):
+        raise Refusal(
+            _(
+                "This database holds data that is not the demo's. "
+                "Unset DATABASE_URL and PINGJIAO_DATA_DIR, or point them at an empty one."
+            )
+        )
+    return None
+
+
+def set_password(password: str) -> None:
+    Person.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).update(
+        password=make_password(password)
+    )
+
+
+@transaction.atomic
+def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -> None:
+    random = np.random.default_rng(seed)
+    faculties = college.found(college.SIZES[size], make_password(password), random)
+    office = Person.objects.get(code=college.ACCOUNTS[RoleName.OFFICE])
+    simulation = Simulation(faculties, questionnaires.find(QUESTIONNAIRE), random)
+    *past, current = (terms.find_or_create(code) for code in _recent_terms(timezone.localdate()))
+    for term in (*past, current):
+        say(_("Simulating %(term)s ...") % {"term": term})
+        lessons = college.timetable(term, faculties, random)
+        _analyse()
+        round_ = Round(
+            term=term, name="期末评教", closes_at=_evening(timezone.localdate() + timedelta(days=30))
+        )
+        rounds.save_draft(round_, dict.fromkeys(RATING_PARTIES, simulation.questionnaire), office)
+        rounds.open_round(round_, office)
+        last_day = timezone.localdate() if term == current else term.starts_on + timedelta(weeks=17)
+        simulation.rate(round_, lessons, last_day, is_under_way=term == current)
+        if term != current:
+            simulation.mark(term)
+            _analyse()
+            _finish(term, round_, last_day, office)
+    say(_("Training the network ..."))
+    training.train_on_terms(past, actor=office)
+    audit.record(None, BUILT, size)
+    _analyse()
+
+
+def _finish(term: Term, round_: Round, last_day: date, office: Person) -> None:
+    rounds.close_round(round_, office)
+    closed = _evening(last_day)
+    term.rounds.update(opens_at=closed - timedelta(days=14), closes_at=closed)
+    rounds.boxes_of(round_).update(deadline=closed)
+    term.sections.update(marks_state=Section.Marks.LOCKED)
+    results.publish(term, results.compute_draft(term, office).fingerprint, office)
+    term.result_sets.update(created_at=closed + timedelta(days=10, hours=-14))
+
+
+def _recent_terms(today: date) -> list[str]:
+    """Four term codes, ending with the one in which `today` falls."""
+    half_years = 2 * today.year + (today.month - 3) // 6 - 1
+    return [f"{n // 2}-{n // 2 + 1}-{n % 2 + 1}" for n in range(half_years - 3, half_years + 1)]
+
+
+def _evening(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time(23, 59)))
+
+
+def _analyse() -> None:
+    """Tables that fill within one transaction have no statistics yet, and queries on them get poor plans."""
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")

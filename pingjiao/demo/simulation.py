@@ -1,0 +1,123 @@
+"""Simulated ratings and marks. Each teacher has a lasting profile that every party sees through noise."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from accounts.models import Person
+from campus.models import Enrolment, Mark, Term
+from evaluation import boxes, rounds
+from evaluation.answers import Filled
+from evaluation.models import Box, Party, Questionnaire, Rating, Receipt, Round, Subject
+from pingjiao.demo import words
+from pingjiao.demo.college import CLASS_SIZE, Faculty, Lesson, insert
+
+# The share of classes that each party visits in a term.
+VISIT_RATES = {Party.PEER: 0.5, Party.EXPERT: 0.55, Party.LEADER: 0.3}
+TOO_FEW_BALLOTS = 3
+
+
+class Simulation:
+    def __init__(
+        self, faculties: list[Faculty], questionnaire: Questionnaire, random: np.random.Generator
+    ) -> None:
+        self.questionnaire, self.random = questionnaire, random
+        width = len(questionnaire.indicators)
+        self.profiles = {
+            teacher.pk: random.normal(4.1 if faculty is faculties[-1] else 4.35, 0.33)
+            + random.normal(0, 0.22, width)
+            for faculty in faculties
+            for teacher in faculty.teachers
+        }
+
+    def rate(self, round_: Round, lessons: list[Lesson], last_day: date, *, is_under_way: bool) -> None:
+        """In a round that is under way, the first three fifths of each class have yet to begin."""
+        taught = {
+            lesson.assignment.pk: self.profiles[lesson.assignment.teacher_id] + self.random.normal(0, 0.15)
+            for lesson in lessons
+        }
+        by_assignment = {lesson.assignment.pk: lesson for lesson in lessons}
+        filled_boxes, receipts = [], []
+        for box in rounds.boxes_of(round_).select_related("subject").order_by("pk"):
+            lesson = by_assignment[box.subject.assignment_id or 0]
+            invited = lesson.students[CLASS_SIZE * 3 // 5 :] if is_under_way else lesson.students
+            raters = [student.pk for student in invited if self.random.random() < 0.88]
+            if lesson is lessons[-1]:
+                raters = raters[:TOO_FEW_BALLOTS]
+            box.answers, box.comments = boxes.pack(self._ballots(taught[lesson.assignment.pk], len(raters)))
+            box.count = len(raters)
+            filled_boxes.append(box)
+            receipts.append((box.pk, raters))
+        Box.objects.bulk_create(
+            filled_boxes,
+            500,
+            update_conflicts=True,
+            unique_fields=["subject"],
+            update_fields=["answers", "comments", "count"],
+        )
+        insert(Receipt, (Receipt(box_id=box, rater_id=rater) for box, raters in receipts for rater in raters))
+
+        named = Subject.objects.filter(part__round=round_, part__is_anonymous=False).order_by("pk")
+        insert(
+            Rating,
+            (
+                self._visit(subject, party, by_assignment[assignment], taught[assignment], last_day)
+                for subject, party, assignment in named.values_list("pk", "part__party", "assignment")
+                if self.random.random() < VISIT_RATES[Party(party)] / (2 if is_under_way else 1)
+            ),
+        )
+
+    def mark(self, term: Term) -> None:
+        enrolments = Enrolment.objects.filter(section__term=term).order_by("pk").values_list("pk", flat=True)
+        insert(Mark, self._marks(list(enrolments)))
+
+    def _ballots(self, taught: NDArray[np.float64], count: int) -> list[Filled]:
+        random = self.random
+        levels = taught + random.normal(0, 0.45, (count, 1)) + random.normal(0, 0.45, (count, len(taught)))
+        answers = _on_scale(np.column_stack([levels, levels.mean(axis=1)]))
+        answers[:, 1:-1][random.random((count, len(taught) - 1)) < 0.01] = 0
+        pools = [words.PRAISE if row[-1] > 4 else words.WISHES for row in answers]
+        return [
+            Filled(row.tobytes(), pool[random.integers(len(pool))] if random.random() < 0.1 else "")
+            for row, pool in zip(answers, pools, strict=True)
+        ]
+
+    def _visit(
+        self, subject: int, party: str, lesson: Lesson, taught: NDArray[np.float64], last_day: date
+    ) -> Rating:
+        levels = taught + self.random.normal(0, 0.15) + self.random.normal(0, 0.35, len(taught))
+        # Observers' verdicts spread wider than students', and a weak point costs more than a strong one earns.
+        overall = 4.2 + 1.6 * (0.7 * taught.mean() + 0.3 * taught.min() - 4.2) + self.random.normal(0, 0.2)
+        return Rating(
+            subject_id=subject,
+            questionnaire=self.questionnaire,
+            rater_id=self._observer(party, lesson).pk,
+            visited_on=last_day - timedelta(days=int(self.random.integers(1, 6))),
+            answers=_on_scale(np.append(levels, overall)).tobytes(),
+            comment=words.ADVICE[self.random.integers(len(words.ADVICE))],
+        )
+
+    def _observer(self, party: str, lesson: Lesson) -> Person:
+        if party != Party.PEER:
+            return lesson.faculty.expert if party == Party.EXPERT else lesson.faculty.leader
+        colleagues = [
+            teacher for teacher in lesson.faculty.teachers if teacher is not lesson.assignment.teacher
+        ]
+        return colleagues[self.random.integers(len(colleagues))]
+
+    def _marks(self, enrolments: list[int]) -> Iterator[Mark]:
+        ability = self.random.normal(0, 9, len(enrolments))
+        ability += np.repeat(self.random.normal(0, 4, len(enrolments) // CLASS_SIZE), CLASS_SIZE)
+        coursework = np.clip(84 + 0.6 * ability + self.random.normal(0, 4, len(ability)), 30, 100).round()
+        exam = np.clip(74 + 1.4 * ability + self.random.normal(0, 6, len(ability)), 5, 100).round()
+        instead = self.random.choice(["", "缺考", "缓考"], len(ability), p=[0.99, 0.005, 0.005])
+        for enrolment, first, second, word in zip(
+            enrolments, coursework, exam, instead.tolist(), strict=True
+        ):
+            yield Mark(enrolment_id=enrolment, coursework=f"{first:.0f}", exam=word or f"{second:.0f}")
+
+
+def _on_scale(levels: NDArray[np.float64]) -> NDArray[np.uint8]:
+    return np.clip(levels.round(), 1, 5).astype(np.uint8)

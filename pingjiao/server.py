@@ -1,0 +1,106 @@
+"""Running gunicorn, a Celery worker and the scheduler together, and stopping them together."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from http.client import HTTPConnection, HTTPException
+
+from django.conf import settings
+from django.db import connections
+from django.utils.translation import gettext as _
+
+from common.errors import Refusal
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+GRACE_SECONDS = 10
+# -P keeps a folder named `common` or `accounts` in the current directory from shadowing ours.
+PYTHON = [sys.executable, "-P", "-m"]
+CELERY = [*PYTHON, "celery", "--app", "pingjiao.celery", "--quiet"]
+WORKER = (*CELERY, "worker", "--concurrency=2", "--without-gossip", "--without-mingle", "--without-heartbeat")
+SCHEDULER = (*CELERY, "beat")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Take the port first, so that a busy one is refused before any slow work. Port 0 takes a free one."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, OverflowError) as error:
+        message = _("Cannot listen on %(host)s:%(port)d: %(cause)s. Choose another with --port.")
+        raise Refusal(message % {"host": host, "port": port, "cause": error}) from error
+
+
+def serve(listener: socket.socket, on_ready: Callable[[str], None]) -> None:
+    """Run until interrupted. `on_ready` is given the site's address once it answers."""
+    stop_requested: list[int] = []
+    for signal_number in STOP_SIGNALS:
+        signal.signal(signal_number, lambda number, frame: stop_requested.append(number))
+    connections.close_all()
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+
+    web = _start(_gunicorn(listener), listener.fileno())
+    listener.close()
+    helpers = {command: _start(command) for command in (WORKER, SCHEDULER)}
+    try:
+        is_ready = False
+        while not stop_requested:
+            if web.poll() is not None:
+                raise Refusal(_("The web server stopped. Its own message above says why."))
+            if not is_ready and (is_ready := _answers(host, port)):
+                on_ready(settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}")
+            time.sleep(1 if is_ready else 0.1)
+            # Rating goes on without them, so a helper that dies is replaced rather than fatal.
+            for command, helper in helpers.items():
+                if helper.poll() is not None and not stop_requested:
+                    helpers[command] = _start(command)
+    finally:
+        _stop([web, *helpers.values()])
+
+
+def running_at(address: str) -> str:
+    return _("Pingjiao is running at %(address)s/ (Ctrl-C stops it).") % {"address": address}
+
+
+def _gunicorn(listener: socket.socket) -> list[str]:
+    # Threads keep an idle browser connection from holding a whole worker.
+    workers = os.environ.get("WEB_CONCURRENCY") or min(8, (os.cpu_count() or 1) + 1)
+    options = f"--bind fd://{listener.fileno()} --workers {workers} --threads 4 --preload --log-level warning"
+    return [*PYTHON, "gunicorn", *options.split(), "--no-control-socket", "pingjiao.wsgi"]
+
+
+def _start(command: Sequence[str], *shared_descriptors: int) -> subprocess.Popen[bytes]:
+    # Celery's warning about root concerns pickled messages, which it is never given.
+    environment = {
+        **os.environ,
+        "PINGJIAO_DATA_DIR": str(settings.DATA_DIR),
+        "PYTHONWARNINGS": "ignore:You're running the worker",
+    }
+    return subprocess.Popen(command, pass_fds=shared_descriptors, stdout=sys.stderr, env=environment)
+
+
+def _answers(host: str, port: int) -> bool:
+    connection = HTTPConnection(host, port, timeout=1)
+    try:
+        connection.request("GET", "/healthz", headers={"Host": "localhost"})
+        return connection.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+    finally:
+        connection.close()
+
+
+def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
+    """Ask first. A job that is cut short is taken up again at the next start."""
+    for signal_number in (signal.SIGTERM, signal.SIGQUIT, signal.SIGKILL):
+        deadline = time.monotonic() + GRACE_SECONDS / 2
+        for process in processes:
+            process.send_signal(signal_number)
+        for process in processes:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(max(0, deadline - time.monotonic()))

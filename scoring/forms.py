@@ -1,0 +1,43 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from scoring import parameters
+from scoring.formulas.rules import Rules
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(label=_("Reason"), max_length=500)
+
+
+class RulesForm(ReasonForm):
+    def __init__(self, data: Any, rules: Rules) -> None:
+        super().__init__(data, initial=parameters.values_of(rules))
+        self.fields = {
+            **{parameter.name: parameter.field() for parameter in parameters.PARAMETERS},
+            **self.fields,
+        }
+        self.fields["reason"].help_text = _("Kept with this version, such as the regulation's name and date.")
+
+    def groups(self) -> dict[str, list[forms.BoundField]]:
+        groups: dict[str, list[forms.BoundField]] = {}
+        for parameter in parameters.PARAMETERS:
+            groups.setdefault(parameter.group, []).append(self[parameter.name])
+        return groups
+
+    def rules(self) -> Rules:
+        return parameters.rules_from(
+            {parameter.name: self.cleaned_data[parameter.name] for parameter in parameters.PARAMETERS}
+        )
+
+
+class PublishForm(ReasonForm):
+    reviewed = forms.CharField(widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, *, reviewed: str, is_correction: bool) -> None:
+        super().__init__(data, initial={"reviewed": reviewed})
+        if is_correction:
+            self.fields["reason"].help_text = _("Teachers see why their results were corrected.")
+        else:
+            del self.fields["reason"]

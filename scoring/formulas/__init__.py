@@ -1,0 +1,1 @@
+"""The scoring arithmetic, in exact fractions and free of Django. docs/scoring.md states each formula."""

@@ -1,0 +1,146 @@
+from functools import cached_property
+from typing import Any
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from accounts.models import Department, Person
+from campus.models import Assignment, Section, Term
+from scoring.formulas.rules import Rules
+
+
+class Band(models.TextChoices):
+    EXCELLENT = "excellent", pgettext_lazy("band", "Excellent")
+    GOOD = "good", pgettext_lazy("band", "Good")
+    PASS = "pass", pgettext_lazy("band", "Pass")
+    FAIL = "fail", pgettext_lazy("band", "Fail")
+
+
+class MarkStatus(models.TextChoices):
+    PASSED = "passed", _("Passed")
+    FAILED = "failed", pgettext_lazy("mark", "Failed")
+    ABSENT = "absent", _("Absent")
+    CHEATED = "cheated", _("Cheated")
+    DEFERRED = "deferred", _("Deferred")
+    EXEMPT = "exempt", _("Exempt")
+    MISSING = "missing", _("Incomplete")
+
+
+class RuleSet(models.Model):
+    """One version of the formulas' parameters. A row never changes."""
+
+    version = models.PositiveIntegerField(unique=True)
+    parameters = models.JSONField(encoder=DjangoJSONEncoder)
+    author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
+    reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules.from_dict(self.parameters)
+
+
+class Pin(models.Model):
+    """Publishing pins a term to its rules, so that a correction starts from them."""
+
+    term = models.ForeignKey(Term, models.CASCADE, related_name="pins")
+    rule_set = models.ForeignKey(RuleSet, models.PROTECT, related_name="pins")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["term", "rule_set"], name="one_pin")]
+
+
+class ResultSet(models.Model):
+    """A term's results: the draft, which each run replaces, or a numbered publication, which never changes."""
+
+    term = models.ForeignKey(Term, models.PROTECT, related_name="result_sets")
+    number = models.PositiveIntegerField(null=True)
+    rule_set = models.ForeignKey(RuleSet, models.PROTECT, related_name="result_sets")
+    fingerprint = models.CharField(max_length=64)
+    author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
+    reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["term", "number"], name="one_publication_number"),
+            models.UniqueConstraint(fields=["term"], condition=models.Q(number=None), name="one_draft"),
+        ]
+
+    def __str__(self) -> str:
+        return str(
+            _("Draft") if self.is_draft else _("Published version %(number)d") % {"number": self.number}
+        )
+
+    @property
+    def is_draft(self) -> bool:
+        return self.number is None
+
+    @property
+    def version(self) -> str:
+        return "draft" if self.is_draft else str(self.number)
+
+
+def _figure() -> Any:
+    return models.DecimalField(max_digits=5, decimal_places=2, null=True)
+
+
+class TeacherResult(models.Model):
+    """Names are copied in, so that a later change to a person or department alters nothing here."""
+
+    result_set = models.ForeignKey(ResultSet, models.CASCADE, related_name="teachers", db_index=False)
+    teacher = models.ForeignKey(Person, models.PROTECT, related_name="results")
+    teacher_code = models.CharField(max_length=64)
+    teacher_name = models.CharField(max_length=100)
+    title = models.CharField(max_length=100, blank=True)
+    department = models.ForeignKey(Department, models.PROTECT, related_name="+", db_index=False)
+    department_name = models.CharField(max_length=100)
+    student = _figure()
+    peer = _figure()
+    expert = _figure()
+    leader = _figure()
+    evaluation = _figure()
+    pass_rate = _figure()
+    excellent_rate = _figure()
+    adjustment = _figure()
+    total = _figure()
+    band = models.CharField(max_length=10, choices=Band, blank=True)
+    rank = models.PositiveIntegerField(null=True)
+    department_rank = models.PositiveIntegerField(null=True)
+    working = models.JSONField()  # See `scoring.working`.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["result_set", "teacher"], name="one_teacher_result")]
+
+
+class ClassResult(models.Model):
+    """The ratings of one teacher in one section."""
+
+    result_set = models.ForeignKey(ResultSet, models.CASCADE, related_name="classes", db_index=False)
+    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="results", db_index=False)
+    teacher = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
+    teacher_code = models.CharField(max_length=64)
+    section_code = models.CharField(max_length=100)
+    course_name = models.CharField(max_length=200)
+    enrolled = models.PositiveIntegerField()
+    ballots = models.PositiveIntegerField()
+    score = _figure()
+    steadied = _figure()
+    low = _figure()
+    high = _figure()
+    evidence = models.JSONField()  # See `scoring.working`.
+
+    class Meta:
+        indexes = [models.Index(fields=["result_set", "teacher"])]
+
+
+class MarkSheet(models.Model):
+    """A section's student scores in one row: [student's id, total, status] for each mark."""
+
+    result_set = models.ForeignKey(ResultSet, models.CASCADE, related_name="mark_sheets")
+    section = models.ForeignKey(Section, models.PROTECT, related_name="+", db_index=False)
+    section_code = models.CharField(max_length=100)
+    rows = models.JSONField()

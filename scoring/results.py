@@ -1,0 +1,103 @@
+"""Computing a term's draft, and publishing it as a copy that never changes."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.models import Person
+from campus.models import Term
+from common import audit
+from common.errors import Refusal
+from evaluation import rounds
+from evaluation.models import Round
+from scoring import rule_sets
+from scoring.calculation import Calculation, calculate
+from scoring.models import ClassResult, MarkSheet, ResultSet, TeacherResult
+
+BATCH = 1000
+
+
+def draft_of(term: Term) -> ResultSet | None:
+    return term.result_sets.filter(number=None).first()
+
+
+def publications_of(term: Term) -> QuerySet[ResultSet]:
+    """Newest first."""
+    return term.result_sets.exclude(number=None).order_by("-number")
+
+
+def find(term: Term, publication: int | None = None) -> ResultSet:
+    """That publication, or with no number the latest run."""
+    if found := term.result_sets.filter(number=publication).first():
+        return found
+    if publication is None:
+        raise Refusal(_("%(term)s has not been scored yet. Run `pingjiao score` first.") % {"term": term})
+    raise Refusal(_("%(term)s has no publication %(number)d.") % {"term": term, "number": publication})
+
+
+def compute_draft(term: Term, actor: Person | None) -> ResultSet:
+    draft, calculation = _calculated(term, actor)
+    with transaction.atomic():
+        _take_turns(term)
+        term.result_sets.filter(number=None).delete()
+        _store(draft, calculation)
+        audit.record(actor, gettext_noop("Computed draft results"), term)
+    return draft
+
+
+def blockers(term: Term) -> list[str]:
+    """What stands in the way of publishing. The page lists these, and `publish` refuses on them."""
+    found = [
+        _("The round “%(round)s” is still open. Close it first.") % {"round": round_}
+        for round_ in rounds.open_rounds().filter(term=term, kind=Round.Kind.SUMMATIVE)
+    ]
+    draft, latest = draft_of(term), publications_of(term).first()
+    if draft is None:
+        found.append(_("There is no draft. Compute the scores and look them over."))
+    elif not draft.teachers.exclude(total=None).exists():
+        found.append(_("No teacher has a total in the draft."))
+    elif latest and latest.fingerprint == draft.fingerprint:
+        found.append(_("The draft is the same as published version %(number)d.") % {"number": latest.number})
+    return found
+
+
+def publish(term: Term, reviewed: str, actor: Person | None, reason: str = "") -> ResultSet:
+    """Publish the results whose fingerprint is `reviewed`, provided that they are still the right ones."""
+    publication, calculation = _calculated(term, actor)
+    with transaction.atomic():
+        _take_turns(term)
+        if found := blockers(term):
+            raise Refusal(*found)
+        if publication.fingerprint != reviewed:
+            raise Refusal(
+                _(
+                    "Ratings, marks, people or rules have changed since this draft. Compute it again and look it over."
+                )
+            )
+        publication.number, publication.reason = publications_of(term).count() + 1, reason
+        if publication.number > 1 and not reason:
+            raise Refusal(_("A correction needs a reason."))
+        _store(publication, calculation)
+        rule_sets.pin(term, publication.rule_set, actor)
+        audit.record(actor, gettext_noop("Published results"), f"{term} v{publication.number}", reason)
+    return publication
+
+
+def _calculated(term: Term, actor: Person | None) -> tuple[ResultSet, Calculation]:
+    rule_set = rule_sets.for_term(term)
+    calculation = calculate(term, rule_set.rules)
+    fingerprint = calculation.fingerprint(rule_set.version)
+    return ResultSet(term=term, rule_set=rule_set, fingerprint=fingerprint, author=actor), calculation
+
+
+def _take_turns(term: Term) -> None:
+    Term.objects.select_for_update(no_key=True).get(pk=term.pk)
+
+
+def _store(result_set: ResultSet, calculation: Calculation) -> None:
+    result_set.save()
+    owner = {"result_set_id": result_set.pk}
+    TeacherResult.objects.bulk_create((TeacherResult(**owner, **row) for row in calculation.teachers), BATCH)
+    ClassResult.objects.bulk_create((ClassResult(**owner, **row) for row in calculation.classes), BATCH)
+    MarkSheet.objects.bulk_create((MarkSheet(**owner, **row) for row in calculation.mark_sheets), BATCH)

@@ -1,0 +1,130 @@
+"""Mark sheets and their locks. They live here because a sheet shows each student's total."""
+
+import django_filters
+import django_tables2 as tables
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from accounts.access import Can, scope_of
+from accounts.guards import SignedInRequest, allow
+from campus import marks
+from campus.models import Enrolment, Mark, Section, Term
+from campus.pages import term_page, term_picker, term_url
+from common.forms import posted, refusals_on
+from common.queries import count_of
+from common.tables import NumberColumn, SearchFilter, Table, table_page
+from common.templatetags import tag
+from scoring import rule_sets
+from scoring.forms import ReasonForm
+from scoring.formulas.students import student_score
+from scoring.models import MarkStatus
+
+
+class SectionFilter(django_filters.FilterSet):
+    q = SearchFilter("code", "course__name", "department__name", hint=_("Section, course or department"))
+    marks_state = django_filters.ChoiceFilter(
+        label=_("State"), choices=Section.Marks.choices, empty_label=_("Any state")
+    )
+
+
+class SectionTable(Table):
+    code = tables.Column(_("Section"), linkify=("mark-sheet", [tables.A("pk")]))
+    course = tables.Column(_("Course"), accessor="course__name")
+    department = tables.Column(_("Department"), accessor="department__name")
+    enrolled = NumberColumn(_("Enrolled"))
+    marked = NumberColumn(_("With marks"))
+    marks_state = tables.Column(_("State"))
+
+    def render_marks_state(self, record: Section, value: str) -> str:
+        return tag(record.marks_state, value)
+
+    def value_marks_state(self, value: str) -> str:
+        return value
+
+
+@allow(Can.OPEN_MARK_SHEETS)
+@term_page
+def list_sheets(request: SignedInRequest, term: Term) -> HttpResponse:
+    sections = marks.sections_for(request.user).filter(term=term)
+    rows = sections.select_related("course", "department").order_by("code")
+    rows = rows.annotate(
+        enrolled=count_of(Enrolment.objects.filter(ended_at=None), "section"),
+        marked=count_of(Mark.objects.all(), "enrolment__section"),
+    )
+    search = SectionFilter(request.GET, rows)
+    context = {**term_picker(term), "filter": search, "may_import": scope_of(request.user, Can.IMPORT)}
+    if scope_of(request.user, Can.MANAGE_MARKS):
+        still_open = sections.filter(marks_state=Section.Marks.OPEN)
+        lockable = marks.with_marks(still_open).count()
+        context |= {"lockable": lockable, "unmarked": still_open.count() - lockable}
+    return table_page(
+        request, "scoring/mark_sheets.html", SectionTable(search.qs), context, export_as=_("Marks")
+    )
+
+
+@allow(Can.MANAGE_MARKS)
+@require_POST
+@term_page
+def close_sheets(request: SignedInRequest, term: Term) -> HttpResponse:
+    _close(request, term.sections.filter(request.scope.q("department")))
+    return redirect(term_url("mark-sheets", term))
+
+
+@allow(Can.OPEN_MARK_SHEETS)
+def show_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
+    section = get_object_or_404(
+        marks.sections_for(request.user).select_related("term", "course"), pk=section_id
+    )
+    manages = scope_of(request.user, Can.MANAGE_MARKS).covers(section.department_id)
+    form = ReasonForm(posted(request))
+    if manages and form.is_valid():
+        with refusals_on(form):
+            marks.unlock(section, request.user, form.cleaned_data["reason"])
+            messages.success(request, _("The marks are unlocked."))
+            return redirect("mark-sheet", section.pk)
+    rules = rule_sets.for_term(section.term).rules
+    rows = []
+    for enrolment in section.enrolments.select_related("student", "mark").order_by("student__code"):
+        if mark := getattr(enrolment, "mark", None):
+            score = student_score(mark.coursework, mark.exam, mark.total, rules)
+            rows.append(
+                {
+                    "student": enrolment.student,
+                    "mark": mark,
+                    "score": score,
+                    "status": MarkStatus(score.status),
+                }
+            )
+        elif not enrolment.ended_at:
+            rows.append({"student": enrolment.student})
+    context = {
+        "section": section,
+        "rows": rows,
+        "rules": rules,
+        "form": form,
+        "manages": manages,
+        "has_marks": any("mark" in row for row in rows),
+    }
+    return render(request, "scoring/mark_sheet.html", context)
+
+
+@allow(Can.OPEN_MARK_SHEETS)
+@require_POST
+def close_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
+    section = get_object_or_404(marks.sections_for(request.user), pk=section_id)
+    _close(request, Section.objects.filter(pk=section.pk))
+    return redirect("mark-sheet", section.pk)
+
+
+def _close(request: SignedInRequest, sections: QuerySet[Section]) -> None:
+    if "unmarked" in request.POST:
+        count = marks.declare_unmarked(sections, request.user)
+        text = _("Sections now recorded as taking no marks: %(count)d.")
+    else:
+        count = marks.lock(sections, request.user)
+        text = _("Sections whose marks are now locked: %(count)d.")
+    messages.add_message(request, messages.SUCCESS if count else messages.WARNING, text % {"count": count})

@@ -1,0 +1,106 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.conf import settings
+from django.utils import timezone
+
+from accounts import activation, first_admin
+from accounts.models import ActivationCode, Person
+from tests.factories import DepartmentFactory, StudentFactory, staff
+
+pytestmark = pytest.mark.django_db
+PASSWORD = "a long unusual phrase"
+
+
+def activate(client, person, code, password=PASSWORD):
+    data = {"id": person.code, "code": code, "password": password, "password_again": password}
+    return client.post("/accounts/activate/", data)
+
+
+def sign_in(client, person, password=PASSWORD):
+    return client.post("/accounts/login/", {"username": person.code, "password": password})
+
+
+@pytest.fixture
+def student():
+    return StudentFactory()
+
+
+@pytest.fixture
+def code(student):
+    return activation.issue([student], None)[0][1]
+
+
+def test_an_imported_person_cannot_sign_in_before_activating(client, student):
+    for guess in ("", "!", student.code):
+        assert sign_in(client, student, guess).status_code == 200
+
+
+def test_a_code_sets_the_password_once_however_it_is_typed(client, student, code):
+    assert activate(client, student, f" {code.lower().replace('-', ' ')} ").status_code == 302
+    assert "do not match" in activate(client, student, code, "another long phrase").text
+    assert sign_in(client, student).status_code == 302
+    assert Person.objects.get().password.startswith("argon2$argon2id$v=19$m=19456,t=2,p=1")
+
+
+def test_a_code_works_for_its_own_person_only_and_until_it_expires(client, student, code):
+    assert "do not match" in activate(client, StudentFactory(), code).text
+    ActivationCode.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    assert "do not match" in activate(client, student, code).text
+
+
+def test_a_weak_password_does_not_use_the_code_up(client, student, code):
+    assert "too common" in activate(client, student, code, "password").text
+    assert activate(client, student, code).status_code == 302
+
+
+def test_wrong_passwords_lock_the_account_but_not_its_address(client, student, code):
+    classmate = StudentFactory()
+    activate(client, student, code)
+    activate(client, classmate, activation.issue([classmate], None)[0][1])
+    for _ in range(settings.AXES_FAILURE_LIMIT):
+        sign_in(client, student, "wrong")
+    assert sign_in(client, student).status_code == 429
+    assert sign_in(client, classmate).status_code == 302
+
+
+def test_deactivating_ends_a_session_at_once(client_of, student):
+    client = client_of(student)
+    Person.objects.update(is_active=False)
+    assert client.get("/").url.startswith("/accounts/login/")
+
+
+def test_the_office_cannot_issue_codes_that_would_open_more_than_it_sees(client_of, student):
+    staff("admin"), staff("office")
+    page = client_of(staff("office", password="set")).post("/codes/", {})
+    assert re.findall(r'data-person="(\w+)"', page.text) == [student.code]
+
+
+def test_a_departments_office_issues_codes_to_its_own_people(client_of):
+    own = StudentFactory(department=DepartmentFactory())
+    StudentFactory(department=DepartmentFactory(name="Nursing")), staff("expert")
+    page = client_of(staff("office", scope=own.department)).post("/codes/", {})
+    assert re.findall(r'data-person="(\w+)"', page.text) == [own.code]
+
+
+def test_codes_already_handed_out_survive_a_second_batch(client, client_of, student, code):
+    StudentFactory()
+    client_of(staff("office")).post("/codes/", {})
+    assert activate(client, student, code).status_code == 302
+
+
+def test_the_first_administrators_link_works_once(client):
+    link = first_admin.link()
+    assert client.get(link[:-2] + "x/").status_code == 404
+    data = {
+        "id": "007",
+        "name": "First",
+        "password": PASSWORD,
+        "password_again": PASSWORD,
+        "runs_evaluation": "on",
+    }
+    assert client.post(link, data).status_code == 302
+    assert Person.objects.get().grants == {("admin", None), ("office", None)}
+    assert client.post(link, {**data, "id": "008"}).status_code == 404
+    assert first_admin.link() is None
