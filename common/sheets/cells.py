@@ -24,6 +24,7 @@ _GROUPED_BY_COMMAS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+,\d+")
 _NUMBER = re.compile(r"[+-]?(\d{1,30}(\.\d{0,60})?|\.\d{1,60})([eE][+-]?0?\d{1,2})?", re.ASCII)
 _MAX_MAGNITUDE = 30
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _HEADER_GAP = re.compile(rf"(?<=\d)([\s_]+)(?=\d)|[\s_*{_INVISIBLE}]")
 
 
@@ -47,7 +48,7 @@ def fold(header: str) -> str:
 
 def shorten(text: str) -> str:
     """Fit a cell's text into one line of a message."""
-    line = " ".join(text.split())
+    line = _CONTROL.sub("\ufffd", " ".join(text.split()))
     return line if len(line) <= 40 else line[:39] + "…"
 
 

@@ -113,7 +113,8 @@ def _body(header: Header, vocabulary: Vocabulary, required: Collection[str]) -> 
 def _without_headers(
     header: Header, vocabulary: Vocabulary, required: Collection[str], faults: Faults
 ) -> list[Row]:
-    keys_of = lru_cache(maxsize=2**17)(vocabulary.keys_of)
+    # Where columns are headed 1, 2, 3, a row of answers can spell the header.
+    keys_of = lru_cache(maxsize=2**17)(lambda text: not text.isdigit() and vocabulary.keys_of(text))
     layout = _layout(header.matches)
     # Matching every cell would be slow, so a few columns decide which rows are worth it.
     probes = [header.matches[key][0].position for key in required][:3]

@@ -48,12 +48,15 @@ def xlsx(headers: Sequence[object], rows: Rows) -> bytes:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         sheet.repeat_rows(0)
+        # The text format keeps a cell text even after somebody edits it, or adds an id in a row below.
+        text_style = book.add_format({"num_format": "@"})
         for position, column in enumerate(zip(headers, *first, strict=True)):
-            sheet.set_column(position, position, _width(column))
+            is_text = all(value is None or isinstance(value, str) for value in column[1:]) and any(column[1:])
+            sheet.set_column(position, position, _width(column), text_style if is_text else None)
         header_style = book.add_format({"bold": True, "bg_color": "#E9ECEF", "bottom": 1, "num_format": "@"})
         for position, header in enumerate(headers):
             _write_text(sheet, 0, position, header, header_style)
-        _write_body(book, sheet, chain(first, remaining))
+        _write_body(book, sheet, chain(first, remaining), text_style)
     return output.getvalue()
 
 
@@ -95,9 +98,7 @@ def _width(column: Iterable[object]) -> int:
     return min(max(widest + 2, _MIN_WIDTH), _MAX_WIDTH)
 
 
-def _write_body(book: Any, sheet: Any, rows: Rows) -> None:
-    # The text format keeps a cell text even after somebody edits it.
-    text_style = book.add_format({"num_format": "@"})
+def _write_body(book: Any, sheet: Any, rows: Rows, text_style: Any) -> None:
     decimal_style = cache(lambda places: book.add_format({"num_format": "0." + "0" * places}))
     for row, values in enumerate(rows, start=1):
         if row >= sheet.xls_rowmax:
