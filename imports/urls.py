@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from imports import views
+
+urlpatterns = [
+    path("imports/", views.import_page, name="imports"),
+    path("imports/templates/<slug:kind>/", views.download_template, name="import-template"),
+]

@@ -1,0 +1,67 @@
+"""Describing a column, and the columns that several kinds of file share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from accounts.models import Person
+from campus.models import Section
+from imports.values import code_for, single_id, text_for
+
+
+class Needs(Enum):
+    VALUE = auto()
+    COLUMN = auto()  # Its cells may be empty.
+    NOTHING = auto()
+
+
+@dataclass(frozen=True)
+class Field:
+    key: str
+    names: tuple[str, ...]  # Its other headers. The first is the one in Chinese templates.
+    meaning: StrOrPromise
+    parse: Callable[[str], Any]
+    needs: Needs = Needs.VALUE
+    vague_names: tuple[str, ...] = ()  # Headers that count only if the file has none of the others.
+    option: str = ""  # The option that can stand in for the column.
+
+    @property
+    def is_optional(self) -> bool:
+        return self.needs is Needs.NOTHING
+
+
+any_code = code_for(Person)
+person_name = text_for(Person, "name")
+
+
+def person_id(text: str) -> str:
+    return single_id(any_code(text))
+
+
+SECTION = Field(
+    "section",
+    ("选课号", "选课课号", "课头号", "教学班号", "教学班代码", "教学班编号"),
+    _("The section's code, unique in its term"),
+    code_for(Section),
+    vague_names=("课程序号", "教学班", "教学班名称"),
+)
+STUDENT_ID = Field("student_id", ("学号", "学生学号"), _("The student's ID"), person_id)
+TEACHER_ID = Field(
+    "teacher_id",
+    ("教师工号", "教师职工号", "任课教师工号", "被评教师工号", "教师编号"),
+    _("The teacher's ID"),
+    person_id,
+    vague_names=("工号", "教工号", "职工号"),
+)
+CLASS = Field(
+    "class",
+    ("班级", "班级名称", "所属行政班", "行政班", "行政班级"),
+    _("The student's class"),
+    text_for(Person, "class_name"),
+    Needs.NOTHING,
+    vague_names=("上课班级",),
+)

@@ -1,0 +1,39 @@
+"""The one way in, for the command and the page alike."""
+
+from pathlib import PurePath
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from common import audit
+from common.errors import Refusal
+from imports.catalogue import KINDS
+from imports.upload import Summary, Upload
+
+
+def import_file(kind: str, upload: Upload) -> Summary:
+    """Import all of a file, or refuse it and change nothing.
+
+    The file is read and checked before the transaction begins, since the embedded database has one writer
+    and students may be submitting. A dry run is the same work rolled back, so it cannot promise otherwise.
+    """
+    write = KINDS[kind].prepare(upload)
+    try:
+        with transaction.atomic():
+            summary = write()
+            if summary.has_changes:
+                _record(kind, upload, summary)
+            transaction.set_rollback(upload.dry_run)
+    except IntegrityError as error:
+        raise Refusal(
+            _("Someone changed the same records while this file was being read. Import it again.")
+        ) from error
+    return summary
+
+
+def _record(kind: str, upload: Upload, summary: Summary) -> None:
+    # A name that was not saved as UTF-8 arrives with characters that no database takes.
+    filename = "".join(filter(str.isprintable, PurePath(upload.filename).name))
+    subject = " · ".join(filter(None, [str(KINDS[kind].label), summary.subject, filename]))
+    audit.record(upload.actor, gettext_noop("Imported a file"), subject, "; ".join(map(str, summary.tallies)))

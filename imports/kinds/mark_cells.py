@@ -1,0 +1,63 @@
+"""The cells and headers of a mark register."""
+
+import re
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from campus.mark_words import GRADE_WORDS, STATUS_WORDS
+from common.errors import Refusal
+from common.rounding import plain
+from common.sheets.cells import fold, parse_decimal, shorten
+
+MAX_DECIMALS = 16  # With two digits and the point, they fit a stored cell.
+
+_WORDS = {word: word for word in (*GRADE_WORDS, *STATUS_WORDS)} | {
+    "优": "优秀",
+    "良": "良好",
+    "中": "中等",
+    "excellent": "优秀",
+    "good": "良好",
+    "fair": "中等",
+    "medium": "中等",
+    "average": "中等",
+    "pass": "及格",
+    "fail": "不及格",
+    "qualified": "合格",
+    "unqualified": "不合格",
+    "absent": "缺考",
+    "cheated": "作弊",
+    "cheating": "作弊",
+    "deferred": "缓考",
+    "exempt": "免修",
+    "exempted": "免修",
+}
+_WEIGHTED_HEADER = re.compile(r"(?P<name>.+?)[(\[]?占?(?P<weight>\d{1,3}(\.\d+)?)%[)\]]?")
+
+
+def parse_mark(text: str) -> str:
+    """A mark as it is stored: a plain decimal, or a word of `campus.mark_words`."""
+    if word := _WORDS.get(fold(text)):
+        return word
+    try:
+        number = parse_decimal(text)
+    except Refusal as refusal:
+        raise Refusal(
+            _("“%(value)s” is not a mark. Write a number from 0 to 100, or one of: %(words)s.")
+            % {"value": shorten(text), "words": ", ".join((*GRADE_WORDS, *STATUS_WORDS))}
+        ) from refusal
+    if not 0 <= number <= 100:
+        raise Refusal(_("%(value)s is out of range: a mark is from 0 to 100.") % {"value": shorten(text)})
+    if len(plain(number).partition(".")[2]) > MAX_DECIMALS:
+        raise Refusal(_("A mark has at most %(limit)d decimals.") % {"limit": MAX_DECIMALS})
+    return plain(number)
+
+
+def without_weight(header: str) -> list[str]:
+    match = _WEIGHTED_HEADER.fullmatch(fold(header))
+    return [match["name"]] if match else []
+
+
+def weight_in(header: str) -> Decimal | None:
+    match = _WEIGHTED_HEADER.fullmatch(fold(header))
+    return Decimal(match["weight"]) if match else None

@@ -1,0 +1,179 @@
+"""A list of people: it adds and corrects them and gives roles, and takes nothing away."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from accounts.access import Can, scope_of
+from accounts.models import Department, Person, RoleName
+from common.errors import Refusal
+from common.sheets.cells import half_width, shorten
+from imports.agreement import Agreement
+from imports.changes import Values
+from imports.codes import respelling_notes
+from imports.directory import Directory
+from imports.fields import CLASS, Field, Needs, person_id, person_name
+from imports.source import Source
+from imports.upload import Summary, Upload, Write
+from imports.values import choice, text_for
+
+_kind = choice(
+    {
+        Person.Kind.STUDENT: ("学生", "本科生", "专科生", "研究生"),
+        Person.Kind.STAFF: ("教职工", "教职员工", "教工", "职工", "教师", "老师", "teacher"),
+    }
+)
+_role = choice(
+    {
+        RoleName.STUDENT: ("学生",),
+        RoleName.TEACHER: ("教师", "老师", "任课教师"),
+        RoleName.EXPERT: ("督导", "教学督导", "专家", "督导专家"),
+        RoleName.LEADER: ("领导", "院系领导", "学院领导", "系领导"),
+        RoleName.ASSISTANT: ("教学秘书", "辅导员"),
+        RoleName.OFFICE: ("教务处",),
+        RoleName.ADMIN: ("管理员", "系统管理员", "administrator"),
+    }
+)
+_ROLE_SEPARATOR = re.compile(r"[;,、/|\s]+")
+_DEPARTMENT_ROLES = (RoleName.LEADER, RoleName.ASSISTANT)
+_PROTECTED_ROLES = (RoleName.OFFICE, RoleName.ADMIN)
+_STORED_AS = {
+    "name": "name",
+    "kind": "kind",
+    "department": "department__name",
+    "class": "class_name",
+    "title": "title",
+    "email": "email",
+}
+
+
+def _roles(text: str) -> list[str]:
+    return [_role(word) for word in _ROLE_SEPARATOR.split(half_width(text)) if word]
+
+
+def _email(text: str) -> str:
+    address = text_for(Person, "email")(half_width(text))
+    try:
+        validate_email(address)
+    except ValidationError as error:
+        raise Refusal(_("“%(value)s” is not an email address.") % {"value": shorten(text)}) from error
+    return address
+
+
+FIELDS = (
+    Field(
+        "id",
+        (
+            "学号/工号",
+            "工号/学号",
+            "学号或工号",
+            "学工号",
+            "学号",
+            "学生学号",
+            "工号",
+            "教工号",
+            "职工号",
+            "教师工号",
+            "教师职工号",
+        ),
+        gettext_lazy("The student or staff ID"),
+        person_id,
+        vague_names=("编号", "账号"),
+    ),
+    Field("name", ("姓名", "学生姓名", "教师姓名"), gettext_lazy("The person's name"), person_name),
+    Field(
+        "kind",
+        ("身份", "人员类别", "人员类型"),
+        gettext_lazy("student (学生) or staff (教职工)"),
+        _kind,
+        vague_names=("类别", "类型"),
+    ),
+    Field(
+        "department",
+        ("院系", "学院", "所属学院", "所在学院", "所在院系", "所属院系", "系部"),
+        gettext_lazy("The person's own department"),
+        text_for(Department, "name"),
+        Needs.NOTHING,
+        vague_names=("部门", "单位", "所在单位"),
+    ),
+    replace(CLASS, vague_names=()),
+    Field("title", ("职称",), gettext_lazy("Professional title"), text_for(Person, "title"), Needs.NOTHING),
+    Field("email", ("邮箱", "电子邮箱", "电子邮件", "e-mail"), gettext_lazy("Email"), _email, Needs.NOTHING),
+    Field(
+        "roles",
+        ("角色", "role"),
+        gettext_lazy(
+            "Any of teacher (教师), expert (督导), leader (领导), assistant (教学秘书), office (教务处) and "
+            "admin (管理员), with ; between them"
+        ),
+        _roles,
+        Needs.NOTHING,
+    ),
+)
+
+
+def prepare(upload: Upload) -> Write:
+    source, directory = Source(upload, FIELDS), Directory()
+    directory.codes.admit(source.distinct("id"))
+    said = Agreement(source.faults)
+    keys = [key for key in _STORED_AS if key in source.columns]
+    roles: defaultdict[str, dict[str, int]] = defaultdict(dict)  # The row that first gives each.
+    for row, record in source:
+        if not record["id"] or not record["name"]:
+            continue
+        identify = partial(directory.identify, name=record["name"], may_rename=True)
+        if code := source.faults.parse(row, "id", identify, record["id"]):
+            for key in keys:
+                said.note(row, code, key, record[key])
+            roles[code] = dict.fromkeys(record["roles"] or (), row) | roles[code]
+
+    granter = _Granter(directory, upload.actor)
+    for code, rows_by_role in roles.items():
+        values: Values = {_STORED_AS[key]: said.value(code, key) for key in keys}
+        if (department := values.get("department__name")) is not None:
+            values["department__name"] = directory.departments.spell(department) if department else None
+        directory.people.put(code, values)
+        person = directory.people.stored.get(code, {}) | values
+        for role, row in rows_by_role.items():
+            source.faults.parse(row, "roles", partial(granter.grant, code, person), role)
+    source.faults.raise_if_any()
+    summary = Summary(directory.tallies(), source.notes + respelling_notes(directory.codes) + granter.notes)
+
+    def write() -> Summary:
+        directory.save()
+        return summary
+
+    return write
+
+
+class _Granter:
+    def __init__(self, directory: Directory, actor: Person | None) -> None:
+        self.directory = directory
+        self.may_grant_all = actor is None or bool(scope_of(actor, Can.MANAGE_PEOPLE))
+        self.notes: list[str] = []
+
+    def grant(self, code: str, person: Values, role: str) -> None:
+        places = {place for name, place in self.directory.held[code] if name == role}
+        if None in places or role == person["kind"] == RoleName.STUDENT:
+            return
+        if role in _DEPARTMENT_ROLES:
+            if department := person.get("department__name"):
+                self.directory.grant(code, role, department)
+            elif not places:
+                raise Refusal(
+                    _("The role %(role)s is for the person's department, so give one.") % {"role": role}
+                )
+        elif places:
+            # A file cannot say that a role is limited, so importing an exported list must not widen it.
+            note = _("%(code)s keeps the role %(role)s for a department only. An administrator can widen it.")
+            self.notes.append(note % {"code": code, "role": role})
+        elif role in _PROTECTED_ROLES and not self.may_grant_all:
+            raise Refusal(_("Only an administrator may give the role %(role)s.") % {"role": role})
+        else:
+            self.directory.grant(code, role)

@@ -1,0 +1,121 @@
+"""A questionnaire: a row for each question."""
+
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from common.errors import Refusal
+from common.sheets.cells import fold, half_width, parse_decimal, shorten
+from evaluation import questionnaires
+from evaluation.questions import OVERALL, Question
+from imports.fields import Field, Needs
+from imports.source import Source
+from imports.upload import Summary, Tally, Upload, Write
+from imports.values import one_line
+
+
+def _key(text: str) -> str:
+    return OVERALL if fold(text) in (OVERALL, "总体评价") else one_line(half_width(text))
+
+
+def _weight(text: str) -> Decimal:
+    return parse_decimal(half_width(text).removesuffix("%") or text)
+
+
+def _top(text: str) -> int:
+    number = parse_decimal(text)
+    if number != int(number):
+        raise Refusal(_("“%(value)s” is not a whole number.") % {"value": shorten(text)})
+    return int(number)
+
+
+FIELDS = (
+    Field(
+        "dimension",
+        ("维度", "评价维度", "一级指标"),
+        gettext_lazy("The group that the question belongs to"),
+        one_line,
+        Needs.COLUMN,
+    ),
+    Field(
+        "key",
+        ("指标编号", "指标代码", "题号"),
+        gettext_lazy("A short name that lasts, such as q1. The key overall is the overall question"),
+        _key,
+        vague_names=("编号", "代码"),
+    ),
+    Field(
+        "text",
+        ("指标内容", "题目", "二级指标", "评价内容", "评价指标"),
+        gettext_lazy("The question as raters see it"),
+        one_line,
+        vague_names=("指标", "内容", "问题"),
+    ),
+    Field(
+        "weight",
+        ("权重",),
+        gettext_lazy("Its weight, such as 8 or 8%. The overall question has none"),
+        _weight,
+        Needs.COLUMN,
+        ("分值",),
+    ),
+    Field(
+        "text_en",
+        ("英文内容", "英文题目", "英文"),
+        gettext_lazy("The question in English"),
+        one_line,
+        Needs.NOTHING,
+    ),
+    Field("dimension_en", ("英文维度",), gettext_lazy("The group in English"), one_line, Needs.NOTHING),
+    Field(
+        "top",
+        ("最高分", "满分", "等级数"),
+        gettext_lazy("Answers run from 1 to this number; 5 if it is empty"),
+        _top,
+        Needs.NOTHING,
+    ),
+)
+
+
+def prepare(upload: Upload) -> Write:
+    source = Source(upload, FIELDS)
+    questions = []
+    first_rows: dict[str, int] = {}
+    for row, record in source:
+        # By the rule of headers, since that is what keys become in a ratings file.
+        if record["key"] and (first_row := first_rows.setdefault(fold(record["key"]), row)) != row:
+            cause = _("The key %(key)s is already used in row %(row)d.")
+            source.faults.add(row, "key", cause % {"key": record["key"], "row": first_row})
+        question = Question(
+            **{"key": "", "text": "", **{k: v for k, v in record.items() if v not in ("", None)}}
+        )
+        for key, fault in questionnaires.faults_of(question).items():
+            if record[key] is not None:
+                source.faults.add(row, key, fault)
+        questions.append(question)
+    _check_percentages(source, questions)
+    source.faults.raise_if_any()
+
+    def write() -> Summary:
+        is_new = not questionnaires.latest_versions().filter(name=upload.name.strip()).exists()
+        saved, changed = questionnaires.save(upload.name, questions)
+        tally = Tally(_("Questionnaires"), int(is_new), int(changed and not is_new), int(not changed))
+        note = _("Version %(version)d. Indicators: %(count)d.") % {
+            "version": saved.version,
+            "count": len(saved.indicators),
+        }
+        return Summary([tally], [note, *source.notes], saved.name)
+
+    return write
+
+
+def _check_percentages(source: Source, questions: list[Question]) -> None:
+    """Excel stores a cell shown as 8% as 0.08, which beside the text 8% would count a hundred times less."""
+    is_percentage = {row: "%" in half_width(cells["weight"]) for row, cells in source.table}
+    if any(is_percentage.values()):
+        for (row, has_sign), question in zip(is_percentage.items(), questions, strict=True):
+            if not has_sign and 0 < (question.weight or 0) < 1:
+                source.faults.add(
+                    row, "weight", _("Other weights are percentages. Write them all the same way.")
+                )

@@ -1,0 +1,15 @@
+"""The scoring rules, as the TOML that `export rules` writes."""
+
+from django.utils.translation import gettext as _
+
+from imports.upload import Summary, Tally, Upload, Write
+from scoring import rule_sets
+
+
+def prepare(upload: Upload) -> Write:
+    def write() -> Summary:
+        rule_set, changed = rule_sets.import_toml(upload.data, upload.actor, dry_run=upload.dry_run)
+        tally = Tally(_("Rule sets"), int(changed), 0, int(not changed))
+        return Summary([tally], [_("Version %(version)d.") % {"version": rule_set.version}])
+
+    return write

@@ -1,0 +1,41 @@
+"""Finding the stored sections and people that a file of marks or ratings refers to."""
+
+from django.utils.translation import gettext as _
+
+from accounts.models import Person
+from campus.models import Section, Term
+from common.errors import Refusal
+from imports.codes import Codes, respelling_notes
+from imports.source import Source
+
+
+class Lookup:
+    def __init__(self, term: Term, source: Source) -> None:
+        self._term, self._faults = term, source.faults
+        self._sections = {section.code: section for section in term.sections.all()}
+        self._people = dict(Person.objects.values_list("code", "pk"))
+        self._section_codes, self._person_codes = Codes(self._sections), Codes(self._people)
+        self._asked: dict[str, Section | None] = {}
+
+    def section(self, row: int, code: str | None) -> Section | None:
+        """An unknown section is a fault of its first row only, so that it does not crowd out the others."""
+        if not code:
+            return None
+        if code not in self._asked:
+            self._asked[code] = self._faults.parse(row, "section", self._known_section, code)
+        return self._asked[code]
+
+    def person(self, code: str) -> int | None:
+        """The primary key of the person with this ID."""
+        return self._people.get(self._person_codes.find(code))
+
+    def notes(self) -> list[str]:
+        return respelling_notes(self._section_codes, self._person_codes)
+
+    def _known_section(self, code: str) -> Section:
+        if section := self._sections.get(self._section_codes.find(code)):
+            return section
+        raise Refusal(
+            _("The term %(term)s has no section %(section)s. Check the term, or import its roster first.")
+            % {"term": self._term, "section": code}
+        )

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import pytest
+
+from common.errors import Refusal
+from imports.importing import import_file
+from imports.upload import Upload
+from tests.imports.records import DATA, everything
+
+
+@pytest.fixture
+def load(db):
+    """Imports a file given as a path, as bytes or as CSV text. A questionnaire is named Q."""
+
+    def run(kind, file, **options):
+        data = (
+            file.read_bytes() if isinstance(file, Path) else file.encode() if isinstance(file, str) else file
+        )
+        options = {"term": "2025-2026-1", "name": "Q", "questionnaire": "Q", **options}
+        return import_file(kind, Upload(data, "file", **options))
+
+    return run
+
+
+@pytest.fixture
+def refused(load):
+    """Gives the reasons for which an import is refused, having checked that it changed nothing."""
+
+    def run(kind, file, **options):
+        before = everything()
+        with pytest.raises(Refusal) as refusal:
+            load(kind, file, **options)
+        assert everything() == before
+        return str(refusal.value)
+
+    return run
+
+
+@pytest.fixture
+def example(load):
+    """Imports these files of the example term."""
+    return lambda *kinds: [load(kind, DATA / "example" / f"{kind}.csv") for kind in kinds]
