@@ -75,6 +75,14 @@ def blockers(round_: Round) -> list[str]:
     return found
 
 
+def already_counted(round_: Round) -> int:
+    """Classes whose students have rated in another summative round of the term. Both rounds would count."""
+    if round_.kind != Round.Kind.SUMMATIVE or not round_.parts.filter(is_anonymous=True).exists():
+        return 0
+    rated = Box.objects.filter(count__gt=0, subject__part__counts=True).exclude(subject__part__round=round_)
+    return _assignments(round_).filter(pk__in=rated.values("subject__assignment")).count()
+
+
 @transaction.atomic
 def open_round(round_: Round, actor: Person | None) -> None:
     _lock_draft(round_)

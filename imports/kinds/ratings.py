@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
+from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -23,6 +24,7 @@ from imports.lookup import Lookup
 from imports.source import Record, Source
 from imports.upload import Summary, Tally, Upload, Write
 from imports.values import choice
+from nnmodel import predictions
 
 _party = choice(
     {
@@ -167,6 +169,9 @@ class _Ratings:
             outcome = imported.store(
                 self.term, self.questionnaire, self.forms, replace=self.replace, typist=self.typist
             )
+        if outcome.ballots.removed:
+            # The scheduler's sweep cannot tell swapped ballots from the old ones by their number.
+            transaction.on_commit(lambda: predictions.refresh(self.term))
         tallies = [
             Tally(label, counts.added, counts.changed, counts.unchanged, counts.removed)
             for label, counts in [

@@ -42,7 +42,7 @@ class Window:
         )
         if not target.count() and page.locator(".menu-toggle").is_visible():
             page.locator(".menu-toggle summary").click()
-        target.last.click()
+        target.first.click()
         page.wait_for_load_state()
 
     def fill(self, **values):
