@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
@@ -6,6 +7,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
+
+from common.queries import compiled_once
 
 
 class Department(models.Model):
@@ -58,7 +61,7 @@ class Person(AbstractBaseUser):
     @cached_property
     def grants(self) -> frozenset[tuple[str, int | None]]:
         """Each role with its department's id, or None for the college. Every student has the student role."""
-        held = frozenset(self.roles.values_list("name", "department"))
+        held = frozenset(map(tuple, _grants(self.pk)))
         return held | {(RoleName.STUDENT.value, None)} if self.kind == self.Kind.STUDENT else held
 
 
@@ -79,6 +82,11 @@ class Role(models.Model):
         return (
             f"{self.get_name_display()} · {self.department}" if self.department else self.get_name_display()
         )
+
+
+@compiled_once
+def _grants(person_id: int) -> models.QuerySet[Role, Any]:
+    return Role.objects.filter(person=person_id).values_list("name", "department")
 
 
 class ActivationCode(models.Model):

@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, Model, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
+from campus.models import Enrolment, Section
 from common.errors import Refusal
 from common.queries import compiled_once
 from evaluation import boxes
 from evaluation.answers import Filled, questionnaire_changed
-from evaluation.models import Box, Receipt, Round
+from evaluation.models import Box, Part, Receipt, Round
 
 
 class Task(NamedTuple):
@@ -62,7 +63,7 @@ def cast(task: Task, student: Person, ballot: Filled) -> bool:
         [(questionnaire_id, deadline, is_sealed, is_paper, count, answers, comments)] = _locked_box(
             task.box_id
         )
-        if Receipt.objects.filter(box_id=task.box_id, rater_id=student.pk).exists():
+        if _receipt(task.box_id, student.pk):
             return False
         if is_paper or not _takes_ballots(is_sealed, deadline):
             raise Refusal(_("Rating has closed for this class, so your answers were not counted."))
@@ -89,25 +90,26 @@ def _tasks(student_id: int) -> QuerySet[Box, Any]:
     return (
         Box.objects.filter(
             is_paper=False,
-            subject__section__enrolments__student=student_id,
-            subject__section__enrolments__ended_at=None,
+            subject__section__in=Enrolment.objects.filter(student=student_id, ended_at=None).values(
+                "section"
+            ),
             subject__assignment__ended_at=None,
         )
         .exclude(subject__assignment__teacher=student_id)
-        .annotate(is_done=Exists(Receipt.objects.filter(box=OuterRef("pk"), rater=student_id)))
         .values_list(
-            *(
-                "pk",
-                "questionnaire",
-                "deadline",
-                "is_sealed",
-                "is_done",
-                "subject__assignment__teacher__name",
-            ),
-            *("subject__section__course__name", "subject__section__code"),
-            *("subject__part__round__name", "subject__part__round__kind", "subject__part__round__floor"),
+            *("pk", "questionnaire", "deadline", "is_sealed"),
+            Exists(Receipt.objects.filter(box=OuterRef("pk"), rater=student_id)),
+            _lookup(Person, "subject__assignment__teacher", "name"),
+            _lookup(Section, "subject__section", "course__name"),
+            _lookup(Section, "subject__section", "code"),
+            *(_lookup(Part, "subject__part", f"round__{field}") for field in ("name", "kind", "floor")),
         )
     )
+
+
+def _lookup(model: type[Model], key: str, field: str) -> Subquery:
+    """In place of a join: PostgreSQL takes ten times as long to plan nine joins as to run them."""
+    return Subquery(model._default_manager.filter(pk=OuterRef(key)).values(field))
 
 
 @compiled_once
@@ -119,3 +121,8 @@ def _unsealed_tasks(student_id: int) -> QuerySet[Box, Any]:
 def _locked_box(box_id: int) -> QuerySet[Box, Any]:
     columns = ("questionnaire", "deadline", "is_sealed", "is_paper", "count", "answers", "comments")
     return Box.objects.filter(pk=box_id).select_for_update(no_key=True).values_list(*columns)
+
+
+@compiled_once
+def _receipt(box_id: int, student_id: int) -> QuerySet[Receipt, Any]:
+    return Receipt.objects.filter(box=box_id, rater=student_id).values_list("pk")

@@ -70,7 +70,7 @@ def running_at(address: str) -> str:
 def _gunicorn(listener: socket.socket) -> list[str]:
     # Threads keep an idle browser connection from holding a whole worker.
     workers = os.environ.get("WEB_CONCURRENCY") or min(8, (os.cpu_count() or 1) + 1)
-    options = f"--bind fd://{listener.fileno()} --workers {workers} --threads 4 --preload --log-level warning"
+    options = f"--bind fd://{listener.fileno()} --workers {workers} --threads 2 --preload --log-level warning"
     return [*PYTHON, "gunicorn", *options.split(), "--no-control-socket", "pingjiao.wsgi"]
 
 

@@ -5,6 +5,7 @@ from django.test import Client
 from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
+from accounts import sessions
 from tests.site import Site
 
 hypothesis_settings.register_profile(
@@ -25,7 +26,7 @@ def client_of(db):
 
     def sign_in(person):
         client = Client()
-        client.force_login(person, backend="django.contrib.auth.backends.ModelBackend")
+        client.force_login(person, backend=sessions.BACKEND)
         return client
 
     return sign_in

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from accounts import activation, first_admin, tokens
+from accounts import activation, first_admin, sessions, tokens
 from accounts.access import Can
 from accounts.forms import PASSWORD_RULE, ActivationForm, FirstAdminForm, TokenForm
 from accounts.guards import SignedInRequest, allow, public
@@ -80,6 +80,6 @@ def revoke_token(request: SignedInRequest, token_id: int) -> HttpResponse:
 
 
 def _welcome(request: HttpRequest, person: Person) -> HttpResponse:
-    login(request, person, backend="django.contrib.auth.backends.ModelBackend")
+    login(request, person, backend=sessions.BACKEND)
     messages.success(request, _("Your account is ready."))
     return redirect("home")

@@ -25,10 +25,11 @@ class ChaseTable(Table):
 def chase(request: SignedInRequest) -> HttpResponse:
     students = progress.not_yet_responded(request.user, request.scope).order_by("class_name", "code")
     search = ChaseFilter(request.GET, students)
+    table = ChaseTable(list(search.qs))  # Counting the rows apart would cost as much as fetching them.
     return table_page(
         request,
         "evaluation/chase.html",
-        ChaseTable(search.qs),
+        table,
         {"filter": search},
         export_as=_("Yet to respond"),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import Q, Sum
+from django.db.models import F, Q, Sum
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -77,7 +77,7 @@ def _observer(person: Person) -> Context:
     visits = person.ratings.select_related("subject__assignment__teacher", "subject__section__course")
     return {
         "classes": observations.open_subjects_for(person).values("assignment").distinct().count(),
-        "visits": visits.order_by("-submitted_at", "-pk")[:RECENT],
+        "visits": visits.order_by(F("visited_on").desc(nulls_last=True), "-pk")[:RECENT],
     }
 
 

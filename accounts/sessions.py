@@ -1,0 +1,40 @@
+"""Django's database sessions and password sign-in, with the two queries of every request compiled once."""
+
+from typing import Any
+
+from django.contrib.auth.backends import ModelBackend
+from django.contrib.sessions.backends import db
+from django.contrib.sessions.models import Session
+from django.db import DEFAULT_DB_ALIAS
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.models import Person
+from common.queries import compiled_once
+
+BACKEND = "accounts.sessions.PersonBackend"
+COLUMNS = [field.attname for field in Person._meta.concrete_fields]
+
+
+class SessionStore(db.SessionStore):
+    def load(self) -> dict[str, Any]:
+        for data, expires_at in _session(self.session_key):
+            if expires_at > timezone.now():
+                return self.decode(data)
+        self._session_key = None
+        return {}
+
+
+class PersonBackend(ModelBackend):
+    def get_user(self, user_id: int) -> Person | None:
+        return next((Person.from_db(DEFAULT_DB_ALIAS, COLUMNS, row) for row in _active_person(user_id)), None)
+
+
+@compiled_once
+def _session(key: str) -> QuerySet[Session, Any]:
+    return Session.objects.filter(pk=key).values_list("session_data", "expire_date")
+
+
+@compiled_once
+def _active_person(person_id: int) -> QuerySet[Person, Any]:
+    return Person.objects.filter(pk=person_id, is_active=True).values_list(*COLUMNS)
