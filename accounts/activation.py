@@ -8,7 +8,7 @@ from datetime import timedelta
 from axes.utils import reset as forget_failed_sign_ins
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -27,12 +27,16 @@ LIFETIME = timedelta(days=30)
 def awaiting_activation(issuer: Person) -> QuerySet[Person]:
     """People without a password for whom `issuer` may make codes."""
     people = Person.objects.filter(is_active=True, password__startswith=UNUSABLE_PASSWORD_PREFIX)
-    people = people.filter(scope_of(issuer, Can.ISSUE_CODES).q("department"))
+    if not (scope := scope_of(issuer, Can.ISSUE_CODES)).college:
+        # A roster gives people no department of their own.
+        attending = Person.objects.filter(scope.q("enrolments__section__department"), department=None)
+        teaching = Person.objects.filter(scope.q("assignments__section__department"), department=None)
+        people = people.filter(scope.q("department") | Q(pk__in=attending) | Q(pk__in=teaching))
     if scope_of(issuer, Can.MANAGE_PEOPLE):
         return people
     # Whoever holds a code can use it, so it must not open more than its issuer may see.
     stronger = [RoleName.ADMIN, RoleName.OFFICE]
-    if not scope_of(issuer, Can.ISSUE_CODES).college:
+    if not scope.college:
         stronger += [RoleName.EXPERT, RoleName.LEADER, RoleName.ASSISTANT]
     return people.exclude(roles__name__in=stronger)
 

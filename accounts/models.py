@@ -5,8 +5,8 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import pgettext_lazy
 
 from common.queries import compiled_once
 
@@ -100,3 +100,18 @@ class ApiToken(models.Model):
     purpose = models.CharField(_("What it is for"), max_length=100)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
+
+
+class Notice(models.Model):
+    """A message to one person. It is worded when it is shown, in the reader's language."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="notices")
+    message = models.TextField()
+    arguments = models.JSONField(default=dict)
+    url = models.CharField(max_length=300, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    is_read = models.BooleanField(default=False)
+    awaits_email = models.BooleanField(default=False, db_index=True)
+
+    def __str__(self) -> str:
+        return gettext(self.message) % self.arguments

@@ -15,11 +15,12 @@ ORDINALS = {"1": 1, "一": 1, "上": 1, "秋": 1, "2": 2, "二": 2, "下": 2, "�
 ACADEMIC_YEAR = re.compile(
     r"(?:20)?(?P<first>\d\d)[-–—~/](?:20)?(?P<second>\d\d)(?:学年度?)?[-–—/(]?第?(?P<nth>[123一二三上下秋春夏])季?(?:学期)?\)?"
 )
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
 SEASON = re.compile(r"20(?P<year>\d\d)年?-?(?P<nth>[秋春夏])季?(?:学期)?")
 
 
 def spell(name: str) -> tuple[str, date | None]:
-    """A term's one code and rough start: 2025秋 is 2025-2026-1. Any other name is kept as it is."""
+    """A term's one code and rough start: 2025秋 is 2025-2026-1. Any other name is kept, and placed by its year."""
     name = unicodedata.normalize("NFKC", name).strip()
     compact = "".join(name.split())
     if (match := ACADEMIC_YEAR.fullmatch(compact)) and int(match["second"]) == int(match["first"]) + 1:
@@ -28,7 +29,8 @@ def spell(name: str) -> tuple[str, date | None]:
         nth = ORDINALS[match["nth"]]
         year = 2000 + int(match["year"]) - (nth > 1)
     else:
-        return name, None
+        named_year = YEAR.search(name)
+        return name, date(int(named_year[0]), 1, 1) if named_year else None
     return f"{year}-{year + 1}-{nth}", [date(year, 9, 1), date(year + 1, 2, 15), date(year + 1, 7, 1)][
         nth - 1
     ]

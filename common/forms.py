@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from datetime import date
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, QueryDict
+from django.utils import timezone
+from django.utils.translation import gettext as _
 from django_bootstrap5.renderers import FieldRenderer
 
 from common.errors import Refusal
+
+YEARS_AROUND_NOW = 20
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
@@ -43,8 +47,17 @@ class FaultsOnlyRenderer(FieldRenderer):
         return "is-invalid" if self.field_errors else ""
 
 
-class DateTimeInput(forms.DateTimeInput):
-    input_type = "datetime-local"
+def _check_year(value: date) -> None:
+    """A mistyped year, such as 0027, overflows when it is converted between time zones."""
+    if abs(value.year - timezone.now().year) > YEARS_AROUND_NOW:
+        raise forms.ValidationError(_("Check the year."))
 
-    def __init__(self, attrs: dict[str, Any] | None = None) -> None:
-        super().__init__(attrs, format="%Y-%m-%dT%H:%M")
+
+class DayField(forms.DateField):
+    widget = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
+    default_validators = [_check_year]
+
+
+class MomentField(forms.DateTimeField):
+    widget = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
+    default_validators = [_check_year]

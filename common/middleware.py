@@ -1,11 +1,14 @@
+import re
 from collections.abc import Callable
 
 from django.core.exceptions import BadRequest
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
+
+OVER_64_BITS = re.compile(r"/\d{19}")
 
 
-class RefuseNullCharacters:
-    """PostgreSQL cannot compare text that holds NUL, so such an address would otherwise be a server error."""
+class RefuseUnstorable:
+    """Databases raise an error on text that holds NUL or on too long a number, instead of finding nothing."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -13,4 +16,6 @@ class RefuseNullCharacters:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             raise BadRequest("The address holds a null character.")
+        if OVER_64_BITS.search(request.path):
+            raise Http404
         return self.get_response(request)

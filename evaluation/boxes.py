@@ -35,14 +35,18 @@ def pack(ballots: Collection[Filled]) -> tuple[bytes, list[str]]:
 def seal(boxes: QuerySet[Box]) -> None:
     """Seal `boxes` under the lock that a submit takes, so that no ballot arrives after answers can be read."""
     unsealed = boxes.filter(is_sealed=False).order_by("pk").select_for_update(of=["self"])
-    rows = list(unsealed.values_list("pk", "count", "subject__part__round__floor", "comments"))
-    releasable = {box_id: comments for box_id, count, floor, comments in rows if count >= floor}
+    rows = list(unsealed.values_list("pk", "revision", "comments", "count", "subject__part__round__floor"))
+    releasable = [row[:3] for row in rows if row[3] >= row[4]]
     Comment.objects.bulk_create(
-        (Comment(box_id=box_id, text=text) for box_id, comments in releasable.items() for text in comments),
+        (
+            Comment(box_id=box, revision=revision, text=text)
+            for box, revision, texts in releasable
+            for text in texts
+        ),
         5000,
     )
-    _update(releasable, is_sealed=True, comments=[])
-    _update((row[0] for row in rows if row[0] not in releasable), is_sealed=True)
+    _update((row[0] for row in releasable), comments=[])
+    _update((row[0] for row in rows), is_sealed=True)
 
 
 def seal_overdue() -> None:

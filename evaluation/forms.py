@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Scope
 from accounts.models import Department
-from common.forms import DateTimeInput
+from common.forms import MomentField
 from evaluation import questionnaires
 from evaluation.models import LOWEST_FLOOR, Party, Questionnaire, Round
 
@@ -25,7 +25,7 @@ class RoundForm(forms.ModelForm[Round]):
     class Meta:
         model = Round
         fields = ["name", "kind", "department", "closes_at", "floor"]
-        widgets = {"closes_at": DateTimeInput}
+        field_classes = {"closes_at": MomentField}
 
     def __init__(self, data: Any, instance: Round, scope: Scope) -> None:
         super().__init__(data, instance=instance)
@@ -56,4 +56,4 @@ class RoundForm(forms.ModelForm[Round]):
 
 
 class DeadlineForm(forms.Form):
-    closes_at = forms.DateTimeField(label=_("New closing time"), widget=DateTimeInput)
+    closes_at = MomentField(label=_("New closing time"))

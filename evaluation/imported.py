@@ -11,6 +11,7 @@ from typing import NamedTuple, cast
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -53,6 +54,7 @@ class Counts:
 class Outcome:
     ballots: Counts = field(default_factory=Counts)
     ratings: Counts = field(default_factory=Counts)
+    closed_online: int = 0  # Empty online boxes that were sealed in favour of these ballots.
 
 
 def load(
@@ -138,6 +140,7 @@ def store(
         imported_for=questionnaire.name,
         defaults={"name": questionnaire.name, "opens_at": now, "closes_at": now},
     )[0]
+    _withdraw_twin(round_, forms, replace)
     writer = _Writer(round_, questionnaire, replace)
     ballots = {key[0]: given for key, given in forms.items() if given and key[1] == Party.STUDENT}
     new_boxes = writer.compare_ballots(ballots)
@@ -147,9 +150,38 @@ def store(
     if writer.faults:
         raise FormFaults(writer.faults)
     writer.write_boxes(new_boxes)
-    Rating.objects.filter(subject__in=outdated).delete()
+    Rating.objects.filter(subject__in=outdated).update(is_void=True)
     writer.write_ratings(new_ratings, typist)
     return writer.outcome
+
+
+def _withdraw_twin(round_: Round, forms: Forms, replace: bool) -> None:
+    """The same file under another questionnaire's name would count twice. `replace` moves it here."""
+    for other in Round.objects.filter(term=round_.term).exclude(imported_for="").exclude(pk=round_.pk):
+        held: defaultdict[Target, list[bytes]] = defaultdict(list)
+        ids = defaultdict(list)
+        for model in (Box, Rating):
+            stored = model.objects.filter(subject__part__round=other).order_by("answers")
+            for pk, answers, assignment, party in stored.values_list(
+                "pk", "answers", "subject__assignment", "subject__part__party"
+            ):
+                if (assignment, party) in forms:
+                    held[assignment or 0, party].append(bytes(answers))
+                    ids[model].append(pk)
+        if any(
+            b"".join(held[key]) != boxes.pack([form[1] for form in given])[0] for key, given in forms.items()
+        ):
+            continue
+        if not replace:
+            cause = _(
+                "These very ratings were already imported for the questionnaire %(name)s. "
+                "To move them to this one, choose to replace (--replace)."
+            )
+            raise Refusal(cause % {"name": other.imported_for})
+        Box.objects.filter(pk__in=ids[Box]).update(
+            count=0, answers=b"", comments=[], revision=F("revision") + 1
+        )
+        Rating.objects.filter(pk__in=ids[Rating]).update(is_void=True)
 
 
 class _Writer:
@@ -164,7 +196,9 @@ class _Writer:
         """The ballots of the boxes that must be written, by assignment id."""
         held = rounds.boxes_of(self.round).filter(subject__assignment__in=list(ballots))
         comments = defaultdict(list)
-        for box_id, text in Comment.objects.filter(box__in=held).values_list("box", "text"):
+        for box_id, text in Comment.objects.filter(box__in=held, revision=F("box__revision")).values_list(
+            "box", "text"
+        ):
             comments[box_id].append(text)
         stored = {box.subject.assignment_id: box for box in held.select_related("subject")}
         counts, changed = self.outcome.ballots, {}
@@ -178,7 +212,7 @@ class _Writer:
             ):
                 counts.unchanged += len(filled)
                 continue
-            elif self.replace:
+            elif self.replace or not box.count:
                 counts.changed += len(filled)
                 counts.removed += box.count
             else:
@@ -201,7 +235,7 @@ class _Writer:
             if count:
                 cause = _("This class has already rated this teacher online, in the round “%(round)s”.")
                 self.faults.append(Fault((assignment, Party.STUDENT), 0, cause % {"round": name}))
-        online.filter(is_sealed=False).update(is_paper=True)
+        self.outcome.closed_online = online.filter(is_sealed=False).update(is_sealed=True)
 
     def compare_ratings(self, named: Forms) -> tuple[dict[Target, Sequence[Form]], set[int]]:
         """The named forms that must be written, and the subjects whose stored ratings they replace."""
@@ -246,7 +280,7 @@ class _Writer:
         swapped = Subject.objects.filter(
             part__round=self.round, part__party=Party.STUDENT, assignment__in=list(ballots)
         )
-        Comment.objects.filter(box__subject__in=swapped).delete()
+        Box.objects.filter(subject__in=swapped).update(revision=F("revision") + 1)
         swapped.update(part=rounds.add_part(self.round, Party.STUDENT, self.questionnaire))
         rows = []
         for assignment, subject in self._subjects(Party.STUDENT, ballots).items():

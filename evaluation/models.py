@@ -131,9 +131,11 @@ class Box(models.Model):
     is_paper = models.BooleanField(default=False)
     deadline = models.DateTimeField()
     is_sealed = models.BooleanField(default=False)
+    is_void = models.BooleanField(default=False)  # It counts nowhere, but publications may cite it.
     count = models.PositiveIntegerField(default=0)
     answers = models.BinaryField(default=b"")
     comments = models.JSONField(default=list)
+    revision = models.PositiveIntegerField(default=0)  # Rises when an import swaps the ballots.
 
 
 class Receipt(models.Model):
@@ -150,7 +152,13 @@ class Comment(models.Model):
     """A comment from a sealed box that reached its floor."""
 
     box = models.ForeignKey(Box, models.PROTECT, related_name="released_comments")
+    revision = models.PositiveIntegerField(default=0)  # The box's. Publications go on showing earlier ones.
     text = models.TextField()
+
+
+class StandingRatings(models.Manager["Rating"]):
+    def get_queryset(self) -> models.QuerySet["Rating"]:
+        return super().get_queryset().filter(is_void=False)
 
 
 class Rating(models.Model):
@@ -164,8 +172,16 @@ class Rating(models.Model):
     answers = models.BinaryField()
     comment = models.TextField(blank=True)
     submitted_at = models.DateTimeField(default=timezone.now)
+    is_void = models.BooleanField(default=False)  # It counts nowhere, but publications may cite it.
+
+    objects = StandingRatings()
+    with_void = models.Manager["Rating"]()
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["subject", "rater", "visited_on"], name="one_form_per_visit")
+            models.UniqueConstraint(
+                fields=["subject", "rater", "visited_on"],
+                condition=models.Q(is_void=False),
+                name="one_form_per_visit",
+            )
         ]

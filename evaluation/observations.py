@@ -1,6 +1,6 @@
 """Named ratings: whom a peer, an expert or a leader may rate, and recording a visit."""
 
-from datetime import date
+from datetime import date, timedelta
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -14,6 +14,9 @@ from evaluation import rounds
 from evaluation.answers import AnswerFaults, Filled
 from evaluation.models import Party, Questionnaire, Rating, Round, Subject
 from evaluation.questions import NOT_ANSWERED, OVERALL
+
+# A term's start is only known roughly.
+EARLIEST_VISIT = timedelta(days=120)
 
 
 def reach(person: Person) -> dict[str, Scope]:
@@ -55,6 +58,8 @@ def record_visit(
     """Store one visit's form. False if this very form was already stored, as after a double tap."""
     if visited_on > timezone.localdate():
         raise AnswerFaults({"visited_on": _("The visit cannot be in the future.")})
+    if subject.part.round.term and visited_on < subject.part.round.term.starts_on - EARLIEST_VISIT:
+        raise AnswerFaults({"visited_on": _("That day is before this term.")})
     has_overall = questionnaire.questions[-1].is_overall
     if needs_overall(subject.part.party) and has_overall and form.answers[-1] == NOT_ANSWERED:
         raise AnswerFaults({OVERALL: _("Give your overall rating.")})
@@ -65,6 +70,8 @@ def record_visit(
             if Filled(bytes(earlier.answers), earlier.comment) == form:
                 return False
             raise AnswerFaults({"visited_on": _("You have already rated a visit to this class on that day.")})
+        if subject.part.party == Party.PEER and subject.ratings.filter(rater=rater).exists():
+            raise Refusal(_("You have already rated this class in this round."))
         if round_.state != Round.State.OPEN:
             raise Refusal(_("This round has closed, so your answers were not counted."))
         Rating.objects.create(

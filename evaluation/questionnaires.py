@@ -14,7 +14,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from evaluation.models import Questionnaire
+from evaluation.models import Questionnaire, Rating
 from evaluation.questions import MAX_TOP, Question
 
 MAX_QUESTIONS = 100
@@ -106,8 +106,11 @@ def install_shipped() -> None:
 
 def _is_frozen(questionnaire: Questionnaire) -> bool:
     # The locks hold back a first ballot that is on its way.
-    counts = list(questionnaire.boxes.order_by("pk").select_for_update().values_list("count", flat=True))
-    return any(counts) or questionnaire.ratings.exists()
+    contents = list(questionnaire.boxes.order_by("pk").select_for_update().values_list("count", "revision"))
+    return (
+        any(count or revision for count, revision in contents)
+        or Rating.with_void.filter(questionnaire=questionnaire).exists()
+    )
 
 
 def _check(name: str, questions: Sequence[Question]) -> None:

@@ -23,6 +23,7 @@ class Batch:
     questionnaire: Questionnaire
     answers: NDArray[np.uint8]  # (ballots, questions); 0 is "not applicable".
     floor: int  # A question with fewer answers than this shows no figure of its own.
+    revision: int
 
     @property
     def is_box(self) -> bool:
@@ -46,14 +47,14 @@ def counting_parts(term: Term) -> QuerySet[Part]:
 def released_boxes(parts: QuerySet[Part]) -> QuerySet[Box]:
     boxes.seal_overdue()
     return Box.objects.filter(
-        subject__part__in=parts, is_sealed=True, count__gte=F("subject__part__round__floor")
+        subject__part__in=parts, is_sealed=True, is_void=False, count__gte=F("subject__part__round__floor")
     )
 
 
 def box_batches(parts: QuerySet[Part], **box_filters: Any) -> Iterator[Batch]:
     rows = released_boxes(parts).filter(**box_filters).order_by("pk")
-    for *row, floor in rows.values_list(*_FIELDS, "subject__part__round__floor"):
-        yield _batch(row, floor)
+    for *row, floor, revision in rows.values_list(*_FIELDS, "subject__part__round__floor", "revision"):
+        yield _batch(row, floor, revision)
 
 
 def rating_batches(parts: QuerySet[Part], **rating_filters: Any) -> Iterator[Batch]:
@@ -65,8 +66,8 @@ def rating_batches(parts: QuerySet[Part], **rating_filters: Any) -> Iterator[Bat
 _FIELDS = ("pk", "subject__assignment", "subject__part__party", "questionnaire", "answers")
 
 
-def _batch(row: Any, floor: int) -> Batch:
+def _batch(row: Any, floor: int, revision: int = 0) -> Batch:
     row_id, assignment_id, party, questionnaire_id, packed = row
     questionnaire = questionnaires.by_id(questionnaire_id)
     answers = np.frombuffer(packed, np.uint8).reshape(-1, len(questionnaire.questions))
-    return Batch(row_id, assignment_id, party, questionnaire, answers, floor)
+    return Batch(row_id, assignment_id, party, questionnaire, answers, floor, revision)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -75,12 +76,18 @@ def blockers(round_: Round) -> list[str]:
     return found
 
 
-def already_counted(round_: Round) -> int:
-    """Classes whose students have rated in another summative round of the term. Both rounds would count."""
-    if round_.kind != Round.Kind.SUMMATIVE or not round_.parts.filter(is_anonymous=True).exists():
-        return 0
-    rated = Box.objects.filter(count__gt=0, subject__part__counts=True).exclude(subject__part__round=round_)
-    return _assignments(round_).filter(pk__in=rated.values("subject__assignment")).count()
+def cautions(round_: Round) -> list[str]:
+    """What the office should know before opening, though it does not stand in the way."""
+    if not round_.parts.filter(is_anonymous=True, counts=True).exists():
+        return []
+    found, assignments = [], _assignments(round_)
+    if imported := assignments.filter(pk__in=_with_ballots(imported=True)).count():
+        text = _("Classes with imported student ballots, whose students will not be asked again: %(count)d.")
+        found.append(text % {"count": imported})
+    if twice := assignments.filter(pk__in=_with_ballots(imported=False)).count():
+        text = _("Classes that rated in another summative round, so that both will count: %(count)d.")
+        found.append(text % {"count": twice})
+    return found
 
 
 @transaction.atomic
@@ -132,11 +139,20 @@ def _assignments(round_: Round) -> QuerySet[Assignment]:
     )
 
 
+def _with_ballots(*, imported: bool) -> QuerySet[Box, Any]:
+    """The ids of the assignments that have counting ballots, from files or from the product's own rounds."""
+    own = Q(subject__part__round__imported_for="")
+    return Box.objects.filter(~own if imported else own, count__gt=0, subject__part__counts=True).values(
+        "subject__assignment"
+    )
+
+
 def _add_subjects(round_: Round) -> None:
     for part in round_.parts.all():
-        missing = (
-            _assignments(round_).exclude(subjects__part=part).order_by("pk").values_list("pk", "section")
-        )
+        assignments = _assignments(round_).exclude(subjects__part=part)
+        if part.is_anonymous and part.counts:
+            assignments = assignments.exclude(pk__in=_with_ballots(imported=True))
+        missing = assignments.order_by("pk").values_list("pk", "section")
         subjects = Subject.objects.bulk_create(
             (
                 Subject(part=part, assignment_id=assignment, section_id=section)

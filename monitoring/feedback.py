@@ -41,17 +41,25 @@ def indicator_tables(evidence: Iterable[Evidence]) -> list[IndicatorTable]:
 
 def student_comments(evidence: Sequence[Evidence]) -> list[tuple[str, list[str]]]:
     """By class. Co-teachers have boxes of their own, so each sees only what was written to them."""
-    comments = Comment.objects.filter(box__in=[source["id"] for source in evidence if source["is_box"]])
+    revisions = {source["id"]: source["revision"] for source in evidence if source["is_box"]}
+    comments = Comment.objects.filter(box__in=revisions).order_by("box", "pk")
     by_class = defaultdict(list)
-    columns = ("box__subject__section__course__name", "box__subject__section__code", "text")
-    for course, section, text in comments.order_by("box", "pk").values_list(*columns):
-        by_class[f"{course} · {section}"].append(text)
+    columns = (
+        "box",
+        "revision",
+        "box__subject__section__course__name",
+        "box__subject__section__code",
+        "text",
+    )
+    for box, revision, course, section, text in comments.values_list(*columns):
+        if revision == revisions[box]:
+            by_class[f"{course} · {section}"].append(text)
     return list(by_class.items())
 
 
 def observer_comments(evidence: Sequence[Evidence]) -> list[tuple[Party, str]]:
     """Without the observers' names."""
-    ratings = Rating.objects.filter(pk__in=[source["id"] for source in evidence if not source["is_box"]])
+    ratings = Rating.with_void.filter(pk__in=[source["id"] for source in evidence if not source["is_box"]])
     rows = ratings.exclude(comment="").order_by("comment").values_list("subject__part__party", "comment")
     return [(Party(party), comment) for party, comment in rows]
 

@@ -1,12 +1,10 @@
-from django.urls import path
+from django.urls import include, path
 
-from monitoring.views import dashboard, home, teacher
+from monitoring.views import formative, home
 
 urlpatterns = [
     path("", home.home, name="home"),
-    path("results/", dashboard.dashboard, name="dashboard"),
-    path("results/teachers/<int:teacher_id>/", teacher.teacher_result, name="teacher-result"),
-    path("results/section-scores.xlsx", dashboard.download_section_scores, name="download-section-scores"),
-    path("my/results/", teacher.my_results, name="my-results"),
-    path("my/feedback/<int:round_id>/", teacher.formative_feedback, name="feedback"),
+    path("notices/<int:newest_id>/read/", home.dismiss_notices, name="dismiss-notices"),
+    path("my/feedback/<int:round_id>/", formative.formative_feedback, name="feedback"),
+    path("", include("monitoring.result_urls")),
 ]

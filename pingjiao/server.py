@@ -17,11 +17,21 @@ from django.utils.translation import gettext as _
 from common.errors import Refusal
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-GRACE_SECONDS = 10
+GRACE_SECONDS = 6  # Longer than gunicorn gives its own workers.
 # -P keeps a folder named `common` or `accounts` in the current directory from shadowing ours.
 PYTHON = [sys.executable, "-P", "-m"]
+WEB = [*PYTHON, "gunicorn", "--config", "python:pingjiao.gunicorn_config"]
 CELERY = [*PYTHON, "celery", "--app", "pingjiao.celery", "--quiet"]
-WORKER = (*CELERY, "worker", "--concurrency=2", "--without-gossip", "--without-mingle", "--without-heartbeat")
+# Threads, unlike forked processes, cannot outlive the worker.
+WORKER = (
+    *CELERY,
+    "worker",
+    "--pool=threads",
+    "--concurrency=2",
+    "--without-mingle",
+    "--without-heartbeat",
+    "--without-gossip",
+)
 SCHEDULER = (*CELERY, "beat")
 
 
@@ -44,7 +54,7 @@ def serve(listener: socket.socket, on_ready: Callable[[str], None]) -> None:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
 
-    web = _start(_gunicorn(listener), listener.fileno())
+    web = _start([*WEB, "--bind", f"fd://{listener.fileno()}"], listener.fileno())
     listener.close()
     helpers = {command: _start(command) for command in (WORKER, SCHEDULER)}
     try:
@@ -67,13 +77,6 @@ def running_at(address: str) -> str:
     return _("Pingjiao is running at %(address)s/ (Ctrl-C stops it).") % {"address": address}
 
 
-def _gunicorn(listener: socket.socket) -> list[str]:
-    # Threads keep an idle browser connection from holding a whole worker.
-    workers = os.environ.get("WEB_CONCURRENCY") or min(8, (os.cpu_count() or 1) + 1)
-    options = f"--bind fd://{listener.fileno()} --workers {workers} --threads 2 --preload --log-level warning"
-    return [*PYTHON, "gunicorn", *options.split(), "--no-control-socket", "pingjiao.wsgi"]
-
-
 def _start(command: Sequence[str], *shared_descriptors: int) -> subprocess.Popen[bytes]:
     # Celery's warning about root concerns pickled messages, which it is never given.
     environment = {
@@ -81,7 +84,7 @@ def _start(command: Sequence[str], *shared_descriptors: int) -> subprocess.Popen
         "PINGJIAO_DATA_DIR": str(settings.DATA_DIR),
         "PYTHONWARNINGS": "ignore:You're running the worker",
     }
-    return subprocess.Popen(command, pass_fds=shared_descriptors, stdout=sys.stderr, env=environment)
+    return subprocess.Popen(command, pass_fds=shared_descriptors, stdout=subprocess.DEVNULL, env=environment)
 
 
 def _answers(host: str, port: int) -> bool:
@@ -97,10 +100,11 @@ def _answers(host: str, port: int) -> bool:
 
 def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
     """Ask first. A job that is cut short is taken up again at the next start."""
-    for signal_number in (signal.SIGTERM, signal.SIGQUIT, signal.SIGKILL):
-        deadline = time.monotonic() + GRACE_SECONDS / 2
-        for process in processes:
-            process.send_signal(signal_number)
-        for process in processes:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(max(0, deadline - time.monotonic()))
+    deadline = time.monotonic() + GRACE_SECONDS
+    for process in processes:
+        process.terminate()
+    for process in processes:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(max(0, deadline - time.monotonic()))
+        process.kill()
+        process.wait()

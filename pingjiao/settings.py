@@ -62,7 +62,7 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "common.middleware.RefuseNullCharacters",
+    "common.middleware.RefuseUnstorable",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -117,11 +117,21 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": 30, "options": {"expires": 30}}
     for task in (
+        "accounts.tasks.send_emails",
         "common.tasks.sweep_jobs",
         "evaluation.tasks.sweep_rounds",
         "nnmodel.tasks.sweep_predictions",
     )
 }
+
+# Without PINGJIAO_SMTP_URL no mail is sent.
+EMAIL_HOST = ""
+if env.str("PINGJIAO_SMTP_URL", ""):
+    globals().update(env.email_url("PINGJIAO_SMTP_URL"))
+    DEFAULT_FROM_EMAIL = (
+        env.str("PINGJIAO_MAIL_FROM", "") or globals()["EMAIL_HOST_USER"] or "pingjiao@localhost"
+    )
+EMAIL_TIMEOUT = 20
 
 # --- Signing in
 

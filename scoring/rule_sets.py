@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from accounts.models import Person
-from campus.models import Term
+from campus.models import Section, Term
 from common import audit
 from common.errors import Refusal
 from scoring import parameters
@@ -28,6 +28,11 @@ def current() -> RuleSet:
 def for_term(term: Term) -> RuleSet:
     """A term follows the college's newest rules until it is published."""
     return RuleSet.objects.filter(pins__term=term).first() or current()
+
+
+def for_section(section: Section) -> Rules:
+    """The rules for a section's marks."""
+    return for_term(section.term).rules
 
 
 @transaction.atomic

@@ -1,14 +1,11 @@
-from django.urls import path
+from django.urls import include, path
 
-from scoring.views import marks, publishing, rules
+from scoring.views import publishing, rules
 
 urlpatterns = [
     path("rules/", rules.edit_rules, name="rules"),
     path("rules/<int:version>.toml", rules.download_rules, name="download-rules"),
-    path("marks/", marks.list_sheets, name="mark-sheets"),
-    path("marks/close/", marks.close_sheets, name="close-mark-sheets"),
-    path("marks/<int:section_id>/", marks.show_sheet, name="mark-sheet"),
-    path("marks/<int:section_id>/close/", marks.close_sheet, name="close-mark-sheet"),
+    path("", include("scoring.mark_urls")),
     path("results/compute/", publishing.compute, name="compute"),
     path("results/publish/", publishing.publish, name="publish"),
     path("results/use-current-rules/", publishing.use_current_rules, name="use-current-rules"),

@@ -44,6 +44,7 @@ def of_batch(batch: Batch) -> dict[str, Any]:
     return {
         "id": batch.id,
         "is_box": batch.is_box,
+        "revision": batch.revision,
         "party": batch.party,
         "questionnaire": str(batch.questionnaire.pk),
         "question_sums": sums,

@@ -67,7 +67,7 @@ def show_round(request: SignedInRequest, round_id: int) -> HttpResponse:
         "round": round_,
         "parts": list(progress.by_part(round_, request.scope)),
         "blockers": [] if round_.opens_at else rounds.blockers(round_),
-        "already_counted": 0 if round_.opens_at else rounds.already_counted(round_),
+        "cautions": [] if round_.opens_at else rounds.cautions(round_),
         "may_run": scope_of(request.user, Can.RUN_ROUNDS).covers(round_.department_id),
         "filter": search,
     }

@@ -169,6 +169,11 @@ class _Ratings:
             outcome = imported.store(
                 self.term, self.questionnaire, self.forms, replace=self.replace, typist=self.typist
             )
+        if outcome.closed_online:
+            note = _(
+                "Classes that can no longer rate in the open round, since this file holds their ballots: %(count)d."
+            )
+            self.notes.append(note % {"count": outcome.closed_online})
         if outcome.ballots.removed:
             # The scheduler's sweep cannot tell swapped ballots from the old ones by their number.
             transaction.on_commit(lambda: predictions.refresh(self.term))

@@ -5,8 +5,10 @@ from typing import Any
 
 from django.db.models import F, Q, Sum
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
+from accounts import notices
 from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from accounts.models import Person, RoleName
@@ -110,4 +112,13 @@ def home(request: SignedInRequest) -> HttpResponse:
         for ability, name, context in PARTS
         if scope_of(request.user, ability)
     ]
-    return render(request, "monitoring/home.html", {"parts": parts})
+    return render(
+        request, "monitoring/home.html", {"parts": parts, "notices": list(notices.unread(request.user))}
+    )
+
+
+@allow(Can.SIGN_IN)
+@require_POST
+def dismiss_notices(request: SignedInRequest, newest_id: int) -> HttpResponse:
+    request.user.notices.filter(pk__lte=newest_id).update(is_read=True)
+    return redirect("home")

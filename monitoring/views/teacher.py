@@ -3,16 +3,15 @@
 from typing import Any
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.pages import term_page
-from evaluation import released
-from evaluation.models import Party, Round
+from evaluation.models import Party
 from monitoring import feedback
-from scoring import visibility, working
+from scoring import visibility
 from scoring.models import ResultSet, TeacherResult
 
 
@@ -33,20 +32,6 @@ def my_results(request: SignedInRequest) -> HttpResponse:
 @term_page
 def teacher_result(request: SignedInRequest, term: Term, teacher_id: int) -> HttpResponse:
     return _result_page(request, teacher_id, visibility.result_sets(request.user, term), {"term": term})
-
-
-@allow(Can.TEACH)
-def formative_feedback(request: SignedInRequest, round_id: int) -> HttpResponse:
-    rated_in = Round.objects.filter(
-        kind=Round.Kind.FORMATIVE, parts__subjects__assignment__teacher=request.user
-    )
-    round_ = get_object_or_404(rated_in.distinct(), pk=round_id)
-    if round_.state != Round.State.CLOSED:
-        raise Http404
-    parts, own = round_.parts.all(), {"subject__assignment__teacher": request.user}
-    batches = [*released.box_batches(parts, **own), *released.rating_batches(parts, **own)]
-    context = feedback.context([working.of_batch(batch) for batch in batches])
-    return render(request, "monitoring/formative.html", {"round": round_, **context})
 
 
 def _result_page(

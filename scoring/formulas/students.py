@@ -18,7 +18,7 @@ class StudentScore(NamedTuple):
 
 def student_score(coursework: str, exam: str, given_total: str, rules: Rules) -> StudentScore:
     """Each cell is empty, a decimal or a word, as `campus.models.Mark` keeps them."""
-    status = STATUS_WORDS.get(exam) or STATUS_WORDS.get(given_total) or STATUS_WORDS.get(coursework)
+    status = STATUS_WORDS.get(exam) or STATUS_WORDS.get(given_total or exam or coursework)
     parts = None
     if status in ("absent", "cheated"):
         parts = (_value(coursework, rules), Decimal(0))

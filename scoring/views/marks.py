@@ -86,7 +86,7 @@ def show_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
             marks.unlock(section, request.user, form.cleaned_data["reason"])
             messages.success(request, _("The marks are unlocked."))
             return redirect("mark-sheet", section.pk)
-    rules = rule_sets.for_term(section.term).rules
+    rules = rule_sets.for_section(section)
     rows = []
     for enrolment in section.enrolments.select_related("student", "mark").order_by("student__code"):
         if mark := getattr(enrolment, "mark", None):

@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from accounts import activation, first_admin
 from accounts.models import ActivationCode, Person
-from tests.factories import DepartmentFactory, StudentFactory, staff
+from campus.models import Enrolment
+from tests.factories import DepartmentFactory, SectionFactory, StudentFactory, staff
 
 pytestmark = pytest.mark.django_db
 PASSWORD = "a long unusual phrase"
@@ -78,10 +79,11 @@ def test_the_office_cannot_issue_codes_that_would_open_more_than_it_sees(client_
 
 
 def test_a_departments_office_issues_codes_to_its_own_people(client_of):
-    own = StudentFactory(department=DepartmentFactory())
+    own, from_roster = StudentFactory(department=DepartmentFactory()), StudentFactory()
+    Enrolment.objects.create(section=SectionFactory(), student=from_roster)
     StudentFactory(department=DepartmentFactory(name="Nursing")), staff("expert")
     page = client_of(staff("office", scope=own.department)).post("/codes/", {})
-    assert re.findall(r'data-person="(\w+)"', page.text) == [own.code]
+    assert re.findall(r'data-person="(\w+)"', page.text) == [own.code, from_roster.code]
 
 
 def test_codes_already_handed_out_survive_a_second_batch(client, client_of, student, code):

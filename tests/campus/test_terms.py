@@ -24,7 +24,7 @@ def test_spring_belongs_to_the_year_that_began_before_it():
 
 
 def test_the_newest_term_is_current_whatever_the_order_of_import(db):
-    for name in ("2025秋", "2026春", "2024秋"):
+    for name in ("2025秋", "2026春", "2024秋", "2019"):
         terms.find_or_create(name)
     assert terms.find(None).code == "2025-2026-2"
 

@@ -2,11 +2,12 @@ from dataclasses import replace
 
 import pytest
 from django.db import transaction
+from django.db.models import F
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from common.errors import Refusal
-from evaluation import boxes, imported, questionnaires
+from evaluation import boxes, imported, questionnaires, rounds
 from evaluation.answers import Filled
 from evaluation.imported import Counts
 from evaluation.models import Box, Comment, Receipt, Round
@@ -51,7 +52,14 @@ def test_a_box_holds_the_last_ballots_given_whatever_their_order(assignment, fir
         load(assignment, first)
         assert load(assignment, data.draw(st.permutations(first))) == Counts(unchanged=len(first))
         load(assignment, second, replace=True)
-        box, released = Box.objects.get(), list(Comment.objects.order_by("pk").values_list("text", flat=True))
+        box, released = (
+            Box.objects.get(),
+            list(
+                Comment.objects.filter(revision=F("box__revision"))
+                .order_by("pk")
+                .values_list("text", flat=True)
+            ),
+        )
         assert (bytes(box.answers), box.comments + released) == boxes.pack(second)
         assert (box.count, box.is_sealed) == (len(second), True)
         assert not (box.comments if len(second) >= 5 else released)
@@ -78,11 +86,11 @@ def test_a_new_version_never_counts_a_class_twice(assignment):
     assert box.questionnaire == box.subject.part.questionnaire == rescaled
 
 
-def test_an_empty_online_box_becomes_paper_unless_its_round_does_not_count(assignment):
+def test_an_empty_online_box_is_sealed_unless_its_round_does_not_count(assignment):
     other = teach()
     counting, formative = open_round(), open_round(kind=Round.Kind.FORMATIVE)
     load(assignment, FIVE)
-    online = Box.objects.filter(is_paper=False).values_list("subject__part__round", "subject__assignment")
+    online = Box.objects.filter(is_sealed=False).values_list("subject__part__round", "subject__assignment")
     assert set(online) == {(counting.pk, other.pk), (formative.pk, other.pk), (formative.pk, assignment.pk)}
 
 
@@ -91,7 +99,7 @@ def test_a_class_that_rated_online_is_refused(assignment):
     Box.objects.update(count=1, answers=FIVE[0].answers)
     with pytest.raises(Refusal, match="online, in the round “Final”"):
         load(assignment, FIVE, replace=True)
-    assert not Box.objects.get().is_paper
+    assert not Box.objects.get().is_sealed
 
 
 def test_only_the_class_rates_and_each_student_once(assignment):
@@ -117,3 +125,18 @@ def test_a_questionnaire_that_was_edited_meanwhile_is_refused(assignment):
     questionnaire(weights=(1, 1, 1))
     with pytest.raises(Refusal, match="just been changed"):
         load(assignment, FIVE, stale)
+
+
+def test_a_later_round_does_not_ask_an_imported_class_again(assignment):
+    other = teach()
+    load(assignment, FIVE)
+    assert rounds.boxes_of(open_round()).get().subject.assignment == other
+
+
+def test_the_same_file_under_another_questionnaire_counts_once(assignment):
+    load(assignment, FIVE)
+    meant = questionnaire("Meant")
+    with pytest.raises(Refusal, match="already imported for the questionnaire Short"):
+        load(assignment, FIVE, meant)
+    load(assignment, FIVE, meant, replace=True)
+    assert dict(Box.objects.values_list("questionnaire__name", "count")) == {"Short": 0, "Meant": 5}

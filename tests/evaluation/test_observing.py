@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 from django.utils import timezone
 
@@ -67,7 +69,9 @@ def test_one_visit_is_one_rating(client_of, address):
     assert Rating.objects.count() == 1
 
 
-@pytest.mark.parametrize(("day", "fault"), [("2999-01-01", "future"), ("", "Give the date")])
+@pytest.mark.parametrize(
+    ("day", "fault"), [("2999-01-01", "future"), ("", "Give the date"), ("1990-05-05", "before this term")]
+)
 def test_a_visit_needs_a_real_date(client_of, address, day, fault):
     assert fault in client_of(staff("expert")).post(address("expert"), form(visited_on=day)).text
 
@@ -76,3 +80,10 @@ def test_a_closed_round_takes_no_rating(client_of, address):
     rounds.close_round(rounds.open_rounds().get(), None)
     assert "were not counted" in client_of(staff("expert")).post(address("expert"), form()).text
     assert not Rating.objects.exists()
+
+
+def test_a_peer_cannot_pile_up_ratings_by_changing_the_date(client_of, address):
+    client = client_of(staff("teacher"))
+    client.post(address("peer"), form())
+    yesterday = timezone.localdate() - timedelta(days=1)
+    assert "already rated this class" in client.post(address("peer"), form(visited_on=yesterday)).text

@@ -18,7 +18,7 @@ def settings_of(**changes):
     return {
         "name": "Final",
         "kind": "summative",
-        "closes_at": "2999-01-01T18:00",
+        "closes_at": f"{timezone.now().year + 1}-06-01T18:00",
         "floor": 5,
         "student": form,
         "expert": form,
@@ -102,3 +102,11 @@ def test_the_chase_list_keeps_to_scope_spares_ones_own_sections_and_ends_at_the_
     assert listed() == [(half_done.code, "1"), (idle.code, "2")]
     rounds.close_round(round_, None)
     assert listed() == []
+
+
+def test_a_mistyped_year_is_refused(client_of):
+    teach()
+    assert (
+        "Check the year"
+        in client_of(staff("office")).post("/rounds/new/", settings_of(closes_at="0001-01-01T00:00")).text
+    )

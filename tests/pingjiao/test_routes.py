@@ -1,5 +1,8 @@
 """Every page as every role, against one table. A route that is missing from it fails."""
 
+import tomllib
+from pathlib import Path
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -11,27 +14,14 @@ from tests import factories
 from tests.factories import class_rates, give_marks, observe, open_round, publish, staff, students_of, teach
 
 ROLES = ("student", "teacher", "expert", "leader", "assistant", "office", "admin")
-EVERYONE = " ".join(ROLES)
 PUBLIC = {"login", "logout", "activate", "first-admin", "set-language", "healthz", "schema", "api-docs"}
-ALLOWED = {
-    EVERYONE: "home account change-password revoke-token api:root",
-    "student": "rate",
-    "teacher": "my-results feedback",
-    "teacher expert leader": "classes observe",
-    "teacher office": "mark-sheets mark-sheet close-mark-sheet",
-    "teacher leader office": "api:teacher-scores api:section-scores",
-    "leader office": "dashboard teacher-result download-section-scores",
-    "assistant office": "rounds round chase",
-    "office": """
-        new-round edit-round open-round delete-round round-deadline close-round close-mark-sheets
-        compute publish use-current-rules
-        imports import-template models model training predictions
-        api:models api:trainings api:training api:predictions
-    """,
-    "office admin": "rules download-rules codes",
-    "admin": "people new-person person grant-role revoke-role issue-code audit-log",
+# Each app's tests/<app>/routes.toml lists its routes under the roles that may open them.
+TABLE = {
+    name: set(ROLES if roles == "everyone" else roles.split())
+    for path in Path(__file__).parents[1].glob("*/routes.toml")
+    for roles, names in tomllib.loads(path.read_text()).items()
+    for name in names
 }
-TABLE = {name: set(roles.split()) for roles, names in ALLOWED.items() for name in names.split()}
 
 
 def routes(resolver=None, prefix=""):

@@ -23,6 +23,8 @@ from scoring.formulas.teachers import MarkCounts, ranks, teacher_score
         (("100", "作弊", "95"), "40", "cheated"),
         (("", "", "旷考"), "0", "absent"),
         (("71", "缓考", "88"), "None", "deferred"),
+        (("免修", "85", "85"), "85", "passed"),
+        (("免修", "", ""), "None", "exempt"),
         (("", "免修", ""), "None", "exempt"),
         (("90", "", ""), "None", "missing"),
         (("10", "10", "59.5"), "59.5", "failed"),

@@ -3,10 +3,20 @@ import pytest
 from accounts.models import Department, Person
 from campus.models import Course, Section
 from common.errors import Refusal
-from evaluation import rounds
+from evaluation import imported, rounds
+from evaluation.answers import Filled
 from monitoring import exports
 from scoring import results
-from tests.factories import TermFactory, class_rates, give_marks, open_round, publish, staff, teach
+from tests.factories import (
+    TermFactory,
+    class_rates,
+    give_marks,
+    open_round,
+    publish,
+    questionnaire,
+    staff,
+    teach,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -76,3 +86,23 @@ def test_a_party_pools_its_ballots_over_sections_and_summative_rounds_only():
         class_rates(large if answers[0] != 2 else small, answers)
         rounds.close_round(round_, None)
     assert str(publish().teachers.get().student) == "85.00"
+
+
+def test_a_publication_keeps_its_comments_when_an_import_replaces_them(client_of):
+    assignment, peer = teach(), staff("teacher")
+
+    def load(words):
+        form = Filled(bytes([4, 4, 4]), words)
+        forms = {(assignment.pk, "student"): [(None, form)] * 5, (assignment.pk, "peer"): [(peer.pk, form)]}
+        imported.load(TermFactory(), questionnaire(), forms, replace=True)
+
+    def seen(version):
+        page = client_of(assignment.teacher).get(f"/my/results/?version={version}").text
+        return page.count("First words"), page.count("Second words")
+
+    load("First words")
+    publish()
+    load("Second words")
+    assert seen(1) == (6, 0)
+    publish("The file was corrected")
+    assert (seen(1), seen(2)) == ((6, 0), (0, 6))
