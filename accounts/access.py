@@ -16,6 +16,14 @@ class Can(Enum):
     OBSERVE = auto()
     SEE_PROGRESS = auto()
     RUN_ROUNDS = auto()
+    ARRANGE_VISITS = auto()
+    TYPE_FORMS = auto()
+    SHOW_QR_CODE = auto()
+    SEE_QUESTIONNAIRES = auto()
+    EDIT_QUESTIONNAIRES = auto()
+    EDIT_SECTIONS = auto()
+    EDIT_COLLEGE = auto()
+    EDIT_PEOPLE = auto()
     MANAGE_MARKS = auto()
     OPEN_MARK_SHEETS = auto()
     SEE_RESULTS = auto()
@@ -38,6 +46,11 @@ WITHIN_SCOPE: dict[Can, set[str]] = {
     Can.OBSERVE: {R.TEACHER, R.EXPERT, R.LEADER},
     Can.SEE_PROGRESS: {R.OFFICE, R.ASSISTANT},
     Can.RUN_ROUNDS: {R.OFFICE},
+    Can.ARRANGE_VISITS: {R.OFFICE},
+    Can.TYPE_FORMS: {R.OFFICE, R.ASSISTANT},
+    Can.SHOW_QR_CODE: {R.OFFICE, R.ASSISTANT, R.TEACHER},
+    Can.SEE_QUESTIONNAIRES: {R.OFFICE},
+    Can.EDIT_SECTIONS: {R.OFFICE},
     Can.MANAGE_MARKS: {R.OFFICE},
     Can.OPEN_MARK_SHEETS: {R.OFFICE, R.TEACHER},
     Can.SEE_RESULTS: {R.OFFICE, R.LEADER},
@@ -49,6 +62,9 @@ WITHIN_SCOPE: dict[Can, set[str]] = {
 # Abilities that affect every department, and so need the role for the whole college.
 COLLEGE_WIDE: dict[Can, set[str]] = {
     Can.PUBLISH: {R.OFFICE},
+    Can.EDIT_COLLEGE: {R.OFFICE},
+    Can.EDIT_QUESTIONNAIRES: {R.OFFICE},
+    Can.EDIT_PEOPLE: {R.OFFICE, R.ADMIN},
     Can.IMPORT: {R.OFFICE},
     Can.TRAIN_MODELS: {R.OFFICE},
     Can.EDIT_RULES: {R.OFFICE, R.ADMIN},

@@ -9,8 +9,36 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from accounts.models import ApiToken, Department, Person, RoleName
+from common.forms import ChoiceHints, offer_choices
 
+MOST_HINTS = 1000
 PASSWORD_RULE = _("At least 8 characters. Not only digits, not a common password and not like your ID.")
+
+
+class PersonField(forms.CharField):
+    """An active person, by ID or by a name that only one has. A list of 10,000 would not do."""
+
+    widget = ChoiceHints
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"help_text": _("An ID or a name."), "max_length": 100, **options})
+
+    def clean(self, value: Any) -> Any:
+        typed, active = (
+            unicodedata.normalize("NFKC", super().clean(value)),
+            Person.objects.filter(is_active=True),
+        )
+        found = list(active.filter(code=typed)) or list(active.filter(name=typed)[:2])
+        if len(found) > 1:
+            raise forms.ValidationError(_("Several people have this name. Give the ID."))
+        if not found:
+            raise forms.ValidationError(_("No active person has the ID %(id)s.") % {"id": typed})
+        return found[0]
+
+
+def hint_at(field: forms.Field, people: QuerySet[Person]) -> None:
+    """Offer these people while a PersonField is typed in."""
+    field.widget.hints = people.order_by("code").values_list("code", "name")[:MOST_HINTS]
 
 
 class SignInForm(AuthenticationForm):
@@ -71,6 +99,13 @@ class PersonForm(forms.ModelForm[Person]):
         model = Person
         fields = ["code", "name", "kind", "department", "class_name", "title", "email", "is_active"]
 
+    def __init__(self, data: Any, instance: Person | None, *, manages_accounts: bool) -> None:
+        super().__init__(data, instance=instance)
+        # Whoever could change an ID could take over the account that signs in with it.
+        self.fields["code"].disabled = bool(instance) and not manages_accounts
+        if not manages_accounts:
+            del self.fields["is_active"]
+
     def clean_code(self) -> str:
         return unicodedata.normalize("NFKC", self.cleaned_data["code"])
 
@@ -99,10 +134,9 @@ class CodesForm(forms.Form):
     def __init__(self, data: Any, waiting: QuerySet[Person]) -> None:
         super().__init__(data)
         classes = waiting.exclude(class_name="").order_by("class_name").values_list("class_name", flat=True)
-        self.fields["class_name"].choices = [  # type: ignore[attr-defined]
-            ("", _("All classes")),
-            *((name, name) for name in classes.distinct()),
-        ]
+        offer_choices(
+            self.fields["class_name"], [("", _("All classes")), *((n, n) for n in classes.distinct())]
+        )
 
 
 class TokenForm(forms.ModelForm[ApiToken]):

@@ -14,7 +14,7 @@ from common.errors import Refusal
 
 
 def save(person: Person, actor: Person) -> None:
-    with _keeping_an_administrator():
+    with transaction.atomic() if person.is_active else _keeping_an_administrator():
         action = gettext_noop("Changed a person") if person.pk else gettext_noop("Added a person")
         person.save()
         audit.record(actor, action, person)

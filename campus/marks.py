@@ -9,6 +9,7 @@ from django.utils.translation import gettext_noop
 
 from accounts.access import Can, scope_of
 from accounts.models import Person
+from campus.mark_words import STATUS_WORDS
 from campus.models import Assignment, Mark, Section
 from common import audit
 from common.errors import Refusal
@@ -36,6 +37,16 @@ def store(marks: Sequence[Mark], section_ids: Collection[int]) -> None:
         unique_fields=["enrolment"],
         update_fields=["coursework", "exam", "total"],
     )
+
+
+def ambiguity(mark: Mark) -> str | None:
+    """缺考 in the coursework cell beside an exam mark could mean 0, or no total at all."""
+    if mark.coursework in STATUS_WORDS and mark.exam and mark.exam not in STATUS_WORDS and not mark.total:
+        cause = _(
+            "“%(word)s” beside an exam mark is ambiguous. Give the coursework as a number, or give the total."
+        )
+        return cause % {"word": mark.coursework}
+    return None
 
 
 def with_marks(sections: QuerySet[Section]) -> QuerySet[Section]:

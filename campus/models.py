@@ -6,7 +6,7 @@ from accounts.models import Department, Person
 
 class Term(models.Model):
     code = models.CharField(_("Term"), max_length=50, unique=True)
-    starts_on = models.DateField()  # Only orders the terms.
+    starts_on = models.DateField(_("Starts"))  # Orders the terms; a rough date will do.
 
     class Meta:
         ordering = ["starts_on", "pk"]
@@ -16,8 +16,8 @@ class Term(models.Model):
 
 
 class Course(models.Model):
-    code = models.CharField(max_length=64, unique=True)
-    name = models.CharField(max_length=200)
+    code = models.CharField(_("Course code"), max_length=64, unique=True)
+    name = models.CharField(_("Course name"), max_length=200)
 
     def __str__(self) -> str:
         return self.name
@@ -32,12 +32,14 @@ class Section(models.Model):
         NONE = "none", _("Takes no marks")
 
     term = models.ForeignKey(Term, models.PROTECT, related_name="sections")
-    code = models.CharField(max_length=100)
-    course = models.ForeignKey(Course, models.PROTECT, related_name="sections")
-    department = models.ForeignKey(Department, models.PROTECT, related_name="sections")
-    course_type = models.CharField(max_length=100, blank=True)
-    schedule = models.CharField(max_length=200, blank=True)
-    room = models.CharField(max_length=200, blank=True)
+    code = models.CharField(_("Section"), max_length=100)
+    course = models.ForeignKey(Course, models.PROTECT, related_name="sections", verbose_name=_("Course"))
+    department = models.ForeignKey(
+        Department, models.PROTECT, related_name="sections", verbose_name=_("Department")
+    )
+    course_type = models.CharField(_("Course type"), max_length=100, blank=True)
+    schedule = models.CharField(_("When"), max_length=200, blank=True)
+    room = models.CharField(_("Room"), max_length=200, blank=True)
     marks_state = models.CharField(max_length=10, choices=Marks, default=Marks.OPEN)
 
     class Meta:
@@ -62,6 +64,7 @@ class Enrolment(models.Model):
     section = models.ForeignKey(Section, models.PROTECT, related_name="enrolments", db_index=False)
     student = models.ForeignKey(Person, models.PROTECT, related_name="enrolments")
     ended_at = models.DateTimeField(null=True, blank=True)
+    is_excused = models.BooleanField(default=False)  # On leave: still enrolled, but not asked to rate.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["section", "student"], name="one_enrolment")]

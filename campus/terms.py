@@ -62,3 +62,8 @@ def find_or_create(name: str | None) -> Term:
             _("A term's name is one line of 1 to %(limit)d characters.") % {"limit": MAX_NAME_LENGTH}
         )
     return Term.objects.get_or_create(code=code, defaults={"starts_on": starts_on or timezone.localdate()})[0]
+
+
+def course_types(term: Term) -> list[str]:
+    named = term.sections.exclude(course_type="").order_by("course_type")
+    return list(named.values_list("course_type", flat=True).distinct())

@@ -1,12 +1,14 @@
 """Joining Django forms to rules that may refuse."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from typing import Any, cast
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, QueryDict
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_bootstrap5.renderers import FieldRenderer
@@ -19,6 +21,31 @@ YEARS_AROUND_NOW = 20
 def posted(request: HttpRequest) -> QueryDict | None:
     """A form's data: None, for an unbound form, unless the request is a POST."""
     return request.POST if request.method == "POST" else None
+
+
+def confirm_sent(request: HttpRequest, text: object) -> None:
+    """A success message that also tells static/js/drafts.js to forget this form's draft."""
+    messages.success(request, str(text), extra_tags=request.path.replace("/", "_"))
+
+
+def offer_choices(field: forms.Field, choices: Iterable[tuple[Any, Any]]) -> None:
+    cast(forms.ChoiceField, field).choices = list(choices)
+
+
+def chosen_ids(request: HttpRequest, name: str) -> list[int]:
+    """The ids of the ticked checkboxes so named. A POST with none is refused."""
+    if ids := [int(value) for value in request.POST.getlist(name) if is_id(value)]:
+        return ids
+    raise Refusal(_("Tick at least one row first."))
+
+
+def is_id(text: str) -> bool:
+    return text.isascii() and text.isdigit() and len(text) < 19
+
+
+def id_in(request: HttpRequest, name: str) -> int:
+    """The id in the address's query, or 0, which nothing has."""
+    return int(value) if is_id(value := request.GET.get(name, "")) else 0
 
 
 @contextmanager
@@ -45,6 +72,32 @@ class FaultsOnlyRenderer(FieldRenderer):
 
     def get_server_side_validation_classes(self) -> str:
         return "is-invalid" if self.field_errors else ""
+
+
+def form_page(
+    request: HttpRequest,
+    form: forms.BaseForm,
+    title: object,
+    back: str,
+    *,
+    lead: object = "",
+    submit: object = "",
+    **more: object,
+) -> HttpResponse:
+    """A page that is only a form. `back` is the address that its Cancel link leads to."""
+    context = {"form": form, "title": title, "back": back, "lead": lead, "submit": submit, **more}
+    return render(request, "common/form_page.html", context)
+
+
+class ChoiceHints(forms.TextInput):
+    """A text field that offers `hints`, as (value, label), while it is typed in."""
+
+    template_name = "common/choice_hints.html"
+    hints: Iterable[tuple[str, str]] = ()
+
+    def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
+        attrs = {**(attrs or {}), "list": f"{name}-hints", "autocomplete": "off"}
+        return {**super().get_context(name, value, attrs), "hints": self.hints}
 
 
 def _check_year(value: date) -> None:

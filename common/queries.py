@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from functools import cache
 from typing import Any
+from weakref import WeakSet
 
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
+from psycopg2.extensions import AsIs
 
 # Stands in for an argument while a query is compiled. No real id or count is negative.
 PLACEHOLDER = -987_654_321
@@ -20,9 +22,12 @@ def count_of(rows: QuerySet[Any], field: str, outer: str = "pk") -> Subquery:
 def compiled_once(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any]]:
     """Run a query of ids or keys without building its SQL again. The rows come as lists of column values.
 
-    On the ballot path the ORM takes several times as long to write a query as the database takes to answer it.
+    On the ballot path, the ORM's writing of a query and PostgreSQL's planning of it each take several times as
+    long as answering it. SQLite keeps its own plans.
     """
+    name = f"{build.__module__}{build.__name__}".replace(".", "_")
     placeholders = [PLACEHOLDER - position for position in range(build.__code__.co_argcount)]
+    prepared_on: WeakSet[Any] = WeakSet()
 
     @cache
     def compiled() -> tuple[Any, str, list[tuple[Any, int | None]], dict[int, Any]]:
@@ -35,9 +40,18 @@ def compiled_once(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., lis
     def run(*arguments: int | str) -> list[Any]:
         compiler, sql, slots, converters = compiled()
         with connection.cursor() as cursor:
-            cursor.execute(
-                sql, [fixed if position is None else arguments[position] for fixed, position in slots]
-            )
+            if connection.vendor == "postgresql":
+                if connection.connection not in prepared_on:
+                    marks: list[Any] = [
+                        fixed if position is None else AsIs(f"${position + 1}") for fixed, position in slots
+                    ]
+                    cursor.execute(f"PREPARE {name} AS {sql}", marks)
+                    prepared_on.add(connection.connection)
+                cursor.execute(f"EXECUTE {name}({', '.join(['%s'] * len(arguments))})", arguments)
+            else:
+                cursor.execute(
+                    sql, [fixed if position is None else arguments[position] for fixed, position in slots]
+                )
             return list(compiler.apply_converters(cursor.fetchall(), converters))
 
     return run

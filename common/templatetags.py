@@ -7,6 +7,7 @@ from typing import Any
 
 from django import template
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from lucide.templatetags.lucide import lucide
@@ -54,6 +55,15 @@ def bar(value: Fraction | Decimal | float | str | None, whole: float = 100) -> S
 def tag(kind: str, label: object) -> SafeString:
     """A coloured label; `kind` picks the colour in components.css."""
     return format_html('<span class="tag tag-{}">{}</span>', kind, label)
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, name: str, label: str) -> SafeString:
+    """A link among `.tabs`. It keeps the term that is being looked at."""
+    request = context["request"]
+    url = reverse(name, query={"term": request.GET["term"]} if request.GET.get("term") else None)
+    current = mark_safe(' aria-current="page"' if request.resolver_match.url_name == name else "")
+    return format_html('<a href="{}"{}>{}</a>', url, current, label)
 
 
 @register.simple_tag

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from evaluation.models import Questionnaire
+from evaluation.models import Party, Questionnaire
 from evaluation.questions import NOT_ANSWERED
 
 MAX_COMMENT_LENGTH = 1000
@@ -34,20 +34,44 @@ def fill(questionnaire: Questionnaire, answers: Mapping[str, int | None], commen
         answer = answers.get(question.key)
         if answer is not None and not 1 <= answer <= question.top:
             faults[question.key] = off_scale(question.top)
+        elif answer is None and not (question.is_overall or questionnaire.offers_not_applicable):
+            faults[question.key] = _("This question needs an answer.")
     for key in answers.keys() - {question.key for question in questionnaire.questions}:
         faults[key] = _("The questionnaire has no such question.")
     if all(answers.get(indicator.key) is None for indicator in questionnaire.indicators):
         faults[""] = _("Rate at least one indicator.")
-    comment = comment.replace("\r\n", "\n").replace("\x00", "").strip()
-    if len(comment) > MAX_COMMENT_LENGTH:
-        faults["comment"] = _("The comment is longer than %(limit)d characters.") % {
-            "limit": MAX_COMMENT_LENGTH
-        }
+    try:
+        comment = tidy("comment", comment)
+    except AnswerFaults as too_long:
+        faults |= too_long.by_key
     if faults:
         raise AnswerFaults(faults)
     return Filled(
         bytes(answers.get(question.key) or NOT_ANSWERED for question in questionnaire.questions), comment
     )
+
+
+def number(text: str) -> int:
+    """Anything but a small whole number becomes 0, which `fill` reports as off the scale."""
+    return int(text) if text.isdecimal() and len(text) < 5 else 0
+
+
+def needs_overall(party: str) -> bool:
+    """The network learns from experts' overall answers."""
+    return party == Party.EXPERT
+
+
+def tidy(key: str, text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\x00", "").strip()
+    if len(text) > MAX_COMMENT_LENGTH:
+        raise AnswerFaults(
+            {key: _("The comment is longer than %(limit)d characters.") % {"limit": MAX_COMMENT_LENGTH}}
+        )
+    return text
+
+
+def unanswered() -> str:
+    return _("Choose an answer, or “not applicable”.")
 
 
 def off_scale(top: int) -> str:

@@ -1,22 +1,20 @@
-"""A student's anonymous ballots: which are due, and casting one."""
+"""A student's anonymous ballots: which are due, and casting or skipping one."""
 
-from bisect import insort
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, Model, OuterRef, QuerySet, Subquery
-from django.utils import timezone
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
-from campus.models import Enrolment, Section
+from campus.models import Assignment
 from common.errors import Refusal
 from common.queries import compiled_once
-from evaluation import boxes
-from evaluation.answers import Filled, questionnaire_changed
-from evaluation.models import Box, Part, Receipt, Round
+from evaluation import boxes, invitations, questionnaires
+from evaluation.answers import Filled
+from evaluation.models import Box, Questionnaire, Receipt, Round, Skip
 
 
 class Task(NamedTuple):
@@ -24,23 +22,36 @@ class Task(NamedTuple):
 
     box_id: int
     questionnaire_id: UUID
+    opens_at: datetime
     deadline: datetime
     is_sealed: bool
-    is_done: bool
-    teacher: str
-    course: str
+    is_paper: bool
+    is_rated: bool
+    is_skipped: bool
+    has_co_teacher: bool
+    section_id: int
     section: str
+    course: str
+    teacher: str
     round_name: str
     round_kind: str
     floor: int
 
     @property
     def is_open(self) -> bool:
-        return _takes_ballots(self.is_sealed, self.deadline)
+        return not self.is_paper and boxes.takes_ballots(self.opens_at, self.deadline, self.is_sealed)
 
     @property
-    def counts(self) -> bool:
+    def is_done(self) -> bool:
+        return self.is_rated or self.is_skipped
+
+    @property
+    def is_summative(self) -> bool:
         return self.round_kind == Round.Kind.SUMMATIVE
+
+    @property
+    def questionnaire(self) -> Questionnaire:
+        return questionnaires.by_id(self.questionnaire_id)
 
 
 def open_tasks(student: Person) -> list[Task]:
@@ -50,7 +61,7 @@ def open_tasks(student: Person) -> list[Task]:
 
 
 def find_task(student: Person, box_id: int, among: list[Task]) -> Task | None:
-    """The task from `among`, or else one that has closed, so that a late rater can be told so."""
+    """The task from `among`, or else one that is not open, so that a late rater can be told so."""
     if task := next((task for task in among if task.box_id == box_id), None):
         return task
     row = _tasks(student.pk).filter(pk=box_id).first()
@@ -60,67 +71,49 @@ def find_task(student: Person, box_id: int, among: list[Task]) -> Task | None:
 def cast(task: Task, student: Person, ballot: Filled) -> bool:
     """Put the ballot into its box. False if the student had already rated: the first ballot stands."""
     with transaction.atomic():
-        [(questionnaire_id, deadline, is_sealed, is_paper, count, answers, comments)] = _locked_box(
-            task.box_id
-        )
+        box = boxes.lock(task.box_id)
         if _receipt(task.box_id, student.pk):
             return False
-        if is_paper or not _takes_ballots(is_sealed, deadline):
-            raise Refusal(_("Rating has closed for this class, so your answers were not counted."))
-        if questionnaire_id != task.questionnaire_id:
-            raise Refusal(questionnaire_changed())
-        if count >= boxes.MAX_BALLOTS:
-            raise Refusal(
-                _("This class has reached the limit of %(limit)d ballots.") % {"limit": boxes.MAX_BALLOTS}
-            )
-        Receipt.objects.create(box_id=task.box_id, rater_id=student.pk)
-        if ballot.comment:
-            insort(comments, ballot.comment)
-        answers = boxes.with_vector(bytes(answers), ballot.answers)
-        Box.objects.filter(pk=task.box_id).update(count=count + 1, answers=answers, comments=comments)
+        boxes.add(box, ballot, task.questionnaire_id, on_paper=False, rater_id=student.pk)
+        if task.has_co_teacher:
+            Skip.objects.filter(box=task.box_id, student=student.pk).delete()
     return True
 
 
-def _takes_ballots(is_sealed: bool, deadline: datetime) -> bool:
-    return not is_sealed and timezone.now() < deadline
+@transaction.atomic
+def skip(task: Task, student: Person) -> None:
+    """The student can still rate this teacher afterwards."""
+    if not task.has_co_teacher:
+        raise Refusal(_("Only one of several teachers of a section can be skipped."))
+    boxes.lock(task.box_id)
+    if task.is_open and not _receipt(task.box_id, student.pk):
+        Skip.objects.get_or_create(box_id=task.box_id, student_id=student.pk)
 
 
 def _tasks(student_id: int) -> QuerySet[Box, Any]:
     """Who may rate follows from enrolment, so a change of roster needs no syncing."""
+    sections = invitations.enrolments().filter(student=student_id).values("section")
+    others = Assignment.objects.filter(section=OuterRef("subject__section")).exclude(
+        pk=OuterRef("subject__assignment")
+    )
     return (
-        Box.objects.filter(
-            is_paper=False,
-            subject__section__in=Enrolment.objects.filter(student=student_id, ended_at=None).values(
-                "section"
-            ),
-            subject__assignment__ended_at=None,
-        )
+        Box.objects.filter(subject__section__in=sections, subject__assignment__ended_at=None)
         .exclude(subject__assignment__teacher=student_id)
         .values_list(
-            *("pk", "questionnaire", "deadline", "is_sealed"),
+            *("pk", "questionnaire", "opens_at", "deadline", "is_sealed", "is_paper"),
             Exists(Receipt.objects.filter(box=OuterRef("pk"), rater=student_id)),
-            _lookup(Person, "subject__assignment__teacher", "name"),
-            _lookup(Section, "subject__section", "course__name"),
-            _lookup(Section, "subject__section", "code"),
-            *(_lookup(Part, "subject__part", f"round__{field}") for field in ("name", "kind", "floor")),
+            Exists(Skip.objects.filter(box=OuterRef("pk"), student=student_id)),
+            Exists(others),
+            *("subject__section", "subject__section__code", "subject__section__course__name"),
+            "subject__assignment__teacher__name",
+            *("subject__part__round__name", "subject__part__round__kind", "subject__part__round__floor"),
         )
     )
-
-
-def _lookup(model: type[Model], key: str, field: str) -> Subquery:
-    """In place of a join: PostgreSQL takes ten times as long to plan nine joins as to run them."""
-    return Subquery(model._default_manager.filter(pk=OuterRef(key)).values(field))
 
 
 @compiled_once
 def _unsealed_tasks(student_id: int) -> QuerySet[Box, Any]:
     return _tasks(student_id).filter(is_sealed=False)
-
-
-@compiled_once
-def _locked_box(box_id: int) -> QuerySet[Box, Any]:
-    columns = ("questionnaire", "deadline", "is_sealed", "is_paper", "count", "answers", "comments")
-    return Box.objects.filter(pk=box_id).select_for_update(no_key=True).values_list(*columns)
 
 
 @compiled_once

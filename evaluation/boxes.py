@@ -6,15 +6,62 @@ depends only on which ballots it holds, never on who cast them or when.
 
 from bisect import bisect
 from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from evaluation.answers import Filled
-from evaluation.models import Box, Comment
+from common.errors import Refusal
+from common.queries import compiled_once
+from evaluation.answers import Filled, questionnaire_changed
+from evaluation.models import Box, Comment, Receipt
 
 MAX_BALLOTS = 5000
+
+
+class Locked(NamedTuple):
+    """A box's row, held until the transaction ends."""
+
+    id: int
+    questionnaire_id: UUID
+    opens_at: datetime
+    deadline: datetime
+    is_sealed: bool
+    is_paper: bool
+    ballots: int
+    answers: bytes
+    comments: list[str]
+
+
+def lock(box_id: int) -> Locked:
+    return Locked._make(_row_for_update(box_id)[0])
+
+
+def takes_ballots(opens_at: datetime, deadline: datetime, is_sealed: bool) -> bool:
+    return not is_sealed and opens_at <= timezone.now() < deadline
+
+
+def taking_ballots() -> QuerySet[Box]:
+    now = timezone.now()
+    return Box.objects.filter(is_sealed=False, opens_at__lte=now, deadline__gt=now)
+
+
+def add(box: Locked, ballot: Filled, questionnaire_id: UUID, *, on_paper: bool, **receipt: Any) -> None:
+    """Put in a ballot that was filled in on that questionnaire, with the receipt that has these fields."""
+    if box.is_paper != on_paper or not takes_ballots(box.opens_at, box.deadline, box.is_sealed):
+        raise Refusal(_("Rating has closed for this class, so your answers were not counted."))
+    if box.questionnaire_id != questionnaire_id:
+        raise Refusal(questionnaire_changed())
+    if box.ballots >= MAX_BALLOTS:
+        raise Refusal(_("This class has reached the limit of %(limit)d ballots.") % {"limit": MAX_BALLOTS})
+    Receipt.objects.create(box_id=box.id, **receipt)
+    changes: dict[str, Any] = {"comments": sorted([*box.comments, ballot.comment])} if ballot.comment else {}
+    answers = with_vector(bytes(box.answers), ballot.answers)
+    Box.objects.filter(pk=box.id).update(count=box.ballots + 1, answers=answers, **changes)
 
 
 def with_vector(packed: bytes, vector: bytes) -> bytes:
@@ -58,3 +105,18 @@ def seal_overdue() -> None:
 
 def _update(box_ids: Iterable[int], **fields: object) -> None:
     Box.objects.filter(pk__in=list(box_ids)).update(**fields)
+
+
+@compiled_once
+def _row_for_update(box_id: int) -> QuerySet[Box, Any]:
+    columns = (
+        "questionnaire",
+        "opens_at",
+        "deadline",
+        "is_sealed",
+        "is_paper",
+        "count",
+        "answers",
+        "comments",
+    )
+    return Box.objects.filter(pk=box_id).select_for_update(no_key=True).values_list("pk", *columns)

@@ -1,4 +1,5 @@
 import uuid
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from django.db import models
@@ -22,15 +23,25 @@ class Party(models.TextChoices):
     SELF = "self", pgettext_lazy("party", "Self-assessment")
 
 
+OBSERVERS = (Party.PEER, Party.EXPERT, Party.LEADER)
+
+
 class Questionnaire(models.Model):
     """One version of a questionnaire. A row never changes, so whatever is made from it can be cached by its id."""
+
+    class Purpose(models.TextChoices):
+        TEACHING = "teaching", _("A teacher's teaching: counts in a summative round")
+        DUTIES = "duties", _("A teacher's other work, such as exam papers: never counts")
+        CLASS = "class", _("The class and its surroundings: never counts")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     name = models.CharField(max_length=100)
     name_en = models.CharField(max_length=100, blank=True)
     version = models.PositiveSmallIntegerField(default=1)
     definition = models.JSONField()
+    purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.TEACHING)
     takes_comment = models.BooleanField(default=True)
+    offers_not_applicable = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -57,6 +68,7 @@ class Round(models.Model):
 
     class State(models.TextChoices):
         DRAFT = "draft", _("Not yet opened")
+        SCHEDULED = "scheduled", _("Scheduled")
         OPEN = "open", pgettext_lazy("round", "Open")
         CLOSED = "closed", _("Closed")
 
@@ -64,10 +76,16 @@ class Round(models.Model):
     name = models.CharField(_("Name"), max_length=150)
     kind = models.CharField(_("Kind"), max_length=10, choices=Kind, default=Kind.SUMMATIVE)
     department = models.ForeignKey(Department, models.PROTECT, null=True, blank=True)
+    section = models.ForeignKey(Section, models.PROTECT, null=True, blank=True, related_name="own_rounds")
     floor = models.PositiveSmallIntegerField(default=DEFAULT_FLOOR)
-    # Null until the office opens the round. The state follows from these two and the clock.
+    planned_for = models.DateTimeField(_("Opens"), null=True, blank=True)
+    # Null until the office opens the round. The state follows from these three and the clock.
     opens_at = models.DateTimeField(null=True, blank=True)
     closes_at = models.DateTimeField(_("Closes"))
+    extended_to = models.DateTimeField(null=True, blank=True)  # The latest deadline given to a single box.
+    # How long after the close the office may moderate students' comments before teachers get them.
+    moderation_days = models.PositiveSmallIntegerField(default=0)
+    are_comments_released = models.BooleanField(default=False)
     # The questionnaire's name, if this is the round that holds a term's imported ratings on it.
     imported_for = models.CharField(max_length=100, blank=True)
 
@@ -85,11 +103,29 @@ class Round(models.Model):
         return _("Imported ratings: %(name)s") % {"name": self.name} if self.imported_for else self.name
 
     @property
+    def ends_at(self) -> datetime:
+        return max(self.closes_at, self.extended_to or self.closes_at)
+
+    @property
     def state(self) -> "Round.State":
         now = timezone.now()
-        if self.opens_at is None or now < self.opens_at:
+        if self.opens_at is None:
             return self.State.DRAFT
-        return self.State.OPEN if now < self.closes_at else self.State.CLOSED
+        if now < self.opens_at:
+            return self.State.SCHEDULED
+        return self.State.OPEN if now < self.ends_at else self.State.CLOSED
+
+    @property
+    def comments_due_at(self) -> datetime:
+        return self.ends_at + timedelta(days=self.moderation_days)
+
+    @property
+    def holds_comments(self) -> bool:
+        return (
+            bool(self.moderation_days)
+            and not self.are_comments_released
+            and timezone.now() < self.comments_due_at
+        )
 
 
 class Part(models.Model):
@@ -98,6 +134,7 @@ class Part(models.Model):
     round = models.ForeignKey(Round, models.CASCADE, related_name="parts")
     party = models.CharField(max_length=10, choices=Party)
     questionnaire = models.ForeignKey(Questionnaire, models.PROTECT, related_name="parts")
+    course_type = models.CharField(max_length=100, blank=True)  # Empty: every type without a part of its own.
     is_anonymous = models.BooleanField()
     counts = models.BooleanField()
 
@@ -129,6 +166,7 @@ class Box(models.Model):
     subject = models.OneToOneField(Subject, models.PROTECT, primary_key=True, related_name="box")
     questionnaire = models.ForeignKey(Questionnaire, models.PROTECT, related_name="boxes")
     is_paper = models.BooleanField(default=False)
+    opens_at = models.DateTimeField(default=timezone.now)
     deadline = models.DateTimeField()
     is_sealed = models.BooleanField(default=False)
     is_void = models.BooleanField(default=False)  # It counts nowhere, but publications may cite it.
@@ -139,13 +177,29 @@ class Box(models.Model):
 
 
 class Receipt(models.Model):
-    """Says that this person has rated, and nothing else: not what, and not when."""
+    """Says that a person has rated, or that a paper form was typed in, and nothing else: not what, and not when."""
 
     box = models.ForeignKey(Box, models.PROTECT, related_name="receipts", db_index=False)
-    rater = models.ForeignKey(Person, models.PROTECT, related_name="receipts", db_index=False)
+    rater = models.ForeignKey(Person, models.PROTECT, null=True, related_name="receipts", db_index=False)
+    token = models.UUIDField(null=True)  # Stands for the rater where there is none to name.
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["box", "rater"], name="one_receipt")]
+        constraints = [
+            models.UniqueConstraint(fields=["box", "rater"], name="one_receipt"),
+            models.UniqueConstraint(
+                fields=["box", "token"], condition=models.Q(rater=None), name="one_receipt_per_token"
+            ),
+        ]
+
+
+class Skip(models.Model):
+    """A student says that this co-teacher never taught them."""
+
+    box = models.ForeignKey(Box, models.CASCADE, related_name="skips", db_index=False)
+    student = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["box", "student"], name="one_skip")]
 
 
 class Comment(models.Model):
@@ -154,6 +208,7 @@ class Comment(models.Model):
     box = models.ForeignKey(Box, models.PROTECT, related_name="released_comments")
     revision = models.PositiveIntegerField(default=0)  # The box's. Publications go on showing earlier ones.
     text = models.TextField()
+    is_hidden = models.BooleanField(default=False)
 
 
 class StandingRatings(models.Manager["Rating"]):
@@ -164,13 +219,21 @@ class StandingRatings(models.Manager["Rating"]):
 class Rating(models.Model):
     """One visit's form from a named rater: a peer, an expert, a leader or the teacher."""
 
+    class Verdict(models.TextChoices):
+        """The rater's word on a form that someone else typed in."""
+
+        CONFIRMED = "confirmed", _("Confirmed")
+        DISPUTED = "disputed", _("Disputed")
+
     subject = models.ForeignKey(Subject, models.PROTECT, related_name="ratings", db_index=False)
     questionnaire = models.ForeignKey(Questionnaire, models.PROTECT, related_name="ratings")
     rater = models.ForeignKey(Person, models.PROTECT, related_name="ratings")
     typist = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="typed_ratings")
     visited_on = models.DateField(null=True, blank=True)  # Unknown for imported ratings.
     answers = models.BinaryField()
-    comment = models.TextField(blank=True)
+    strengths = models.TextField(blank=True)
+    comment = models.TextField(blank=True)  # An observer's advice.
+    verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
     submitted_at = models.DateTimeField(default=timezone.now)
     is_void = models.BooleanField(default=False)  # It counts nowhere, but publications may cite it.
 
@@ -185,3 +248,46 @@ class Rating(models.Model):
                 name="one_form_per_visit",
             )
         ]
+
+    @property
+    def answered(self) -> list[tuple[Question, int]]:
+        return list(zip(self.questionnaire.questions, bytes(self.answers), strict=True))
+
+
+class Application(models.Model):
+    """A teacher asks to be reviewed in one section."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting", _("Awaiting a decision")
+        APPROVED = "approved", _("Approved")
+        RETURNED = "returned", _("Returned")
+
+    assignment = models.OneToOneField(Assignment, models.PROTECT, related_name="application")
+    self_assessment = models.ForeignKey(Rating, models.PROTECT, related_name="+")
+    note = models.TextField(blank=True)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    answer = models.TextField(blank=True)
+    submitted_at = models.DateTimeField(default=timezone.now)
+
+
+class Visit(models.Model):
+    """An observer is asked to see a class. It is made once they rate that class afterwards."""
+
+    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="visits")
+    observer = models.ForeignKey(Person, models.PROTECT, related_name="visits")
+    party = models.CharField(max_length=10, choices=Party)
+    day = models.DateField(null=True, blank=True)
+    period = models.CharField(max_length=50, blank=True)
+    room = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Quota(models.Model):
+    """How many visits each observer of a party owes in a term."""
+
+    term = models.ForeignKey(Term, models.CASCADE, related_name="quotas")
+    party = models.CharField(max_length=10, choices=Party)
+    visits = models.PositiveSmallIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["term", "party"], name="one_quota")]

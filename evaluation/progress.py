@@ -1,23 +1,22 @@
 """How many have responded. Counts only: nothing here reads an answer."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Exists, F, OuterRef, QuerySet, Sum
+from django.db.models import Count, F, IntegerField, QuerySet
 from django.db.models.functions import Coalesce
 
 from accounts.access import Scope
-from accounts.models import Person
-from campus.models import Assignment, Enrolment
 from common.queries import count_of
-from evaluation import rounds
-from evaluation.models import Box, Part, Rating, Receipt, Round, Subject
+from evaluation import invitations
+from evaluation.models import Part, Rating, Round, Skip, Subject
 
 
-class PartProgress(NamedTuple):
-    part: Part
-    submitted: int
-    # In an anonymous part: ballots in, of those invited. In a named one: classes visited, of all classes.
+class Completion(NamedTuple):
+    """In an anonymous part: ballots in, of those asked for. In a named one: classes visited, of all classes."""
+
+    of: Any  # A part, or a department's name.
     done: int
     due: int
 
@@ -26,62 +25,51 @@ class PartProgress(NamedTuple):
         return min(100, 100 * self.done // self.due) if self.due else 0
 
 
-def by_part(round_: Round, scope: Scope) -> Iterator[PartProgress]:
-    for part in round_.parts.select_related("questionnaire").order_by("pk"):
-        subjects = part.subjects.filter(scope.q("section__department"))
-        if part.is_anonymous:
-            submitted = Box.objects.filter(subject__in=subjects).aggregate(sum=Sum("count", default=0))["sum"]
-            invited = Enrolment.objects.filter(section__subjects__in=subjects, ended_at=None).count()
-            yield PartProgress(part, submitted, submitted, invited)
-        else:
-            counts = Rating.objects.filter(subject__in=subjects).aggregate(
-                ratings=Count("pk"), visited=Count("subject", distinct=True)
-            )
-            yield PartProgress(part, counts["ratings"], counts["visited"], subjects.count())
-
-
-def of_rounds(listed: Iterable[Round], scope: Scope) -> list[tuple[Round, list[PartProgress]]]:
-    return [(round_, list(by_part(round_, scope))) for round_ in listed]
-
-
 def counted(subjects: QuerySet[Subject]) -> QuerySet[Any]:
-    """Add `enrolled` and `submitted` to each subject."""
+    """Add `enrolled` (students asked, less those who skipped this teacher) and `submitted` to each subject."""
     return subjects.annotate(
-        enrolled=count_of(Enrolment.objects.filter(ended_at=None), "section", "section"),
+        enrolled=count_of(invitations.enrolments(), "section", "section")
+        - count_of(Skip.objects.all(), "box"),
         submitted=Coalesce(
-            F("box__count"),
-            count_of(Rating.objects.all(), "subject"),
-            output_field=Box._meta.get_field("count"),
+            F("box__count"), count_of(Rating.objects.all(), "subject"), output_field=IntegerField()
         ),
     )
 
 
-def not_yet_responded(viewer: Person, scope: Scope) -> QuerySet[Any]:
-    """Students with ballots still to cast, each with the number in `missing`.
+def by_part(round_: Round, scope: Scope) -> Iterator[Completion]:
+    for part in round_.parts.select_related("questionnaire").order_by("pk"):
+        subjects = _current(scope, [part])
+        if part.is_anonymous:
+            departments = _ballots_by_department(subjects)
+            yield Completion(part, sum(one.done for one in departments), sum(one.due for one in departments))
+        else:
+            visited = Rating.objects.filter(subject__in=subjects).values("subject").distinct().count()
+            yield Completion(part, visited, subjects.count())
 
-    The list ends at the seal, and leaves out the sections that the viewer teaches.
-    """
-    own = Assignment.objects.filter(teacher=viewer).values("section")
-    boxes = Box.objects.filter(
-        scope.q("subject__section__department"),
-        is_sealed=False,
-        is_paper=False,
-        subject__part__round__in=rounds.open_rounds(),
-        subject__assignment__ended_at=None,
-    ).exclude(subject__section__in=own)
-    due = boxes.annotate(
-        student=F("subject__section__enrolments__student"), left=F("subject__section__enrolments__ended_at")
-    )
-    return (
-        due.filter(
-            ~Exists(Receipt.objects.filter(box=OuterRef("pk"), rater=OuterRef("student"))),
-            left=None,
-            student__isnull=False,
-        )
-        .values(
-            code=F("subject__section__enrolments__student__code"),
-            name=F("subject__section__enrolments__student__name"),
-            class_name=F("subject__section__enrolments__student__class_name"),
-        )
-        .annotate(missing=Count("pk"))
-    )
+
+def by_department(round_: Round, scope: Scope) -> list[Completion]:
+    """Students' ballots, the department furthest behind first."""
+    departments = _ballots_by_department(_current(scope, round_.parts.filter(is_anonymous=True)))
+    return sorted(departments, key=lambda one: (one.percent, one.of))
+
+
+def of_rounds(listed: Iterable[Round], scope: Scope) -> list[tuple[Round, list[Completion]]]:
+    return [(round_, list(by_part(round_, scope))) for round_ in listed]
+
+
+def _current(scope: Scope, parts: Iterable[Part]) -> QuerySet[Subject]:
+    return Subject.objects.filter(scope.q("section__department"), part__in=parts, assignment__ended_at=None)
+
+
+def _ballots_by_department(subjects: QuerySet[Subject]) -> list[Completion]:
+    asked = invitations.enrolments().filter(section__in=subjects.values("section"))
+    sizes = dict(asked.values_list("section").annotate(Count("pk")))
+    skips = dict(Skip.objects.filter(box__subject__in=subjects).values_list("box").annotate(Count("pk")))
+    totals: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0])
+    for subject, section, department, ballots in subjects.values_list(
+        "pk", "section", "section__department__name", "box__count"
+    ):
+        totals[department][0] += ballots
+        # Someone who rated and then left was still asked.
+        totals[department][1] += max(ballots, sizes.get(section, 0) - skips.get(subject, 0))
+    return [Completion(department, *counts) for department, counts in totals.items()]

@@ -5,14 +5,18 @@ import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
+from accounts.models import Person
+from common import audit
 from common.errors import Refusal
 from evaluation.models import Questionnaire, Rating
 from evaluation.questions import MAX_TOP, Question
@@ -21,10 +25,21 @@ MAX_QUESTIONS = 100
 MAX_NAME_LENGTH = 100
 MAX_TEXT_LENGTH = 500
 MAX_WEIGHT = 1_000_000
+OPTIONS = ("name_en", "purpose", "takes_comment", "offers_not_applicable")
 SHIPPED = Path(__file__).parent / "shipped"
 # A key is a field's name in the rating form and a column's in a ratings file.
 KEY = re.compile(r"\w[\w.\- ]{0,39}")
-RESERVED_KEYS = {"comment", "section", "teacher_id", "party", "rater_id", "visited_on", "questionnaire"}
+RESERVED_KEYS = {
+    "comment",
+    "section",
+    "teacher_id",
+    "party",
+    "rater_id",
+    "visited_on",
+    "questionnaire",
+    "strengths",
+    "skip",
+}
 
 
 @lru_cache(maxsize=256)
@@ -71,49 +86,81 @@ def faults_of(question: Question) -> dict[str, str]:
 
 
 @transaction.atomic
-def save(name: str, questions: Sequence[Question], *, name_en: str = "") -> tuple[Questionnaire, bool]:
-    """Store the questionnaire so named, and say whether anything changed."""
+def save(name: str, questions: Sequence[Question], **options: Any) -> tuple[Questionnaire, bool]:
+    """Store the questionnaire so named, and say whether anything changed. OPTIONS not given stay as they are."""
     name = name.strip()
-    _check(name, questions)
-    definition = [
-        question.to_json() for question in sorted(questions, key=lambda question: question.is_overall)
-    ]
+    check(name, questions)
     old = Questionnaire.objects.filter(name=name).order_by("version").select_for_update().last()
-    if old is None:
-        return Questionnaire.objects.create(name=name, name_en=name_en, definition=definition), True
-    if old.definition == definition:
+    kept = {option: getattr(old, option) for option in OPTIONS} if old else {}
+    new = unsaved(name, questions, **{**kept, **options})
+    if old and all(getattr(old, field) == getattr(new, field) for field in ("definition", *OPTIONS)):
         return old, False
-    new = Questionnaire.objects.create(
-        name=name, name_en=name_en or old.name_en, version=old.version + 1, definition=definition
-    )
-    if not _is_frozen(old):
-        new.version = old.version
-        old.parts.update(questionnaire=new)
-        old.boxes.update(questionnaire=new)
-        old.delete()
-        new.save(update_fields=["version"])
+    new.version = old.version + 1 if old else 1
+    new.save()
+    if old:
+        old.parts.filter(round__opens_at=None).update(questionnaire=new)
+        # An opened round has made its subjects for one purpose, and cannot take on another.
+        if not _is_frozen(old) and (old.purpose == new.purpose or not old.parts.exists()):
+            new.version = old.version
+            old.parts.update(questionnaire=new)
+            old.boxes.update(questionnaire=new)
+            old.delete()
+            new.save(update_fields=["version"])
     return new, True
+
+
+def unsaved(name: str, questions: Sequence[Question], **options: Any) -> Questionnaire:
+    ordered = sorted(questions, key=lambda question: question.is_overall)
+    return Questionnaire(name=name, definition=[question.to_json() for question in ordered], **options)
+
+
+@transaction.atomic
+def delete(questionnaire: Questionnaire, actor: Person) -> None:
+    if questionnaire.parts.exists():
+        raise Refusal(_("A round uses this questionnaire, so it cannot be deleted."))
+    audit.record(actor, gettext_noop("Deleted a questionnaire"), questionnaire)
+    questionnaire.delete()
+
+
+def has_answers(questionnaire: Questionnaire) -> bool:
+    filled = questionnaire.boxes.filter(Q(count__gt=0) | Q(revision__gt=0))
+    return filled.exists() or Rating.with_void.filter(questionnaire=questionnaire).exists()
+
+
+def usual_for(party: str) -> Questionnaire | None:
+    """The college's own newest questionnaire on teaching, else the classroom one in that party's wording."""
+    teaching = latest_versions().filter(purpose=Questionnaire.Purpose.TEACHING)
+    own = teaching.exclude(name__in=[data["name"] for data in _shipped()]).first()
+    return (
+        own
+        or teaching.filter(
+            name__in=[data["name"] for data in _shipped() if party in data["usual_for"]]
+        ).first()
+    )
 
 
 def install_shipped() -> None:
     """Add the questionnaires that come with the product, unless the college has its own by that name."""
-    for path in sorted(SHIPPED.glob("*.toml")):
-        data = tomllib.loads(path.read_text(encoding="utf-8"), parse_float=Decimal)
-        if not Questionnaire.objects.filter(name=data["name"]).exists():
+    present = set(Questionnaire.objects.values_list("name", flat=True))
+    for data in reversed(_shipped()):
+        if data["name"] not in present:
             questions = [Question.from_json({"weight": None, **question}) for question in data["questions"]]
-            save(data["name"], questions, name_en=data["name_en"])
+            save(data["name"], questions, name_en=data["name_en"], purpose=data["purpose"])
+
+
+@cache
+def _shipped() -> list[dict[str, Any]]:
+    texts = (path.read_text(encoding="utf-8") for path in sorted(SHIPPED.glob("*.toml")))
+    return [tomllib.loads(text, parse_float=Decimal) for text in texts]
 
 
 def _is_frozen(questionnaire: Questionnaire) -> bool:
     # The locks hold back a first ballot that is on its way.
-    contents = list(questionnaire.boxes.order_by("pk").select_for_update().values_list("count", "revision"))
-    return (
-        any(count or revision for count, revision in contents)
-        or Rating.with_void.filter(questionnaire=questionnaire).exists()
-    )
+    list(questionnaire.boxes.order_by("pk").select_for_update().values_list("pk"))
+    return has_answers(questionnaire)
 
 
-def _check(name: str, questions: Sequence[Question]) -> None:
+def check(name: str, questions: Sequence[Question]) -> None:
     faults = [f"{question.key}: {fault}" for question in questions for fault in faults_of(question).values()]
     if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
         faults.append(

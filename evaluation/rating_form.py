@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from evaluation import answers, questionnaires
 from evaluation.answers import AnswerFaults, Filled
-from evaluation.models import Questionnaire
+from evaluation.models import Party, Questionnaire
 from evaluation.questions import Question
 
 NOT_APPLICABLE = "na"
@@ -27,13 +27,12 @@ def read(questionnaire: Questionnaire, data: QueryDict) -> Filled:
     numbers, faults = {}, {}
     for question in questionnaire.questions:
         given = [value.strip() for value in data.getlist(question.key) if value.strip()]
-        if not given and not question.is_overall:
-            faults[question.key] = _("Choose an answer, or “not applicable”.")
+        if not given and not question.is_overall and questionnaire.offers_not_applicable:
+            faults[question.key] = answers.unanswered()
         elif len(given) > 1:
             faults[question.key] = _("Give either an answer or “not applicable”, not both.")
         elif given and given[0] != NOT_APPLICABLE:
-            # Anything but a small whole number becomes 0, which `fill` reports as off the scale.
-            numbers[question.key] = int(given[0]) if given[0].isdecimal() and len(given[0]) < 5 else 0
+            numbers[question.key] = answers.number(given[0])
     try:
         filled = answers.fill(questionnaire, numbers, data.get("comment", ""))
     except AnswerFaults as more:
@@ -44,15 +43,13 @@ def read(questionnaire: Questionnaire, data: QueryDict) -> Filled:
 
 
 def html(
-    questionnaire: Questionnaire,
-    data: QueryDict | None,
-    faults: Mapping[str, str],
-    *,
-    needs_overall: bool = False,
+    questionnaire: Questionnaire, party: str, data: QueryDict | None, faults: Mapping[str, str]
 ) -> SafeString:
-    if data is None:
-        return _blank(questionnaire.pk, get_language(), needs_overall)
-    return _render(questionnaire, data, faults, needs_overall)
+    return (
+        _blank(questionnaire.pk, party, get_language())
+        if data is None
+        else render(questionnaire, party, data, faults)
+    )
 
 
 def summary(questionnaire: Questionnaire, faults: Mapping[str, str]) -> list[tuple[str, str]]:
@@ -61,30 +58,43 @@ def summary(questionnaire: Questionnaire, faults: Mapping[str, str]) -> list[tup
     for number, question in enumerate(questionnaire.questions, 1):
         if question.key in faults:
             lines.append((f"question-{number}", f"{number}. {faults[question.key]}"))
-    return [*lines, ("comment", faults["comment"])] if "comment" in faults else lines
+    return lines + [(key, faults[key]) for key in ("strengths", "comment") if key in faults]
 
 
-@lru_cache(maxsize=256)
-def _blank(questionnaire_id: UUID, language: str, needs_overall: bool) -> SafeString:
-    return _render(questionnaires.by_id(questionnaire_id), QueryDict(), {}, needs_overall)
-
-
-def _render(
-    questionnaire: Questionnaire, data: QueryDict, faults: Mapping[str, str], needs_overall: bool
+def render(
+    questionnaire: Questionnaire, party: str, data: QueryDict, faults: Mapping[str, str]
 ) -> SafeString:
     context = {
         "questionnaire": questionnaire,
-        "items": list(_items(questionnaire, data, faults, needs_overall)),
-        "comment": data.get("comment", ""),
-        "comment_fault": faults.get("comment"),
-        "comment_limit": answers.MAX_COMMENT_LENGTH,
+        "items": list(items(questionnaire, data, faults, party)),
+        "texts": [
+            (key, label, data.get(key, ""), faults.get(key))
+            for key, label in text_fields(questionnaire, party)
+        ],
+        "text_limit": answers.MAX_COMMENT_LENGTH,
+        "is_anonymous": party == Party.STUDENT,
     }
     return render_to_string("evaluation/questions.html", context)
 
 
-def _items(
-    questionnaire: Questionnaire, data: QueryDict, faults: Mapping[str, str], needs_overall: bool
+def text_fields(questionnaire: Questionnaire, party: str) -> list[tuple[str, str]]:
+    if not questionnaire.takes_comment:
+        return []
+    if party == Party.STUDENT:
+        return [("comment", _("What worked well, and what could be better? (optional)"))]
+    advice = _("What I plan to improve (optional)") if party == Party.SELF else _("Advice (optional)")
+    return [("strengths", _("Strengths (optional)")), ("comment", advice)]
+
+
+@lru_cache(maxsize=256)
+def _blank(questionnaire_id: UUID, party: str, language: str) -> SafeString:
+    return render(questionnaires.by_id(questionnaire_id), party, QueryDict(), {})
+
+
+def items(
+    questionnaire: Questionnaire, data: QueryDict, faults: Mapping[str, str], party: str
 ) -> Iterator[dict[str, Any]]:
+    needs_overall = answers.needs_overall(party)
     for number, question in enumerate(questionnaire.questions, 1):
         given = data.getlist(question.key)
         yield {
@@ -95,7 +105,7 @@ def _items(
             "given": given,
             "typed": next((value for value in given if value != NOT_APPLICABLE), ""),
             "is_required": needs_overall or not question.is_overall,
-            "may_skip": not (needs_overall and question.is_overall),
+            "may_skip": not needs_overall if question.is_overall else questionnaire.offers_not_applicable,
             "fault": faults.get(question.key),
         }
 

@@ -18,6 +18,7 @@ class Batch:
     """One released box, or one named rating."""
 
     id: int  # The box's or the rating's.
+    subject_id: int
     assignment_id: int
     party: str
     questionnaire: Questionnaire
@@ -63,11 +64,11 @@ def rating_batches(parts: QuerySet[Part], **rating_filters: Any) -> Iterator[Bat
         yield _batch(row, 1)
 
 
-_FIELDS = ("pk", "subject__assignment", "subject__part__party", "questionnaire", "answers")
+_FIELDS = ("pk", "subject", "subject__assignment", "subject__part__party", "questionnaire", "answers")
 
 
 def _batch(row: Any, floor: int, revision: int = 0) -> Batch:
-    row_id, assignment_id, party, questionnaire_id, packed = row
+    row_id, subject_id, assignment_id, party, questionnaire_id, packed = row
     questionnaire = questionnaires.by_id(questionnaire_id)
     answers = np.frombuffer(packed, np.uint8).reshape(-1, len(questionnaire.questions))
-    return Batch(row_id, assignment_id, party, questionnaire, answers, floor, revision)
+    return Batch(row_id, subject_id, assignment_id, party, questionnaire, answers, floor, revision)

@@ -1,8 +1,9 @@
-"""Setting up, opening, extending and closing rounds."""
+"""Setting up, scheduling, extending and closing rounds."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -12,16 +13,28 @@ from django.utils.translation import gettext_noop
 
 from accounts.access import Scope
 from accounts.models import Person
-from campus.models import Assignment
 from common import audit
 from common.errors import Refusal
-from evaluation import boxes
+from evaluation import boxes, subjects
 from evaluation.models import Box, Part, Party, Questionnaire, Round, Subject
+
+Purpose = Questionnaire.Purpose
+
+
+class PartChoice(NamedTuple):
+    party: str
+    questionnaire: Questionnaire
+    course_type: str = ""
+
+
+def unfinished_rounds() -> QuerySet[Round]:
+    """Scheduled or open. These filters and `Round.state` must agree."""
+    now = timezone.now()
+    return Round.objects.filter(Q(closes_at__gt=now) | Q(extended_to__gt=now), opens_at__isnull=False)
 
 
 def open_rounds() -> QuerySet[Round]:
-    now = timezone.now()
-    return Round.objects.filter(opens_at__lte=now, closes_at__gt=now)
+    return unfinished_rounds().filter(opens_at__lte=timezone.now())
 
 
 def within(scope: Scope) -> QuerySet[Round]:
@@ -34,25 +47,24 @@ def boxes_of(round_: Round) -> QuerySet[Box]:
     return Box.objects.filter(subject__part__round=round_)
 
 
-def add_part(round_: Round, party: str, questionnaire: Questionnaire) -> Part:
+def add_part(round_: Round, party: str, questionnaire: Questionnaire, course_type: str = "") -> Part:
     return Part.objects.get_or_create(
         round=round_,
         party=party,
         questionnaire=questionnaire,
-        defaults={"is_anonymous": party == Party.STUDENT, "counts": round_.kind == Round.Kind.SUMMATIVE},
+        course_type=course_type,
+        defaults={"is_anonymous": party == Party.STUDENT, "counts": _counts(round_, party, questionnaire)},
     )[0]
 
 
 @transaction.atomic
-def save_draft(
-    round_: Round, questionnaire_by_party: Mapping[str, Questionnaire], actor: Person | None
-) -> Round:
+def save_draft(round_: Round, parts: Iterable[PartChoice], actor: Person | None) -> Round:
     if round_.pk:
         _lock_draft(round_)
         round_.parts.all().delete()
     round_.save()
-    for party, questionnaire in questionnaire_by_party.items():
-        add_part(round_, party, questionnaire)
+    for part in parts:
+        add_part(round_, *part)
     audit.record(actor, gettext_noop("Set up a round"), round_)
     return round_
 
@@ -66,13 +78,23 @@ def delete_draft(round_: Round, actor: Person) -> None:
 
 def blockers(round_: Round) -> list[str]:
     """What stands in the way of opening. The page lists these, and `open_round` refuses on them."""
-    found = []
-    if not round_.parts.exists():
+    found, parts = [], list(round_.parts.select_related("questionnaire"))
+    if not parts:
         found.append(_("No party takes part. Choose a questionnaire for at least one."))
-    if not _assignments(round_).exists():
+    if not subjects.assignments_of(round_).exists():
         found.append(_("There are no sections to rate. Import the term's roster."))
     if round_.closes_at <= timezone.now():
         found.append(_("The closing time has passed. Choose a later one."))
+    elif round_.planned_for and round_.closes_at <= round_.planned_for:
+        found.append(_("The round would close before it opens."))
+    teaching = Counter((p.party, p.course_type) for p in parts if p.questionnaire.purpose == Purpose.TEACHING)
+    for party in dict.fromkeys(party for (party, _course_type), uses in teaching.items() if uses > 1):
+        text = _("“%(party)s” has two questionnaires on teaching for the same courses. Keep one.")
+        found.append(text % {"party": Party(party).label})
+    if any(part.is_anonymous and part.questionnaire.purpose == Purpose.CLASS for part in parts):
+        found.append(
+            _("A questionnaire about the class is for its teacher or an observer, not for its students.")
+        )
     return found
 
 
@@ -80,11 +102,11 @@ def cautions(round_: Round) -> list[str]:
     """What the office should know before opening, though it does not stand in the way."""
     if not round_.parts.filter(is_anonymous=True, counts=True).exists():
         return []
-    found, assignments = [], _assignments(round_)
-    if imported := assignments.filter(pk__in=_with_ballots(imported=True)).count():
+    found, assignments = [], subjects.assignments_of(round_)
+    if imported := assignments.filter(pk__in=subjects.with_ballots(imported=True)).count():
         text = _("Classes with imported student ballots, whose students will not be asked again: %(count)d.")
         found.append(text % {"count": imported})
-    if twice := assignments.filter(pk__in=_with_ballots(imported=False)).count():
+    if twice := assignments.filter(pk__in=subjects.with_ballots(imported=False)).count():
         text = _("Classes that rated in another summative round, so that both will count: %(count)d.")
         found.append(text % {"count": twice})
     return found
@@ -92,27 +114,55 @@ def cautions(round_: Round) -> list[str]:
 
 @transaction.atomic
 def open_round(round_: Round, actor: Person | None) -> None:
+    """Open now, or at the planned time. All is made ready here, so that opening needs only the clock."""
     _lock_draft(round_)
     round_.refresh_from_db()
     if found := blockers(round_):
         raise Refusal(*found)
-    round_.opens_at = timezone.now()
+    # A questionnaire's purpose may have been edited since the round was set up.
+    for part in round_.parts.select_related("questionnaire"):
+        round_.parts.filter(pk=part.pk).update(counts=_counts(round_, part.party, part.questionnaire))
+    round_.opens_at = max(filter(None, (timezone.now(), round_.planned_for)))
     round_.save(update_fields=["opens_at"])
-    _add_subjects(round_)
+    subjects.add_missing(round_)
     audit.record(actor, gettext_noop("Opened a round"), round_)
 
 
 @transaction.atomic
+def unschedule(round_: Round, actor: Person) -> None:
+    """Make a round that has yet to open a draft again."""
+    list(boxes_of(round_).order_by("pk").select_for_update(of=["self"]).values_list("pk"))
+    if _locked(round_).state != Round.State.SCHEDULED:
+        raise Refusal(_("This round has already been opened."))
+    boxes_of(round_).delete()
+    Subject.objects.filter(part__round=round_).delete()
+    Round.objects.filter(pk=round_.pk).update(opens_at=None)
+    audit.record(actor, gettext_noop("Called off a scheduled round"), round_)
+
+
+@transaction.atomic
 def move_deadline(round_: Round, closes_at: datetime, actor: Person) -> None:
-    _lock_open(round_)
-    if closes_at <= timezone.now():
-        raise Refusal(_("The closing time has passed. Choose a later one."))
-    _set_deadline(round_, closes_at)
+    """Boxes that were given a later deadline of their own keep it."""
+    old = _lock_open(round_, closes_at)
+    following = boxes_of(round_).filter(Q(deadline=old.closes_at) | Q(deadline__lt=closes_at))
+    following.filter(is_sealed=False).update(deadline=closes_at)
+    round_.closes_at = closes_at
+    round_.save(update_fields=["closes_at"])
+    audit.record(actor, gettext_noop("Moved a round's deadline"), round_, _local(closes_at))
+
+
+@transaction.atomic
+def extend_box(box: Box, deadline: datetime, actor: Person) -> None:
+    """Give one class longer. The round stays open until its last box closes."""
+    round_ = _lock_open(box.subject.part.round, deadline)
+    if not Box.objects.filter(pk=box.pk, is_sealed=False, deadline__lt=deadline).update(deadline=deadline):
+        raise Refusal(_("Only a box that is not yet sealed can be extended, and only to a later time."))
+    Round.objects.filter(pk=round_.pk).update(extended_to=max(deadline, round_.ends_at))
     audit.record(
         actor,
-        gettext_noop("Moved a round's deadline"),
-        round_,
-        f"{timezone.localtime(closes_at):%Y-%m-%d %H:%M}",
+        gettext_noop("Extended a class's deadline"),
+        f"{round_} {box.subject.section}",
+        _local(deadline),
     )
 
 
@@ -120,7 +170,8 @@ def move_deadline(round_: Round, closes_at: datetime, actor: Person) -> None:
 def close_round(round_: Round, actor: Person | None) -> None:
     """Close for good: a box that has been read can never take another ballot."""
     _lock_open(round_)
-    _set_deadline(round_, timezone.now())
+    round_.closes_at, round_.extended_to = timezone.now(), None
+    round_.save(update_fields=["closes_at", "extended_to"])
     boxes.seal(boxes_of(round_))
     audit.record(actor, gettext_noop("Closed a round"), round_)
 
@@ -128,52 +179,20 @@ def close_round(round_: Round, actor: Person | None) -> None:
 @transaction.atomic
 def cover_new_assignments() -> None:
     """Bring teachers who joined a section after a round opened into that round."""
-    for round_ in open_rounds().order_by("pk").select_for_update(no_key=True):
-        _add_subjects(round_)
+    for round_ in unfinished_rounds().order_by("pk").select_for_update(no_key=True):
+        subjects.add_missing(round_)
 
 
-def _assignments(round_: Round) -> QuerySet[Assignment]:
-    assignments = Assignment.objects.filter(section__term=round_.term_id, ended_at=None)
+def _counts(round_: Round, party: str, questionnaire: Questionnaire) -> bool:
     return (
-        assignments.filter(section__department=round_.department_id) if round_.department_id else assignments
+        round_.kind == Round.Kind.SUMMATIVE
+        and questionnaire.purpose == Purpose.TEACHING
+        and party != Party.SELF
     )
 
 
-def _with_ballots(*, imported: bool) -> QuerySet[Box, Any]:
-    """The ids of the assignments that have counting ballots, from files or from the product's own rounds."""
-    own = Q(subject__part__round__imported_for="")
-    return Box.objects.filter(~own if imported else own, count__gt=0, subject__part__counts=True).values(
-        "subject__assignment"
-    )
-
-
-def _add_subjects(round_: Round) -> None:
-    for part in round_.parts.all():
-        assignments = _assignments(round_).exclude(subjects__part=part)
-        if part.is_anonymous and part.counts:
-            assignments = assignments.exclude(pk__in=_with_ballots(imported=True))
-        missing = assignments.order_by("pk").values_list("pk", "section")
-        subjects = Subject.objects.bulk_create(
-            (
-                Subject(part=part, assignment_id=assignment, section_id=section)
-                for assignment, section in missing
-            ),
-            5000,
-        )
-        if part.is_anonymous:
-            Box.objects.bulk_create(
-                (
-                    Box(subject=s, questionnaire_id=part.questionnaire_id, deadline=round_.closes_at)
-                    for s in subjects
-                ),
-                5000,
-            )
-
-
-def _set_deadline(round_: Round, closes_at: datetime) -> None:
-    round_.closes_at = closes_at
-    round_.save(update_fields=["closes_at"])
-    boxes_of(round_).filter(is_sealed=False).update(deadline=closes_at)
+def _local(moment: datetime) -> str:
+    return f"{timezone.localtime(moment):%Y-%m-%d %H:%M}"
 
 
 def _locked(round_: Round) -> Round:
@@ -185,6 +204,11 @@ def _lock_draft(round_: Round) -> None:
         raise Refusal(_("This round has already been opened."))
 
 
-def _lock_open(round_: Round) -> None:
-    if _locked(round_).state != Round.State.OPEN:
+def _lock_open(round_: Round, new_deadline: datetime | None = None) -> Round:
+    locked = _locked(round_)
+    if locked.state != Round.State.OPEN:
         raise Refusal(_("This round is not open. A closed round cannot be reopened; set up a new one."))
+    if new_deadline and new_deadline <= timezone.now():
+        raise Refusal(_("The closing time has passed. Choose a later one."))
+    boxes.seal_overdue()  # A deadline that has passed is final, whether or not the scheduler has run.
+    return locked

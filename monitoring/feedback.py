@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from evaluation import questionnaires
-from evaluation.models import Comment, Party, Questionnaire, Rating
+from evaluation import comments, questionnaires
+from evaluation.models import Party, Questionnaire, Rating, Round
 from evaluation.questions import Question
 
 # A released box or a named rating, as `scoring.working.of_batch` describes it.
@@ -39,10 +39,8 @@ def indicator_tables(evidence: Iterable[Evidence]) -> list[IndicatorTable]:
     return tables
 
 
-def student_comments(evidence: Sequence[Evidence]) -> list[tuple[str, list[str]]]:
-    """By class. Co-teachers have boxes of their own, so each sees only what was written to them."""
-    revisions = {source["id"]: source["revision"] for source in evidence if source["is_box"]}
-    comments = Comment.objects.filter(box__in=revisions).order_by("box", "pk")
+def student_comments(revisions: Mapping[int, int], held: list[Round]) -> list[tuple[str, list[str]]]:
+    """By class, from these revisions of these boxes. Co-teachers have boxes of their own, so each sees only theirs."""
     by_class = defaultdict(list)
     columns = (
         "box",
@@ -51,7 +49,9 @@ def student_comments(evidence: Sequence[Evidence]) -> list[tuple[str, list[str]]
         "box__subject__section__code",
         "text",
     )
-    for box, revision, course, section, text in comments.values_list(*columns):
+    for box, revision, course, section, text in (
+        comments.for_teacher(revisions, held).order_by("box", "pk").values_list(*columns)
+    ):
         if revision == revisions[box]:
             by_class[f"{course} · {section}"].append(text)
     return list(by_class.items())
@@ -60,15 +60,20 @@ def student_comments(evidence: Sequence[Evidence]) -> list[tuple[str, list[str]]
 def observer_comments(evidence: Sequence[Evidence]) -> list[tuple[Party, str]]:
     """Without the observers' names."""
     ratings = Rating.with_void.filter(pk__in=[source["id"] for source in evidence if not source["is_box"]])
-    rows = ratings.exclude(comment="").order_by("comment").values_list("subject__part__party", "comment")
-    return [(Party(party), comment) for party, comment in rows]
+    rows = ratings.order_by("strengths", "comment").values_list(
+        "subject__part__party", "strengths", "comment"
+    )
+    return [(Party(party), "\n".join(filter(None, words))) for party, *words in rows if any(words)]
 
 
 def context(evidence: Sequence[Evidence]) -> dict[str, Any]:
     """For `monitoring/feedback_panels.html`."""
+    revisions = {source["id"]: source["revision"] for source in evidence if source["is_box"]}
+    held = comments.holding(revisions)
     return {
         "indicator_tables": indicator_tables(evidence),
-        "student_comments": student_comments(evidence),
+        "student_comments": student_comments(revisions, held),
+        "comments_due_at": max((round_.comments_due_at for round_ in held), default=None),
         "observer_comments": observer_comments(evidence),
     }
 

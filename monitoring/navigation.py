@@ -17,7 +17,9 @@ MENU = [
         "",
         [
             (_("Home"), "home", "house"),
+            (_("My marks"), "my-marks", "notebook-pen"),
             (_("My results"), "my-results", "award"),
+            (_("Feedback to me"), "my-feedback", "message-square-text"),
             (_("Observe a class"), "classes", "eye"),
         ],
     ),
@@ -25,8 +27,12 @@ MENU = [
         _("The term"),
         [
             (_("Import"), "imports", "upload"),
+            (_("Timetable"), "sections", "school"),
+            (_("Questionnaires"), "questionnaires", "list-checks"),
             (_("Rounds"), "rounds", "calendar-clock"),
             (_("Yet to respond"), "chase", "bell"),
+            (_("Visits"), "visits", "clipboard-check"),
+            (_("Paper forms"), "paper", "keyboard"),
             (_("Marks"), "mark-sheets", "notebook-pen"),
         ],
     ),

@@ -8,6 +8,7 @@ from pingjiao.health import healthz
 
 api_v1: list[URLPattern | URLResolver] = [
     path("", ApiRoot.as_view(), name="root"),
+    path("", include("evaluation.api")),
     path("", include("scoring.api")),
     path("", include("nnmodel.api")),
 ]
@@ -16,6 +17,7 @@ urlpatterns = [
     path("", include("evaluation.urls")),
     path("", include("monitoring.urls")),
     path("", include("accounts.urls")),
+    path("", include("campus.urls")),
     path("", include("scoring.urls")),
     path("", include("nnmodel.urls")),
     path("", include("imports.urls")),

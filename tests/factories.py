@@ -103,7 +103,8 @@ def draft_round(form=None, parties=("student", "peer", "expert", "leader"), **fi
         "closes_at": timezone.now() + timedelta(days=7),
         **fields,
     }
-    return rounds.save_draft(Round(**fields), dict.fromkeys(parties, form or questionnaire()), None)
+    form = form or questionnaire()
+    return rounds.save_draft(Round(**fields), [(party, form) for party in parties], None)
 
 
 def open_round(*args, **fields):
@@ -131,9 +132,8 @@ def subject_of(round_, assignment, party):
 def observe(round_, assignment, party="expert", answers=(4, 4, 4), comment="", rater=None):
     subject = subject_of(round_, assignment, party)
     form = Filled(bytes(answers), comment)
-    observations.record_visit(
-        subject, rater or staff(), timezone.localdate(), subject.part.questionnaire, form
-    )
+    report = observations.Report(subject.part.questionnaire, form, timezone.localdate())
+    return observations.record(subject, rater or staff(), report)
 
 
 def give_marks(assignment, *cells):

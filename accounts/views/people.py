@@ -12,7 +12,7 @@ from django.utils.translation import pgettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts import activation, people
-from accounts.access import Can
+from accounts.access import Can, scope_of
 from accounts.forms import CodesForm, PersonForm, RoleForm
 from accounts.guards import SignedInRequest, allow
 from accounts.models import Department, Person, Role
@@ -48,7 +48,7 @@ class PeopleTable(Table):
         return str(_("Activated") if record.has_usable_password() else _("Not activated"))
 
 
-@allow(Can.MANAGE_PEOPLE)
+@allow(Can.EDIT_PEOPLE)
 def list_people(request: SignedInRequest) -> HttpResponse:
     everyone = Person.objects.select_related("department").prefetch_related("roles__department")
     search = PeopleFilter(request.GET, everyone.order_by("kind", "code"))
@@ -57,17 +57,23 @@ def list_people(request: SignedInRequest) -> HttpResponse:
     )
 
 
-@allow(Can.MANAGE_PEOPLE)
+@allow(Can.EDIT_PEOPLE)
 def edit_person(request: SignedInRequest, person_id: int | None = None) -> HttpResponse:
     person = get_object_or_404(Person, pk=person_id) if person_id is not None else None
     heading = str(person or _("Add a person"))
-    form = PersonForm(posted(request), instance=person)
+    manages_accounts = bool(scope_of(request.user, Can.MANAGE_PEOPLE))
+    form = PersonForm(posted(request), person, manages_accounts=manages_accounts)
     if form.is_valid():
         with refusals_on(form):
             people.save(form.instance, request.user)
             messages.success(request, _("Saved."))
             return redirect("person", form.instance.pk)
-    context = {"form": form, "person": person, "heading": heading, "role_form": RoleForm()}
+    context = {
+        "form": form,
+        "person": person,
+        "heading": heading,
+        "role_form": manages_accounts and RoleForm(),
+    }
     return render(request, "accounts/person.html", context)
 
 

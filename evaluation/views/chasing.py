@@ -1,13 +1,17 @@
 import django_filters
 import django_tables2 as tables
+from django.contrib import messages
 from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
+from django.views.decorators.http import require_POST
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
-from common.tables import NUMERIC, SearchFilter, Table, table_page
-from evaluation import progress
+from common.tables import NUMERIC, NumberColumn, SearchFilter, Table, table_page
+from evaluation import chasing
 
 
 class ChaseFilter(django_filters.FilterSet):
@@ -21,15 +25,34 @@ class ChaseTable(Table):
     missing = tables.Column(_("Still to rate"), attrs=NUMERIC, order_by=["missing", "code"])
 
 
+class ClassTable(Table):
+    of = tables.Column(_("Class"), linkify=lambda value: reverse("chase", query={"q": value}))
+    done = NumberColumn(_("Submitted"))
+    due = NumberColumn(_("Asked for"))
+    percent = NumberColumn("%")
+
+
 @allow(Can.SEE_PROGRESS)
 def chase(request: SignedInRequest) -> HttpResponse:
-    students = progress.not_yet_responded(request.user, request.scope).order_by("class_name", "code")
+    students = chasing.not_yet_responded(request.user, request.scope).order_by("class_name", "code")
     search = ChaseFilter(request.GET, students)
     table = ChaseTable(list(search.qs))  # Counting the rows apart would cost as much as fetching them.
     return table_page(
-        request,
-        "evaluation/chase.html",
-        table,
-        {"filter": search},
-        export_as=_("Yet to respond"),
+        request, "evaluation/chase.html", table, {"filter": search}, export_as=_("Yet to respond")
     )
+
+
+@allow(Can.SEE_PROGRESS)
+def by_class(request: SignedInRequest) -> HttpResponse:
+    table = ClassTable(chasing.by_class(request.user, request.scope))
+    return table_page(request, "evaluation/chase.html", table, {}, export_as=_("Completion by class"))
+
+
+@allow(Can.SEE_PROGRESS)
+@require_POST
+def remind(request: SignedInRequest) -> HttpResponse:
+    count = chasing.remind(request.user, request.scope)
+    messages.success(
+        request, _("Students reminded: %(count)d. Nobody is reminded twice in a day.") % {"count": count}
+    )
+    return redirect("chase")

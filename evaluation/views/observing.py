@@ -1,4 +1,4 @@
-"""Pages for peers, experts and leaders."""
+"""Pages for named raters: peers, experts, leaders, and teachers who assess themselves."""
 
 from datetime import date
 
@@ -8,17 +8,21 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from common.errors import Refusal
-from common.forms import posted
+from common.forms import confirm_sent, posted
 from common.queries import count_of
 from common.tables import NumberColumn, SearchFilter, Table, table_page
 from evaluation import answers, observations, rating_form
-from evaluation.models import Round
+from evaluation.models import Party, Rating, Round, Subject
+from evaluation.observations import Report
+
+RELATED = ("assignment__teacher", "section__course", "part__round", "part__questionnaire")
 
 
 class SubjectFilter(django_filters.FilterSet):
@@ -33,22 +37,29 @@ class SubjectFilter(django_filters.FilterSet):
 
 class SubjectTable(Table):
     teacher = tables.Column(
-        _("Teacher"), accessor="assignment__teacher__name", linkify=("observe", [tables.A("pk")])
+        _("Teacher"),
+        accessor="assignment__teacher__name",
+        linkify=("observe", [tables.A("pk")]),
+        empty_values=(),
     )
     course = tables.Column(_("Course"), accessor="section__course__name")
     party = tables.Column(_("Rating as"), accessor="part__party")
     section = tables.Column(_("Section"), accessor="section__code")
     schedule = tables.Column(_("When"), accessor="section__schedule")
     room = tables.Column(_("Room"), accessor="section__room")
+    questionnaire = tables.Column(_("Questionnaire"), accessor="part__questionnaire", orderable=False)
     round = tables.Column(_("Round"), accessor="part__round__name")
     visits = NumberColumn(_("My visits"))
+
+    def render_teacher(self, value: str | None) -> object:
+        return value or _("The class")
 
 
 @allow(Can.OBSERVE)
 def list_classes(request: SignedInRequest) -> HttpResponse:
     subjects = (
-        observations.open_subjects_for(request.user)
-        .select_related("assignment__teacher", "section__course", "part__round")
+        observations.while_open(observations.subjects_for(request.user))
+        .select_related("assignment__teacher", "section__course", "part__round", "part__questionnaire")
         .annotate(visits=count_of(request.user.ratings.all(), "subject"))
         .order_by("section__code", "pk")
     )
@@ -64,31 +75,57 @@ def list_classes(request: SignedInRequest) -> HttpResponse:
 
 @allow(Can.OBSERVE)
 def observe(request: SignedInRequest, subject_id: int) -> HttpResponse:
-    related = ("assignment__teacher", "section__course", "part__round", "part__questionnaire")
     subject = get_object_or_404(
-        observations.subjects_for(request.user).select_related(*related), pk=subject_id
+        observations.subjects_for(request.user).select_related(*RELATED), pk=subject_id
     )
-    questionnaire, data, faults = subject.part.questionnaire, posted(request), {}
+    return _fill_in(request, subject, reverse("classes"), reverse("home"))
+
+
+@allow(Can.TEACH)
+def assess_self(request: SignedInRequest, subject_id: int) -> HttpResponse:
+    subject = get_object_or_404(
+        observations.own_subjects(request.user).select_related(*RELATED), pk=subject_id
+    )
+    page = reverse("my-class", args=[subject.section.assignments.get(teacher=request.user).pk])
+    return _fill_in(request, subject, page, page)
+
+
+@allow(Can.OBSERVE)
+def my_rating(request: SignedInRequest, rating_id: int) -> HttpResponse:
+    """A form that the user gave. If it was typed in for them, they confirm or dispute it here."""
+    rating = get_object_or_404(Rating.with_void, rater=request.user, pk=rating_id)
+    if (verdict := request.POST.get("verdict")) in Rating.Verdict.values:
+        observations.give_verdict(rating, is_right=verdict == Rating.Verdict.CONFIRMED)
+        return redirect("my-rating", rating_id)
+    awaits_verdict = observations.awaiting_verdict(request.user).filter(pk=rating_id).exists()
+    return render(request, "evaluation/my_rating.html", {"rating": rating, "awaits_verdict": awaits_verdict})
+
+
+def _fill_in(request: SignedInRequest, subject: Subject, back: str, onward: str) -> HttpResponse:
+    part, data, faults = subject.part, posted(request), {}
     if data is not None:
         try:
-            form = rating_form.read(questionnaire, data)
-            observations.record_visit(subject, request.user, _visit_date(data), questionnaire, form)
-            messages.success(request, _("Your rating is in. Thank you."))
-            return redirect("home")
+            day = timezone.localdate() if part.party == Party.SELF else _visit_date(data)
+            report = Report(
+                part.questionnaire, rating_form.read(part.questionnaire, data), day, data.get("strengths", "")
+            )
+            observations.record(subject, request.user, report)
+            confirm_sent(request, _("Your rating is in. Thank you."))
+            return redirect(onward)
         except Refusal as refusal:
             faults = answers.faults_in(refusal)
-    elif subject.part.round.state != Round.State.OPEN:
+    elif part.round.state != Round.State.OPEN:
         messages.warning(request, _("Rating has closed for this class."))
-        return redirect("classes")
+        return redirect(back)
     today = timezone.localdate().isoformat()
-    needs_overall = observations.needs_overall(subject.part.party)
     context = {
         "subject": subject,
+        "back": back,
         "today": today,
         "visited_on": request.POST.get("visited_on", today),
         "date_fault": faults.get("visited_on"),
-        "questions": rating_form.html(questionnaire, data, faults, needs_overall=needs_overall),
-        "faults": rating_form.summary(questionnaire, faults),
+        "questions": rating_form.html(part.questionnaire, part.party, data, faults),
+        "faults": rating_form.summary(part.questionnaire, faults),
     }
     return render(request, "evaluation/observe.html", context)
 

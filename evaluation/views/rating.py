@@ -10,9 +10,10 @@ from django.views.decorators.debug import sensitive_post_parameters, sensitive_v
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from common.errors import Refusal
-from common.forms import posted
-from evaluation import answers, ballots, questionnaires, rating_form
+from common.forms import confirm_sent, posted
+from evaluation import answers, ballots, rating_form
 from evaluation.ballots import Task
+from evaluation.models import Party
 
 
 @allow(Can.STUDY)
@@ -23,36 +24,51 @@ def rate(request: SignedInRequest, box_id: int) -> HttpResponse:
     task = ballots.find_task(request.user, box_id, tasks)
     if task is None:
         raise Http404
-    if task.is_done:
-        return _onward(request, task, tasks, is_new=False)
-    questionnaire = questionnaires.by_id(task.questionnaire_id)
+    if task.is_rated:
+        return _onward(request, task, tasks, _already_rated())
     data, faults = posted(request), {}
     if data is not None:
         try:
-            is_new = ballots.cast(task, request.user, rating_form.read(questionnaire, data))
-            return _onward(request, task, tasks, is_new=is_new)
+            return _onward(request, task, tasks, _submit(request, task))
         except Refusal as refusal:
             faults = answers.faults_in(refusal)
     elif not task.is_open:
-        messages.warning(request, _("Rating has closed for this class."))
+        messages.warning(request, _("This class cannot be rated online now."))
         return HttpResponseRedirect(reverse("home"))
     context = {
         "task": task,
         "done": sum(other.is_done for other in tasks),
         "due": len(tasks),
-        "questions": rating_form.html(questionnaire, data, faults),
-        "faults": rating_form.summary(questionnaire, faults),
+        "questions": rating_form.html(task.questionnaire, Party.STUDENT, data, faults),
+        "faults": rating_form.summary(task.questionnaire, faults),
     }
     return render(request, "evaluation/rate.html", context)
 
 
-def _onward(request: SignedInRequest, task: Task, tasks: list[Task], *, is_new: bool) -> HttpResponse:
-    names = {"teacher": task.teacher, "course": task.course}
-    if is_new:
-        messages.success(request, _("Your rating of %(teacher)s (%(course)s) is in. Thank you.") % names)
-    else:
-        messages.info(
-            request, _("You have already rated %(teacher)s (%(course)s). Your first ballot stands.") % names
-        )
+@allow(Can.STUDY)
+def rate_section(request: SignedInRequest, section_id: int) -> HttpResponse:
+    """Where a section's QR code leads."""
+    for task in ballots.open_tasks(request.user):
+        if task.section_id == section_id and not task.is_done:
+            return HttpResponseRedirect(reverse("rate", args=[task.box_id]))
+    messages.info(request, _("You have nothing to rate in that class now."))
+    return HttpResponseRedirect(reverse("home"))
+
+
+def _submit(request: SignedInRequest, task: Task) -> str:
+    if "skip" in request.POST:
+        ballots.skip(task, request.user)
+        return _("You have skipped %(teacher)s (%(course)s).")
+    if ballots.cast(task, request.user, rating_form.read(task.questionnaire, request.POST)):
+        return _("Your rating of %(teacher)s (%(course)s) is in. Thank you.")
+    return _already_rated()
+
+
+def _already_rated() -> str:
+    return _("You have already rated %(teacher)s (%(course)s). Your first ballot stands.")
+
+
+def _onward(request: SignedInRequest, task: Task, tasks: list[Task], outcome: str) -> HttpResponse:
+    confirm_sent(request, outcome % {"teacher": task.teacher, "course": task.course})
     following = next((other for other in tasks if not other.is_done and other.box_id != task.box_id), None)
     return HttpResponseRedirect(reverse("rate", args=[following.box_id]) if following else reverse("home"))

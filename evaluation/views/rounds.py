@@ -1,12 +1,11 @@
 """The office's pages for rounds."""
 
-from datetime import timedelta
-
 import django_filters
 import django_tables2 as tables
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
@@ -15,13 +14,11 @@ from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.pages import term_page, term_picker, term_url
-from common.forms import posted, refusals_flashed, refusals_on
+from common.forms import form_page, posted, refusals_flashed, refusals_on
 from common.tables import NumberColumn, SearchFilter, Table, table_page
 from evaluation import progress, rounds
-from evaluation.forms import DeadlineForm, RoundForm
+from evaluation.forms.rounds import DeadlineForm
 from evaluation.models import Party, Round, Subject
-
-USUAL_LENGTH = timedelta(days=14)
 
 
 class ProgressFilter(django_filters.FilterSet):
@@ -45,6 +42,12 @@ class ProgressTable(Table):
     party = tables.Column(_("Party"), accessor="part__party")
     enrolled = NumberColumn(_("Enrolled"))
     submitted = NumberColumn(_("Submitted"))
+    box = tables.Column(_("Box"), orderable=False, accessor="box__pk", linkify=("box", [tables.A("pk")]))
+
+    def render_box(self, record: Subject) -> object:
+        if record.box.is_sealed or record.box.deadline <= timezone.now():
+            return _("Sealed")
+        return _("On paper") if record.box.is_paper else _("Online")
 
 
 @allow(Can.SEE_PROGRESS)
@@ -60,45 +63,53 @@ def show_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     round_ = get_object_or_404(rounds.within(request.scope), pk=round_id)
     subjects = Subject.objects.filter(request.scope.q("section__department"), part__round=round_)
     subjects = subjects.select_related(
-        "section__course", "section__department", "assignment__teacher", "part"
+        "section__course", "section__department", "assignment__teacher", "part", "box"
     )
-    search = ProgressFilter(request.GET, progress.counted(subjects).order_by("pk"))
+    search = ProgressFilter(
+        request.GET, progress.counted(subjects).defer("box__answers", "box__comments").order_by("pk")
+    )
+    is_office = scope_of(request.user, Can.RUN_ROUNDS)
     context = {
         "round": round_,
         "parts": list(progress.by_part(round_, request.scope)),
         "blockers": [] if round_.opens_at else rounds.blockers(round_),
         "cautions": [] if round_.opens_at else rounds.cautions(round_),
-        "may_run": scope_of(request.user, Can.RUN_ROUNDS).covers(round_.department_id),
+        "may_run": is_office.covers(round_.department_id),
+        "is_office": is_office,
+        "shows_results": is_office
+        and round_.state == Round.State.CLOSED
+        and round_.kind == Round.Kind.SUMMATIVE,
+        "opens_later": round_.planned_for and round_.planned_for > timezone.now(),
+        "departments": progress.by_department(round_, request.scope),
         "filter": search,
     }
     return table_page(request, "evaluation/round.html", ProgressTable(search.qs), context, export_as=round_)
 
 
 @allow(Can.RUN_ROUNDS)
-@term_page
-def new_round(request: SignedInRequest, term: Term) -> HttpResponse:
-    closes_at = timezone.localtime().replace(hour=23, minute=59, second=0, microsecond=0) + USUAL_LENGTH
-    return _set_up(request, Round(term=term, name=str(_("End-of-term evaluation")), closes_at=closes_at))
-
-
-@allow(Can.RUN_ROUNDS)
-def edit_round(request: SignedInRequest, round_id: int) -> HttpResponse:
-    return _set_up(request, _to_run(request, round_id))
+@require_POST
+def open_round(request: SignedInRequest, round_id: int) -> HttpResponse:
+    with refusals_flashed(request):
+        rounds.open_round(round_ := to_run(request, round_id), request.user)
+        if round_.state == Round.State.OPEN:
+            messages.success(request, _("The round is open. Raters find it on their home page."))
+        else:
+            messages.success(request, _("The round will open by itself at the planned time."))
+    return redirect("round", round_id)
 
 
 @allow(Can.RUN_ROUNDS)
 @require_POST
-def open_round(request: SignedInRequest, round_id: int) -> HttpResponse:
+def unschedule_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     with refusals_flashed(request):
-        rounds.open_round(_to_run(request, round_id), request.user)
-        messages.success(request, _("The round is open. Raters find it on their home page."))
+        rounds.unschedule(to_run(request, round_id), request.user)
     return redirect("round", round_id)
 
 
 @allow(Can.RUN_ROUNDS)
 @require_POST
 def delete_round(request: SignedInRequest, round_id: int) -> HttpResponse:
-    round_ = _to_run(request, round_id)
+    round_ = to_run(request, round_id)
     with refusals_flashed(request):
         rounds.delete_draft(round_, request.user)
         messages.success(request, _("The round is deleted."))
@@ -107,19 +118,21 @@ def delete_round(request: SignedInRequest, round_id: int) -> HttpResponse:
 
 @allow(Can.RUN_ROUNDS)
 def move_deadline(request: SignedInRequest, round_id: int) -> HttpResponse:
-    round_ = _to_run(request, round_id)
+    round_ = to_run(request, round_id)
     form = DeadlineForm(posted(request), initial={"closes_at": round_.closes_at})
     if form.is_valid():
         with refusals_on(form):
             rounds.move_deadline(round_, form.cleaned_data["closes_at"], request.user)
             messages.success(request, _("The closing time is changed."))
             return redirect("round", round_id)
-    return render(request, "evaluation/deadline.html", {"round": round_, "form": form})
+    return form_page(
+        request, form, _("Change the closing time"), reverse("round", args=[round_id]), lead=round_
+    )
 
 
 @allow(Can.RUN_ROUNDS)
 def close_round(request: SignedInRequest, round_id: int) -> HttpResponse:
-    round_ = _to_run(request, round_id)
+    round_ = to_run(request, round_id)
     if request.method != "POST":
         too_few = rounds.boxes_of(round_).filter(count__lt=round_.floor).count()
         return render(request, "evaluation/close.html", {"round": round_, "too_few": too_few})
@@ -129,14 +142,5 @@ def close_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     return redirect("round", round_id)
 
 
-def _to_run(request: SignedInRequest, round_id: int) -> Round:
+def to_run(request: SignedInRequest, round_id: int) -> Round:
     return get_object_or_404(Round.objects.filter(request.scope.q("department")), pk=round_id)
-
-
-def _set_up(request: SignedInRequest, round_: Round) -> HttpResponse:
-    form = RoundForm(posted(request), round_, request.scope)
-    if form.is_valid():
-        with refusals_on(form):
-            rounds.save_draft(round_, form.questionnaire_by_party(), request.user)
-            return redirect("round", round_.pk)
-    return render(request, "evaluation/round_form.html", {"form": form, "round": round_})

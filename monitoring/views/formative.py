@@ -1,25 +1,111 @@
-"""Feedback that is for the teacher alone."""
+"""Feedback that enters no score: observers' words, formative rounds, and questionnaires that never count."""
 
+from collections import defaultdict
+
+import django_tables2 as tables
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
-from evaluation import released
-from evaluation.models import Round
+from accounts.models import Person
+from common.rounding import round_half_up
+from common.tables import NumberColumn, ScoreColumn, Table, table_page
+from evaluation import observations, released
+from evaluation.models import Part, Party, Rating, Round, Subject
 from monitoring import feedback
-from scoring import working
+from scoring import visibility, working
+from scoring.formulas.ballots import BallotScorer, pooled
+
+LATEST_WORDS = 50
+
+
+class SubjectTable(Table):
+    section = tables.Column(_("Section"))
+    course = tables.Column(_("Course"))
+    teacher = tables.Column(_("Teacher"))
+    forms = NumberColumn(_("Forms"))
+    score = ScoreColumn(_("Score"))
+
+
+def closed_rounds_for(teacher: Person) -> list[Round]:
+    """Those in which something about the teacher was asked that does not count."""
+    parts = _uncounted().filter(subjects__in=Subject.objects.filter(observations.about(teacher)))
+    rounds = Round.objects.filter(parts__in=parts).distinct().select_related("term").order_by("-closes_at")
+    return [round_ for round_ in rounds if round_.state == Round.State.CLOSED]
 
 
 @allow(Can.TEACH)
-def formative_feedback(request: SignedInRequest, round_id: int) -> HttpResponse:
-    rated_in = Round.objects.filter(
-        kind=Round.Kind.FORMATIVE, parts__subjects__assignment__teacher=request.user
+def my_feedback(request: SignedInRequest) -> HttpResponse:
+    words = Rating.objects.filter(~Q(comment="", strengths=""), subject__assignment__teacher=request.user)
+    words = words.exclude(subject__part__party=Party.SELF).select_related(
+        "subject__section__course", "subject__part"
     )
-    round_ = get_object_or_404(rated_in.distinct(), pk=round_id)
-    if round_.state != Round.State.CLOSED:
+    context = {
+        "ratings": words.order_by("-submitted_at", "-pk")[:LATEST_WORDS],
+        "rounds": closed_rounds_for(request.user),
+    }
+    return render(request, "monitoring/my_feedback.html", context)
+
+
+@allow(Can.TEACH)
+def round_feedback(request: SignedInRequest, round_id: int) -> HttpResponse:
+    round_ = next((round_ for round_ in closed_rounds_for(request.user) if round_.pk == round_id), None)
+    if round_ is None:
         raise Http404
-    parts, own = round_.parts.all(), {"subject__assignment__teacher": request.user}
-    batches = [*released.box_batches(parts, **own), *released.rating_batches(parts, **own)]
+    parts, own = _uncounted().filter(round=round_), Subject.objects.filter(observations.about(request.user))
+    boxed = own
+    if round_.kind == Round.Kind.SUMMATIVE:  # Students were told that their marks would be locked first.
+        boxed = own.exclude(section__in=visibility.awaiting_marks(request.user, round_.term_id or 0))
+    batches = [
+        *released.box_batches(parts, subject__in=boxed),
+        *released.rating_batches(parts, subject__in=own),
+    ]
     context = feedback.context([working.of_batch(batch) for batch in batches])
     return render(request, "monitoring/formative.html", {"round": round_, **context})
+
+
+@allow(Can.RUN_ROUNDS)
+def part_results(request: SignedInRequest, part_id: int) -> HttpResponse:
+    """The office's view of a summative round's part that does not count, such as exam papers."""
+    part = get_object_or_404(_uncounted(), round__kind=Round.Kind.SUMMATIVE, pk=part_id)
+    if part.round.state != Round.State.CLOSED:
+        raise Http404
+    subjects = part.subjects.filter(request.scope.q("section__department")).exclude(
+        observations.about(request.user)
+    )
+    only = Part.objects.filter(pk=part_id)
+    batches = [
+        *released.box_batches(only, subject__in=subjects),
+        *released.rating_batches(only, subject__in=subjects),
+    ]
+    indicators = part.questionnaire.indicators
+    scorer, tallies = (
+        BallotScorer([q.weight for q in indicators if q.weight], [q.top for q in indicators]),
+        defaultdict(list),
+    )
+    for batch in batches:
+        tallies[batch.subject_id].append(scorer.tally(batch.answers))
+    named = subjects.values_list("pk", "section__code", "section__course__name", "assignment__teacher__name")
+    rows = [
+        {
+            "section": section,
+            "course": course,
+            "teacher": teacher,
+            "forms": tally.count,
+            "score": round_half_up(tally.mean),
+        }
+        for subject, section, course, teacher in named
+        if (tally := pooled(tallies[subject])).count
+    ]
+    context = {"part": part, "indicator_tables": feedback.indicator_tables(map(working.of_batch, batches))}
+    table = SubjectTable(rows, order_by="score")
+    return table_page(request, "monitoring/part_results.html", table, context, export_as=part.questionnaire)
+
+
+def _uncounted() -> QuerySet[Part]:
+    """A summative self-assessment of teaching is left to the published results, where it stands beside the rest."""
+    beside_results = Q(round__kind=Round.Kind.SUMMATIVE, party=Party.SELF, questionnaire__purpose="teaching")
+    return Part.objects.filter(counts=False).exclude(beside_results)

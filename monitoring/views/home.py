@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import F, Q, Sum
+from django.db.models import F, OuterRef, Prefetch, Q, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -13,11 +13,10 @@ from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from accounts.models import Person, RoleName
 from campus import terms
-from campus.models import Enrolment
-from common.queries import count_of
-from evaluation import ballots, observations, progress, rounds
-from evaluation.models import Round
+from evaluation import applications, ballots, boxes, observations, progress, quotas, rounds, visits
+from evaluation.models import Application, Party, Subject
 from monitoring import checklist
+from monitoring.views import formative
 from scoring import rule_sets, visibility
 
 Context = dict[str, Any]
@@ -33,7 +32,17 @@ def _student(person: Person) -> Context:
 def _office(person: Person) -> Context:
     term = terms.current()
     steps = checklist.steps(person, term)
-    return {"term": term, "steps": steps, "next": next((step for step in steps if not step.is_done), None)}
+    decidable = applications.decidable(person, scope_of(person, Can.ARRANGE_VISITS))
+    return {
+        "term": term,
+        "steps": steps,
+        "next": next((step for step in steps if not step.is_done), None),
+        "applications": decidable.filter(
+            state=Application.State.WAITING, assignment__section__term=term
+        ).count()
+        if term
+        else 0,
+    }
 
 
 def _progress(person: Person) -> Context:
@@ -47,39 +56,39 @@ def _leader(person: Person) -> Context:
 
 def _teacher(person: Person) -> Context:
     term = terms.current()
-    is_open = Q(
-        subjects__part__round__in=rounds.open_rounds(), subjects__part__round__kind=Round.Kind.SUMMATIVE
-    )
     assignments = (
         person.assignments.filter(section__term=term, ended_at=None) if term else person.assignments.none()
     )
-    latest = (
-        person.results.exclude(result_set__number=None)
-        .order_by("result_set__term", "result_set__number")
-        .last()
-    )
-    formative = Round.objects.filter(kind=Round.Kind.FORMATIVE, parts__subjects__assignment__teacher=person)
+    published = person.results.exclude(result_set__number=None)
+    latest = published.order_by("result_set__term", "result_set__number").last()
+    being_rated = Subject.objects.filter(assignment__in=assignments, box__in=boxes.taking_ballots())
     return {
         "term": term,
         "result": latest,
         "sees_result": latest and visibility.sees_own(person, latest.result_set),
-        "feedback": [
-            r for r in formative.distinct().order_by("-closes_at")[:RECENT] if r.state == Round.State.CLOSED
-        ],
+        "feedback": formative.closed_rounds_for(person)[:RECENT],
         "assignments": assignments.select_related("section__course")
-        .annotate(
-            enrolled=count_of(Enrolment.objects.filter(ended_at=None), "section", "section"),
-            responses=Sum("subjects__box__count", filter=is_open),
-        )
+        .prefetch_related(Prefetch("subjects", progress.counted(being_rated), "being_rated"))
         .order_by("section__code"),
     }
 
 
 def _observer(person: Person) -> Context:
-    visits = person.ratings.select_related("subject__assignment__teacher", "subject__section__course")
+    term, related = terms.current(), ("subject__assignment__teacher", "subject__section__course")
+    made = person.ratings.exclude(subject__part__party=Party.SELF).select_related(*related)
+    forms = visits.teaching_forms().filter(assignment=OuterRef("assignment"), part__party=OuterRef("party"))
+    assigned = visits.pending(person.visits.all()).annotate(form_id=Subquery(forms.values("pk")[:1]))
     return {
-        "classes": observations.open_subjects_for(person).values("assignment").distinct().count(),
-        "visits": visits.order_by(F("visited_on").desc(nulls_last=True), "-pk")[:RECENT],
+        "classes": observations.while_open(observations.subjects_for(person))
+        .values("section", "assignment")
+        .distinct()
+        .count(),
+        "quotas": quotas.of_observer(person, term) if term else [],
+        "to_check": observations.awaiting_verdict(person).select_related(*related),
+        "assigned": assigned.filter(Q(assignment__section__term=term) | Q(form_id__isnull=False))
+        .select_related("assignment__teacher", "assignment__section__course")
+        .order_by(F("day").asc(nulls_last=True), "pk"),
+        "visits": made.order_by(F("visited_on").desc(nulls_last=True), "-pk")[:RECENT],
     }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
+from random import Random
 
 import numpy as np
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
@@ -12,20 +13,19 @@ from django.utils.translation import gettext_noop
 
 from accounts.models import Department, Person, RoleName
 from campus import terms
-from campus.models import Section, Term
+from campus.models import Assignment, Section, Term
 from common import audit
 from common.errors import Refusal
 from common.models import AuditEntry
-from evaluation import questionnaires, rounds
-from evaluation.forms import RATING_PARTIES
-from evaluation.models import Round
+from evaluation import applications, questionnaires, quotas, rounds, visits
+from evaluation.models import Party, Round, Visit
+from evaluation.rounds import PartChoice
 from nnmodel import training
 from pingjiao.demo import college
 from pingjiao.demo.simulation import Simulation
 from scoring import results
 
 BUILT = gettext_noop("Built the demo college")
-QUESTIONNAIRE = "课堂教学评价"
 
 
 def built_size() -> str | None:
@@ -53,7 +53,11 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
     random = np.random.default_rng(seed)
     faculties = college.found(college.SIZES[size], make_password(password), random)
     office = Person.objects.get(code=college.ACCOUNTS[RoleName.OFFICE])
-    simulation = Simulation(faculties, questionnaires.find(QUESTIONNAIRE), random)
+    simulation = Simulation(
+        faculties,
+        {party: form for party in Party.values if (form := questionnaires.usual_for(party))},
+        random,
+    )
     *past, current = (terms.find_or_create(code) for code in _recent_terms(timezone.localdate()))
     for term in (*past, current):
         say(_("Simulating %(term)s ...") % {"term": term})
@@ -62,7 +66,9 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
         round_ = Round(
             term=term, name="期末评教", closes_at=_evening(timezone.localdate() + timedelta(days=30))
         )
-        rounds.save_draft(round_, dict.fromkeys(RATING_PARTIES, simulation.questionnaire), office)
+        rounds.save_draft(
+            round_, [PartChoice(party, form) for party, form in simulation.forms.items()], office
+        )
         rounds.open_round(round_, office)
         last_day = timezone.localdate() if term == current else term.starts_on + timedelta(weeks=17)
         simulation.rate(round_, lessons, last_day, is_under_way=term == current)
@@ -70,6 +76,8 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
             simulation.mark(term)
             _analyse()
             _finish(term, round_, last_day, office)
+        else:
+            _arrange_visits(term, faculties[0], office, Random(seed))
     say(_("Training the network ..."))
     training.train_on_terms(past, actor=office)
     audit.record(None, BUILT, size)
@@ -80,10 +88,28 @@ def _finish(term: Term, round_: Round, last_day: date, office: Person) -> None:
     rounds.close_round(round_, office)
     closed = _evening(last_day)
     term.rounds.update(opens_at=closed - timedelta(days=14), closes_at=closed)
-    rounds.boxes_of(round_).update(deadline=closed)
+    rounds.boxes_of(round_).update(opens_at=closed - timedelta(days=14), deadline=closed)
     term.sections.update(marks_state=Section.Marks.LOCKED)
     results.publish(term, results.compute_draft(term, office).fingerprint, office)
     term.result_sets.update(created_at=closed + timedelta(days=10, hours=-14))
+
+
+def _arrange_visits(term: Term, faculty: college.Faculty, office: Person, random: Random) -> None:
+    quotas.save(term, {Party.PEER: 2, Party.EXPERT: 12, Party.LEADER: 4}, office)
+    visits.assign_peers(term, faculty.department, 2, office, random)
+    assessed = Assignment.objects.filter(
+        section__term=term, subjects__part__party=Party.SELF, subjects__ratings__isnull=False
+    )
+    approved, waiting = assessed.exclude(teacher=faculty.teachers[0]).order_by("pk")[:2]
+    for assignment in (approved, waiting):
+        applications.apply(assignment, "本学期改用了项目式教学，希望听听意见。")
+    applications.decide(approved.application, office, "", approve=True)
+    lesson = {
+        "day": timezone.localdate() + timedelta(days=3),
+        "period": "3-4节",
+        "room": approved.section.room,
+    }
+    visits.assign(Visit(assignment=approved, observer=faculty.expert, party=Party.EXPERT, **lesson), office)
 
 
 def _recent_terms(today: date) -> list[str]:

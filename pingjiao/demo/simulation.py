@@ -1,9 +1,10 @@
 """Simulated ratings and marks. Each teacher has a lasting profile that every party sees through noise."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 
 import numpy as np
+from django.utils import timezone
 from numpy.typing import NDArray
 
 from accounts.models import Person
@@ -15,16 +16,16 @@ from pingjiao.demo import words
 from pingjiao.demo.college import CLASS_SIZE, Faculty, Lesson, insert
 
 # The share of classes that each party visits in a term.
-VISIT_RATES = {Party.PEER: 0.5, Party.EXPERT: 0.55, Party.LEADER: 0.3}
+VISIT_RATES = {Party.PEER: 0.5, Party.EXPERT: 0.55, Party.LEADER: 0.3, Party.SELF: 0.4}
 TOO_FEW_BALLOTS = 3
 
 
 class Simulation:
     def __init__(
-        self, faculties: list[Faculty], questionnaire: Questionnaire, random: np.random.Generator
+        self, faculties: list[Faculty], forms: dict[str, Questionnaire], random: np.random.Generator
     ) -> None:
-        self.questionnaire, self.random = questionnaire, random
-        width = len(questionnaire.indicators)
+        self.forms, self.random = forms, random
+        width = len(forms[Party.STUDENT].indicators)
         self.profiles = {
             teacher.pk: random.normal(4.1 if faculty is faculties[-1] else 4.35, 0.33)
             + random.normal(0, 0.22, width)
@@ -90,16 +91,24 @@ class Simulation:
         levels = taught + self.random.normal(0, 0.15) + self.random.normal(0, 0.35, len(taught))
         # Observers' verdicts spread wider than students', and a weak point costs more than a strong one earns.
         overall = 4.2 + 1.6 * (0.7 * taught.mean() + 0.3 * taught.min() - 4.2) + self.random.normal(0, 0.2)
+        day = last_day - timedelta(days=int(self.random.integers(1, 6)))
+        strengths, advice = (
+            ("", "") if party == Party.SELF else words.ADVICE[self.random.integers(len(words.ADVICE))]
+        )
         return Rating(
             subject_id=subject,
-            questionnaire=self.questionnaire,
+            questionnaire=self.forms[party],
             rater_id=self._observer(party, lesson).pk,
-            visited_on=last_day - timedelta(days=int(self.random.integers(1, 6))),
+            visited_on=day,
             answers=_on_scale(np.append(levels, overall)).tobytes(),
-            comment=words.ADVICE[self.random.integers(len(words.ADVICE))],
+            strengths=strengths,
+            comment=advice,
+            submitted_at=timezone.make_aware(datetime.combine(day, time(17))),
         )
 
     def _observer(self, party: str, lesson: Lesson) -> Person:
+        if party == Party.SELF:
+            return lesson.assignment.teacher
         if party != Party.PEER:
             return lesson.faculty.expert if party == Party.EXPERT else lesson.faculty.leader
         colleagues = [

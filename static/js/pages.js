@@ -14,3 +14,17 @@ document.addEventListener("submit", (event) => {
   const button = event.submitter;
   if (button && button.dataset.busy) button.textContent = button.dataset.busy;
 });
+
+// In a grid, Enter moves down the column instead of sending a half-filled form.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || !event.target.matches(".grid-input")) return;
+  event.preventDefault();
+  const cell = event.target.closest("td");
+  const below = cell.parentElement.nextElementSibling;
+  (below ? below.cells[cell.cellIndex].querySelector("input") : event.target.form.querySelector("button")).focus();
+});
+
+document.addEventListener("change", (event) => {
+  const name = event.target.dataset.ticksAll;
+  if (name) for (const box of document.getElementsByName(name)) box.checked = event.target.checked;
+});

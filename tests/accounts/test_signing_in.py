@@ -75,7 +75,7 @@ def test_deactivating_ends_a_session_at_once(client_of, student):
 def test_the_office_cannot_issue_codes_that_would_open_more_than_it_sees(client_of, student):
     staff("admin"), staff("office")
     page = client_of(staff("office", password="set")).post("/codes/", {})
-    assert re.findall(r'data-person="(\w+)"', page.text) == [student.code]
+    assert re.findall(r'data-for="(\w+)"', page.text) == [student.code]
 
 
 def test_a_departments_office_issues_codes_to_its_own_people(client_of):
@@ -83,7 +83,7 @@ def test_a_departments_office_issues_codes_to_its_own_people(client_of):
     Enrolment.objects.create(section=SectionFactory(), student=from_roster)
     StudentFactory(department=DepartmentFactory(name="Nursing")), staff("expert")
     page = client_of(staff("office", scope=own.department)).post("/codes/", {})
-    assert re.findall(r'data-person="(\w+)"', page.text) == [own.code, from_roster.code]
+    assert re.findall(r'data-for="(\w+)"', page.text) == [own.code, from_roster.code]
 
 
 def test_codes_already_handed_out_survive_a_second_batch(client, client_of, student, code):

@@ -93,7 +93,7 @@ def load_the_term(office):
     office.click("生成打印条")
     office.check("slips")
     return {
-        slip.get_attribute("data-person"): slip.locator("code").inner_text()
+        slip.get_attribute("data-for"): slip.locator("code").inner_text()
         for slip in office.page.locator(".slip").all()
     }
 

@@ -34,7 +34,7 @@ def test_two_classes_that_swap_who_said_what_leave_equal_boxes(db):
 
 
 def test_a_receipt_holds_nothing_but_who_and_where():
-    assert {field.name for field in Receipt._meta.fields} == {"id", "box", "rater"}
+    assert {field.name for field in Receipt._meta.fields} == {"id", "box", "rater", "token"}
 
 
 def test_answers_are_read_only_from_sealed_boxes_that_reach_the_floor(db):

@@ -14,16 +14,16 @@ pytestmark = pytest.mark.django_db
 
 
 def settings_of(**changes):
-    form = factories.questionnaire().pk
-    return {
-        "name": "Final",
-        "kind": "summative",
-        "closes_at": f"{timezone.now().year + 1}-06-01T18:00",
-        "floor": 5,
-        "student": form,
-        "expert": form,
-        **changes,
+    form = factories.questionnaire().name
+    parts = {
+        "parts-TOTAL_FORMS": 2,
+        "parts-INITIAL_FORMS": 0,
+        "parts-0-party": "student",
+        "parts-1-party": "expert",
     }
+    parts |= {"parts-0-questionnaire": form, "parts-1-questionnaire": form}
+    round_ = {"name": "Final", "kind": "summative", "floor": 5, "moderation_days": 0}
+    return {**round_, "closes_at": f"{timezone.now().year + 1}-06-01T18:00", **parts, **changes}
 
 
 def test_the_office_sets_up_opens_and_closes_a_round(client_of):

@@ -12,7 +12,7 @@ from django.utils import timezone
 from evaluation import questionnaires, rounds
 Person.objects.update(password=make_password({PASSWORD!r}))
 round_ = Round(term=Term.objects.get(), name="Final", closes_at=timezone.now() + timedelta(days=1))
-rounds.open_round(rounds.save_draft(round_, {{"student": questionnaires.find("课堂教学评价")}}, None), None)
+rounds.open_round(rounds.save_draft(round_, [("student", questionnaires.find("课堂教学评价"))], None), None)
 """
 READ_BOX = """
 import json

@@ -1,7 +1,9 @@
 """Every page as every role, against one table. A route that is missing from it fails."""
 
 import tomllib
+from collections import defaultdict
 from pathlib import Path
+from uuid import UUID
 
 import pytest
 from django.db import connection
@@ -24,16 +26,22 @@ TABLE = {
 }
 
 
+SAMPLES = defaultdict(lambda: 1, UUIDConverter=UUID(int=1))
+
+
 def routes(resolver=None, prefix=""):
     for pattern in (resolver or get_resolver()).url_patterns:
         if isinstance(pattern, URLResolver):
             yield from routes(pattern, f"{pattern.namespace}:" if pattern.namespace else prefix)
         else:
-            yield prefix + pattern.name, len(pattern.pattern.converters)
+            yield (
+                prefix + pattern.name,
+                [SAMPLES[type(c).__name__] for c in pattern.pattern.converters.values()],
+            )
 
 
 def addresses():
-    return {name: reverse(name, args=[1] * arguments) for name, arguments in routes() if name not in PUBLIC}
+    return {name: reverse(name, args=arguments) for name, arguments in routes() if name not in PUBLIC}
 
 
 def test_every_route_is_in_the_table():
@@ -69,7 +77,9 @@ def fill_term(count=1, teacher=None):
 
 
 LISTS = (
-    "/ /results/ /marks/ /chase/ /observe/ /people/ /audit/ /api/v1/teacher-scores/ /api/v1/section-scores/"
+    "/ /results/ /marks/ /chase/ /chase/classes/ "
+    "/timetable/ /timetable/courses/ /visits/ /visits/quotas/ /visits/unseen/ /paper/ "
+    "/api/v1/observations/ /observe/ /people/ /audit/ /api/v1/teacher-scores/ /api/v1/section-scores/"
 )
 
 

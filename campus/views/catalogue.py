@@ -1,0 +1,71 @@
+"""The college's terms, departments and courses: one list page and one form page serve all three."""
+
+from typing import Any, NamedTuple
+
+import django_filters
+import django_tables2 as tables
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from campus import timetable
+from campus.forms import CourseForm, DepartmentForm, TermForm
+from common.forms import form_page, posted, refusals_flashed, refusals_on
+from common.tables import SearchFilter, Table, table_page
+
+
+class Listing(NamedTuple):
+    title: Any
+    add: Any
+    form: type[forms.ModelForm[Any]]
+    searched: tuple[str, ...]
+
+
+LISTINGS = {
+    "terms": Listing(_("Terms"), _("Add a term"), TermForm, ("code",)),
+    "departments": Listing(_("Departments"), _("Add a department"), DepartmentForm, ("name",)),
+    "courses": Listing(_("Courses"), _("Add a course"), CourseForm, ("code", "name")),
+}
+
+
+@allow(Can.EDIT_COLLEGE)
+def list_records(request: SignedInRequest, kind: str) -> HttpResponse:
+    listing = LISTINGS[kind]
+    model, (first, *others) = listing.form._meta.model, listing.form.base_fields
+    search = django_filters.FilterSet(request.GET, model._default_manager.order_by(first))
+    search.filters["q"] = SearchFilter(*listing.searched, hint=_("Search"))
+    columns = [
+        (first, tables.Column(linkify=(f"edit-{kind}", [tables.A("pk")]))),
+        *((name, tables.Column()) for name in others),
+    ]
+    context = {"listing": listing, "new_url": reverse(f"new-{kind}"), "filter": search, "edits_college": True}
+    return table_page(
+        request,
+        "campus/catalogue.html",
+        Table(search.qs, extra_columns=columns),
+        context,
+        export_as=listing.title,
+    )
+
+
+@allow(Can.EDIT_COLLEGE)
+def edit_record(request: SignedInRequest, kind: str, record_id: int | None = None) -> HttpResponse:
+    listing = LISTINGS[kind]
+    record = get_object_or_404(listing.form._meta.model, pk=record_id) if record_id is not None else None
+    if record and "delete" in request.POST:
+        with refusals_flashed(request):
+            timetable.delete(record, request.user)
+            messages.success(request, _("Deleted."))
+        return redirect(kind)
+    title, form = str(record or listing.add), listing.form(posted(request), instance=record)
+    if form.is_valid():
+        with refusals_on(form):
+            timetable.save(form.instance, request.user, list(form.fields))
+            messages.success(request, _("Saved."))
+            return redirect(kind)
+    return form_page(request, form, title, reverse(kind), may_delete=record)

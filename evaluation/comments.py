@@ -1,0 +1,55 @@
+"""Moderating students' comments, and which ones a teacher gets."""
+
+from collections.abc import Collection, Iterable
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.access import Scope
+from accounts.models import Person
+from common import audit
+from common.errors import Refusal
+from evaluation import released
+from evaluation.models import Comment, Round
+
+
+def to_moderate(round_: Round, moderator: Person, scope: Scope) -> QuerySet[Comment]:
+    """Never those about the moderator, and in a formative round only if it is moderated."""
+    if round_.kind == Round.Kind.FORMATIVE and not round_.moderation_days:
+        return Comment.objects.none()
+    boxes = released.released_boxes(round_.parts.all()).filter(scope.q("subject__section__department"))
+    return Comment.objects.filter(
+        box__in=boxes.exclude(subject__assignment__teacher=moderator), revision=F("box__revision")
+    )
+
+
+@transaction.atomic
+def set_hidden(comments: QuerySet[Comment], actor: Person, *, is_hidden: bool) -> int:
+    changing = comments.exclude(is_hidden=is_hidden)
+    sections = sorted(set(changing.values_list("box__subject__section__code", flat=True)))
+    if count := changing.update(is_hidden=is_hidden):
+        action = gettext_noop("Hid comments") if is_hidden else gettext_noop("Restored comments")
+        audit.record(actor, action, ", ".join(sections), str(count))
+    return count
+
+
+@transaction.atomic
+def release(round_: Round, actor: Person) -> None:
+    if round_.state != Round.State.CLOSED:
+        raise Refusal(_("Comments can be released only once the round has closed."))
+    Round.objects.filter(pk=round_.pk).update(are_comments_released=True)
+    audit.record(actor, gettext_noop("Released a round's comments"), round_)
+
+
+def holding(box_ids: Collection[int]) -> list[Round]:
+    """The rounds of these boxes whose comments are still with the office."""
+    moderated = Round.objects.filter(parts__subjects__in=box_ids, moderation_days__gt=0).distinct()
+    return [round_ for round_ in moderated if round_.holds_comments]
+
+
+def for_teacher(box_ids: Collection[int], held: Iterable[Round]) -> QuerySet[Comment]:
+    return Comment.objects.filter(box__in=box_ids, is_hidden=False).exclude(
+        box__subject__part__round__in=held
+    )

@@ -1,0 +1,53 @@
+import uuid
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.forms import PersonField, hint_at
+from common.errors import Refusal
+from common.forms import DayField
+from evaluation import answers, paper, rating_form, visits
+from evaluation.answers import Filled
+from evaluation.models import Party, Questionnaire
+
+
+class TypedForm(forms.Form):
+    """A paper form on one line. Enter saves it, and the next form's field is ready."""
+
+    questionnaire = forms.CharField(widget=forms.HiddenInput)
+    token = forms.UUIDField(widget=forms.HiddenInput, initial=uuid.uuid4)
+    rater = PersonField(label=_("Observer"))
+    visited_on = DayField(label=_("Date of the visit"), initial=timezone.localdate)
+    line = forms.CharField(label=_("Answers, in order"), max_length=500)
+
+    def __init__(self, data: Any, questionnaire: Questionnaire, party: str) -> None:
+        super().__init__(data, initial={"questionnaire": questionnaire.pk})
+        self.version = questionnaire
+        if party == Party.STUDENT:
+            del self.fields["rater"], self.fields["visited_on"]
+        else:
+            hint_at(self.fields["rater"], visits.observers(party))
+        self.fields.get("rater", self.fields["line"]).widget.attrs["autofocus"] = True
+        line, is_one_key = self.fields["line"], paper.is_one_key_each(questionnaire)
+        line.widget.attrs |= {
+            "autocomplete": "off",
+            "inputmode": "numeric",
+            "data-one-key": "yes" if is_one_key else "",
+        }
+        line.help_text = (
+            _("One digit for each question, and 0 for a blank. Enter saves the form.")
+            if is_one_key
+            else _("A number for each question with spaces between, and 0 for a blank. Enter saves the form.")
+        )
+        for key, label in rating_form.text_fields(questionnaire, party):
+            self.fields[key] = forms.CharField(
+                label=label, required=False, max_length=answers.MAX_COMMENT_LENGTH
+            )
+
+    def filled(self) -> Filled:
+        if self.cleaned_data["questionnaire"] != str(self.version.pk):
+            self.data = {**self.data.dict(), "questionnaire": self.version.pk}  # type: ignore[attr-defined]
+            raise Refusal(answers.questionnaire_changed())
+        return paper.read_line(self.version, self.cleaned_data["line"], self.cleaned_data.get("comment", ""))

@@ -1,0 +1,63 @@
+"""What each part of a round rates."""
+
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from campus.models import Assignment
+from evaluation.models import Box, Part, Questionnaire, Round, Subject
+
+BATCH = 5000
+
+
+def assignments_of(round_: Round) -> QuerySet[Assignment]:
+    limits = {"section__department": round_.department_id, "section": round_.section_id}
+    current = Assignment.objects.filter(section__term=round_.term_id, ended_at=None)
+    return current.filter(**{field: value for field, value in limits.items() if value})
+
+
+def with_ballots(*, imported: bool) -> QuerySet[Box, Any]:
+    """The ids of the assignments that have counting ballots, from files or from the product's own rounds."""
+    own = Q(subject__part__round__imported_for="")
+    counting = Box.objects.filter(~own if imported else own, count__gt=0, subject__part__counts=True)
+    return counting.values("subject__assignment")
+
+
+def add_missing(round_: Round) -> None:
+    parts = list(round_.parts.select_related("questionnaire").order_by("pk"))
+    for part in parts:
+        added = Subject.objects.bulk_create(_missing(round_, part, parts), BATCH)
+        if part.is_anonymous:
+            deadline = round_.closes_at if round_.closes_at > timezone.now() else round_.ends_at
+            shared = {"questionnaire": part.questionnaire, "opens_at": round_.opens_at, "deadline": deadline}
+            Box.objects.bulk_create((Box(subject=subject, **shared) for subject in added), BATCH)
+
+
+def _missing(round_: Round, part: Part, parts: list[Part]) -> list[Subject]:
+    """A part for one course type stands in, there, for the same party's general part of the same purpose."""
+    purpose = part.questionnaire.purpose
+    alike = [other for other in parts if (other.party, other.questionnaire.purpose) == (part.party, purpose)]
+    assignments = assignments_of(round_).order_by("pk")
+    if part.course_type:
+        assignments = assignments.filter(section__course_type=part.course_type)
+    else:
+        assignments = assignments.exclude(
+            section__course_type__in=[p.course_type for p in alike if p.course_type]
+        )
+    # A section whose type is corrected during the round stays where it began, and is not rated twice.
+    present = Subject.objects.filter(
+        part__in=[p for p in alike if p == part or p.course_type != part.course_type]
+    )
+    if purpose == Questionnaire.Purpose.CLASS:
+        sections = assignments.exclude(section__in=present.values("section")).values_list(
+            "section", flat=True
+        )
+        return [Subject(part=part, section_id=section) for section in dict.fromkeys(sections)]
+    assignments = assignments.exclude(pk__in=present.values("assignment"))
+    if part.is_anonymous and part.counts:
+        assignments = assignments.exclude(pk__in=with_ballots(imported=True))
+    return [
+        Subject(part=part, assignment_id=one, section_id=section)
+        for one, section in assignments.values_list("pk", "section")
+    ]

@@ -1,0 +1,126 @@
+"""Pages for whoever types in paper forms."""
+
+import django_tables2 as tables
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
+from django.views.decorators.http import require_POST
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from common.forms import posted, refusals_flashed, refusals_on
+from common.tables import NumberColumn, Table, table_page
+from evaluation import boxes, observations, paper, progress, rating_form
+from evaluation.forms.paper import TypedForm
+from evaluation.models import Party, Questionnaire, Subject
+from evaluation.observations import Report
+from evaluation.views.rounds import ProgressFilter
+
+RELATED = ("assignment__teacher", "section__course", "part__round", "part__questionnaire")
+
+
+def _typing_page(record: Subject) -> str:
+    return reverse("type-ballot" if record.part.is_anonymous else "type-observation", args=[record.pk])
+
+
+class PaperTable(Table):
+    section = tables.Column(_("Section"), accessor="section__code", linkify=_typing_page)
+    teacher = tables.Column(_("Teacher"), accessor="assignment__teacher__name")
+    party = tables.Column(_("Party"), accessor="part__party")
+    course = tables.Column(_("Course"), accessor="section__course__name")
+    questionnaire = tables.Column(_("Questionnaire"), accessor="part__questionnaire", orderable=False)
+    submitted = NumberColumn(_("Submitted"))
+
+
+@allow(Can.TYPE_FORMS)
+def list_subjects(request: SignedInRequest) -> HttpResponse:
+    own = paper.subjects_for(request.user, request.scope)
+    for_paper = boxes.taking_ballots().filter(Q(is_paper=True) | Q(count=0))
+    subjects = observations.while_open(own).filter(Q(part__is_anonymous=False) | Q(box__in=for_paper))
+    search = ProgressFilter(
+        request.GET, progress.counted(subjects).select_related(*RELATED).order_by("section__code", "pk")
+    )
+    disputed = observations.disputed().filter(subject__in=own).select_related("rater", "subject__section")
+    context = {"filter": search, "disputed": disputed}
+    return table_page(
+        request, "evaluation/paper.html", PaperTable(search.qs), context, export_as=_("Paper forms")
+    )
+
+
+@allow(Can.TYPE_FORMS)
+@sensitive_post_parameters()
+@sensitive_variables()
+def type_ballot(request: SignedInRequest, subject_id: int) -> HttpResponse:
+    subject = _subject(request, subject_id, part__is_anonymous=True)
+    questionnaire = subject.box.questionnaire
+    form = TypedForm(posted(request), questionnaire, Party.STUDENT)
+    if form.is_valid():
+        with refusals_on(form):
+            is_new = paper.add_ballot(subject, form.filled(), questionnaire.pk, form.cleaned_data["token"])
+            return _saved(request, is_new=is_new)
+    is_open = boxes.taking_ballots().filter(pk=subject_id).exists()
+    return render(request, "evaluation/typing.html", {"subject": subject, "form": form, "is_open": is_open})
+
+
+@allow(Can.TYPE_FORMS)
+def type_observation(request: SignedInRequest, subject_id: int) -> HttpResponse:
+    subject = _subject(request, subject_id, part__is_anonymous=False)
+    form = TypedForm(posted(request), subject.part.questionnaire, subject.part.party)
+    if form.is_valid():
+        with refusals_on(form):
+            data = form.cleaned_data
+            report = Report(form.version, form.filled(), data["visited_on"], data.get("strengths", ""))
+            return _saved(
+                request, is_new=bool(paper.add_observation(subject, data["rater"], report, request.user))
+            )
+    return render(request, "evaluation/typing.html", {"subject": subject, "form": form, "is_open": True})
+
+
+@allow(Can.TYPE_FORMS)
+@require_POST
+def set_paper(request: SignedInRequest, subject_id: int) -> HttpResponse:
+    with refusals_flashed(request):
+        box = _subject(request, subject_id, part__is_anonymous=True).box
+        paper.set_paper(box, request.user, is_paper="online" not in request.POST)
+    return redirect("type-ballot", subject_id)
+
+
+@allow(Can.TYPE_FORMS)
+def print_for_subject(request: SignedInRequest, subject_id: int) -> HttpResponse:
+    subject = _subject(request, subject_id)
+    return blank_form(request, subject.part.questionnaire, subject.part.party, _typing_page(subject), subject)
+
+
+def blank_form(
+    request: SignedInRequest,
+    questionnaire: Questionnaire,
+    party: str,
+    back: str,
+    subject: Subject | None = None,
+) -> HttpResponse:
+    context = {
+        "questionnaire": questionnaire,
+        "subject": subject,
+        "back": back,
+        "is_anonymous": party == Party.STUDENT,
+        "items": list(rating_form.items(questionnaire, QueryDict(), {}, party)),
+        "texts": rating_form.text_fields(questionnaire, party),
+    }
+    return render(request, "evaluation/blank_form.html", context)
+
+
+def _subject(request: SignedInRequest, subject_id: int, **filters: bool) -> Subject:
+    subjects = paper.subjects_for(request.user, request.scope).filter(**filters)
+    return get_object_or_404(progress.counted(subjects).select_related(*RELATED), pk=subject_id)
+
+
+def _saved(request: SignedInRequest, *, is_new: bool) -> HttpResponse:
+    messages.success(
+        request,
+        _("Saved. Type the next form.") if is_new else _("That form was already in, so nothing was added."),
+    )
+    return redirect(request.path)

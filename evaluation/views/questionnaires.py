@@ -1,0 +1,97 @@
+"""The questionnaire editor."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+from django.views.decorators.http import require_POST
+
+from accounts.access import Can, scope_of
+from accounts.guards import SignedInRequest, allow
+from common import audit
+from common.forms import posted, refusals_flashed, refusals_on
+from evaluation import questionnaires, rating_form
+from evaluation.forms.questionnaires import Editor, with_another_row
+from evaluation.models import Party, Questionnaire
+from evaluation.views.paper import blank_form
+
+
+@allow(Can.SEE_QUESTIONNAIRES)
+def list_questionnaires(request: SignedInRequest) -> HttpResponse:
+    context = {
+        "questionnaires": questionnaires.latest_versions(),
+        "may_edit": scope_of(request.user, Can.EDIT_QUESTIONNAIRES),
+    }
+    return render(request, "evaluation/questionnaires.html", context)
+
+
+@allow(Can.SEE_QUESTIONNAIRES)
+def show_questionnaire(request: SignedInRequest, questionnaire_id: UUID) -> HttpResponse:
+    questionnaire = get_object_or_404(Questionnaire, pk=questionnaire_id)
+    context = {
+        "questionnaire": questionnaire,
+        "versions": Questionnaire.objects.filter(name=questionnaire.name).order_by("-version"),
+        "is_frozen": questionnaires.has_answers(questionnaire),
+        "is_used": questionnaire.parts.exists(),
+        "may_edit": scope_of(request.user, Can.EDIT_QUESTIONNAIRES),
+    }
+    return render(request, "evaluation/questionnaire.html", context)
+
+
+@allow(Can.SEE_QUESTIONNAIRES)
+def print_questionnaire(request: SignedInRequest, questionnaire_id: UUID) -> HttpResponse:
+    party = Party.PEER if "observer" in request.GET else Party.STUDENT
+    back = reverse("questionnaire", args=[questionnaire_id])
+    return blank_form(request, get_object_or_404(Questionnaire, pk=questionnaire_id), party, back)
+
+
+@allow(Can.EDIT_QUESTIONNAIRES)
+def edit(
+    request: SignedInRequest, questionnaire_id: UUID | None = None, *, is_new: bool = False
+) -> HttpResponse:
+    """Edits the questionnaire, or with `is_new` a copy of it or a blank one."""
+    source = get_object_or_404(Questionnaire, pk=questionnaire_id) if questionnaire_id else None
+    editor = Editor(posted(request), source, is_new=is_new)
+    if request.headers.get("HX-Request") and request.method == "POST":
+        return HttpResponse(_preview(editor))
+    if "add" in request.POST:
+        editor = Editor(with_another_row(request.POST, editor), source, is_new=is_new)
+    elif editor.is_valid():
+        with refusals_on(editor.head), transaction.atomic():
+            saved, changed = questionnaires.save(
+                editor.head.cleaned_data["name"], editor.questions(), **editor.options()
+            )
+            if changed:
+                audit.record(request.user, gettext_noop("Saved a questionnaire"), saved)
+            messages.success(request, _("Saved.") if changed else _("Nothing was changed."))
+            return redirect("questionnaire", saved.pk)
+    context = {
+        "editor": editor,
+        "source": source,
+        "is_frozen": source and not is_new and questionnaires.has_answers(source),
+        "preview": _preview(editor)
+        if editor.head.is_bound
+        else source and rating_form.html(source, Party.STUDENT, None, {}),
+    }
+    return render(request, "evaluation/editor.html", context)
+
+
+@allow(Can.EDIT_QUESTIONNAIRES)
+@require_POST
+def delete(request: SignedInRequest, questionnaire_id: UUID) -> HttpResponse:
+    with refusals_flashed(request):
+        questionnaires.delete(get_object_or_404(Questionnaire, pk=questionnaire_id), request.user)
+        messages.success(request, _("Deleted."))
+    return redirect("questionnaires")
+
+
+def _preview(editor: Editor) -> str:
+    questions = editor.questions()
+    return rating_form.render(
+        questionnaires.unsaved("", questions, **editor.options()), Party.STUDENT, QueryDict(), {}
+    )
