@@ -66,7 +66,7 @@ class PartForm(forms.Form):
         offer_choices(self.fields["questionnaire"], [("", _("Not taking part")), *offered.items()])
 
 
-class PartFormSet(forms.BaseFormSet):  # type: ignore[type-arg]
+class PartFormSet(forms.BaseFormSet):
     def choices(self) -> list[PartChoice]:
         rows = ((form, form.cleaned_data) for form in self if form.cleaned_data.get("questionnaire"))
         return [

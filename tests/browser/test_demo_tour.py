@@ -6,10 +6,19 @@ from tests.site import PASSWORD
 
 PUBLISHED = "?term={term}"
 TOUR = {
+    "2025000001": [f"/my/marks/{PUBLISHED}"],
     "00002": [
         "/",
         "/rounds/",
         "/chase/",
+        "/rounds/4/",
+        "/rounds/3/comments/",
+        "/timetable/",
+        "/visits/",
+        "/visits/quotas/",
+        "/questionnaires/new/",
+        "/marks/289/enter/",
+        "/qr/289/",
         "/marks/",
         "/results/",
         f"/results/{PUBLISHED}",

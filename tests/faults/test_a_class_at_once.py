@@ -1,56 +1,51 @@
-import json
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
+from threading import Barrier, Event
 
-from tests.site import PASSWORD
-
-CLASSMATES, TWICE = 200, 50
-SET_UP = f"""
-from datetime import timedelta
-from django.contrib.auth.hashers import make_password
-from django.utils import timezone
-from evaluation import questionnaires, rounds
-Person.objects.update(password=make_password({PASSWORD!r}))
-round_ = Round(term=Term.objects.get(), name="Final", closes_at=timezone.now() + timedelta(days=1))
-rounds.open_round(rounds.save_draft(round_, [("student", questionnaires.find("课堂教学评价"))], None), None)
-"""
-READ_BOX = """
-import json
-box = Box.objects.get()
-print(json.dumps([box.count, box.receipts.count(), list(bytes(box.answers)), box.comments]))
-"""
+from tests.faults.classroom import answers_of, open_class, read_box
 
 
-def answers_of(number):
-    """Twelve answers that spell out `number`, so that each ballot can be found again."""
-    return [number // 5**place % 5 + 1 for place in range(12)]
+def submit(students, path, keys, number):
+    return students[number].post(
+        path, **dict(zip(keys, answers_of(number), strict=True)), comment=f"{number:03}"
+    )
+
+
+def assert_box_holds(site, numbers):
+    count, receipts, answers, comments = read_box(site)
+    assert (count, receipts) == (len(numbers), len(numbers))
+    assert answers == [answer for ballot in sorted(map(answers_of, numbers)) for answer in ballot]
+    assert comments == [f"{number:03}" for number in numbers]
+    assert "ERROR" not in site.log
 
 
 def test_200_classmates_submitting_at_once_some_twice_give_200_ballots(site):
-    header = "section,course_code,course_name,department,teacher_id,teacher_name,student_id,student_name\n"
-    rows = "".join(f"C1-01,C1,Maths,Science,T1,Teacher,S{n},Student {n}\n" for n in range(CLASSMATES))
-    (site.folder / "roster.csv").write_text(header + rows)
-    site.run("import", "roster", "roster.csv", "--term", "2025-2026-1")
-    site.run("shell", "-v0", "-c", SET_UP)
-    site.start("serve")
-    with ThreadPoolExecutor(4) as pool:
-        students = list(pool.map(lambda n: site.visitor(f"S{n}"), range(CLASSMATES)))
-    [path] = students[0].pending_ballots()
-    keys = students[0].questions(path)
-    senders = [*range(CLASSMATES), *range(TWICE)]
+    classroom, senders = open_class(site, 200), [*range(200), *range(50)]
     together = Barrier(len(senders))
 
-    def submit(number):
+    def send(number):
         together.wait()
-        return students[number].post(
-            path, **dict(zip(keys, answers_of(number), strict=True)), comment=f"{number:03}"
-        )
+        return submit(*classroom, number)
 
     with ThreadPoolExecutor(len(senders)) as pool:
-        assert {(answer.status, answer.location) for answer in pool.map(submit, senders)} == {(302, "/")}
+        assert {(answer.status, answer.location) for answer in pool.map(send, senders)} == {(302, "/")}
+    assert_box_holds(site, range(200))
 
-    count, receipts, answers, comments = json.loads(site.run("shell", "-v0", "-c", READ_BOX))
-    assert (count, receipts) == (CLASSMATES, CLASSMATES)
-    assert answers == [answer for ballot in sorted(map(answers_of, range(CLASSMATES))) for answer in ballot]
-    assert comments == [f"{number:03}" for number in range(CLASSMATES)]
-    assert "ERROR" not in site.log
+
+def test_submits_that_race_the_close_are_either_counted_or_told_that_they_were_not(site):
+    classroom, office, under_way = open_class(site, 60), site.visitor("O1"), Event()
+
+    def send(number):
+        answer = submit(*classroom, number)
+        if number == 10:
+            under_way.set()
+        return answer
+
+    with ThreadPoolExecutor(6) as pool:
+        sent = pool.map(send, range(59))
+        under_way.wait(60)
+        assert office.post("/rounds/1/close/").status == 302
+        outcomes = [*sent, send(59)]
+    counted = [number for number, answer in enumerate(outcomes) if answer.status == 302]
+    assert {10, 59} & set(counted) == {10}
+    assert all("were not counted" in answer.text for answer in outcomes if answer.status != 302)
+    assert_box_holds(site, counted)

@@ -1,0 +1,47 @@
+"""One class with an open round on a running site, and its students signed in."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.site import PASSWORD
+
+HEADER = "section,course_code,course_name,department,teacher_id,teacher_name,student_id,student_name\n"
+SET_UP = f"""
+from datetime import timedelta
+from django.contrib.auth.hashers import make_password
+from django.utils import timezone
+from evaluation import questionnaires, rounds
+Role.objects.create(person=Person.objects.create(code="O1", name="Office", kind="staff"), name="office")
+Person.objects.update(password=make_password({PASSWORD!r}))
+round_ = Round(term=Term.objects.get(), name="Final", closes_at=timezone.now() + timedelta(days=1))
+rounds.open_round(rounds.save_draft(round_, [("student", questionnaires.usual_for("student"))], None), None)
+"""
+READ_BOX = """
+import json
+box = Box.objects.get()
+comments = box.comments + [comment.text for comment in box.released_comments.order_by("pk")]
+print(json.dumps([box.count, box.receipts.count(), list(bytes(box.answers)), comments]))
+"""
+
+
+def open_class(site, size):
+    """The students, their ballot's path and its questions' keys."""
+    rows = "".join(f"C1-01,C1,Maths,Science,T1,Teacher,S{n},Student {n}\n" for n in range(size))
+    (site.folder / "roster.csv").write_text(HEADER + rows)
+    site.run("import", "roster", "roster.csv", "--term", "2025-2026-1")
+    site.run("shell", "-v0", "-c", SET_UP)
+    site.start("serve")
+    with ThreadPoolExecutor(4) as pool:
+        students = list(pool.map(lambda n: site.visitor(f"S{n}"), range(size)))
+    [path] = students[0].pending_ballots()
+    return students, path, students[0].questions(path)
+
+
+def read_box(site):
+    """Its ballots' count, its receipts' count, its answers and its comments."""
+    return json.loads(site.run("shell", "-v0", "-c", READ_BOX))
+
+
+def answers_of(number):
+    """Twelve answers that spell out `number`, so that each ballot can be found again."""
+    return [number // 5**place % 5 + 1 for place in range(12)]
