@@ -22,24 +22,43 @@ REPEATS = 15
 
 
 def run() -> None:
-    *_older, term, _current = Term.objects.all()
+    *_older, term, current = Term.objects.all()
     student, teacher = (
         Person.objects.get(code=ACCOUNTS[role]) for role in (RoleName.STUDENT, RoleName.TEACHER)
     )
     ballot = f"/rate/{ballots.open_tasks(student)[0].box_id}/"
     section = term.sections.earliest("pk")
     targets: dict[RoleName, dict[str, float]] = {
-        RoleName.STUDENT: {"/": 8, ballot: 100},
-        RoleName.TEACHER: {"/": 100, "/my/results/": 30, "/observe/": 100},
+        RoleName.STUDENT: {"/": 8, ballot: 100, f"/my/marks/?term={term}": 100},
+        RoleName.TEACHER: {"/": 100, "/my/results/": 30, "/my/feedback/": 100, "/observe/": 100},
         RoleName.EXPERT: dict.fromkeys(["/", "/observe/"], 100),
         RoleName.LEADER: dict.fromkeys(["/", f"/results/?term={term}"], 100),
         RoleName.ASSISTANT: dict.fromkeys(["/", "/chase/"], 100),
         RoleName.OFFICE: {
+            f"/rounds/{term.rounds.get().pk}/comments/": 100,
+            f"/marks/{current.sections.earliest('pk').pk}/enter/": 100,
+            f"/api/v1/rounds/{current.rounds.get().pk}/progress/": 100,
             f"/results/teachers/{teacher.pk}/?term={term}": 30,
             **dict.fromkeys(
                 ["/", "/rounds/", f"/rounds/{Round.objects.latest('pk').pk}/", "/chase/", "/results/"], 100
             ),
-            **dict.fromkeys([f"/marks/{section.pk}/", "/models/", "/rules/", "/codes/", "/imports/"], 100),
+            **dict.fromkeys(
+                [
+                    f"/marks/{section.pk}/",
+                    "/timetable/",
+                    "/paper/",
+                    "/chase/classes/",
+                    "/visits/",
+                    "/visits/quotas/?party=peer",
+                    "/visits/unseen/",
+                    "/rounds/new/",
+                    "/models/",
+                    "/rules/",
+                    "/codes/",
+                    "/imports/",
+                ],
+                100,
+            ),
             **{
                 f"/{page}/?term={term}": 100
                 for page in ("results", "marks", "predictions", "results/publish")

@@ -14,6 +14,7 @@ from evaluation.questions import MAX_TOP, OVERALL, Question
 
 SCALES = [(5, _("Five levels")), (10, _("Ten levels")), (100, _("Out of 100"))]
 AS_THEY_ARE = 0
+BLANK_ROWS = 4
 
 
 def _text(label: Any, limit: int = MAX_TEXT_LENGTH, **options: Any) -> forms.CharField:
@@ -66,7 +67,11 @@ class Editor:
         self.head.fields["name"].disabled = not is_new
         if self.head.initial["top"] == AS_THEY_ARE:
             offer_choices(self.head.fields["top"], [(AS_THEY_ARE, _("As imported")), *SCALES])
-        rows = [{**q.to_json(), "position": n} for n, q in enumerate(source.indicators, 1)] if source else []
+        rows = (
+            [{**q.to_json(), "position": n} for n, q in enumerate(source.indicators, 1)]
+            if source
+            else [{}] * BLANK_ROWS
+        )
         self.rows = IndicatorFormSet(data, initial=None if data else rows, prefix="rows")
 
     def is_valid(self) -> bool:

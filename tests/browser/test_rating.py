@@ -126,6 +126,7 @@ def test_paper_forms_are_typed_in_by_keyboard_alone(window):
 
     page.goto("/paper/?party=expert")
     page.locator('a[href*="/paper/observations/"]').first.click()
+    page.wait_for_selector("[name=rater]:focus")
     keyboard.type("00103")
     page.locator("[name=line]").press_sequentially("444444444444\n")
     page.wait_for_selector(".note-success")
