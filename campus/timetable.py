@@ -35,6 +35,7 @@ def delete(record: Model, actor: Person) -> None:
 
 @transaction.atomic
 def add_teacher(section: Section, teacher: Person, actor: Person) -> None:
+    _refuse_own(section, actor)
     if section.enrolments.filter(student=teacher, ended_at=None).exists():
         raise Refusal(_cannot_do_both(teacher, section))
     Assignment.objects.update_or_create(section=section, teacher=teacher, defaults={"ended_at": None})

@@ -10,6 +10,7 @@ from evaluation.models import Party, Questionnaire
 from evaluation.questions import NOT_ANSWERED
 
 MAX_COMMENT_LENGTH = 1000
+SELF_EXPLAINING = ("", "visited_on")
 
 
 class Filled(NamedTuple):
@@ -24,7 +25,9 @@ class AnswerFaults(Refusal):
 
     def __init__(self, by_key: dict[str, str]) -> None:
         self.by_key = by_key
-        super().__init__(*(f"{key}: {fault}" if key else fault for key, fault in by_key.items()))
+        super().__init__(
+            *(fault if key in SELF_EXPLAINING else f"{key}: {fault}" for key, fault in by_key.items())
+        )
 
 
 def fill(questionnaire: Questionnaire, answers: Mapping[str, int | None], comment: str = "") -> Filled:

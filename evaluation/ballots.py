@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
-from campus.models import Assignment
+from campus.models import Assignment, Mark
 from common.errors import Refusal
 from common.queries import compiled_once
 from evaluation import boxes, invitations, questionnaires
@@ -26,6 +26,7 @@ class Task(NamedTuple):
     deadline: datetime
     is_sealed: bool
     is_paper: bool
+    ended_at: datetime | None  # The teaching assignment's.
     is_rated: bool
     is_skipped: bool
     has_co_teacher: bool
@@ -39,7 +40,8 @@ class Task(NamedTuple):
 
     @property
     def is_open(self) -> bool:
-        return not self.is_paper and boxes.takes_ballots(self.opens_at, self.deadline, self.is_sealed)
+        is_online = not self.is_paper and not self.ended_at
+        return is_online and boxes.takes_ballots(self.opens_at, self.deadline, self.is_sealed)
 
     @property
     def is_done(self) -> bool:
@@ -68,8 +70,23 @@ def find_task(student: Person, box_id: int, among: list[Task]) -> Task | None:
     return Task._make(row) if row else None
 
 
+def why_not(task: Task, student: Person) -> str | None:
+    """What bars this ballot, apart from the box's own deadline and seal."""
+    if task.ended_at:
+        return _("This teacher no longer teaches the class, so they cannot be rated.")
+    if task.is_skipped and task.is_summative:
+        is_marked = Mark.objects.filter(
+            enrolment__section=task.section_id, enrolment__student=student
+        ).exists()
+        if is_marked and student.receipts.filter(box__subject__section=task.section_id).exists():
+            return _("You skipped this teacher, and your mark is now open to you, so the skip stands.")
+    return None
+
+
 def cast(task: Task, student: Person, ballot: Filled) -> bool:
     """Put the ballot into its box. False if the student had already rated: the first ballot stands."""
+    if reason := why_not(task, student):
+        raise Refusal(reason)
     with transaction.atomic():
         box = boxes.lock(task.box_id)
         if _receipt(task.box_id, student.pk):
@@ -82,7 +99,7 @@ def cast(task: Task, student: Person, ballot: Filled) -> bool:
 
 @transaction.atomic
 def skip(task: Task, student: Person) -> None:
-    """The student can still rate this teacher afterwards."""
+    """The student can still rate this teacher afterwards, until their mark is shown."""
     if not task.has_co_teacher:
         raise Refusal(_("Only one of several teachers of a section can be skipped."))
     boxes.lock(task.box_id)
@@ -97,10 +114,18 @@ def _tasks(student_id: int) -> QuerySet[Box, Any]:
         pk=OuterRef("subject__assignment")
     )
     return (
-        Box.objects.filter(subject__section__in=sections, subject__assignment__ended_at=None)
+        Box.objects.filter(subject__section__in=sections)
         .exclude(subject__assignment__teacher=student_id)
         .values_list(
-            *("pk", "questionnaire", "opens_at", "deadline", "is_sealed", "is_paper"),
+            *(
+                "pk",
+                "questionnaire",
+                "opens_at",
+                "deadline",
+                "is_sealed",
+                "is_paper",
+                "subject__assignment__ended_at",
+            ),
             Exists(Receipt.objects.filter(box=OuterRef("pk"), rater=student_id)),
             Exists(Skip.objects.filter(box=OuterRef("pk"), student=student_id)),
             Exists(others),

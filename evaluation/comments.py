@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -12,16 +13,17 @@ from accounts.models import Person
 from common import audit
 from common.errors import Refusal
 from evaluation import released
-from evaluation.models import Comment, Round
+from evaluation.models import Comment, Round, Subject
 
 
 def to_moderate(round_: Round, moderator: Person, scope: Scope) -> QuerySet[Comment]:
-    """Never those about the moderator, and in a formative round only if it is moderated."""
+    """Never those from a section that the moderator teaches, and in a formative round only if it is moderated."""
     if round_.kind == Round.Kind.FORMATIVE and not round_.moderation_days:
         return Comment.objects.none()
     boxes = released.released_boxes(round_.parts.all()).filter(scope.q("subject__section__department"))
     return Comment.objects.filter(
-        box__in=boxes.exclude(subject__assignment__teacher=moderator), revision=F("box__revision")
+        box__in=boxes.exclude(subject__section__in=moderator.assignments.values("section")),
+        revision=F("box__revision"),
     )
 
 
@@ -39,14 +41,23 @@ def set_hidden(comments: QuerySet[Comment], actor: Person, *, is_hidden: bool) -
 def release(round_: Round, actor: Person) -> None:
     if round_.state != Round.State.CLOSED:
         raise Refusal(_("Comments can be released only once the round has closed."))
-    Round.objects.filter(pk=round_.pk).update(are_comments_released=True)
+    Round.objects.filter(pk=round_.pk, comments_released_by=None).update(comments_released_by=actor)
     audit.record(actor, gettext_noop("Released a round's comments"), round_)
 
 
 def holding(box_ids: Collection[int]) -> list[Round]:
-    """The rounds of these boxes whose comments are still with the office."""
+    """The rounds of these boxes whose comments are still with the office. Nobody releases their own early."""
     moderated = Round.objects.filter(parts__subjects__in=box_ids, moderation_days__gt=0).distinct()
-    return [round_ for round_ in moderated if round_.holds_comments]
+    own = Subject.objects.filter(pk__in=box_ids)
+    return [
+        round_
+        for round_ in moderated
+        if round_.holds_comments
+        or (
+            timezone.now() < round_.comments_due_at
+            and own.filter(assignment__teacher=round_.comments_released_by_id).exists()
+        )
+    ]
 
 
 def for_teacher(box_ids: Collection[int], held: Iterable[Round]) -> QuerySet[Comment]:

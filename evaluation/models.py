@@ -85,7 +85,7 @@ class Round(models.Model):
     extended_to = models.DateTimeField(null=True, blank=True)  # The latest deadline given to a single box.
     # How long after the close the office may moderate students' comments before teachers get them.
     moderation_days = models.PositiveSmallIntegerField(default=0)
-    are_comments_released = models.BooleanField(default=False)
+    comments_released_by = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
     # The questionnaire's name, if this is the round that holds a term's imported ratings on it.
     imported_for = models.CharField(max_length=100, blank=True)
 
@@ -123,7 +123,7 @@ class Round(models.Model):
     def holds_comments(self) -> bool:
         return (
             bool(self.moderation_days)
-            and not self.are_comments_released
+            and not self.comments_released_by_id
             and timezone.now() < self.comments_due_at
         )
 
@@ -224,6 +224,7 @@ class Rating(models.Model):
 
         CONFIRMED = "confirmed", _("Confirmed")
         DISPUTED = "disputed", _("Disputed")
+        RETYPED = "retyped", _("Typed in again")
 
     subject = models.ForeignKey(Subject, models.PROTECT, related_name="ratings", db_index=False)
     questionnaire = models.ForeignKey(Questionnaire, models.PROTECT, related_name="ratings")

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -17,7 +17,7 @@ from common import audit
 from common.errors import Refusal
 from evaluation import answers, rounds
 from evaluation.answers import AnswerFaults, Filled
-from evaluation.models import Application, Party, Questionnaire, Rating, Round, Subject, Visit
+from evaluation.models import Application, Party, Questionnaire, Rating, Round, Subject
 from evaluation.questions import NOT_ANSWERED, OVERALL
 
 ROLE_OF = {Party.PEER: RoleName.TEACHER, Party.EXPERT: RoleName.EXPERT, Party.LEADER: RoleName.LEADER}
@@ -52,7 +52,7 @@ def subjects_for(person: Person) -> QuerySet[Subject]:
         assigned = Q(assignment__in=person.visits.filter(party=party).values("assignment"))
         nearby = scope.q("section__department") | scope.q("assignment__teacher__department")
         allowed |= Q(part__party=party) & (nearby | assigned)
-    return Subject.objects.filter(allowed, assignment__ended_at=None).exclude(about(person))
+    return Subject.objects.filter(allowed).exclude(about(person))
 
 
 def own_subjects(teacher: Person) -> QuerySet[Subject]:
@@ -67,7 +67,7 @@ def about(teacher: Person) -> Q:
 
 
 def while_open(subjects: QuerySet[Subject]) -> QuerySet[Subject]:
-    return subjects.filter(part__round__in=rounds.open_rounds())
+    return subjects.filter(part__round__in=rounds.open_rounds(), assignment__ended_at=None)
 
 
 def record(subject: Subject, rater: Person, report: Report, typist: Person | None = None) -> Rating | None:
@@ -84,13 +84,17 @@ def record(subject: Subject, rater: Person, report: Report, typist: Person | Non
             report.strengths,
         ):
             return None
-        if round_.state != Round.State.OPEN and not (
-            typist and disputed().filter(subject=subject, rater=rater).exists()
+        rejected = disputed().filter(subject=subject, rater=rater).order_by("pk")
+        retyped = rejected.filter(visited_on=report.visited_on).first() or rejected.first()
+        if not retyped and (
+            round_.state != Round.State.OPEN or (subject.assignment and subject.assignment.ended_at)
         ):
             raise Refusal(_("This round has closed, so your answers were not counted."))
         if not Questionnaire.objects.filter(pk=report.questionnaire.pk).select_for_update(no_key=True):
             raise Refusal(answers.questionnaire_changed())
-        _make_room(subject, rater, earlier, same_day)
+        _make_room(subject, rater, earlier, report.visited_on)
+        if retyped:
+            Rating.with_void.filter(pk=retyped.pk).update(verdict=Rating.Verdict.RETYPED)
         rating = Rating.objects.create(
             subject=subject,
             rater=rater,
@@ -110,10 +114,7 @@ def awaiting_verdict(rater: Person) -> QuerySet[Rating]:
 
 def disputed() -> QuerySet[Rating]:
     """Typed-in forms that their raters rejected, and that have not been typed in again."""
-    retyped = Rating.objects.filter(
-        subject=OuterRef("subject"), rater=OuterRef("rater"), pk__gt=OuterRef("pk")
-    )
-    return Rating.with_void.filter(~Exists(retyped), verdict=Rating.Verdict.DISPUTED)
+    return Rating.with_void.filter(verdict=Rating.Verdict.DISPUTED)
 
 
 @transaction.atomic
@@ -125,7 +126,9 @@ def give_verdict(rating: Rating, *, is_right: bool) -> None:
     )
     if changed and not is_right:
         section = str(rating.subject.section)
-        audit.record(rating.rater, gettext_noop("Disputed a typed-in form"), section)
+        audit.record(
+            rating.rater, gettext_noop("Disputed a typed-in form")
+        )  # With the section it would name an observer.
         message = gettext_noop(
             "%(rater)s disputes the form that you typed in for %(section)s. Please type it in again."
         )
@@ -146,8 +149,8 @@ def _check(subject: Subject, report: Report) -> None:
         raise AnswerFaults({OVERALL: _("Give your overall rating.")})
 
 
-def _make_room(subject: Subject, rater: Person, earlier: QuerySet[Rating], same_day: Rating | None) -> None:
-    """A self-assessment replaces the last. A peer rates once, or once for each visit assigned."""
+def _make_room(subject: Subject, rater: Person, earlier: QuerySet[Rating], day: date) -> None:
+    """A self-assessment replaces the last. A peer rates once, and again only when assigned."""
     if subject.part.party == Party.SELF:
         if (
             Application.objects.filter(self_assessment__in=earlier)
@@ -158,13 +161,14 @@ def _make_room(subject: Subject, rater: Person, earlier: QuerySet[Rating], same_
                 _("This self-assessment went with your application, so it can no longer be changed.")
             )
         earlier.update(is_void=True)
-    elif same_day:
+        return
+    # One lesson counts once, in whichever of the rater's roles and of the open rounds.
+    counted = rater.ratings.filter(subject__assignment=subject.assignment_id, subject__part__counts=True)
+    if (earlier | counted if subject.part.counts else earlier).filter(visited_on=day).exists():
         raise AnswerFaults({"visited_on": _("You have already rated a visit to this class on that day.")})
-    elif subject.part.party == Party.PEER:
-        assigned = Visit.objects.filter(
-            assignment=subject.assignment_id, observer=rater, party=Party.PEER
-        ).count()
-        if earlier.count() >= max(1, assigned):
+    if subject.part.party == Party.PEER and (last := earlier.order_by("submitted_at").last()):
+        assigned = rater.visits.filter(assignment=subject.assignment_id, party=Party.PEER)
+        if not assigned.filter(created_at__gt=last.submitted_at).exists():
             raise Refusal(_("You have already rated this class in this round."))
 
 
@@ -172,9 +176,12 @@ def _announce(rating: Rating) -> None:
     subject = rating.subject
     section = str(subject.section)
     if rating.typist:
-        audit.record(rating.typist, gettext_noop("Typed in an observer's form"), section, str(rating.rater))
+        audit.record(rating.typist, gettext_noop("Typed in an observer's form"), section)
         message = gettext_noop("Your form for %(section)s has been typed in. Please check it.")
         notices.send([rating.rater_id], message, reverse("my-rating", args=[rating.pk]), section=section)
-    if subject.assignment and subject.part.party != Party.SELF and (rating.strengths or rating.comment):
+    if subject.part.party != Party.SELF and (rating.strengths or rating.comment):
         message = gettext_noop("An observer has left you feedback on %(section)s.")
-        notices.send([subject.assignment.teacher_id], message, reverse("my-feedback"), section=section)
+        teaching = (
+            [subject.assignment] if subject.assignment else subject.section.assignments.filter(ended_at=None)
+        )
+        notices.send([one.teacher_id for one in teaching], message, reverse("my-feedback"), section=section)

@@ -23,9 +23,7 @@ BLANKS = {"0", "-"}
 
 def subjects_for(typist: Person, scope: Scope) -> QuerySet[Subject]:
     """Nobody types in forms about a section that they teach."""
-    in_scope = Subject.objects.filter(
-        scope.q("section__department"), assignment__ended_at=None, part__round__imported_for=""
-    )
+    in_scope = Subject.objects.filter(scope.q("section__department"), part__round__imported_for="")
     return in_scope.exclude(part__party=Party.SELF).exclude(section__in=typist.assignments.values("section"))
 
 
@@ -65,6 +63,8 @@ def add_ballot(subject: Subject, ballot: Filled, questionnaire_id: UUID, token: 
     box = boxes.lock(subject.pk)
     if Receipt.objects.filter(box=box.id, token=token).exists():
         return False
+    if subject.assignment and subject.assignment.ended_at:
+        raise Refusal(_("This teacher no longer teaches the class, so they cannot be rated."))
     if box.ballots >= (students := subject.section.enrolments.filter(ended_at=None).count()):
         raise Refusal(
             _("The class has %(count)d students, and as many forms are already in.") % {"count": students}

@@ -1,7 +1,6 @@
 """How many have responded. Counts only: nothing here reads an answer."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import Count, F, IntegerField, QuerySet
@@ -19,6 +18,7 @@ class Completion(NamedTuple):
     of: Any  # A part, or a department's name.
     done: int
     due: int
+    departments: Sequence["Completion"] = ()
 
     @property
     def percent(self) -> int:
@@ -41,16 +41,18 @@ def by_part(round_: Round, scope: Scope) -> Iterator[Completion]:
         subjects = _current(scope, [part])
         if part.is_anonymous:
             departments = _ballots_by_department(subjects)
-            yield Completion(part, sum(one.done for one in departments), sum(one.due for one in departments))
+            yield Completion(
+                part, sum(one.done for one in departments), sum(one.due for one in departments), departments
+            )
         else:
             visited = Rating.objects.filter(subject__in=subjects).values("subject").distinct().count()
             yield Completion(part, visited, subjects.count())
 
 
-def by_department(round_: Round, scope: Scope) -> list[Completion]:
-    """Students' ballots, the department furthest behind first."""
-    departments = _ballots_by_department(_current(scope, round_.parts.filter(is_anonymous=True)))
-    return sorted(departments, key=lambda one: (one.percent, one.of))
+def by_department(parts: Iterable[Completion]) -> list[Completion]:
+    """Students' ballots in all these parts, the department furthest behind first."""
+    merged = _merged((one.of, one.done, one.due) for part in parts for one in part.departments)
+    return sorted(merged, key=lambda one: (one.percent, one.of))
 
 
 def of_rounds(listed: Iterable[Round], scope: Scope) -> list[tuple[Round, list[Completion]]]:
@@ -65,11 +67,17 @@ def _ballots_by_department(subjects: QuerySet[Subject]) -> list[Completion]:
     asked = invitations.enrolments().filter(section__in=subjects.values("section"))
     sizes = dict(asked.values_list("section").annotate(Count("pk")))
     skips = dict(Skip.objects.filter(box__subject__in=subjects).values_list("box").annotate(Count("pk")))
-    totals: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0])
-    for subject, section, department, ballots in subjects.values_list(
-        "pk", "section", "section__department__name", "box__count"
-    ):
-        totals[department][0] += ballots
-        # Someone who rated and then left was still asked.
-        totals[department][1] += max(ballots, sizes.get(section, 0) - skips.get(subject, 0))
-    return [Completion(department, *counts) for department, counts in totals.items()]
+    rows = subjects.values_list("pk", "section", "section__department__name", "box__count")
+    # Someone who rated and then left was still asked.
+    return _merged(
+        (department, ballots, max(ballots, sizes.get(section, 0) - skips.get(subject, 0)))
+        for subject, section, department, ballots in rows
+    )
+
+
+def _merged(rows: Iterable[tuple[str, int, int]]) -> list[Completion]:
+    totals: dict[str, tuple[int, int]] = {}
+    for name, done, due in rows:
+        so_far = totals.get(name, (0, 0))
+        totals[name] = (so_far[0] + done, so_far[1] + due)
+    return [Completion(name, *counts) for name, counts in totals.items()]

@@ -43,11 +43,16 @@ def of_observer(person: Person, term: Term) -> list[Completion]:
     ]
 
 
-def standing(term: Term, party: str, scope: Scope) -> QuerySet[Any]:
-    """The party's observers, each with the visits `made` and those assigned and `waiting`."""
+def standing(term: Term, party: str, viewer: Person, scope: Scope) -> QuerySet[Any]:
+    """The party's observers, each with the visits `made` and those assigned and `waiting`.
+
+    Visits to the viewer are left out, or the counts would name the viewer's observers.
+    """
     waiting = visits.pending(Visit.objects.filter(assignment__section__term=term, party=party))
+    waiting = waiting.exclude(assignment__teacher=viewer)
+    made = _made(term, party).exclude(subject__assignment__teacher=viewer)
     people = Person.objects.filter(scope.q("department"), pk__in=visits.observers(party))
-    return people.annotate(made=count_of(_made(term, party), "rater"), waiting=count_of(waiting, "observer"))
+    return people.annotate(made=count_of(made, "rater"), waiting=count_of(waiting, "observer"))
 
 
 def unseen(term: Term, viewer: Person, scope: Scope) -> QuerySet[Assignment]:

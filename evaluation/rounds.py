@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -109,6 +109,12 @@ def cautions(round_: Round) -> list[str]:
     if twice := assignments.filter(pk__in=subjects.with_ballots(imported=False)).count():
         text = _("Classes that rated in another summative round, so that both will count: %(count)d.")
         found.append(text % {"count": twice})
+    rivals = Box.objects.filter(subject__part__round__in=unfinished_rounds(), subject__part__counts=True)
+    if overlap := assignments.filter(pk__in=rivals.values("subject__assignment")).count():
+        text = _(
+            "Classes that another summative round is also asking, so that students would rate twice: %(count)d."
+        )
+        found.append(text % {"count": overlap})
     return found
 
 
@@ -147,7 +153,8 @@ def move_deadline(round_: Round, closes_at: datetime, actor: Person) -> None:
     following = boxes_of(round_).filter(Q(deadline=old.closes_at) | Q(deadline__lt=closes_at))
     following.filter(is_sealed=False).update(deadline=closes_at)
     round_.closes_at = closes_at
-    round_.save(update_fields=["closes_at"])
+    round_.extended_to = boxes_of(round_).filter(is_sealed=False).aggregate(last=Max("deadline"))["last"]
+    round_.save(update_fields=["closes_at", "extended_to"])
     audit.record(actor, gettext_noop("Moved a round's deadline"), round_, _local(closes_at))
 
 

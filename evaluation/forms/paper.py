@@ -46,8 +46,12 @@ class TypedForm(forms.Form):
                 label=label, required=False, max_length=answers.MAX_COMMENT_LENGTH
             )
 
+    def renew(self, field: str, value: object) -> None:
+        """Change a hidden field for the next try, keeping what was typed."""
+        self.data = {**dict(self.data.items()), field: value}
+
     def filled(self) -> Filled:
         if self.cleaned_data["questionnaire"] != str(self.version.pk):
-            self.data = {**self.data.dict(), "questionnaire": self.version.pk}  # type: ignore[attr-defined]
+            self.renew("questionnaire", self.version.pk)
             raise Refusal(answers.questionnaire_changed())
         return paper.read_line(self.version, self.cleaned_data["line"], self.cleaned_data.get("comment", ""))

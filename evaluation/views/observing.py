@@ -94,7 +94,7 @@ def assess_self(request: SignedInRequest, subject_id: int) -> HttpResponse:
 def my_rating(request: SignedInRequest, rating_id: int) -> HttpResponse:
     """A form that the user gave. If it was typed in for them, they confirm or dispute it here."""
     rating = get_object_or_404(Rating.with_void, rater=request.user, pk=rating_id)
-    if (verdict := request.POST.get("verdict")) in Rating.Verdict.values:
+    if (verdict := request.POST.get("verdict")) in (Rating.Verdict.CONFIRMED, Rating.Verdict.DISPUTED):
         observations.give_verdict(rating, is_right=verdict == Rating.Verdict.CONFIRMED)
         return redirect("my-rating", rating_id)
     awaits_verdict = observations.awaiting_verdict(request.user).filter(pk=rating_id).exists()

@@ -1,5 +1,7 @@
 """Pages for whoever types in paper forms."""
 
+from uuid import uuid4
+
 import django_tables2 as tables
 from django.contrib import messages
 from django.db.models import Q
@@ -12,6 +14,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
+from common.errors import Refusal
 from common.forms import posted, refusals_flashed, refusals_on
 from common.tables import NumberColumn, Table, table_page
 from evaluation import boxes, observations, paper, progress, rating_form
@@ -60,8 +63,15 @@ def type_ballot(request: SignedInRequest, subject_id: int) -> HttpResponse:
     form = TypedForm(posted(request), questionnaire, Party.STUDENT)
     if form.is_valid():
         with refusals_on(form):
-            is_new = paper.add_ballot(subject, form.filled(), questionnaire.pk, form.cleaned_data["token"])
-            return _saved(request, is_new=is_new)
+            if paper.add_ballot(subject, form.filled(), questionnaire.pk, form.cleaned_data["token"]):
+                return _saved(request)
+            # A box cannot tell whether this is the ballot that it already holds, so the typist must say.
+            form.renew("token", uuid4())
+            raise Refusal(
+                _(
+                    "This page was already saved once, so nothing was added. If this is another paper form, save it again."
+                )
+            )
     is_open = boxes.taking_ballots().filter(pk=subject_id).exists()
     return render(request, "evaluation/typing.html", {"subject": subject, "form": form, "is_open": is_open})
 
@@ -74,9 +84,8 @@ def type_observation(request: SignedInRequest, subject_id: int) -> HttpResponse:
         with refusals_on(form):
             data = form.cleaned_data
             report = Report(form.version, form.filled(), data["visited_on"], data.get("strengths", ""))
-            return _saved(
-                request, is_new=bool(paper.add_observation(subject, data["rater"], report, request.user))
-            )
+            paper.add_observation(subject, data["rater"], report, request.user)
+            return _saved(request)
     return render(request, "evaluation/typing.html", {"subject": subject, "form": form, "is_open": True})
 
 
@@ -118,9 +127,6 @@ def _subject(request: SignedInRequest, subject_id: int, **filters: bool) -> Subj
     return get_object_or_404(progress.counted(subjects).select_related(*RELATED), pk=subject_id)
 
 
-def _saved(request: SignedInRequest, *, is_new: bool) -> HttpResponse:
-    messages.success(
-        request,
-        _("Saved. Type the next form.") if is_new else _("That form was already in, so nothing was added."),
-    )
+def _saved(request: SignedInRequest) -> HttpResponse:
+    messages.success(request, _("Saved. Type the next form."))
     return redirect(request.path)

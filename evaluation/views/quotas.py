@@ -68,7 +68,7 @@ class UnseenTable(Table):
 def progress(request: SignedInRequest, term: Term) -> HttpResponse:
     party = next((party for party in PARTIES if party == request.GET.get("party")), PARTIES[0])
     quota = quotas.of_term(term).get(party, 0)
-    rows = quotas.standing(term, party, request.scope).annotate(
+    rows = quotas.standing(term, party, request.user, request.scope).annotate(
         quota=Value(quota), owed=Greatest(quota - F("made"), 0)
     )
     search = ObserverFilter(request.GET, rows.select_related("department").order_by("made", "code"))

@@ -32,8 +32,8 @@ def rate(request: SignedInRequest, box_id: int) -> HttpResponse:
             return _onward(request, task, tasks, _submit(request, task))
         except Refusal as refusal:
             faults = answers.faults_in(refusal)
-    elif not task.is_open:
-        messages.warning(request, _("This class cannot be rated online now."))
+    elif (reason := ballots.why_not(task, request.user)) or not task.is_open:
+        messages.warning(request, reason or _("This class cannot be rated online now."))
         return HttpResponseRedirect(reverse("home"))
     context = {
         "task": task,

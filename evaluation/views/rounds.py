@@ -68,10 +68,11 @@ def show_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     search = ProgressFilter(
         request.GET, progress.counted(subjects).defer("box__answers", "box__comments").order_by("pk")
     )
+    parts = list(progress.by_part(round_, request.scope))
     is_office = scope_of(request.user, Can.RUN_ROUNDS)
     context = {
         "round": round_,
-        "parts": list(progress.by_part(round_, request.scope)),
+        "parts": parts,
         "blockers": [] if round_.opens_at else rounds.blockers(round_),
         "cautions": [] if round_.opens_at else rounds.cautions(round_),
         "may_run": is_office.covers(round_.department_id),
@@ -80,7 +81,7 @@ def show_round(request: SignedInRequest, round_id: int) -> HttpResponse:
         and round_.state == Round.State.CLOSED
         and round_.kind == Round.Kind.SUMMATIVE,
         "opens_later": round_.planned_for and round_.planned_for > timezone.now(),
-        "departments": progress.by_department(round_, request.scope),
+        "departments": progress.by_department(parts),
         "filter": search,
     }
     return table_page(request, "evaluation/round.html", ProgressTable(search.qs), context, export_as=round_)

@@ -39,7 +39,9 @@ def closed_rounds_for(teacher: Person) -> list[Round]:
 
 @allow(Can.TEACH)
 def my_feedback(request: SignedInRequest) -> HttpResponse:
-    words = Rating.objects.filter(~Q(comment="", strengths=""), subject__assignment__teacher=request.user)
+    words = Rating.objects.filter(
+        ~Q(comment="", strengths=""), subject__in=Subject.objects.filter(observations.about(request.user))
+    )
     words = words.exclude(subject__part__party=Party.SELF).select_related(
         "subject__section__course", "subject__part"
     )
@@ -56,12 +58,15 @@ def round_feedback(request: SignedInRequest, round_id: int) -> HttpResponse:
     if round_ is None:
         raise Http404
     parts, own = _uncounted().filter(round=round_), Subject.objects.filter(observations.about(request.user))
+    named = Rating.objects.filter(
+        ~Q(subject__part__party=Party.SELF) | Q(rater=request.user), subject__in=own
+    )
     boxed = own
     if round_.kind == Round.Kind.SUMMATIVE:  # Students were told that their marks would be locked first.
         boxed = own.exclude(section__in=visibility.awaiting_marks(request.user, round_.term_id or 0))
     batches = [
         *released.box_batches(parts, subject__in=boxed),
-        *released.rating_batches(parts, subject__in=own),
+        *released.rating_batches(parts, pk__in=named),
     ]
     context = feedback.context([working.of_batch(batch) for batch in batches])
     return render(request, "monitoring/formative.html", {"round": round_, **context})

@@ -77,7 +77,9 @@ def _observer(person: Person) -> Context:
     term, related = terms.current(), ("subject__assignment__teacher", "subject__section__course")
     made = person.ratings.exclude(subject__part__party=Party.SELF).select_related(*related)
     forms = visits.teaching_forms().filter(assignment=OuterRef("assignment"), part__party=OuterRef("party"))
-    assigned = visits.pending(person.visits.all()).annotate(form_id=Subquery(forms.values("pk")[:1]))
+    assigned = visits.pending(person.visits.filter(assignment__ended_at=None)).annotate(
+        form_id=Subquery(forms.values("pk")[:1])
+    )
     return {
         "classes": observations.while_open(observations.subjects_for(person))
         .values("section", "assignment")

@@ -5,7 +5,7 @@ from accounts import notices
 from accounts.models import Notice, Person
 from evaluation import rounds
 from evaluation.models import Box, Receipt, Skip
-from tests.factories import cast, open_round, staff, students_of, teach
+from tests.factories import cast, give_marks, open_round, staff, students_of, teach
 
 pytestmark = pytest.mark.django_db
 
@@ -78,3 +78,13 @@ def test_reminders_reach_those_who_have_not_rated_once_a_day_and_by_email_too(cl
         "Please rate your teachers"
         not in browser.post(f"/notices/{without.notices.get().pk}/read/", follow=True).text
     )
+
+
+def test_a_skip_stands_once_the_students_mark_is_open_to_them(client_of):
+    taught = teach(1)
+    absent = teach(0, section=taught.section)
+    open_round(), give_marks(taught, ("40", "40"))
+    [student] = students_of(taught)
+    client_of(student).post(box_of(absent), {"skip": ""})
+    cast(student, taught)
+    assert "the skip stands" in client_of(student).post(box_of(absent), {"q1": 1, "q2": 1}).text

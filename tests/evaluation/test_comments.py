@@ -47,3 +47,5 @@ def test_nobody_moderates_or_previews_comments_about_themselves(client_of, assig
     assert "Kind words" not in insider.get(page).text
     insider.post(page, {"action": "hide", "comment": Comment.objects.values_list("pk", flat=True)})
     assert not Comment.objects.filter(is_hidden=True).exists()
+    insider.post(page + "release/")
+    assert "Kind words" not in insider.get("/my/results/").text

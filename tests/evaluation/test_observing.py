@@ -87,3 +87,9 @@ def test_a_peer_cannot_pile_up_ratings_by_changing_the_date(client_of, address):
     client.post(address("peer"), form())
     yesterday = timezone.localdate() - timedelta(days=1)
     assert "already rated this class" in client.post(address("peer"), form(visited_on=yesterday)).text
+
+
+def test_one_lesson_counts_once_whatever_the_raters_roles(client_of, address):
+    client = client_of(staff("expert", "leader"))
+    client.post(address("expert"), form())
+    assert "already rated a visit" in client.post(address("leader"), form()).text

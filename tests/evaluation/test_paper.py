@@ -1,3 +1,4 @@
+from datetime import timedelta
 from uuid import uuid4
 
 import pytest
@@ -49,8 +50,10 @@ def test_typed_ballots_go_in_without_a_name_once_each_and_never_outnumber_the_cl
 ):
     path, first = set_to_paper(typist), typed("５０4")
     assert ballots.open_tasks(students_of(assignment)[0]) == []
-    for form in (first, first, typed("3 3 3"), typed("333")):
+    for form in (first, typed("3 3 3"), typed("333")):
         assert typist.post(path, form).status_code == 302
+    retried = typist.post(path, first).text
+    assert ("already saved once" in retried, str(first["token"]) in retried) == (True, False)
     assert "has 3 students" in typist.post(path, typed("111")).text
     assert list(bytes(Box.objects.get().answers)) == [3, 3, 3, 3, 3, 3, 5, 0, 4]
     assert list(Receipt.objects.values_list("rater", flat=True)) == [None] * 3
@@ -97,14 +100,15 @@ def test_a_disputed_form_is_void_until_it_is_typed_again_even_after_the_close(
     assert "may not rate" in typist.post(path, typed("444", **{**visit, "rater": staff("leader").code})).text
     typist.post(path, typed("144", **visit)), typist.post(path, typed("144", **visit))
     mistyped = Rating.objects.get(rater=expert, typist__roles__name="assistant")
+    typist.post(path, typed("555", **{**visit, "visited_on": timezone.localdate() - timedelta(days=1)}))
     rounds.close_round(round_, None)
 
     client_of(expert).post(f"/my/ratings/{mistyped.pk}/", {"verdict": "disputed"})
-    assert not Rating.objects.exists()
+    assert not Rating.objects.filter(pk=mistyped.pk).exists()
     assert path in typist.get("/paper/").text
     typist.post(path, typed("444", **visit))
-    client_of(expert).post(f"/my/ratings/{Rating.objects.get().pk}/", {"verdict": "confirmed"})
-    assert (Rating.objects.get().verdict, bytes(Rating.objects.get().answers)) == (
+    client_of(expert).post(f"/my/ratings/{Rating.objects.latest('pk').pk}/", {"verdict": "confirmed"})
+    assert (Rating.objects.latest("pk").verdict, bytes(Rating.objects.latest("pk").answers)) == (
         "confirmed",
         bytes([4, 4, 4]),
     )

@@ -123,3 +123,13 @@ def test_the_students_pages_take_few_queries(browser, assignment, django_assert_
         browser.get("/")
     with django_assert_max_num_queries(5):
         browser.get(path)
+
+
+def test_a_ballot_for_a_teacher_who_has_just_left_is_explained_and_kept(browser, assignment):
+    assignment.section.assignments.update(ended_at=timezone.now())
+    page = browser.post(address(), ANSWERS).text
+    assert ("no longer teaches" in page, "Clear &lt;b&gt;" in page, Box.objects.get().count) == (
+        True,
+        True,
+        0,
+    )

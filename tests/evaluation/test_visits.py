@@ -1,4 +1,5 @@
 from collections import Counter
+from datetime import timedelta
 
 import pytest
 from django.utils import timezone
@@ -122,3 +123,20 @@ def test_quotas_show_progress_and_the_unseen_list_shrinks(client_of, office):
     assert f"{expert.code},1,3,2,0" in office.get("/visits/quotas/?export=csv").text
     listed = office.get("/visits/unseen/").text
     assert (seen.teacher.name in listed, unseen.teacher.name in listed) == (False, True)
+
+
+def test_a_peer_who_came_unasked_can_still_make_an_assigned_visit(client_of, office):
+    assignment, peer = teach(), staff("teacher")
+    form = f"/observe/{subject_of(open_round(), assignment, 'peer').pk}/"
+    client_of(peer).post(form, {**ANSWERS, "visited_on": timezone.localdate() - timedelta(days=1)})
+    office.post(f"/visits/new/?assignment={assignment.pk}", {"party": "peer", "observer": peer.code})
+    assert client_of(peer).post(form, ANSWERS).status_code == 302
+
+
+def test_other_roles_do_not_show_a_teacher_who_observes_them(client_of, office):
+    own, expert = teach(teacher=staff("teacher", "office", "admin")), staff("expert")
+    office.post(f"/visits/new/?assignment={own.pk}", {"party": "expert", "observer": expert.code})
+    observe(open_round(), own, rater=expert)
+    insider = client_of(own.teacher)
+    assert expert.code not in insider.get("/audit/?export=csv").text + insider.get("/visits/?export=csv").text
+    assert f"{expert.code},0,0,0,0" in insider.get("/visits/quotas/?export=csv").text
