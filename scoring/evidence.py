@@ -1,87 +1,155 @@
-"""Gathering what a term's scores rest on: counted ratings and marks."""
+"""Gathering what a term's scores rest on: each teacher's classes, counted ratings and decisions."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Sum
-
-from campus.models import Mark, Term
+from accounts.models import Department
+from campus import teaching
+from campus.models import Assignment, Term
 from evaluation import questionnaires, released
 from evaluation.models import Box, Party
 from scoring.formulas.ballots import BallotScorer, Tally, pooled
-from scoring.formulas.rules import Rules
-from scoring.formulas.students import student_score
-from scoring.formulas.teachers import MarkCounts
+from scoring.formulas.boxes import UNDER_FLOOR, Turnout
+from scoring.formulas.rules import BoxRules, Rules
+from scoring.models import Decision, PublishedTrim
+
+VOID, UNSEALED = "void", "unsealed"
 
 
-@dataclass(frozen=True)
-class Source:
-    """A released box or a named rating, with its ballots' scores added up."""
+class Source(NamedTuple):
+    """A box that counts or a named rating, with its ballots' scores added up."""
 
-    batch: released.Batch
+    batch: released.Batch  # Without the trimmed ballots.
     tally: Tally
+    turnout: Turnout | None = None  # Only a box has one.
+    trimmed: int = 0  # From each end.
+
+
+class LeftOut(NamedTuple):
+    """A box that does not count. Nothing of its answers is kept."""
+
+    why: str
+    turnout: Turnout
+
+
+class Taught(NamedTuple):
+    """A teaching assignment, with the names that results copy."""
+
+    id: int
+    section: int
+    section_code: str
+    course_name: str
+    enrolled: int
+    has_ended: bool
+    sources: list[Source]
+    left_out: list[LeftOut]
 
 
 @dataclass
-class SectionMarks:
-    rows: list[tuple[str, str | None, str]] = field(default_factory=list)  # Student's id, total, status.
-    counts: MarkCounts = MarkCounts()  # noqa: RUF009
+class Case:
+    """One teacher's term."""
+
+    teacher: int
+    code: str
+    name: str
+    title: str
+    department: int
+    department_name: str
+    course_type: str = ""
+    classes: list[Taught] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
 
 
-def sources_by_assignment(term: Term) -> dict[int, list[Source]]:
+class Evidence(NamedTuple):
+    cases: list[Case]
+    whole_batches: list[released.Batch]  # What counts, before any trimming.
+    trims: dict[str, int]  # As `PublishedTrim` should hold them once this is published.
+
+
+def gather(term: Term, rules: Rules) -> Evidence:
     parts = released.counting_parts(term)
-    self_assessments = released.summative_parts(term).filter(
-        party=Party.SELF
-    )  # Shown beside the others, with no weight.
-    sources = defaultdict(list)
-    for batch in (*released.box_batches(parts), *released.rating_batches(parts | self_assessments)):
-        sources[batch.assignment_id].append(
-            Source(batch, _scorer(batch.questionnaire.pk).tally(batch.answers))
-        )
-    return dict(sources)
+    self_assessments = released.summative_parts(term).filter(party=Party.SELF)  # Shown, with no weight.
+    batches = [*released.box_batches(parts), *released.rating_batches(parts | self_assessments)]
+    sizes = teaching.class_sizes(term)
+    cases = _cases(term, sizes, rated={batch.assignment_id for batch in batches})
+    owners = {
+        taught.id: (taught, rules.resolved(case.department_name, case.course_type).boxes)
+        for case in cases
+        for taught in case.classes
+    }
+    trims = PublishedTrim.objects.filter(term=term).values_list("by_box", flat=True).first() or {}
+    whole = []
+    for batch in batches:
+        taught, box_rules = owners[batch.assignment_id]
+        turnout = Turnout(len(batch.answers), sizes.get(taught.section, 0), batch.floor)
+        if not batch.is_box:
+            taught.sources.append(Source(batch, scorer(batch.questionnaire.pk).tally(batch.answers)))
+        elif why := turnout.why_withheld(box_rules):
+            taught.left_out.append(LeftOut(why, turnout))
+            continue
+        else:
+            taught.sources.append(_of_box(batch, turnout, box_rules, trims))
+        whole.append(batch)
+
+    released_ids = {batch.id for batch in batches if batch.is_box}
+    boxes = Box.objects.filter(subject__part__in=parts, count__gt=0).order_by("pk")
+    columns = ("pk", "subject__assignment", "count", "subject__part__round__floor", "is_void", "is_sealed")
+    for box, assignment, ballots, floor, is_void, is_sealed in boxes.values_list(*columns):
+        if box not in released_ids and assignment in owners:
+            taught = owners[assignment][0]
+            why = VOID if is_void else UNDER_FLOOR if is_sealed else UNSEALED
+            taught.left_out.append(LeftOut(why, Turnout(ballots, sizes.get(taught.section, 0), floor)))
+    return Evidence(cases, whole, trims)
 
 
-def submitted_by_assignment(term: Term) -> dict[int, int]:
-    """How many ballots came in, whether or not they count."""
-    boxes = Box.objects.filter(subject__part__in=released.counting_parts(term))
-    return dict(boxes.values_list("subject__assignment").annotate(Sum("count")))
-
-
-def by_party(sources: list[Source]) -> dict[str, Tally]:
+def by_party(sources: Iterable[Source]) -> dict[str, Tally]:
     tallies = defaultdict(list)
     for source in sources:
         tallies[source.batch.party].append(source.tally)
     return {party: pooled(party_tallies) for party, party_tallies in tallies.items()}
 
 
-def marks_by_section(term: Term, rules: Rules) -> dict[int, SectionMarks]:
-    @cache
-    def scored(*cells: Any) -> tuple[str | None, str, bool]:
-        score = student_score(cells[0], cells[1], cells[2], rules)
-        return None if score.total is None else str(score.total), score.status, score.is_excellent
-
-    scores = defaultdict(list)
-    marks = Mark.objects.filter(enrolment__section__term=term)
-    columns = ("enrolment__section", "enrolment__student__code", "coursework", "exam", "total")
-    for section, student, coursework, exam, total in marks.values_list(*columns).iterator(10_000):
-        scores[section].append((student, *scored(coursework, exam, total)))
-    return {
-        section: SectionMarks(
-            sorted(row[:3] for row in rows),
-            MarkCounts(
-                marked=sum(row[1] is not None for row in rows),
-                passed=sum(row[2] == "passed" for row in rows),
-                excellent=sum(row[3] for row in rows),
-            ),
-        )
-        for section, rows in scores.items()
-    }
-
-
 @lru_cache(maxsize=256)
-def _scorer(questionnaire_id: UUID) -> BallotScorer:
+def scorer(questionnaire_id: UUID) -> BallotScorer:
     indicators = questionnaires.by_id(questionnaire_id).indicators
     return BallotScorer([q.weight for q in indicators if q.weight], [q.top for q in indicators])
+
+
+def _of_box(batch: released.Batch, turnout: Turnout, rules: BoxRules, trims: dict[str, int]) -> Source:
+    each_end = trims.setdefault(f"{batch.id}.{batch.revision}", turnout.trimmed(rules))
+    kept, tally = scorer(batch.questionnaire.pk).trim(batch.answers, each_end)
+    if each_end or rules.floor > batch.floor:
+        batch = replace(batch, answers=kept, floor=turnout.floor(rules))
+    return Source(batch, tally, turnout, each_end)
+
+
+def _cases(term: Term, sizes: dict[int, int], rated: set[int]) -> list[Case]:
+    rows = list(
+        Assignment.objects.filter(section__term=term).values_list(
+            *("pk", "section", "section__code", "section__course__name", "section__course_type", "ended_at"),
+            *("teacher", "teacher__code", "teacher__name", "teacher__title"),
+        )
+    )
+    homes = teaching.home_departments(term)
+    departments = dict(Department.objects.values_list("pk", "name"))
+    cases: dict[int, Case] = {}
+    students_by_type: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for pk, section, code, course, course_type, ended_at, teacher, *names in sorted(rows, key=lambda row: row[2]):
+        # An assignment that has ended keeps its ratings; without any it was only a slip in the roster.
+        if ended_at and pk not in rated:
+            continue
+        if teacher not in cases:
+            cases[teacher] = Case(teacher, *names, homes[teacher], departments[homes[teacher]])
+        enrolled = sizes.get(section, 0)
+        cases[teacher].classes.append(Taught(pk, section, code, course, enrolled, bool(ended_at), [], []))
+        students_by_type[teacher][course_type] += 0 if ended_at else enrolled
+    for teacher, students in students_by_type.items():
+        cases[teacher].course_type = students.most_common(1)[0][0]  # A tie goes to the first section by code.
+    for decision in term.decisions.filter(withdrawn_at=None).select_related("author").order_by("pk"):
+        if decision.teacher_id in cases:
+            cases[decision.teacher_id].decisions.append(decision)
+    return [cases[teacher] for teacher in sorted(cases)]

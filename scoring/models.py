@@ -9,6 +9,7 @@ from django.utils.translation import pgettext_lazy
 
 from accounts.models import Department, Person
 from campus.models import Assignment, Section, Term
+from evaluation.models import Box, Rating
 from scoring.formulas.rules import Rules
 
 
@@ -30,7 +31,7 @@ class MarkStatus(models.TextChoices):
 
 
 class RuleSet(models.Model):
-    """One version of the formulas' parameters. A row never changes."""
+    """One version of the college's parameters and all their overrides. A row never changes."""
 
     version = models.PositiveIntegerField(unique=True)
     parameters = models.JSONField(encoder=DjangoJSONEncoder)
@@ -53,6 +54,43 @@ class Pin(models.Model):
         constraints = [models.UniqueConstraint(fields=["term", "rule_set"], name="one_pin")]
 
 
+class PublishedTrim(models.Model):
+    """How many ballots a term's publications trimmed from each end of each box, by "id.revision".
+
+    Corrections keep to it: two sums of one box, trimmed differently, would differ by its extreme ballots.
+    """
+
+    term = models.OneToOneField(Term, models.CASCADE, primary_key=True, related_name="+")
+    by_box = models.JSONField()
+
+
+class Decision(models.Model):
+    """A person's ruling on one teacher's term. It is withdrawn, never deleted."""
+
+    class Kind(models.TextChoices):
+        VOID_BOX = "void_box", _("A class's ballots are void")
+        VOID_RATING = "void_rating", _("An observation is void")
+        INCIDENT = "incident", _("Teaching incident")
+        COMMITTEE = "committee", _("Committee's band")
+        TIE = "tie", _("Tie at the quota")
+
+    term = models.ForeignKey(Term, models.PROTECT, related_name="decisions")
+    teacher = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=20, choices=Kind)
+    box = models.ForeignKey(Box, models.PROTECT, null=True, related_name="decisions")
+    rating = models.ForeignKey(Rating, models.PROTECT, null=True, related_name="decisions")
+    section_code = models.CharField(max_length=100, blank=True)
+    party = models.CharField(max_length=10, blank=True)
+    band = models.CharField(max_length=10, choices=Band, blank=True)
+    tied_total = models.DecimalField(max_digits=5, decimal_places=2, null=True)  # It settles no other tie.
+    reason = models.TextField()
+    author = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    withdrawal_reason = models.TextField(blank=True)
+    withdrawn_by = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
+    withdrawn_at = models.DateTimeField(null=True)
+
+
 class ResultSet(models.Model):
     """A term's results: the draft, which each run replaces, or a numbered publication, which never changes."""
 
@@ -60,6 +98,10 @@ class ResultSet(models.Model):
     number = models.PositiveIntegerField(null=True)
     rule_set = models.ForeignKey(RuleSet, models.PROTECT, related_name="result_sets")
     fingerprint = models.CharField(max_length=64)
+    # For a draft, see `scoring.freshness`: whether it was out of date when its inputs bore this stamp.
+    stamp = models.CharField(max_length=64, blank=True)
+    is_outdated = models.BooleanField(default=False)
+    quality = models.JSONField(default=list)  # See `scoring.quality`.
     author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -110,6 +152,10 @@ class TeacherResult(models.Model):
     band = models.CharField(max_length=10, choices=Band, blank=True)
     rank = models.PositiveIntegerField(null=True)
     department_rank = models.PositiveIntegerField(null=True)
+    quota_outcome = models.CharField(max_length=20, blank=True)  # See `scoring.formulas.standings`.
+    margin = _figure()
+    best_rank = models.PositiveIntegerField(null=True)
+    worst_rank = models.PositiveIntegerField(null=True)
     working = models.JSONField()  # See `scoring.working`.
 
     class Meta:
@@ -132,6 +178,7 @@ class ClassResult(models.Model):
     low = _figure()
     high = _figure()
     evidence = models.JSONField()  # See `scoring.working`.
+    left_out = models.JSONField(default=list)  # The boxes that do not count: only their turnout, and why.
 
     class Meta:
         indexes = [models.Index(fields=["result_set", "teacher"])]

@@ -11,11 +11,26 @@ from django.utils.translation import gettext_lazy as _
 from campus.mark_words import GRADE_WORDS
 from common.errors import Refusal
 from common.rounding import plain
+from evaluation.boxes import MAX_BALLOTS
 from evaluation.models import Party
-from scoring.formulas.rules import WEIGHTED_PARTIES, Rules
+from scoring.formulas.rules import COURSE_TYPE, DEFAULTS, DEPARTMENT, SPREAD, WEIGHTED_PARTIES, Rules, Target
 from scoring.models import Band
 
 PLACES = 4
+MISSING_TO = [(SPREAD, _("All the others")), *((party, Party(party).label) for party in WEIGHTED_PARTIES)]
+INCIDENT_BANDS = [(Band.EXCELLENT.value, _("No limit")), *Band.choices[1:]]
+TARGET_LABELS = {DEPARTMENT: _("Department: %(name)s"), COURSE_TYPE: _("Course type: %(name)s")}
+GROUP_LABELS = {
+    "weights": _("Weights of the four parties"),
+    "evaluation": _("Missing parties"),
+    "boxes": _("Which student ballots count"),
+    "adjustment": _("Adjustment for students' marks"),
+    "bands": _("Bands"),
+    "quota": _("Quota"),
+    "incident": _("Teaching incident"),
+    "marks": _("A student's total"),
+    "words": _("What a mark in words is worth"),
+}
 
 
 class Parameter(NamedTuple):
@@ -23,43 +38,82 @@ class Parameter(NamedTuple):
     key: str
     label: Any
     highest: int = 100
-    is_whole: bool = False
+    is_option: bool = False  # Left out or left empty, it is off.
+    choices: list[tuple[str, Any]] | None = None
 
     @property
     def name(self) -> str:
         return f"{self.group}.{self.key}"
 
     def field(self) -> forms.Field:
-        if self.is_whole:
-            return forms.IntegerField(label=self.label, min_value=0, max_value=self.highest)
+        shared = {"label": self.label, "required": not self.is_option}
+        if self.choices:
+            return forms.ChoiceField(choices=self.choices, **shared)
+        if isinstance(DEFAULT_GROUPS[self.group][self.key], int):
+            return forms.IntegerField(min_value=0, max_value=self.highest, **shared)
         widget = forms.NumberInput({"step": "any"})
-        return forms.DecimalField(
-            label=self.label, min_value=0, max_value=self.highest, decimal_places=PLACES, widget=widget
-        )
+        return forms.DecimalField(min_value=0, max_value=self.highest, decimal_places=PLACES, widget=widget, **shared)
+
+    def shown(self, rules: Rules) -> str:
+        value = rules.groups()[self.group][self.key]
+        return str(dict(self.choices)[value] if self.choices else value)
 
 
+DEFAULT_GROUPS = DEFAULTS.groups()
 PARAMETERS = [
     *(Parameter("weights", party, Party(party).label) for party in WEIGHTED_PARTIES),
     Parameter("evaluation", "least_weight", _("Least weight present (%)")),
+    Parameter("evaluation", "missing_to", _("Their weight goes to"), is_option=True, choices=MISSING_TO),
+    Parameter("boxes", "floor", _("Fewest ballots"), MAX_BALLOTS, is_option=True),
+    Parameter("boxes", "least_response", _("Least response rate (%)"), is_option=True),
+    Parameter("boxes", "trim", _("Trim from each end (%)"), 49, is_option=True),
     Parameter("adjustment", "pass_target", _("Target pass rate (%)")),
     Parameter("adjustment", "pass_points", _("Points per point of pass rate"), 10),
     Parameter("adjustment", "excellent_target", _("Target excellent rate (%)")),
     Parameter("adjustment", "excellent_points", _("Points per point of excellent rate"), 10),
     Parameter("adjustment", "cap", _("Cap (± points)")),
     *(Parameter("bands", band.value, band.label) for band in (Band.EXCELLENT, Band.GOOD, Band.PASS)),
+    Parameter("quota", "share", _("Quota of excellent (%)"), is_option=True),
+    Parameter("incident", "highest_band", _("Highest band after an incident"), is_option=True, choices=INCIDENT_BANDS),
     Parameter("marks", "coursework_weight", _("Coursework weight"), 1),
     Parameter("marks", "exam_weight", _("Exam weight"), 1),
-    Parameter("marks", "decimals", _("Decimals kept"), 2, is_whole=True),
+    Parameter("marks", "decimals", _("Decimals kept"), 2),
     Parameter("marks", "pass_mark", _("Pass mark")),
     Parameter("marks", "excellent_mark", _("Excellent mark")),
     *(Parameter("words", word, word) for word in GRADE_WORDS),
 ]
 
 
+class Difference(NamedTuple):
+    target: Target | None
+    parameter: Parameter
+    old: str
+    new: str
+
+    def __str__(self) -> str:
+        names = (self.target and self.target.name, GROUP_LABELS[self.parameter.group], self.parameter.label)
+        return f"{' · '.join(dict.fromkeys(map(str, filter(None, names))))}: {self.old} → {self.new}"
+
+
+def target_label(target: Target | None) -> str:
+    return TARGET_LABELS[target.kind] % {"name": target.name} if target else str(_("The whole college"))
+
+
 def values_of(rules: Rules) -> dict[str, Any]:
     """By parameter name, such as `weights.peer`."""
-    groups = rules.to_dict()
+    groups = rules.groups()
     return {parameter.name: groups[parameter.group][parameter.key] for parameter in PARAMETERS}
+
+
+def differences(old: Rules, new: Rules) -> Iterator[Difference]:
+    """An override is listed only for the groups that it sets, or used to."""
+    for target in (None, *sorted({*old.overrides, *new.overrides})):
+        before, after = old.under(target), new.under(target)
+        groups = {*old.overrides.get(target, ()), *new.overrides.get(target, ())} if target else GROUP_LABELS
+        changed = {group for group in groups if getattr(before, group) != getattr(after, group)}
+        for parameter in PARAMETERS:
+            if parameter.group in changed and (was := parameter.shown(before)) != (now := parameter.shown(after)):
+                yield Difference(target, parameter, was, now)
 
 
 def rules_from(values: Mapping[str, Any]) -> Rules:
@@ -75,8 +129,9 @@ def rules_from(values: Mapping[str, Any]) -> Rules:
         except forms.ValidationError as error:
             faults += [f"{parameter.name}: {message}" for message in error.messages]
         else:
-            tidied = plain(value) if isinstance(value, Decimal) else value
-            groups.setdefault(parameter.group, {})[parameter.key] = tidied
+            if value not in (None, ""):
+                tidied = plain(value) if isinstance(value, Decimal) else value
+                groups.setdefault(parameter.group, {})[parameter.key] = tidied
     rules = Rules.from_dict(groups)
     if faults := faults or list(contradictions(rules)):
         raise Refusal(*faults)

@@ -2,18 +2,21 @@
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from accounts import notices
 from accounts.models import Person
 from campus.models import Term
 from common import audit
 from common.errors import Refusal
 from evaluation import rounds
 from evaluation.models import Round
-from scoring import rule_sets
+from scoring import changes, freshness, rule_sets
 from scoring.calculation import Calculation, calculate
-from scoring.models import ClassResult, MarkSheet, ResultSet, TeacherResult
+from scoring.formulas.standings import UNDECIDED
+from scoring.models import ClassResult, MarkSheet, PublishedTrim, ResultSet, TeacherResult
 
 BATCH = 1000
 
@@ -39,7 +42,7 @@ def find(term: Term, publication: int | None = None) -> ResultSet:
 def compute_draft(term: Term, actor: Person | None) -> ResultSet:
     draft, calculation = _calculated(term, actor)
     with transaction.atomic():
-        _take_turns(term)
+        take_turns(term)
         term.result_sets.filter(number=None).delete()
         _store(draft, calculation)
         audit.record(actor, gettext_noop("Computed draft results"), term)
@@ -59,6 +62,13 @@ def blockers(term: Term) -> list[str]:
         found.append(_("No teacher has a total in the draft."))
     elif latest and latest.fingerprint == draft.fingerprint:
         found.append(_("The draft is the same as published version %(number)d.") % {"number": latest.number})
+    else:
+        tied = draft.teachers.filter(quota_outcome=UNDECIDED).values_list("department_name", flat=True)
+        found += [
+            _("Teachers in %(department)s are tied at the quota. Decide the tie, then compute again.")
+            % {"department": department}
+            for department in sorted(set(tied))
+        ]
     return found
 
 
@@ -66,10 +76,11 @@ def publish(term: Term, reviewed: str, actor: Person | None, reason: str = "") -
     """Publish the results whose fingerprint is `reviewed`, provided that they are still the right ones."""
     publication, calculation = _calculated(term, actor)
     with transaction.atomic():
-        _take_turns(term)
+        take_turns(term)
         if found := blockers(term):
             raise Refusal(*found)
-        if publication.fingerprint != reviewed:
+        draft = draft_of(term)
+        if not draft or not publication.fingerprint == draft.fingerprint == reviewed:
             raise Refusal(
                 _(
                     "Ratings, marks, people or rules have changed since this draft. Compute it again and look it over."
@@ -80,18 +91,35 @@ def publish(term: Term, reviewed: str, actor: Person | None, reason: str = "") -
             raise Refusal(_("A correction needs a reason."))
         _store(publication, calculation)
         rule_sets.pin(term, publication.rule_set, actor)
+        PublishedTrim.objects.update_or_create(term=term, defaults={"by_box": calculation.trims})
+        _tell_teachers(publication)
         audit.record(actor, gettext_noop("Published results"), f"{term} v{publication.number}", reason)
     return publication
 
 
+def _tell_teachers(publication: ResultSet) -> None:
+    term = publication.term.code
+    if corrected := changes.predecessor(publication):
+        changed = changes.between(corrected, publication)
+        teachers = [change.who["teacher"] for change in changed]
+        message = gettext_noop("Your results for %(term)s were corrected. Version %(number)s says why.")
+    else:
+        teachers = list(publication.teachers.values_list("teacher", flat=True))
+        message = gettext_noop("Your results for %(term)s are published.")
+    url = reverse("my-results", query={"term": term})
+    notices.send(teachers, message, url, term=term, number=publication.version)
+
+
 def _calculated(term: Term, actor: Person | None) -> tuple[ResultSet, Calculation]:
+    stamp = freshness.stamp(term)  # Taken first, so that a change during the calculation shows.
     rule_set = rule_sets.for_term(term)
     calculation = calculate(term, rule_set.rules)
-    fingerprint = calculation.fingerprint(rule_set.version)
-    return ResultSet(term=term, rule_set=rule_set, fingerprint=fingerprint, author=actor), calculation
+    result_set = ResultSet(term=term, rule_set=rule_set, author=actor, stamp=stamp, quality=calculation.quality)
+    result_set.fingerprint = calculation.fingerprint(rule_set.version)
+    return result_set, calculation
 
 
-def _take_turns(term: Term) -> None:
+def take_turns(term: Term) -> None:
     Term.objects.select_for_update(no_key=True).get(pk=term.pk)
 
 

@@ -1,23 +1,18 @@
 """Versions of the college's rules, and which one a term uses."""
 
-import tomllib
-from decimal import Decimal
-from typing import Any
+from collections.abc import Iterator
 
-import tomli_w
 from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from accounts.models import Person
+from accounts.models import Department, Person
 from campus.models import Section, Term
 from common import audit
 from common.errors import Refusal
-from scoring import parameters
-from scoring.formulas.rules import Rules
+from scoring import parameters, rule_files
+from scoring.formulas.rules import COURSE_TYPE, DEPARTMENT, Rules, Target
 from scoring.models import RuleSet
-
-MAX_TOML_BYTES = 100_000
 
 
 def current() -> RuleSet:
@@ -31,8 +26,23 @@ def for_term(term: Term) -> RuleSet:
 
 
 def for_section(section: Section) -> Rules:
-    """The rules for a section's marks."""
-    return for_term(section.term).rules
+    """The rules for a section's marks: its department's override, else its course type's, else the college's."""
+    rules = for_term(section.term).rules
+    return rules.resolved(section.department.name, section.course_type) if rules.overrides else rules
+
+
+def targets() -> list[Target]:
+    """All that can have an override."""
+    types = Section.objects.exclude(course_type="").order_by("course_type").values_list("course_type", flat=True)
+    return [
+        *(Target(DEPARTMENT, name) for name in Department.objects.values_list("name", flat=True)),
+        *(Target(COURSE_TYPE, name) for name in types.distinct()),
+    ]
+
+
+def unmatched(rules: Rules) -> list[Target]:
+    """Overrides whose department or course type is not there, under that name."""
+    return sorted(rules.overrides.keys() - targets()) if rules.overrides else []
 
 
 @transaction.atomic
@@ -43,13 +53,20 @@ def pin(term: Term, rule_set: RuleSet, actor: Person | None) -> None:
 
 
 @transaction.atomic
-def save(rules: Rules, actor: Person | None, reason: str) -> tuple[RuleSet, bool]:
+def save(rules: Rules, actor: Person | None, reason: str, *, based_on: int | None = None) -> tuple[RuleSet, bool]:
     """Store `rules` as the next version, unless they are the current ones. Says whether anything changed."""
     current()
     RuleSet.objects.select_for_update(no_key=True).get(version=1)  # Two editors take turns.
     old = current()
     if old.rules == rules:
         return old, False
+    if based_on not in (None, old.version):
+        raise Refusal(
+            _("Version %(version)d was saved while you were editing. Open the page again to start from it.")
+            % {"version": old.version}
+        )
+    if faults := list(_override_faults(rules, old.rules)):
+        raise Refusal(*faults)
     new = RuleSet.objects.create(
         version=old.version + 1, parameters=rules.to_dict(), author=actor, reason=reason
     )
@@ -57,43 +74,28 @@ def save(rules: Rules, actor: Person | None, reason: str) -> tuple[RuleSet, bool
     return new, True
 
 
-def import_toml(data: bytes, actor: Person | None, *, dry_run: bool = False) -> tuple[RuleSet, bool]:
-    rules = parameters.rules_from(_flattened(_parsed(data)))
+def import_toml(
+    data: bytes, actor: Person | None, *, dry_run: bool = False, reason: str = ""
+) -> tuple[RuleSet, bool]:
+    rules = rule_files.load(data)
     with transaction.atomic():
-        outcome = save(rules, actor, _("Imported from a file"))
+        outcome = save(rules, actor, reason or _("Imported from a file"))
         transaction.set_rollback(dry_run)
     return outcome
 
 
 def to_toml(rules: Rules) -> str:
-    return tomli_w.dumps(
-        {
-            group: {key: _whole(value) for key, value in values.items()}
-            for group, values in rules.to_dict().items()
-        }
-    )
+    return rule_files.dump(rules)
 
 
-def _whole(value: Any) -> Any:
-    return int(value) if isinstance(value, Decimal) and value == int(value) else value
-
-
-def _parsed(data: bytes) -> dict[str, Any]:
-    if len(data) > MAX_TOML_BYTES:
-        raise Refusal(_("This file is too large to be a rule set."))
-    try:
-        return tomllib.loads(data.decode("utf-8-sig"), parse_float=Decimal)
-    except UnicodeDecodeError as error:
-        raise Refusal(_("A rules file must be saved as UTF-8.")) from error
-    except (ValueError, RecursionError) as error:
-        raise Refusal(_("This is not valid TOML: %(cause)s") % {"cause": error}) from error
-
-
-def _flattened(document: dict[str, Any]) -> dict[str, str]:
-    values = {}
-    for group, entries in document.items():
-        if isinstance(entries, dict):
-            values.update({f"{group}.{key}": str(value) for key, value in entries.items()})
-        else:
-            values[group] = str(entries)
-    return values
+def _override_faults(rules: Rules, old: Rules) -> Iterator[str]:
+    for target in unmatched(rules):
+        if target not in old.overrides:
+            yield _("“%(target)s” is in no roster. Check its spelling, or import the roster first.") % {
+                "target": parameters.target_label(target)
+            }
+    for target, groups in rules.overrides.items():
+        if target.kind == COURSE_TYPE and "quota" in groups:
+            yield _("A quota is filled within a department, so the course type %(name)s cannot have one.") % {
+                "name": target.name
+            }

@@ -1,41 +1,62 @@
 """The steps behind each figure, as results store them. Publications keep this JSON for good: only add to it."""
 
-from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
+from django.utils import timezone
+
 from common.rounding import plain, round_half_up
 from evaluation.released import Batch
-from scoring.evidence import Source
-from scoring.formulas.ballots import Tally
-from scoring.formulas.teachers import MarkCounts, TeacherScore
+from scoring.evidence import LeftOut, Source
+from scoring.formulas.rules import Rules
+from scoring.formulas.teachers import TeacherScore
+from scoring.models import Decision
+from scoring.verdicts import Verdict
 
-# Enough for a calculator to reach the same two decimals.
-PLACES = 4
+PLACES = (4, 6, 8)
 
 
-def of_teacher(score: TeacherScore, tallies: Mapping[str, Tally], marks: MarkCounts) -> dict[str, Any]:
+def places_needed(score: TeacherScore, rules: Rules) -> int | None:
+    """The decimals to which steps must be shown for a calculator to reach the same total. None: fractions."""
+    if score.unrounded is None:
+        return PLACES[0]
+    from_a_half = abs(float(score.unrounded) * 100 % 1 - 0.5) / 100
+    roundings = 2 + float(rules.adjustment.pass_points + rules.adjustment.excellent_points)
+    return next((places for places in PLACES if from_a_half > roundings / 10**places), None)
+
+
+def of_teacher(verdict: Verdict, places: int | None) -> dict[str, Any]:
+    score, standing = verdict.score, verdict.standing
+    steps = ("evaluation", "pass_rate", "excellent_rate", "uncapped_adjustment", "adjustment", "unrounded")
     return {
+        "override": verdict.target,
         "parties": {
             party: {
                 "count": tally.count,
-                "sum": _shown(tally.total),
-                "score": _shown(score.party_scores[party]),
+                "sum": _shown(tally.total, places),
+                "score": _shown(score.party_scores[party], places),
             }
-            for party, tally in tallies.items()
+            for party, tally in verdict.tallies.items()
         },
+        "held": plain(score.held),
         "weights": {party: plain(weight) for party, weight in score.weights.items()},
-        "evaluation": _shown(score.evaluation),
-        "marks": marks._asdict(),
-        "pass_rate": _shown(score.pass_rate),
-        "excellent_rate": _shown(score.excellent_rate),
-        "uncapped_adjustment": _shown(score.uncapped_adjustment),
-        "adjustment": _shown(score.adjustment),
+        "handed_to": score.handed_to,
+        "marks": verdict.marks._asdict(),
+        **{step: _shown(getattr(score, step), places) for step in steps},
+        "band": score.band,
+        "is_capped": standing.is_capped,
+        "quota": standing.quota and {**standing.quota._asdict(), "share": plain(standing.quota.share)},
+        "decisions": [_of_decision(decision) for decision in verdict.case.decisions],
     }
 
 
-def of_source(source: Source) -> dict[str, Any]:
-    return {**of_batch(source.batch), "count": source.tally.count, "sum": _shown(source.tally.total)}
+def of_source(source: Source, places: int | None) -> dict[str, Any]:
+    return {
+        **of_batch(source.batch),
+        "count": source.tally.count,
+        "sum": _shown(source.tally.total, places),
+        "trimmed": source.trimmed,
+    }
 
 
 def of_batch(batch: Batch) -> dict[str, Any]:
@@ -52,5 +73,26 @@ def of_batch(batch: Batch) -> dict[str, Any]:
     }
 
 
-def _shown(value: Fraction | None) -> str | None:
-    return None if value is None else plain(round_half_up(value, PLACES))
+def of_left_out(box: LeftOut, rules: Rules) -> dict[str, Any]:
+    turnout = box.turnout
+    return {"why": box.why, "ballots": turnout.ballots, "invited": turnout.invited, "floor": turnout.floor(rules.boxes)}
+
+
+def _of_decision(decision: Decision) -> dict[str, Any]:
+    """The teacher reads this, so it never names an observer or the day of a visit."""
+    return {
+        "kind": decision.kind,
+        "section": decision.section_code,
+        "party": decision.party,
+        "band": decision.band,
+        "reason": decision.reason,
+        "author": decision.author.name,
+        "on": timezone.localdate(decision.created_at).isoformat(),
+    }
+
+
+def _shown(value: Fraction | None, places: int | None) -> str | None:
+    if value is None:
+        return None
+    rounded = round_half_up(value, places or PLACES[-1])
+    return plain(rounded) if places or rounded == value else f"({value})"

@@ -1,11 +1,11 @@
 """Ballot scores, added up exactly."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from math import lcm
+from operator import mul
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,14 +49,28 @@ class BallotScorer:
 
     def tally(self, answers: NDArray[np.uint8]) -> Tally:
         """`answers` is (ballots, questions), the indicators first. 0 is "not applicable"."""
+        scores, scale = self._scores(answers)
+        return Tally(len(scores), Fraction(sum(scores), scale), sum(map(mul, scores, scores)) / scale**2)
+
+    def trim(self, answers: NDArray[np.uint8], each_end: int) -> tuple[NDArray[np.uint8], Tally]:
+        """The ballots left without the `each_end` lowest and highest, and their tally."""
+        if not each_end:
+            return answers, self.tally(answers)
+        scores, scale = self._scores(answers)
+        # Among equal scores the answers themselves decide, so the order of the ballots never does.
+        order = sorted(range(len(scores)), key=lambda row: (scores[row], answers[row].tobytes()))
+        rows = order[each_end:-each_end]
+        kept = [scores[row] for row in rows]
+        # A trimmed mean is as noisy as the winsorized sample says (Yuen), not as the calm middle alone does.
+        winsorized = np.array([score / scale for score in kept + [kept[0], kept[-1]] * each_end])
+        total = Fraction(sum(kept), scale)
+        squares = len(winsorized) * winsorized.var() + float(total) ** 2 / len(kept)
+        return answers[rows], Tally(len(kept), total, float(squares))
+
+    def _scores(self, answers: NDArray[np.uint8]) -> tuple[list[int], int]:
+        """Each ballot's score as a numerator, and the denominator that they share."""
         answers = answers[:, : len(self._weights)]
-        ballots = list(
-            zip((answers @ self._points).tolist(), ((answers > 0) @ self._weights).tolist(), strict=True)
-        )
-        by_weight: Counter[int] = Counter()
-        for points, weight in ballots:
-            by_weight[weight] += points
-        shared = lcm(*by_weight)
-        total = sum(points * (shared // weight) for weight, points in by_weight.items())
-        squares = sum((points / weight) ** 2 for points, weight in ballots) / self._top_scale**2
-        return Tally(len(ballots), Fraction(total, shared * self._top_scale), squares)
+        points = (answers @ self._points).tolist()
+        weights = ((answers > 0) @ self._weights).tolist()
+        shared = lcm(*set(weights))
+        return [p * (shared // w) for p, w in zip(points, weights, strict=True)], shared * self._top_scale

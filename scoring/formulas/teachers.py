@@ -1,18 +1,15 @@
-"""A teacher's evaluation (formula 30), total (formula 29), band and rank."""
+"""A teacher's evaluation (formula 30) and total (formula 29)."""
 
-from bisect import bisect_right
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple, TypeVar
+from functools import lru_cache
+from typing import NamedTuple
 
 from common.rounding import round_half_up
 from scoring.formulas.ballots import Tally
-from scoring.formulas.rules import Rules
-
-Key = TypeVar("Key", bound=Hashable)
-LOWEST_BAND = "fail"
+from scoring.formulas.rules import BANDS, Rules
 
 
 class MarkCounts(NamedTuple):
@@ -26,49 +23,55 @@ class TeacherScore:
     """The result and every step on the way to it."""
 
     party_scores: dict[str, Fraction]
-    weights: dict[str, Decimal]  # Of the parties present.
+    held: Decimal  # The weight of the parties present, before any is handed on.
+    weights: dict[str, Decimal]  # As used, for the parties present.
+    handed_to: str  # The party that took the missing parties' weight, if one did.
     evaluation: Fraction | None
     pass_rate: Fraction | None
     excellent_rate: Fraction | None
     uncapped_adjustment: Fraction
     adjustment: Fraction
+    unrounded: Fraction | None  # Before it is kept within 0 to 100.
     total: Decimal | None
-    band: str
+    band: str  # From the total alone.
 
 
 def teacher_score(tallies: Mapping[str, Tally], marks: MarkCounts, rules: Rules) -> TeacherScore:
     scores = {party: tally.mean for party, tally in tallies.items() if tally.count}
-    weights = {party: weight for party, weight in rules.weights.items() if party in scores}
-    present = sum(weights.values())
+    held, weights, handed_to = _weights(scores, rules)
     evaluation = None
-    if present and 100 * present >= rules.evaluation.least_weight * sum(rules.weights.values()):
-        evaluation = sum(Fraction(weight) * scores[party] for party, weight in weights.items()) / Fraction(
-            present
-        )
+    if held and 100 * held >= rules.evaluation.least_weight * sum(rules.weights.values()):
+        weighted = sum(_exact(weight) * scores[party] for party, weight in weights.items())
+        evaluation = weighted / _exact(sum(weights.values()))
 
     pass_rate = excellent_rate = None
     uncapped, by = Fraction(0), rules.adjustment
     if marks.marked:
         pass_rate = Fraction(100 * marks.passed, marks.marked)
         excellent_rate = Fraction(100 * marks.excellent, marks.marked)
-        uncapped += Fraction(by.pass_points) * (pass_rate - Fraction(by.pass_target))
-        uncapped += Fraction(by.excellent_points) * (excellent_rate - Fraction(by.excellent_target))
-    adjustment = _within(uncapped, -by.cap, by.cap)
+        uncapped = _exact(by.pass_points) * (pass_rate - _exact(by.pass_target))
+        uncapped += _exact(by.excellent_points) * (excellent_rate - _exact(by.excellent_target))
+    adjustment = max(_exact(-by.cap), min(_exact(by.cap), uncapped))
 
-    total = None if evaluation is None else round_half_up(_within(evaluation + adjustment, 0, 100))
-    band = (
-        "" if total is None else next((b for b, least in rules.bands.items() if total >= least), LOWEST_BAND)
-    )
-    return TeacherScore(
-        scores, weights, evaluation, pass_rate, excellent_rate, uncapped, adjustment, total, band
-    )
-
-
-def ranks(totals: Mapping[Key, Decimal]) -> dict[Key, int]:
-    """Equal totals share a rank: 1, 2, 2, 4."""
-    ascending = sorted(totals.values())
-    return {key: len(ascending) - bisect_right(ascending, total) + 1 for key, total in totals.items()}
+    unrounded, total, band = None, None, ""
+    if evaluation is not None:
+        unrounded = evaluation + adjustment
+        total = max(Decimal("0.00"), min(Decimal("100.00"), round_half_up(unrounded)))
+        band = next((name for name, least in rules.bands.items() if total >= least), BANDS[-1])
+    steps = (evaluation, pass_rate, excellent_rate, uncapped, adjustment, unrounded)
+    return TeacherScore(scores, held, weights, handed_to, *steps, total, band)
 
 
-def _within(value: Fraction, low: Decimal | int, high: Decimal | int) -> Fraction:
-    return max(Fraction(low), min(Fraction(high), value))
+def _weights(present: Collection[str], rules: Rules) -> tuple[Decimal, dict[str, Decimal], str]:
+    """Where the party that should take a missing weight is itself missing, the weight is spread."""
+    weights = {party: weight for party, weight in rules.weights.items() if party in present}
+    held = sum(weights.values(), Decimal(0))
+    missing, heir = sum(rules.weights.values()) - held, rules.evaluation.missing_to
+    if missing and heir in weights:
+        return held, {**weights, heir: weights[heir] + missing}, heir
+    return held, weights, ""
+
+
+@lru_cache(maxsize=1024)
+def _exact(parameter: Decimal) -> Fraction:
+    return Fraction(parameter)

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from scoring.formulas.ballots import BallotScorer, Tally
 from scoring.formulas.rules import Rules
+from scoring.formulas.standings import ranks
 from scoring.formulas.steadying import steady
 from scoring.formulas.students import student_score
-from scoring.formulas.teachers import MarkCounts, ranks, teacher_score
+from scoring.formulas.teachers import MarkCounts, teacher_score
 
 
 @pytest.mark.parametrize(

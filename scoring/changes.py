@@ -1,0 +1,50 @@
+"""Whose results differ between two versions of a term."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from scoring.formulas.rules import WEIGHTED_PARTIES
+from scoring.models import ResultSet
+
+FIGURES = ("total", "band", "rank", "department_rank", *WEIGHTED_PARTIES, "pass_rate", "excellent_rate")
+FIGURES += ("evaluation", "adjustment")
+NAMES = ("teacher", "teacher_code", "teacher_name", "department", "department_name")
+
+
+class Change(NamedTuple):
+    """A teacher's row in each version; empty in the one that lacks them."""
+
+    old: dict[str, Any]
+    new: dict[str, Any]
+
+    @property
+    def who(self) -> dict[str, Any]:
+        return self.new or self.old
+
+    @property
+    def is_rank_only(self) -> bool:
+        return all(self.old.get(key) == self.new.get(key) for key in (*FIGURES, "classes") if "rank" not in key)
+
+
+def predecessor(result_set: ResultSet) -> ResultSet | None:
+    """The publication that `result_set` corrects, or would."""
+    earlier = ResultSet.objects.filter(term=result_set.term_id).exclude(number=None).order_by("number")
+    return (earlier.filter(number__lt=result_set.number) if result_set.number else earlier).last()
+
+
+def between(old: ResultSet, new: ResultSet) -> list[Change]:
+    """Advice, such as a steadied score, moves a little with everyone else's ratings and is no change."""
+    before, after = _rows(old), _rows(new)
+    pairs = (Change(before.get(teacher, {}), after.get(teacher, {})) for teacher in sorted({*before, *after}))
+    return [
+        change for change in pairs if any(change.old.get(k) != change.new.get(k) for k in (*FIGURES, "classes"))
+    ]
+
+
+def _rows(result_set: ResultSet) -> dict[int, dict[str, Any]]:
+    classes: defaultdict[int, dict[int, Any]] = defaultdict(dict)
+    scored = result_set.classes.exclude(score=None)
+    for teacher, assignment, score in scored.values_list("teacher", "assignment", "score"):
+        classes[teacher][assignment] = score
+    rows = result_set.teachers.values(*NAMES, *FIGURES)
+    return {row["teacher"]: {**row, "classes": classes[row["teacher"]]} for row in rows}

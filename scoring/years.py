@@ -1,0 +1,77 @@
+"""An academic year's results: the mean of each teacher's published term totals."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+
+from accounts.access import Can, scope_of
+from accounts.models import Person
+from common.rounding import round_half_up
+from scoring import visibility
+from scoring.formulas.standings import both_ranks
+from scoring.models import ResultSet
+
+YEAR_OF_TERM = re.compile(r"(\d{4}-\d{4})-\d")  # As `campus.terms.spell` writes a term's code.
+
+
+@dataclass
+class YearResult:
+    """Names, department and title are those of the teacher's last term in the year."""
+
+    teacher: int
+    teacher_code: str
+    teacher_name: str
+    title: str
+    department: int
+    department_name: str
+    term_totals: dict[str, Decimal] = field(default_factory=dict)
+    total: Decimal | None = None
+    rank: int | None = None
+    department_rank: int | None = None
+
+
+def year_of(term_code: str) -> str:
+    """Empty for a term whose name does not place it in an academic year."""
+    return match[1] if (match := YEAR_OF_TERM.fullmatch(term_code)) else ""
+
+
+def publications() -> dict[str, list[ResultSet]]:
+    """By year, oldest first: each term's newest publication."""
+    published = ResultSet.objects.exclude(number=None).select_related("term").defer("quality")
+    newest = {one.term_id: one for one in published.order_by("term__starts_on", "term", "number")}
+    years = defaultdict(list)
+    for publication in newest.values():
+        years[year_of(publication.term.code)].append(publication)
+    return dict(years)
+
+
+def results_for(person: Person, terms: list[ResultSet]) -> list[YearResult]:
+    """Those in scope and one's own, which like the ranks waits until one may see every term of it."""
+    rows = _results(terms)
+    sees_own = all(visibility.sees_ranks(person, publication) for publication in terms)
+    if sees_own:
+        for row, placed in zip(rows, both_ranks([(row.department, row.total) for row in rows]), strict=True):
+            row.rank, row.department_rank = placed
+    scope = scope_of(person, Can.SEE_RESULTS)
+    return [row for row in rows if (sees_own if row.teacher == person.pk else scope.covers(row.department))]
+
+
+def own_result(person: Person, terms: list[ResultSet]) -> YearResult | None:
+    rows = _results(terms, teacher=person)
+    return rows[0] if rows and all(visibility.sees_ranks(person, publication) for publication in terms) else None
+
+
+def _results(terms: list[ResultSet], **filters: Person) -> list[YearResult]:
+    rows: dict[int, YearResult] = {}
+    names = ("teacher", "teacher_code", "teacher_name", "title", "department", "department_name")
+    for publication in reversed(terms):
+        for total, *who in publication.teachers.filter(**filters).values_list("total", *names):
+            row = rows.setdefault(who[0], YearResult(*who))
+            if total is not None:
+                row.term_totals = {publication.term.code: total, **row.term_totals}
+    for row in rows.values():
+        if row.term_totals:
+            row.total = round_half_up(Fraction(sum(row.term_totals.values())) / len(row.term_totals))
+    return sorted(rows.values(), key=lambda row: (row.total is None, -(row.total or 0), row.teacher_code))
