@@ -115,7 +115,7 @@ def teacher_scores(result_set: ResultSet) -> Export:
     return _columns(
         result_set.teachers.annotate(version=Value(result_set.version)).order_by("teacher_code"),
         *("student", "peer", "expert", "leader", "evaluation", "pass_rate", "excellent_rate", "adjustment"),
-        *("total", "band", "rank", "department_rank", "version"),
+        *("total", "band", "rank", "department_rank", "best_rank", "worst_rank", "margin", "version"),
         teacher_id="teacher_code",
         teacher_name="teacher_name",
         department="department_name",

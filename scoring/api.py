@@ -11,9 +11,11 @@ from rest_framework.generics import ListAPIView
 from accounts.access import Can
 from accounts.api import Endpoint
 from campus import terms
-from scoring import visibility
+from scoring import visibility, years
 from scoring.models import ClassResult, ResultSet, TeacherResult
+from scoring.years import YearResult
 
+RANKS = ("rank", "department_rank", "best_rank", "worst_rank")
 WHICH_RESULTS = [
     OpenApiParameter("term", description="Default: the current term."),
     OpenApiParameter("version", description="`draft` or a publication's number. Default: the most recent."),
@@ -23,7 +25,6 @@ WHICH_RESULTS = [
 class TeacherScoreSerializer(serializers.ModelSerializer[TeacherResult]):
     teacher_id = serializers.CharField(source="teacher_code")
     department = serializers.CharField(source="department_name")
-    rank = serializers.SerializerMethodField()
     version = serializers.CharField(source="result_set.version")
 
     class Meta:
@@ -39,11 +40,12 @@ class TeacherScoreSerializer(serializers.ModelSerializer[TeacherResult]):
                 "leader",
                 "evaluation",
             ),
-            *("pass_rate", "excellent_rate", "adjustment", "total", "band", "rank", "version"),
+            *("pass_rate", "excellent_rate", "adjustment", "total", "band", *RANKS, "margin", "version"),
         ]
 
-    def get_rank(self, result: TeacherResult) -> int | None:
-        return result.rank if self.context["view"].sees_ranks else None
+    def to_representation(self, result: TeacherResult) -> dict[str, Any]:
+        fields = super().to_representation(result)
+        return fields if self.context["view"].sees_ranks else fields | dict.fromkeys(RANKS)
 
 
 class SectionScoreSerializer(serializers.ModelSerializer[ClassResult]):
@@ -54,6 +56,17 @@ class SectionScoreSerializer(serializers.ModelSerializer[ClassResult]):
     class Meta:
         model = ClassResult
         fields = ["section", "teacher_id", "ballots", "score", "steadied", "low", "high", "version"]
+
+
+class YearScoreSerializer(serializers.Serializer[YearResult]):
+    teacher_id = serializers.CharField(source="teacher_code")
+    teacher_name = serializers.CharField()
+    department = serializers.CharField(source="department_name")
+    title = serializers.CharField()
+    term_totals = serializers.DictField(child=serializers.DecimalField(5, 2))
+    total = serializers.DecimalField(5, 2, allow_null=True)
+    rank = serializers.IntegerField(allow_null=True)
+    department_rank = serializers.IntegerField(allow_null=True)
 
 
 class ResultList(Endpoint, ListAPIView[Any]):
@@ -87,10 +100,34 @@ class SectionScores(ResultList):
 
     def get_queryset(self) -> QuerySet[ClassResult]:
         classes = visibility.classes(self.person, self.result_set())
-        return classes.defer("evidence").order_by("section_code", "teacher_code")
+        return classes.defer("evidence", "left_out").order_by("section_code", "teacher_code")
+
+
+@extend_schema(
+    parameters=[
+        OpenApiParameter("year", description="Such as 2025-2026. Default: the latest with a publication."),
+        OpenApiParameter("department"),
+        OpenApiParameter("title"),
+    ],
+    tags=["results"],
+)
+class YearScores(Endpoint, ListAPIView[Any]):
+    """The mean of each teacher's published term totals in an academic year. A teacher gets their own."""
+
+    ability = Can.SEE_OWN_OR_SCOPED_RESULTS
+    serializer_class = YearScoreSerializer
+
+    def get_queryset(self) -> Any:
+        query, published = self.request.query_params, years.publications()
+        year = query.get("year") or max(published, default="")
+        if not year or year not in published:
+            raise NotFound(_("There are no such results that you may see."))
+        rows = years.results_for(self.person, published[year])
+        return years.matching(rows, query.get("department", ""), query.get("title", ""))
 
 
 urlpatterns = [
+    path("year-scores/", YearScores.as_view(), name="year-scores"),
     path("teacher-scores/", TeacherScores.as_view(), name="teacher-scores"),
     path("section-scores/", SectionScores.as_view(), name="section-scores"),
 ]

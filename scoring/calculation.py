@@ -98,7 +98,9 @@ def _class_rows(verdict: Verdict, rules: Rules, places: int | None, figures: dic
             "section_code": taught.section_code,
             "course_name": taught.course_name,
             "enrolled": taught.enrolled,
-            "ballots": sum(turnout.ballots for turnout in counted or [box.turnout for box in taught.left_out]),
+            "ballots": sum(
+                turnout.ballots for turnout in counted or [box.turnout for box in taught.left_out]
+            ),
             "evidence": [working.of_source(source, places) for source in taught.sources],
             "left_out": [working.of_left_out(box, rules) for box in taught.left_out],
             **figures.get(taught.id, {}),
@@ -107,7 +109,9 @@ def _class_rows(verdict: Verdict, rules: Rules, places: int | None, figures: dic
 
 def _class_figures(verdicts: list[Verdict]) -> dict[int, Row]:
     """The students' score of each class that has one, by assignment id."""
-    counted = {taught.id: tally for v in verdicts for taught in v.case.classes if (tally := _students(taught))}
+    counted = {
+        taught.id: tally for v in verdicts for taught in v.case.classes if (tally := _students(taught))
+    }
     return {
         assignment: {
             "score": _rounded(tally.mean),

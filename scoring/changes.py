@@ -23,7 +23,9 @@ class Change(NamedTuple):
 
     @property
     def is_rank_only(self) -> bool:
-        return all(self.old.get(key) == self.new.get(key) for key in (*FIGURES, "classes") if "rank" not in key)
+        return all(
+            self.old.get(key) == self.new.get(key) for key in (*FIGURES, "classes") if "rank" not in key
+        )
 
 
 def predecessor(result_set: ResultSet) -> ResultSet | None:
@@ -37,7 +39,9 @@ def between(old: ResultSet, new: ResultSet) -> list[Change]:
     before, after = _rows(old), _rows(new)
     pairs = (Change(before.get(teacher, {}), after.get(teacher, {})) for teacher in sorted({*before, *after}))
     return [
-        change for change in pairs if any(change.old.get(k) != change.new.get(k) for k in (*FIGURES, "classes"))
+        change
+        for change in pairs
+        if any(change.old.get(k) != change.new.get(k) for k in (*FIGURES, "classes"))
     ]
 
 

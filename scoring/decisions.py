@@ -34,13 +34,17 @@ def standing(term: Term, teacher: Person) -> QuerySet[Decision]:
 
 
 def draft_result(term: Term, teacher: Person) -> TeacherResult | None:
-    return TeacherResult.objects.filter(result_set__term=term, result_set__number=None, teacher=teacher).first()
+    return TeacherResult.objects.filter(
+        result_set__term=term, result_set__number=None, teacher=teacher
+    ).first()
 
 
 def voidable_boxes(term: Term, teacher: Person) -> QuerySet[Box]:
     """A box is sealed first, so that no student goes on rating into one that is void."""
     boxes.seal_overdue()
-    own = Box.objects.filter(subject__part__in=released.counting_parts(term), subject__assignment__teacher=teacher)
+    own = Box.objects.filter(
+        subject__part__in=released.counting_parts(term), subject__assignment__teacher=teacher
+    )
     return own.filter(is_sealed=True, is_void=False, count__gt=0).defer("answers", "comments")
 
 
@@ -64,7 +68,11 @@ def void_rating(term: Term, teacher: Person, rating: Rating, actor: Person, reas
     _begin(term, teacher, actor, reason, rating)
     if not voidable_ratings(term, teacher).filter(pk=rating.pk).update(is_void=True):
         raise Refusal(_("This observation is already void."))
-    details = {"rating": rating, "section_code": rating.subject.section.code, "party": rating.subject.part.party}
+    details = {
+        "rating": rating,
+        "section_code": rating.subject.section.code,
+        "party": rating.subject.part.party,
+    }
     return _record(term, teacher, Kind.VOID_RATING, actor, reason, **details)
 
 
@@ -99,7 +107,9 @@ def settle_tie(term: Term, teacher: Person, band: str, actor: Person, reason: st
     _refuse_second(decided.filter(teacher=teacher))
     chosen = decided.filter(teacher__in=tied.values("teacher"), band=TOP).count()
     if band == TOP and chosen >= result.working["quota"]["tied_places"]:
-        raise Refusal(_("The places left in the quota have all been given. Withdraw one of those decisions first."))
+        raise Refusal(
+            _("The places left in the quota have all been given. Withdraw one of those decisions first.")
+        )
     return _record(term, teacher, Kind.TIE, actor, reason, band=band, tied_total=result.total)
 
 
@@ -118,11 +128,16 @@ def withdraw(decision: Decision, actor: Person, reason: str) -> None:
 
 def _was_replaced(decision: Decision) -> bool:
     if rating := decision.rating:
-        same_visit = Rating.objects.filter(subject=rating.subject_id, rater=rating.rater_id, visited_on=rating.visited_on)
-        return (same_visit if rating.visited_on else same_visit.filter(submitted_at__gt=decision.created_at)).exists()
+        same_visit = Rating.objects.filter(
+            subject=rating.subject_id, rater=rating.rater_id, visited_on=rating.visited_on
+        )
+        return (
+            same_visit if rating.visited_on else same_visit.filter(submitted_at__gt=decision.created_at)
+        ).exists()
     if box := decision.box:
         others = Box.objects.filter(
-            subject__part__in=released.counting_parts(decision.term), subject__assignment=box.subject.assignment
+            subject__part__in=released.counting_parts(decision.term),
+            subject__assignment=box.subject.assignment,
         )
         return others.filter(is_void=False, count__gt=0).exclude(is_paper=box.is_paper).exists()
     return False
@@ -143,8 +158,12 @@ def _refuse_second(earlier: QuerySet[Decision]) -> None:
         raise Refusal(_("This has already been decided. Withdraw that decision first."))
 
 
-def _record(term: Term, teacher: Person, kind: str, actor: Person, reason: str, **details: object) -> Decision:
-    decision = Decision.objects.create(term=term, teacher=teacher, kind=kind, author=actor, reason=reason, **details)
+def _record(
+    term: Term, teacher: Person, kind: str, actor: Person, reason: str, **details: object
+) -> Decision:
+    decision = Decision.objects.create(
+        term=term, teacher=teacher, kind=kind, author=actor, reason=reason, **details
+    )
     audit.record(actor, gettext_noop("Recorded a decision"), _subject(decision), reason)
     return decision
 

@@ -138,7 +138,9 @@ def _cases(term: Term, sizes: dict[int, int], rated: set[int]) -> list[Case]:
     departments = dict(Department.objects.values_list("pk", "name"))
     cases: dict[int, Case] = {}
     students_by_type: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for pk, section, code, course, course_type, ended_at, teacher, *names in sorted(rows, key=lambda row: row[2]):
+    for pk, section, code, course, course_type, ended_at, teacher, *names in sorted(
+        rows, key=lambda row: row[2]
+    ):
         # An assignment that has ended keeps its ratings; without any it was only a slip in the roster.
         if ended_at and pk not in rated:
             continue

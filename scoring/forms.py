@@ -11,14 +11,15 @@ class ReasonForm(forms.Form):
     reason = forms.CharField(label=_("Reason"), max_length=500)
 
 
-class RulesForm(ReasonForm):
+class ParametersForm(forms.Form):
+    """The parameters in force for the college or for one override."""
+
     def __init__(self, data: Any, rules: Rules) -> None:
         super().__init__(data, initial=parameters.values_of(rules))
         self.fields = {
             **{parameter.name: parameter.field() for parameter in parameters.PARAMETERS},
             **self.fields,
         }
-        self.fields["reason"].help_text = _("Kept with this version, such as the regulation's name and date.")
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
         groups: dict[str, list[forms.BoundField]] = {}
@@ -30,6 +31,20 @@ class RulesForm(ReasonForm):
         return parameters.rules_from(
             {parameter.name: self.cleaned_data[parameter.name] for parameter in parameters.PARAMETERS}
         )
+
+
+class RulesForm(ParametersForm):
+    reason = forms.CharField(
+        label=_("Reason"),
+        max_length=500,
+        help_text=_("Kept with this version, such as the regulation's name and date."),
+    )
+    based_on = forms.IntegerField(widget=forms.HiddenInput, required=False)
+
+
+class RulesFileForm(ReasonForm):
+    file = forms.FileField(label=_("TOML file"), widget=forms.FileInput({"accept": ".toml"}))
+    field_order = ["file"]
 
 
 class PublishForm(ReasonForm):

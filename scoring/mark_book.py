@@ -66,9 +66,12 @@ class MarkBook:
         for section in self._marks:
             if section in self._sections:  # Else it was imported between the two queries.
                 groups[rules.target_for(*self._sections[section][1:])].append(section)
+        scored: dict[Any, list[StudentScore]] = {}
         for target, sections in groups.items():
             own = rules.under(target)
             key = (own.marks, *own.words.values())
-            if key not in self._scored:
-                self._scored[key] = [student_score(*cells, own) for cells in self._cells]
-            yield sections, self._scored[key]
+            scored[key] = (
+                scored.get(key) or self._scored.get(key) or [student_score(*c, own) for c in self._cells]
+            )
+            yield sections, scored[key]
+        self._scored = scored  # Only the last rules' scores are kept: most changes leave marks alone.

@@ -52,7 +52,9 @@ class Parameter(NamedTuple):
         if isinstance(DEFAULT_GROUPS[self.group][self.key], int):
             return forms.IntegerField(min_value=0, max_value=self.highest, **shared)
         widget = forms.NumberInput({"step": "any"})
-        return forms.DecimalField(min_value=0, max_value=self.highest, decimal_places=PLACES, widget=widget, **shared)
+        return forms.DecimalField(
+            min_value=0, max_value=self.highest, decimal_places=PLACES, widget=widget, **shared
+        )
 
     def shown(self, rules: Rules) -> str:
         value = rules.groups()[self.group][self.key]
@@ -74,7 +76,13 @@ PARAMETERS = [
     Parameter("adjustment", "cap", _("Cap (± points)")),
     *(Parameter("bands", band.value, band.label) for band in (Band.EXCELLENT, Band.GOOD, Band.PASS)),
     Parameter("quota", "share", _("Quota of excellent (%)"), is_option=True),
-    Parameter("incident", "highest_band", _("Highest band after an incident"), is_option=True, choices=INCIDENT_BANDS),
+    Parameter(
+        "incident",
+        "highest_band",
+        _("Highest band after an incident"),
+        is_option=True,
+        choices=INCIDENT_BANDS,
+    ),
     Parameter("marks", "coursework_weight", _("Coursework weight"), 1),
     Parameter("marks", "exam_weight", _("Exam weight"), 1),
     Parameter("marks", "decimals", _("Decimals kept"), 2),
@@ -112,7 +120,9 @@ def differences(old: Rules, new: Rules) -> Iterator[Difference]:
         groups = {*old.overrides.get(target, ()), *new.overrides.get(target, ())} if target else GROUP_LABELS
         changed = {group for group in groups if getattr(before, group) != getattr(after, group)}
         for parameter in PARAMETERS:
-            if parameter.group in changed and (was := parameter.shown(before)) != (now := parameter.shown(after)):
+            if parameter.group in changed and (was := parameter.shown(before)) != (
+                now := parameter.shown(after)
+            ):
                 yield Difference(target, parameter, was, now)
 
 

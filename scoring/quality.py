@@ -14,14 +14,18 @@ from scoring.formulas import reliability
 
 
 def of_term(evidence: Evidence) -> list[dict[str, Any]]:
-    batches: defaultdict[Questionnaire, defaultdict[str, list[Batch]]] = defaultdict(lambda: defaultdict(list))
+    batches: defaultdict[Questionnaire, defaultdict[str, list[Batch]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for batch in evidence.whole_batches:
         batches[batch.questionnaire][batch.party].append(batch)
     scores = _class_scores(evidence)
     return [
         {
             "questionnaire": str(questionnaire.pk),
-            "parties": [_of_party(questionnaire, party, own[party]) for party in Party.values if party in own],
+            "parties": [
+                _of_party(questionnaire, party, own[party]) for party in Party.values if party in own
+            ],
             "agreement": [
                 _agreement(first, second, own, scores)
                 for first, second in combinations(Party.values, 2)

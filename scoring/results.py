@@ -114,7 +114,9 @@ def _calculated(term: Term, actor: Person | None) -> tuple[ResultSet, Calculatio
     stamp = freshness.stamp(term)  # Taken first, so that a change during the calculation shows.
     rule_set = rule_sets.for_term(term)
     calculation = calculate(term, rule_set.rules)
-    result_set = ResultSet(term=term, rule_set=rule_set, author=actor, stamp=stamp, quality=calculation.quality)
+    result_set = ResultSet(
+        term=term, rule_set=rule_set, author=actor, stamp=stamp, quality=calculation.quality
+    )
     result_set.fingerprint = calculation.fingerprint(rule_set.version)
     return result_set, calculation
 

@@ -33,7 +33,9 @@ def for_section(section: Section) -> Rules:
 
 def targets() -> list[Target]:
     """All that can have an override."""
-    types = Section.objects.exclude(course_type="").order_by("course_type").values_list("course_type", flat=True)
+    types = (
+        Section.objects.exclude(course_type="").order_by("course_type").values_list("course_type", flat=True)
+    )
     return [
         *(Target(DEPARTMENT, name) for name in Department.objects.values_list("name", flat=True)),
         *(Target(COURSE_TYPE, name) for name in types.distinct()),
@@ -53,7 +55,9 @@ def pin(term: Term, rule_set: RuleSet, actor: Person | None) -> None:
 
 
 @transaction.atomic
-def save(rules: Rules, actor: Person | None, reason: str, *, based_on: int | None = None) -> tuple[RuleSet, bool]:
+def save(
+    rules: Rules, actor: Person | None, reason: str, *, based_on: int | None = None
+) -> tuple[RuleSet, bool]:
     """Store `rules` as the next version, unless they are the current ones. Says whether anything changed."""
     current()
     RuleSet.objects.select_for_update(no_key=True).get(version=1)  # Two editors take turns.

@@ -32,7 +32,9 @@ def judge(cases: Sequence[Case], section_marks: Mapping[int, MarkCounts], rules:
             for source in taught.sources
             if not (source.turnout and source.turnout.why_withheld(own.boxes))
         )
-        marked = [section_marks[c.section] for c in case.classes if c.section in section_marks and not c.has_ended]
+        marked = [
+            section_marks[c.section] for c in case.classes if c.section in section_marks and not c.has_ended
+        ]
         marks = MarkCounts(*map(sum, zip(*marked, strict=True)))
         score = teacher_score(tallies, marks, own)
         scored.append((case, target, tallies, marks, score))

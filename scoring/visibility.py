@@ -5,6 +5,7 @@ from django.db.models import Q, QuerySet
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Section, Term
+from scoring.changes import Change
 from scoring.models import ClassResult, ResultSet, TeacherResult
 
 
@@ -51,3 +52,12 @@ def classes(person: Person, result_set: ResultSet) -> QuerySet[ClassResult]:
 def sees_ranks(person: Person, result_set: ResultSet) -> bool:
     """The gap in the others' ranks would tell someone their own result early."""
     return sees_own(person, result_set) or not result_set.teachers.filter(teacher=person).exists()
+
+
+def changes_in(person: Person, result_set: ResultSet, changes: list[Change]) -> list[Change]:
+    """Those of `changes` that concern teachers whose results `person` may see."""
+    scope = scope_of(person, Can.SEE_DRAFTS if result_set.is_draft else Can.SEE_RESULTS)
+    own = sees_own(person, result_set)
+    return [
+        c for c in changes if (own if c.who["teacher"] == person.pk else scope.covers(c.who["department"]))
+    ]

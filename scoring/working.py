@@ -75,7 +75,12 @@ def of_batch(batch: Batch) -> dict[str, Any]:
 
 def of_left_out(box: LeftOut, rules: Rules) -> dict[str, Any]:
     turnout = box.turnout
-    return {"why": box.why, "ballots": turnout.ballots, "invited": turnout.invited, "floor": turnout.floor(rules.boxes)}
+    return {
+        "why": box.why,
+        "ballots": turnout.ballots,
+        "invited": turnout.invited,
+        "floor": turnout.floor(rules.boxes),
+    }
 
 
 def _of_decision(decision: Decision) -> dict[str, Any]:

@@ -58,9 +58,23 @@ def results_for(person: Person, terms: list[ResultSet]) -> list[YearResult]:
     return [row for row in rows if (sees_own if row.teacher == person.pk else scope.covers(row.department))]
 
 
+def matching(
+    rows: list[YearResult], department: str = "", title: str = "", search: str = ""
+) -> list[YearResult]:
+    return [
+        row
+        for row in rows
+        if department in ("", row.department_name)
+        and title in ("", row.title)
+        and search.strip().casefold() in f"{row.teacher_name} {row.teacher_code}".casefold()
+    ]
+
+
 def own_result(person: Person, terms: list[ResultSet]) -> YearResult | None:
     rows = _results(terms, teacher=person)
-    return rows[0] if rows and all(visibility.sees_ranks(person, publication) for publication in terms) else None
+    return (
+        rows[0] if rows and all(visibility.sees_ranks(person, publication) for publication in terms) else None
+    )
 
 
 def _results(terms: list[ResultSet], **filters: Person) -> list[YearResult]:

@@ -1,6 +1,5 @@
 """The term dashboard: the office sees the draft and the predictions, leaders what is published."""
 
-from collections import Counter
 from typing import Any
 
 import django_filters
@@ -23,14 +22,15 @@ from common.sheets.writing import download
 from common.tables import NumberColumn, ScoreColumn, SearchFilter, Table, table_page
 from common.templatetags import tag
 from evaluation import progress, rounds
+from evaluation.models import Party
 from monitoring import exports
 from nnmodel import predictions
 from nnmodel.models import Prediction
-from scoring import visibility
+from scoring import distribution, freshness, visibility
+from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import Band, ResultSet, TeacherResult
 
 LOWEST_SHOWN = 5
-BIN_WIDTH, FIRST_BIN, LAST_BIN = 5, 55, 95
 
 
 class ResultFilter(django_filters.FilterSet):
@@ -41,10 +41,17 @@ class ResultFilter(django_filters.FilterSet):
         queryset=lambda request: Department.objects.filter(request.scope.q("pk")),
     )
     band = django_filters.ChoiceFilter(label=_("Band"), choices=Band.choices, empty_label=_("All bands"))
+    missing = django_filters.ChoiceFilter(
+        label=_("Missing party"),
+        choices=[(party, Party(party).label) for party in WEIGHTED_PARTIES],
+        empty_label=_("Missing party"),
+        method=lambda rows, _name, party: rows.filter(**{party: None}),
+    )
 
 
 class ResultTable(Table):
     rank = NumberColumn(_("Rank"))
+    best_rank = NumberColumn(_("Level with ranks"))
     teacher_name = tables.Column(_("Teacher"), linkify=lambda record, table: table.link(record))
     teacher_code = tables.Column(_("ID"))
     department_name = tables.Column(_("Department"))
@@ -65,6 +72,9 @@ class ResultTable(Table):
 
     def link(self, record: TeacherResult) -> str:
         return reverse("teacher-result", args=[record.teacher_id], query=self.query)
+
+    def render_best_rank(self, record: TeacherResult) -> str:
+        return f"{record.best_rank}–{record.worst_rank}"
 
     def render_band(self, record: TeacherResult, value: str) -> str:
         return tag(record.band, value)
@@ -104,9 +114,9 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
     if not versions:
         return render(request, "monitoring/dashboard.html", context)
 
-    result_set = _chosen(request, versions)
+    result_set = chosen_version(request, versions)
     results = visibility.teachers(person, result_set)
-    hidden = [] if visibility.sees_ranks(person, result_set) else ["rank"]
+    hidden = [] if visibility.sees_ranks(person, result_set) else ["rank", "best_rank"]
     rows = results.defer("working")
     if is_office:
         rows = rows.annotate(predicted=_mean_prediction(predicted))
@@ -119,6 +129,8 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
         "result_set": result_set,
         "filter": search,
         "own_is_hidden": bool(hidden),
+        "is_outdated": result_set.is_draft and freshness.last_known(result_set),
+        "corrects": result_set.number != 1 and any(version.number for version in versions),
         **_summary(results),
     }
     return table_page(request, "monitoring/dashboard.html", table, context, export_as=f"{term} {result_set}")
@@ -127,14 +139,14 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
 @allow(Can.SEE_RESULTS)
 @term_page
 def download_section_scores(request: SignedInRequest, term: Term) -> HttpResponse:
-    result_set = _chosen(request, visibility.result_sets(request.user, term))
+    result_set = chosen_version(request, visibility.result_sets(request.user, term))
     sheet = exports.section_scores(result_set, visibility.classes(request.user, result_set))
     name = f"{term} section-scores {result_set.version}"
     audit.record(request.user, gettext_noop("Exported"), name)
     return download(name, sheet.headers, sheet.rows, "xlsx")
 
 
-def _chosen(request: SignedInRequest, versions: list[ResultSet]) -> ResultSet:
+def chosen_version(request: SignedInRequest, versions: list[ResultSet]) -> ResultSet:
     if result_set := visibility.choose(versions, request.GET.get("version")):
         return result_set
     raise Http404
@@ -148,11 +160,7 @@ def _mean_prediction(predicted: QuerySet[Prediction]) -> Subquery:
 def _summary(results: QuerySet[TeacherResult]) -> dict[str, Any]:
     rows = list(results.values_list("total", "band"))
     totals = [total for total, _band in rows if total is not None]
-    bins = Counter(min(LAST_BIN, max(FIRST_BIN, int(total) // BIN_WIDTH * BIN_WIDTH)) for total in totals)
-    labels = {start: f"{start}+" for start in range(FIRST_BIN, LAST_BIN + 1, BIN_WIDTH)} | {
-        FIRST_BIN: f"<{FIRST_BIN + BIN_WIDTH}"
-    }
-    counts = {label: bins[start] for start, label in labels.items()}
+    counts = distribution.binned(totals)
     departments = results.exclude(total=None).values("department", "department_name")
     return {
         "teachers": len(rows),

@@ -2,16 +2,17 @@
 
 from typing import Any
 
+from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
-from accounts.access import Can
+from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
+from accounts.models import Person
 from campus.models import Term
 from campus.pages import term_page
-from evaluation.models import Party
 from monitoring import feedback
-from scoring import visibility
+from scoring import changes, freshness, results, teacher_working, visibility, years
 from scoring.models import ResultSet, TeacherResult
 
 
@@ -22,10 +23,14 @@ def my_results(request: SignedInRequest) -> HttpResponse:
     if not terms:
         return render(request, "monitoring/no_results.html")
     term = next((term for term in terms if term.code == request.GET.get("term", terms[-1].code)), None)
-    versions = (
-        list(publications.filter(term=term).select_related("rule_set").order_by("-number")) if term else []
-    )
-    return _result_page(request, request.user.pk, versions, {"term": term, "terms": terms, "is_own": True})
+    if term is None:
+        raise Http404
+    # A correction that leaves this teacher out is still the version to show them.
+    versions = list(results.publications_of(term).select_related("rule_set"))
+    context = {"term": term, "terms": terms, "is_own": True}
+    if (year := years.year_of(term.code)) and sum(years.year_of(other.code) == year for other in terms) > 1:
+        context |= {"year": year, "year_result": years.own_result(request.user, years.publications()[year])}
+    return _result_page(request, request.user.pk, versions, context)
 
 
 @allow(Can.SEE_RESULTS)
@@ -49,38 +54,31 @@ def _result_page(
     context |= {
         "result_set": result_set,
         "versions": versions,
-        "rules": result_set.rule_set.rules,
         "result": result,
-        "classes": classes,
+        "classes": [(one, teacher_working.why_left_out(one)) for one in classes],
         "awaiting": []
         if result
         else visibility.awaiting_marks(request.user, result_set.term_id).select_related("course"),
+        "is_outdated": result_set.is_draft and freshness.last_known(result_set),
         **feedback.context([source for class_result in classes for source in class_result.evidence]),
     }
     if result:
-        parties, ranked = _parties(result, result_set, classes), result_set.teachers.exclude(rank=None)
-        context |= {
-            "parties": parties,
-            "weighted": [party for party in parties if party["weight"]],
-            "sees_ranks": visibility.sees_ranks(request.user, result_set),
-            "ranked": ranked.count(),
-            "ranked_here": ranked.filter(department=result.department_id).count(),
-        }
+        context |= teacher_working.context(result, classes) | _standing(request.user, result)
     return render(request, "monitoring/teacher.html", context)
 
 
-def _parties(result: TeacherResult, result_set: ResultSet, classes: list[Any]) -> list[dict[str, Any]]:
-    """The working's lines for each party that has a weight or gave a rating."""
-    steps, weights = result.working, result_set.rule_set.rules.weights
-    return [
-        {
-            "label": party.label,
-            "weight": steps["weights"].get(party),
-            "sources": [
-                (c.section_code, source) for c in classes for source in c.evidence if source["party"] == party
-            ],
-            **steps["parties"].get(party, {}),
-        }
-        for party in Party
-        if party in weights or party in steps["parties"]
-    ]
+def _standing(viewer: Person, result: TeacherResult) -> dict[str, Any]:
+    result_set, here = result.result_set, Q(department=result.department_id)
+    before = changes.predecessor(result_set) if result_set.number != 1 else None
+    return {
+        "sees_ranks": visibility.sees_ranks(viewer, result_set),
+        "may_decide": viewer.pk != result.teacher_id
+        and scope_of(viewer, Can.SEE_DRAFTS).covers(result.department_id),
+        "earlier": before and before.teachers.filter(teacher=result.teacher_id).defer("working").first(),
+        **result_set.teachers.exclude(rank=None).aggregate(
+            ranked=Count("pk"),
+            ranked_here=Count("pk", filter=here),
+            ahead=Count("pk", filter=Q(rank__lt=result.rank or 0)),
+            ahead_here=Count("pk", filter=here & Q(rank__lt=result.rank or 0)),
+        ),
+    }

@@ -30,10 +30,14 @@ def form_variances(teachers: Sequence[Mapping[str, Tally]]) -> dict[str, float]:
     return variances
 
 
-def margin(tallies: Mapping[str, Tally], weights: Mapping[str, Decimal], variances: Mapping[str, float]) -> float:
+def margin(
+    tallies: Mapping[str, Tally], weights: Mapping[str, Decimal], variances: Mapping[str, float]
+) -> float:
     """Half the width of a total's 90% interval. A party with one form in the term takes the widest variance."""
     widest = max(variances.values(), default=0.0)
-    variance = sum(float(w) ** 2 * variances.get(party, widest) / tallies[party].count for party, w in weights.items())
+    variance = sum(
+        float(w) ** 2 * variances.get(party, widest) / tallies[party].count for party, w in weights.items()
+    )
     return Z_90 * sqrt(variance) / float(sum(weights.values()))
 
 

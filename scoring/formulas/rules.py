@@ -97,7 +97,9 @@ class Rules:
         """These rules, with `wanted` in force for `target`. An override that differs in nothing goes."""
         if target is None:
             return replace(wanted, overrides=self.overrides)
-        groups = {name: getattr(wanted, name) for name in GROUPS if getattr(wanted, name) != getattr(self, name)}
+        groups = {
+            name: getattr(wanted, name) for name in GROUPS if getattr(wanted, name) != getattr(self, name)
+        }
         overrides = {**self.overrides, target: groups}
         return replace(self, overrides={key: overrides[key] for key in sorted(overrides) if overrides[key]})
 

@@ -54,7 +54,9 @@ def standings(entries: Sequence[Entry], quotas: Mapping[int, Decimal]) -> list[S
         if quotas[department] < 100:
             top = [position for position in totals if found[position].band == TOP]
             candidates = [(totals[position], entries[position].tie_band) for position in top]
-            for position, quota in zip(top, _ration(candidates, len(totals), quotas[department]), strict=True):
+            for position, quota in zip(
+                top, _ration(candidates, len(totals), quotas[department]), strict=True
+            ):
                 found[position].quota = quota
                 found[position].band = TOP if quota.outcome in (WITHIN, CHOSEN) else SECOND
     return found

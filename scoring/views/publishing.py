@@ -6,10 +6,10 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
-from campus.models import Section, Term
+from campus.models import Term
 from campus.pages import term_page, term_url
 from common.forms import posted, refusals_on
-from scoring import results, rule_sets
+from scoring import changes, checklist, freshness, results, rule_sets
 from scoring.forms import PublishForm
 
 
@@ -20,6 +20,15 @@ def compute(request: SignedInRequest, term: Term) -> HttpResponse:
     results.compute_draft(term, request.user)
     messages.success(request, _("The draft is computed. Teachers cannot see it until it is published."))
     return redirect(term_url("dashboard", term))
+
+
+@allow(Can.SEE_DRAFTS)
+@term_page
+def check_draft(request: SignedInRequest, term: Term) -> HttpResponse:
+    """Pages ask for this once they have loaded, so that they never wait for a calculation."""
+    draft = results.draft_of(term)
+    is_outdated = bool(draft and freshness.is_outdated(draft))
+    return render(request, "scoring/outdated.html", {"term": term, "is_outdated": is_outdated})
 
 
 @allow(Can.PUBLISH)
@@ -53,10 +62,14 @@ def publish(request: SignedInRequest, term: Term) -> HttpResponse:
         "draft": draft,
         "publications": publications,
         "blockers": results.blockers(term),
-        "with_total": draft.teachers.exclude(total=None).count() if draft else 0,
-        "without_total": draft.teachers.filter(total=None).count() if draft else 0,
-        "unlocked": term.sections.filter(marks_state=Section.Marks.OPEN).count(),
         "term_rules": rule_sets.for_term(term),
         "current_rules": rule_sets.current(),
     }
+    if draft:
+        context |= {
+            "is_outdated": freshness.last_known(draft),
+            "checklist": checklist.of_draft(term, draft),
+            "with_total": draft.teachers.exclude(total=None).count(),
+            "changed": len(changes.between(publications[0], draft)) if publications else None,
+        }
     return render(request, "scoring/publish.html", context)

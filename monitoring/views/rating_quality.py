@@ -1,0 +1,44 @@
+"""How well each questionnaire measured in a term."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from campus.models import Term
+from campus.pages import term_page, term_picker
+from evaluation import questionnaires
+from evaluation.models import Party
+from monitoring.views.dashboard import chosen_version
+from scoring import visibility
+from scoring.formulas import reliability
+
+
+@allow(Can.SEE_DRAFTS)
+@term_page
+def show_quality(request: SignedInRequest, term: Term) -> HttpResponse:
+    versions = visibility.result_sets(request.user, term)
+    result_set = chosen_version(request, versions) if versions else None
+    panels = [
+        {
+            "questionnaire": questionnaires.by_id(UUID(figures["questionnaire"])),
+            "parties": [{**row, "label": Party(row["party"]).label} for row in figures["parties"]],
+            "agreement": [
+                {**row, "labels": [Party(party).label for party in row["parties"]]}
+                for row in figures["agreement"]
+                if row["classes"]
+            ],
+        }
+        for figures in (result_set.quality if result_set else ())
+    ]
+    context = {
+        **term_picker(term),
+        "versions": versions,
+        "result_set": result_set,
+        "panels": panels,
+        "least_forms": reliability.LEAST_FORMS,
+        "least_classes": reliability.LEAST_CLASSES,
+    }
+    return render(request, "monitoring/rating_quality.html", context)

@@ -1,0 +1,128 @@
+"""The office's rulings: the term's list, and the page on which one teacher's are made and withdrawn."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import django_tables2 as tables
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from accounts.models import Person
+from campus.models import Term
+from campus.pages import term_page, term_picker, term_url
+from common.forms import refusals_on
+from common.tables import Table, table_page
+from scoring import decision_forms, decisions, results, rule_sets, visibility
+from scoring.formulas.standings import TOP, UNDECIDED
+from scoring.models import Decision, TeacherResult
+
+WAITING_SHOWN = 200
+
+
+class DecisionTable(Table):
+    teacher = tables.Column(
+        _("Teacher"),
+        order_by="teacher__code",
+        linkify=lambda record: term_url("decide", record.term, record.teacher_id),
+    )
+    kind = tables.Column(_("Decision"))
+    section_code = tables.Column(_("Section"))
+    band = tables.Column(_("Band"))
+    reason = tables.Column(_("Reason"))
+    author = tables.Column(_("Who"), accessor="author__name")
+    created_at = tables.DateTimeColumn(verbose_name=_("Time"), format="Y-m-d H:i")
+    withdrawal_reason = tables.Column(_("Withdrawn because"))
+
+
+@allow(Can.SEE_DRAFTS)
+@term_page
+def list_decisions(request: SignedInRequest, term: Term) -> HttpResponse:
+    made = term.decisions.filter(teacher__in=decisions.teachers_for(request.user, term))
+    table = DecisionTable(made.select_related("teacher", "author", "term").order_by("-pk"))
+    context = term_picker(term)
+    if draft := results.draft_of(term):
+        rows = (
+            visibility.teachers(request.user, draft)
+            .defer("working")
+            .order_by("department_name", "teacher_code")
+        )
+        context |= {
+            "tied": rows.filter(quota_outcome=UNDECIDED)[:WAITING_SHOWN],
+            "without_band": rows.filter(band="")[:WAITING_SHOWN],
+        }
+    return table_page(request, "scoring/decisions.html", table, context, export_as=f"{term} {_('Decisions')}")
+
+
+@allow(Can.SEE_DRAFTS)
+@term_page
+def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpResponse:
+    if teacher_id not in decisions.teachers_for(request.user, term):
+        raise Http404
+    teacher = get_object_or_404(Person, pk=teacher_id)
+    result = decisions.draft_result(term, teacher)
+    offered = _offered(request, term, teacher, result)
+    form, act = offered.get(request.POST.get("action", ""), (None, None))
+    if form and act and form.is_valid():
+        with refusals_on(form):
+            act(actor=request.user, **form.cleaned_data)
+            messages.success(
+                request, _("It is recorded, and takes effect when the scores are next computed.")
+            )
+            return redirect(term_url("decide", term, teacher_id))
+    elif request.method == "POST" and not form:
+        messages.error(request, _("That decision is no longer open. Nothing was changed."))
+    made = term.decisions.filter(teacher=teacher).select_related("author", "withdrawn_by").order_by("-pk")
+    rules = rule_sets.for_term(term).rules
+    override = result and result.working["override"]
+    context = {
+        "term": term,
+        "teacher": teacher,
+        "result": result,
+        "forms": {name: form for name, (form, _act) in offered.items()},
+        "decisions": [(decision, offered.get(f"withdraw-{decision.pk}", [None])[0]) for decision in made],
+        "incidents_cap": rules.under(override and tuple(override)).incident.highest_band != TOP,
+    }
+    return render(request, "scoring/decide.html", context)
+
+
+def _offered(
+    request: SignedInRequest, term: Term, teacher: Person, result: TeacherResult | None
+) -> dict[str, tuple[forms.Form, Callable[..., Any]]]:
+    """By name: each form that applies to this teacher, and the rule that takes its fields."""
+    boxes, ratings = decisions.voidable_boxes(term, teacher), decisions.voidable_ratings(term, teacher)
+    standing = list(decisions.standing(term, teacher))
+    has_committee = any(decision.kind == Decision.Kind.COMMITTEE for decision in standing)
+    possible: dict[str, tuple[Any, Callable[..., forms.Form], Callable[..., Any]]] = {
+        "tie": (
+            result and result.quota_outcome in decisions.TIED,
+            decision_forms.TieForm,
+            decisions.settle_tie,
+        ),
+        "band": (
+            result and result.total is None and not has_committee,
+            decision_forms.BandForm,
+            decisions.give_band,
+        ),
+        "box": (boxes.exists(), partial(decision_forms.BoxForm, boxes), decisions.void_box),
+        "rating": (ratings.exists(), partial(decision_forms.RatingForm, ratings), decisions.void_rating),
+        "incident": (True, decision_forms.DecisionForm, decisions.record_incident),
+    }
+
+    def bound(name: str, make: Callable[..., forms.Form]) -> forms.Form:
+        return make(data=request.POST if request.POST.get("action") == name else None, prefix=name)
+
+    offered: dict[str, tuple[forms.Form, Callable[..., Any]]] = {
+        name: (bound(name, make), partial(rule, term, teacher))
+        for name, (applies, make, rule) in possible.items()
+        if applies
+    }
+    for decision in standing:
+        name = f"withdraw-{decision.pk}"
+        offered[name] = (bound(name, decision_forms.DecisionForm), partial(decisions.withdraw, decision))
+    return offered
