@@ -1,7 +1,5 @@
 """From a term's evidence to its result rows. Nothing is stored here."""
 
-import hashlib
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -33,18 +31,13 @@ class Calculation:
     quality: list[Row]
     trims: dict[str, int]
 
-    def fingerprint(self, rules_version: int) -> str:
-        content = json.dumps(
-            [rules_version, self.teachers, self.classes, self.mark_sheets], default=str, check_circular=False
-        )
-        return hashlib.sha256(content.encode()).hexdigest()
-
 
 def calculate(term: Term, rules: Rules) -> Calculation:
     gathered, marks = evidence.gather(term, rules), MarkBook(term, with_students=True)
     verdicts = judge(gathered.cases, marks.counts(rules), rules)
     figures, uncertainties = _class_figures(verdicts), _uncertainties(verdicts)
-    teachers, classes = [], []
+    teachers: list[Row] = []
+    classes: list[Row] = []
     for verdict in verdicts:
         own = rules.under(verdict.target)
         places = working.places_needed(verdict.score, own)

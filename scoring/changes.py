@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import ResultSet
 
-FIGURES = ("total", "band", "rank", "department_rank", *WEIGHTED_PARTIES, "pass_rate", "excellent_rate")
-FIGURES += ("evaluation", "adjustment")
+SCORES = (*WEIGHTED_PARTIES, "evaluation", "pass_rate", "excellent_rate", "adjustment", "total", "band")
+RANKS = ("rank", "department_rank")
 NAMES = ("teacher", "teacher_code", "teacher_name", "department", "department_name")
 
 
@@ -23,9 +23,10 @@ class Change(NamedTuple):
 
     @property
     def is_rank_only(self) -> bool:
-        return all(
-            self.old.get(key) == self.new.get(key) for key in (*FIGURES, "classes") if "rank" not in key
-        )
+        return not self.differs_in(*SCORES, "classes")
+
+    def differs_in(self, *keys: str) -> bool:
+        return any(self.old.get(key) != self.new.get(key) for key in keys)
 
 
 def predecessor(result_set: ResultSet) -> ResultSet | None:
@@ -38,11 +39,7 @@ def between(old: ResultSet, new: ResultSet) -> list[Change]:
     """Advice, such as a steadied score, moves a little with everyone else's ratings and is no change."""
     before, after = _rows(old), _rows(new)
     pairs = (Change(before.get(teacher, {}), after.get(teacher, {})) for teacher in sorted({*before, *after}))
-    return [
-        change
-        for change in pairs
-        if any(change.old.get(k) != change.new.get(k) for k in (*FIGURES, "classes"))
-    ]
+    return [change for change in pairs if change.differs_in(*SCORES, *RANKS, "classes")]
 
 
 def _rows(result_set: ResultSet) -> dict[int, dict[str, Any]]:
@@ -50,5 +47,5 @@ def _rows(result_set: ResultSet) -> dict[int, dict[str, Any]]:
     scored = result_set.classes.exclude(score=None)
     for teacher, assignment, score in scored.values_list("teacher", "assignment", "score"):
         classes[teacher][assignment] = score
-    rows = result_set.teachers.values(*NAMES, *FIGURES)
+    rows = result_set.teachers.values(*NAMES, *SCORES, *RANKS)
     return {row["teacher"]: {**row, "classes": classes[row["teacher"]]} for row in rows}

@@ -30,14 +30,14 @@ class TieForm(DecisionForm):
     )
 
 
-class BoxField(forms.ModelChoiceField):  # type: ignore[type-arg]
+class BoxField(forms.ModelChoiceField):
     def label_from_instance(self, box: Box) -> str:
         """Only its turnout: a withheld box may be void too."""
         section = box.subject.section
         return f"{section.course} · {section} · {box.subject.part.round} · {_('Ballots')}: {box.count}"
 
 
-class RatingField(forms.ModelChoiceField):  # type: ignore[type-arg]
+class RatingField(forms.ModelChoiceField):
     def label_from_instance(self, rating: Rating) -> str:
         details = (
             rating.subject.part.get_party_display(),

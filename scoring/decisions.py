@@ -15,11 +15,10 @@ from common.errors import Refusal
 from evaluation import boxes, released
 from evaluation.models import Box, Rating
 from scoring import results
-from scoring.formulas.standings import CHOSEN, PASSED_OVER, SECOND, TOP, UNDECIDED
+from scoring.formulas.standings import SECOND, TIED, TOP
 from scoring.models import Decision, TeacherResult
 
 Kind = Decision.Kind
-TIED = (UNDECIDED, CHOSEN, PASSED_OVER)
 
 
 def teachers_for(actor: Person, term: Term) -> list[int]:

@@ -145,7 +145,8 @@ def _cases(term: Term, sizes: dict[int, int], rated: set[int]) -> list[Case]:
         if ended_at and pk not in rated:
             continue
         if teacher not in cases:
-            cases[teacher] = Case(teacher, *names, homes[teacher], departments[homes[teacher]])
+            home = homes[teacher]
+            cases[teacher] = Case(teacher, names[0], names[1], names[2], home, departments[home])
         enrolled = sizes.get(section, 0)
         cases[teacher].classes.append(Taught(pk, section, code, course, enrolled, bool(ended_at), [], []))
         students_by_type[teacher][course_type] += 0 if ended_at else enrolled

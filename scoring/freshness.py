@@ -15,6 +15,7 @@ from evaluation.models import Box, Rating
 from scoring import rule_sets
 from scoring.calculation import calculate
 from scoring.models import ResultSet
+from scoring.result_rows import ResultRows
 
 # Frequent entries that change no input. Any other action, however new, is taken to be a change.
 HARMLESS = (
@@ -51,7 +52,7 @@ def last_known(draft: ResultSet) -> bool | None:
 def is_outdated(draft: ResultSet) -> bool:
     if (now := stamp(draft.term)) != draft.stamp:
         rule_set = rule_sets.for_term(draft.term)
-        fingerprint = calculate(draft.term, rule_set.rules).fingerprint(rule_set.version)
+        fingerprint = ResultRows(calculate(draft.term, rule_set.rules)).fingerprint(rule_set.version)
         draft.stamp, draft.is_outdated = now, fingerprint != draft.fingerprint
         ResultSet.objects.filter(pk=draft.pk).update(stamp=now, is_outdated=draft.is_outdated)
     return draft.is_outdated

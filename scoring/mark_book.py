@@ -37,7 +37,7 @@ class MarkBook:
 
     def counts(self, rules: Rules) -> dict[int, MarkCounts]:
         """By section id."""
-        found = {}
+        found: dict[int, MarkCounts] = {}
         for sections, scores in self._by_rules(rules):
             flags = np.array([(s.total is not None, s.status == "passed", s.is_excellent) for s in scores])
             marks = [self._marks[section] for section in sections]

@@ -57,7 +57,9 @@ class Preview(NamedTuple):
     def moves(self) -> list[Move]:
         """Changes of band first, then the largest changes of total."""
         moved = (move for move in self.teachers if move.old != move.new)
-        return sorted(moved, key=lambda move: (not move.changes_band, -abs(move.gain or 0), move.case.code))
+        return sorted(
+            moved, key=lambda move: (not move.changes_band, -abs(move.gain or Decimal(0)), move.case.code)
+        )
 
 
 @dataclass

@@ -16,9 +16,8 @@ from evaluation.models import Round
 from scoring import changes, freshness, rule_sets
 from scoring.calculation import Calculation, calculate
 from scoring.formulas.standings import UNDECIDED
-from scoring.models import ClassResult, MarkSheet, PublishedTrim, ResultSet, TeacherResult
-
-BATCH = 1000
+from scoring.models import PublishedTrim, ResultSet
+from scoring.result_rows import ResultRows
 
 
 def draft_of(term: Term) -> ResultSet | None:
@@ -40,11 +39,12 @@ def find(term: Term, publication: int | None = None) -> ResultSet:
 
 
 def compute_draft(term: Term, actor: Person | None) -> ResultSet:
-    draft, calculation = _calculated(term, actor)
+    draft, rows, _calculation = _calculated(term, actor)
     with transaction.atomic():
         take_turns(term)
         term.result_sets.filter(number=None).delete()
-        _store(draft, calculation)
+        draft.save()
+        rows.insert(draft)
         audit.record(actor, gettext_noop("Computed draft results"), term)
     return draft
 
@@ -74,7 +74,7 @@ def blockers(term: Term) -> list[str]:
 
 def publish(term: Term, reviewed: str, actor: Person | None, reason: str = "") -> ResultSet:
     """Publish the results whose fingerprint is `reviewed`, provided that they are still the right ones."""
-    publication, calculation = _calculated(term, actor)
+    publication, rows, calculation = _calculated(term, actor)
     with transaction.atomic():
         take_turns(term)
         if found := blockers(term):
@@ -89,7 +89,8 @@ def publish(term: Term, reviewed: str, actor: Person | None, reason: str = "") -
         publication.number, publication.reason = publications_of(term).count() + 1, reason
         if publication.number > 1 and not reason:
             raise Refusal(_("A correction needs a reason."))
-        _store(publication, calculation)
+        publication.save()
+        rows.insert(publication)
         rule_sets.pin(term, publication.rule_set, actor)
         PublishedTrim.objects.update_or_create(term=term, defaults={"by_box": calculation.trims})
         _tell_teachers(publication)
@@ -110,24 +111,17 @@ def _tell_teachers(publication: ResultSet) -> None:
     notices.send(teachers, message, url, term=term, number=publication.version)
 
 
-def _calculated(term: Term, actor: Person | None) -> tuple[ResultSet, Calculation]:
+def _calculated(term: Term, actor: Person | None) -> tuple[ResultSet, ResultRows, Calculation]:
     stamp = freshness.stamp(term)  # Taken first, so that a change during the calculation shows.
     rule_set = rule_sets.for_term(term)
     calculation = calculate(term, rule_set.rules)
     result_set = ResultSet(
         term=term, rule_set=rule_set, author=actor, stamp=stamp, quality=calculation.quality
     )
-    result_set.fingerprint = calculation.fingerprint(rule_set.version)
-    return result_set, calculation
+    rows = ResultRows(calculation)
+    result_set.fingerprint = rows.fingerprint(rule_set.version)
+    return result_set, rows, calculation
 
 
 def take_turns(term: Term) -> None:
     Term.objects.select_for_update(no_key=True).get(pk=term.pk)
-
-
-def _store(result_set: ResultSet, calculation: Calculation) -> None:
-    result_set.save()
-    owner = {"result_set_id": result_set.pk}
-    TeacherResult.objects.bulk_create((TeacherResult(**owner, **row) for row in calculation.teachers), BATCH)
-    ClassResult.objects.bulk_create((ClassResult(**owner, **row) for row in calculation.classes), BATCH)
-    MarkSheet.objects.bulk_create((MarkSheet(**owner, **row) for row in calculation.mark_sheets), BATCH)

@@ -32,7 +32,7 @@ QUOTA_OUTCOMES = {
 
 
 def rules_of(result: TeacherResult) -> Rules:
-    return result.result_set.rule_set.rules.under(_target(result))
+    return result.result_set.rule_set.rules.under(target_of(result))
 
 
 def context(result: TeacherResult, classes: list[ClassResult]) -> dict[str, Any]:
@@ -53,7 +53,7 @@ def context(result: TeacherResult, classes: list[ClassResult]) -> dict[str, Any]
     return {
         "steps": steps,
         "rules": rules,
-        "rules_label": parameters.target_label(_target(result)),
+        "rules_label": parameters.target_label(target_of(result)),
         "parties": parties,
         "weighted": [party for party in parties if party["weight"]],
         "handed_to": steps["handed_to"] and Party(steps["handed_to"]).label,
@@ -67,7 +67,7 @@ def why_left_out(class_result: ClassResult) -> list[str]:
     return [LEFT_OUT[box["why"]] % box for box in class_result.left_out]
 
 
-def _target(result: TeacherResult) -> Target | None:
+def target_of(result: TeacherResult) -> Target | None:
     return Target(*result.working["override"]) if result.working["override"] else None
 
 
@@ -96,6 +96,8 @@ def _band_steps(result: TeacherResult, rules: Rules) -> Iterator[str]:
         yield _("After a teaching incident, the highest band is “%(band)s”.") % {"band": highest}
     elif Decision.Kind.INCIDENT in decided:
         yield _("Under these rules, the teaching incident does not change the band.")
+    if Decision.Kind.TIE in decided and result.quota_outcome not in standings.TIED:
+        yield _("The decision on a tie does not apply, because this total is no longer tied.")
     if quota := steps["quota"]:
         yield (
             _(

@@ -11,8 +11,9 @@ from scoring.formulas.rules import BANDS
 
 Key = TypeVar("Key", bound=Hashable)
 TOP, SECOND = BANDS[:2]
-# Where a teacher in the top band stands against the quota. The last three are tied at its line.
+# Where a teacher in the top band stands against the quota.
 WITHIN, OUTSIDE, CHOSEN, PASSED_OVER, UNDECIDED = "within", "outside", "chosen", "passed_over", "undecided"
+TIED = (CHOSEN, PASSED_OVER, UNDECIDED)  # At the quota's line.
 
 
 class Entry(NamedTuple):

@@ -18,8 +18,8 @@ from campus.models import Term
 from campus.pages import term_page, term_picker, term_url
 from common.forms import refusals_on
 from common.tables import Table, table_page
-from scoring import decision_forms, decisions, results, rule_sets, visibility
-from scoring.formulas.standings import TOP, UNDECIDED
+from scoring import decision_forms, decisions, results, rule_sets, teacher_working, visibility
+from scoring.formulas.standings import TIED, TOP, UNDECIDED
 from scoring.models import Decision, TeacherResult
 
 WAITING_SHOWN = 200
@@ -78,15 +78,14 @@ def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespons
     elif request.method == "POST" and not form:
         messages.error(request, _("That decision is no longer open. Nothing was changed."))
     made = term.decisions.filter(teacher=teacher).select_related("author", "withdrawn_by").order_by("-pk")
-    rules = rule_sets.for_term(term).rules
-    override = result and result.working["override"]
+    rules = rule_sets.for_term(term).rules.under(teacher_working.target_of(result) if result else None)
     context = {
         "term": term,
         "teacher": teacher,
         "result": result,
         "forms": {name: form for name, (form, _act) in offered.items()},
         "decisions": [(decision, offered.get(f"withdraw-{decision.pk}", [None])[0]) for decision in made],
-        "incidents_cap": rules.under(override and tuple(override)).incident.highest_band != TOP,
+        "incidents_cap": rules.incident.highest_band != TOP,
     }
     return render(request, "scoring/decide.html", context)
 
@@ -100,7 +99,7 @@ def _offered(
     has_committee = any(decision.kind == Decision.Kind.COMMITTEE for decision in standing)
     possible: dict[str, tuple[Any, Callable[..., forms.Form], Callable[..., Any]]] = {
         "tie": (
-            result and result.quota_outcome in decisions.TIED,
+            result and result.quota_outcome in TIED,
             decision_forms.TieForm,
             decisions.settle_tie,
         ),

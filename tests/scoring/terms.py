@@ -1,0 +1,38 @@
+"""Builders for terms with chosen ballots and rules."""
+
+from evaluation import imported
+from evaluation.answers import Filled
+from scoring import parameters, results, rule_sets
+from scoring.formulas.rules import Rules
+from tests.factories import TermFactory, questionnaire, staff, teach
+
+
+def rated(*ballots, students=None, **fields):
+    """A class whose students gave these answers, each one level throughout or a whole form, on paper."""
+    assignment = teach(students or len(ballots), **fields)
+    rate(assignment, "student", *ballots)
+    return assignment
+
+
+def rate(assignment, party, *forms, replace=False):
+    filled = [Filled(bytes([form] * 3 if isinstance(form, int) else form)) for form in forms]
+    given = [(None if party == "student" else staff().pk, form) for form in filled]
+    imported.load(assignment.section.term, questionnaire(), {(assignment.pk, party): given}, replace=replace)
+
+
+def values(**changes):
+    """The rules form's fields. `boxes__trim=10` sets `boxes.trim`."""
+    return parameters.values_of(Rules()) | {name.replace("__", "."): value for name, value in changes.items()}
+
+
+def set_rules(target=None, **changes):
+    rules = rule_sets.current().rules.edited(target, parameters.rules_from(values(**changes)))
+    return rule_sets.save(rules, None, "A test")[0]
+
+
+def drafted(assignment):
+    return results.compute_draft(TermFactory(), None).teachers.get(teacher=assignment.teacher)
+
+
+def working_page(client, assignment):
+    return " ".join(client.get(f"/results/teachers/{assignment.teacher_id}/").text.split())
