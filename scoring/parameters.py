@@ -21,7 +21,7 @@ MISSING_TO = [(SPREAD, _("All the others")), *((party, Party(party).label) for p
 INCIDENT_BANDS = [(Band.EXCELLENT.value, _("No limit")), *Band.choices[1:]]
 TARGET_LABELS = {DEPARTMENT: _("Department: %(name)s"), COURSE_TYPE: _("Course type: %(name)s")}
 GROUP_LABELS = {
-    "weights": _("Weights of the four parties"),
+    "weights": _("Weights"),
     "evaluation": _("Missing parties"),
     "boxes": _("Which student ballots count"),
     "adjustment": _("Adjustment for students' marks"),
@@ -65,7 +65,7 @@ DEFAULT_GROUPS = DEFAULTS.groups()
 PARAMETERS = [
     *(Parameter("weights", party, Party(party).label) for party in WEIGHTED_PARTIES),
     Parameter("evaluation", "least_weight", _("Least weight present (%)")),
-    Parameter("evaluation", "missing_to", _("Their weight goes to"), is_option=True, choices=MISSING_TO),
+    Parameter("evaluation", "missing_to", _("A missing weight goes to"), is_option=True, choices=MISSING_TO),
     Parameter("boxes", "floor", _("Fewest ballots"), MAX_BALLOTS, is_option=True),
     Parameter("boxes", "least_response", _("Least response rate (%)"), is_option=True),
     Parameter("boxes", "trim", _("Trim from each end (%)"), 49, is_option=True),

@@ -50,6 +50,10 @@ def context(result: TeacherResult, classes: list[ClassResult]) -> dict[str, Any]
         for party in Party
         if party in rules.weights or party in steps["parties"]
     ]
+    for party in parties:
+        party["is_itemised"] = len(party["sources"]) > 1 or any(
+            one["is_box"] for _code, one in party["sources"]
+        )
     return {
         "steps": steps,
         "rules": rules,

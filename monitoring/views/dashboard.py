@@ -8,6 +8,7 @@ from django.db.models import Avg, Count, OuterRef, QuerySet, Subquery
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop, pgettext_lazy
 
@@ -51,7 +52,6 @@ class ResultFilter(django_filters.FilterSet):
 
 class ResultTable(Table):
     rank = NumberColumn(_("Rank"))
-    best_rank = NumberColumn(_("Level with ranks"))
     teacher_name = tables.Column(_("Teacher"), linkify=lambda record, table: table.link(record))
     teacher_code = tables.Column(_("ID"))
     department_name = tables.Column(_("Department"))
@@ -63,6 +63,9 @@ class ResultTable(Table):
     total = ScoreColumn(_("Total"))
     band = tables.Column(_("Band"), order_by="total")
     predicted = ScoreColumn(_("Predicted"))
+    # Only in downloads.
+    best_rank = NumberColumn(_("Best plausible rank"), visible=False)
+    worst_rank = NumberColumn(_("Worst plausible rank"), visible=False)
 
     def __init__(
         self, data: QuerySet[TeacherResult], term: Term, result_set: ResultSet, **options: Any
@@ -73,8 +76,15 @@ class ResultTable(Table):
     def link(self, record: TeacherResult) -> str:
         return reverse("teacher-result", args=[record.teacher_id], query=self.query)
 
-    def render_best_rank(self, record: TeacherResult) -> str:
-        return f"{record.best_rank}–{record.worst_rank}"
+    def render_rank(self, record: TeacherResult, value: int) -> str:
+        if record.best_rank == record.worst_rank:
+            return str(value)
+        return format_html(
+            '{} <small class="muted">({}–{})</small>', value, record.best_rank, record.worst_rank
+        )
+
+    def value_rank(self, value: int) -> int:
+        return value
 
     def render_band(self, record: TeacherResult, value: str) -> str:
         return tag(record.band, value)
@@ -116,7 +126,7 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
 
     result_set = chosen_version(request, versions)
     results = visibility.teachers(person, result_set)
-    hidden = [] if visibility.sees_ranks(person, result_set) else ["rank", "best_rank"]
+    hidden = [] if visibility.sees_ranks(person, result_set) else ["rank", "best_rank", "worst_rank"]
     rows = results.defer("working")
     if is_office:
         rows = rows.annotate(predicted=_mean_prediction(predicted))
