@@ -10,8 +10,8 @@ from uuid import UUID
 from accounts.models import Department
 from campus import teaching
 from campus.models import Assignment, Term
-from evaluation import questionnaires, released
-from evaluation.models import Box, Party
+from evaluation import progress, questionnaires, released
+from evaluation.models import Party, Questionnaire, Subject
 from scoring.formulas.ballots import BallotScorer, Tally, pooled
 from scoring.formulas.boxes import UNDER_FLOOR, Turnout
 from scoring.formulas.rules import BoxRules, Rules
@@ -72,10 +72,15 @@ class Evidence(NamedTuple):
 
 def gather(term: Term, rules: Rules) -> Evidence:
     parts = released.counting_parts(term)
-    self_assessments = released.summative_parts(term).filter(party=Party.SELF)  # Shown, with no weight.
-    batches = [*released.box_batches(parts), *released.rating_batches(parts | self_assessments)]
-    sizes = teaching.class_sizes(term)
-    cases = _cases(term, sizes, rated={batch.assignment_id for batch in batches})
+    # Self-assessments are shown beside the others, with no weight.
+    self_assessments = released.summative_parts(term).filter(
+        party=Party.SELF, questionnaire__purpose=Questionnaire.Purpose.TEACHING
+    )
+    batches = [
+        *released.box_batches(parts, subject__assignment__isnull=False),
+        *released.rating_batches(parts | self_assessments, subject__assignment__isnull=False),
+    ]
+    cases = _cases(term, rated={batch.assignment_id for batch in batches})
     owners = {
         taught.id: (taught, rules.resolved(case.department_name, case.course_type).boxes)
         for case in cases
@@ -84,25 +89,28 @@ def gather(term: Term, rules: Rules) -> Evidence:
     trims = PublishedTrim.objects.filter(term=term).values_list("by_box", flat=True).first() or {}
     whole = []
     for batch in batches:
-        taught, box_rules = owners[batch.assignment_id]
-        turnout = Turnout(len(batch.answers), sizes.get(taught.section, 0), batch.floor)
         if not batch.is_box:
-            taught.sources.append(Source(batch, scorer(batch.questionnaire.pk).tally(batch.answers)))
+            tally = scorer(batch.questionnaire.pk).tally(batch.answers)
+            owners[batch.assignment_id][0].sources.append(Source(batch, tally))
+            whole.append(batch)
+
+    released_boxes = {batch.id: batch for batch in batches if batch.is_box}
+    boxed = progress.counted(Subject.objects.filter(part__in=parts, box__count__gt=0)).order_by("pk")
+    for box, assignment, is_void, is_sealed, *counts in boxed.values_list(
+        "pk", "assignment", "box__is_void", "box__is_sealed", "box__count", "enrolled", "part__round__floor"
+    ):
+        if assignment not in owners:
+            continue
+        (taught, box_rules), turnout = owners[assignment], Turnout(*counts)
+        if box not in released_boxes:
+            taught.left_out.append(
+                LeftOut(VOID if is_void else UNDER_FLOOR if is_sealed else UNSEALED, turnout)
+            )
         elif why := turnout.why_withheld(box_rules):
             taught.left_out.append(LeftOut(why, turnout))
-            continue
         else:
-            taught.sources.append(_of_box(batch, turnout, box_rules, trims))
-        whole.append(batch)
-
-    released_ids = {batch.id for batch in batches if batch.is_box}
-    boxes = Box.objects.filter(subject__part__in=parts, count__gt=0).order_by("pk")
-    columns = ("pk", "subject__assignment", "count", "subject__part__round__floor", "is_void", "is_sealed")
-    for box, assignment, ballots, floor, is_void, is_sealed in boxes.values_list(*columns):
-        if box not in released_ids and assignment in owners:
-            taught = owners[assignment][0]
-            why = VOID if is_void else UNDER_FLOOR if is_sealed else UNSEALED
-            taught.left_out.append(LeftOut(why, Turnout(ballots, sizes.get(taught.section, 0), floor)))
+            taught.sources.append(_of_box(released_boxes[box], turnout, box_rules, trims))
+            whole.append(released_boxes[box])
     return Evidence(cases, whole, trims)
 
 
@@ -120,6 +128,7 @@ def scorer(questionnaire_id: UUID) -> BallotScorer:
 
 
 def _of_box(batch: released.Batch, turnout: Turnout, rules: BoxRules, trims: dict[str, int]) -> Source:
+    turnout = turnout._replace(ballots=len(batch.answers))  # An import may have swapped them since.
     each_end = trims.setdefault(f"{batch.id}.{batch.revision}", turnout.trimmed(rules))
     kept, tally = scorer(batch.questionnaire.pk).trim(batch.answers, each_end)
     if each_end or rules.floor > batch.floor:
@@ -127,14 +136,14 @@ def _of_box(batch: released.Batch, turnout: Turnout, rules: BoxRules, trims: dic
     return Source(batch, tally, turnout, each_end)
 
 
-def _cases(term: Term, sizes: dict[int, int], rated: set[int]) -> list[Case]:
+def _cases(term: Term, rated: set[int]) -> list[Case]:
     rows = list(
         Assignment.objects.filter(section__term=term).values_list(
             *("pk", "section", "section__code", "section__course__name", "section__course_type", "ended_at"),
             *("teacher", "teacher__code", "teacher__name", "teacher__title"),
         )
     )
-    homes = teaching.home_departments(term)
+    sizes, homes = teaching.class_sizes(term), teaching.home_departments(term)
     departments = dict(Department.objects.values_list("pk", "name"))
     cases: dict[int, Case] = {}
     students_by_type: defaultdict[int, Counter[str]] = defaultdict(Counter)

@@ -23,6 +23,8 @@ HARMLESS = (
     "Previewed a change to the rules",
     "Computed draft results",
     "Locked marks",
+    "Sent reminders",
+    "Hid comments",
     "Issued activation codes",
     "Set a password with an activation code",
 )

@@ -10,7 +10,7 @@ from django.utils.translation import pgettext_lazy
 from accounts.models import Department, Person
 from campus.models import Assignment, Section, Term
 from evaluation.models import Box, Rating
-from scoring.formulas.rules import Rules
+from scoring.formulas.rules import DEPARTMENT, Rules
 
 
 class Band(models.TextChoices):
@@ -35,13 +35,18 @@ class RuleSet(models.Model):
 
     version = models.PositiveIntegerField(unique=True)
     parameters = models.JSONField(encoder=DjangoJSONEncoder)
+    department_ids = models.JSONField(default=dict)  # By the names that `parameters` uses.
     author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules.from_dict(self.parameters)
+        """Under the departments' present names, so that an override outlasts a renaming."""
+        names = dict(Department.objects.filter(pk__in=self.department_ids.values()).values_list("pk", "name"))
+        overrides = self.parameters.get(DEPARTMENT, {})
+        renamed = {names.get(self.department_ids[name], name): groups for name, groups in overrides.items()}
+        return Rules.from_dict({**self.parameters, DEPARTMENT: renamed})
 
 
 class Pin(models.Model):
@@ -97,6 +102,7 @@ class ResultSet(models.Model):
     term = models.ForeignKey(Term, models.PROTECT, related_name="result_sets")
     number = models.PositiveIntegerField(null=True)
     rule_set = models.ForeignKey(RuleSet, models.PROTECT, related_name="result_sets")
+    parameters = models.JSONField(encoder=DjangoJSONEncoder)  # The rule set's, with the names used here.
     fingerprint = models.CharField(max_length=64)
     # For a draft, see `scoring.freshness`: whether it was out of date when its inputs bore this stamp.
     stamp = models.CharField(max_length=64, blank=True)
@@ -116,6 +122,10 @@ class ResultSet(models.Model):
         return str(
             _("Draft") if self.is_draft else _("Published version %(number)d") % {"number": self.number}
         )
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules.from_dict(self.parameters)
 
     @property
     def is_draft(self) -> bool:

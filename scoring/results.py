@@ -118,7 +118,7 @@ def _calculated(term: Term, actor: Person | None) -> tuple[ResultSet, ResultRows
     result_set = ResultSet(
         term=term, rule_set=rule_set, author=actor, stamp=stamp, quality=calculation.quality
     )
-    rows = ResultRows(calculation)
+    result_set.parameters, rows = rule_set.rules.to_dict(), ResultRows(calculation)
     result_set.fingerprint = rows.fingerprint(rule_set.version)
     return result_set, rows, calculation
 

@@ -71,8 +71,13 @@ def save(
         )
     if faults := list(_override_faults(rules, old.rules)):
         raise Refusal(*faults)
+    ids = dict(Department.objects.values_list("name", "pk"))
     new = RuleSet.objects.create(
-        version=old.version + 1, parameters=rules.to_dict(), author=actor, reason=reason
+        version=old.version + 1,
+        parameters=rules.to_dict(),
+        department_ids={name: ids.get(name) for kind, name in rules.overrides if kind == DEPARTMENT},
+        author=actor,
+        reason=reason,
     )
     audit.record(actor, gettext_noop("Changed the scoring rules"), f"v{new.version}", reason)
     return new, True

@@ -32,7 +32,7 @@ QUOTA_OUTCOMES = {
 
 
 def rules_of(result: TeacherResult) -> Rules:
-    return result.result_set.rule_set.rules.under(target_of(result))
+    return result.result_set.rules.under(target_of(result))
 
 
 def context(result: TeacherResult, classes: list[ClassResult]) -> dict[str, Any]:

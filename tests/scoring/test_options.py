@@ -1,11 +1,14 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from accounts.models import Department
+from campus.models import Section
 from common.errors import Refusal
+from evaluation.models import Box, Part, Round
 from scoring import results, rule_sets
 from scoring.formulas.rules import Rules, Target
-from tests.factories import DepartmentFactory, TermFactory, publish, staff, teach
+from tests.factories import DepartmentFactory, TermFactory, publish, questionnaire, staff, teach
 from tests.scoring.terms import drafted, rate, rated, set_rules, values, working_page
 
 pytestmark = pytest.mark.django_db
@@ -24,15 +27,17 @@ def test_a_missing_weight_can_go_to_a_named_party_and_the_working_says_so(client
 
 
 def test_the_response_rate_counts_only_those_still_invited(client_of):
-    assignment = rated(*[5] * 5, students=11)
+    assignment = rated(*[5] * 5, students=13)
     set_rules(boxes__least_response=50)
     assert drafted(assignment).total is None
     page = working_page(client_of(staff("office")), assignment)
-    assert "too low a response rate (5 of 11)" in page
+    assert "too low a response rate (5 of 13)" in page
     assert "Indicator by indicator" not in page
-    assignment.section.enrolments.filter(pk=assignment.section.enrolments.first().pk).update(
-        ended_at="2025-10-01T00:00Z"
-    )
+    left, excused, skipped = assignment.section.enrolments.all()[:3]
+    left.ended_at, excused.is_excused = timezone.now(), True
+    left.save(), excused.save()
+    assert drafted(assignment).total is None
+    Box.objects.get().skips.create(student=skipped.student)
     assert drafted(assignment).total == 100
 
 
@@ -115,11 +120,32 @@ def test_a_faulty_override_is_refused(text, fault):
         rule_sets.import_toml(f"{DEFAULTS}\n{text}".encode(), None)
 
 
-def test_an_override_that_has_lost_its_department_is_pointed_out(client_of):
-    rated(*[5] * 5)
-    set_rules(MECHANICS, bands__good=75)
-    office = client_of(staff("office"))
+def test_an_override_outlasts_its_departments_renaming_in_drafts_and_publications(client_of):
+    assignment, office = rated(*[4] * 5), client_of(staff("office"))
+    set_rules(MECHANICS, bands__good=70, bands__excellent=75)
+    publish()
     Department.objects.update(name="Engineering")
+    assert "Excellent from 75" in working_page(office, assignment)
+    assert drafted(assignment).band == "excellent"
+    assert "[department.Engineering.bands]" in rule_sets.to_toml(rule_sets.current().rules)
+
+
+def test_an_override_that_matches_nothing_any_more_is_pointed_out(client_of):
+    rated(*[5] * 5, course_type="Laboratory")
+    set_rules(LABORATORY, bands__good=75)
+    Section.objects.update(course_type="Lab")
     results.compute_draft(TermFactory(), None)
+    office = client_of(staff("office"))
     assert "applies to nobody" in office.get("/rules/").text
     assert "Overrides that match no roster" in office.get("/results/publish/").text
+
+
+def test_a_teachers_form_about_the_class_is_no_self_assessment():
+    assignment = rated(*[4] * 5)
+    about_class = questionnaire("The class")
+    part = Part.objects.create(
+        round=Round.objects.get(), party="self", questionnaire=about_class, is_anonymous=False, counts=False
+    )
+    subject = part.subjects.create(section=assignment.section)
+    subject.ratings.create(questionnaire=about_class, rater=assignment.teacher, answers=bytes([1, 1, 1]))
+    assert list(drafted(assignment).working["parties"]) == ["student"]
