@@ -33,7 +33,7 @@ class Calculation:
 
 
 def calculate(term: Term, rules: Rules) -> Calculation:
-    gathered, marks = evidence.gather(term, rules), MarkBook(term, with_students=True)
+    gathered, marks = evidence.gather(term, rules), MarkBook(term)
     verdicts = judge(gathered.cases, marks.counts(rules), rules)
     figures, uncertainties = _class_figures(verdicts), _uncertainties(verdicts)
     teachers: list[Row] = []
@@ -94,7 +94,9 @@ def _class_rows(verdict: Verdict, rules: Rules, places: int | None, figures: dic
             "ballots": sum(
                 turnout.ballots for turnout in counted or [box.turnout for box in taught.left_out]
             ),
-            "evidence": [working.of_source(source, places) for source in taught.sources],
+            "evidence": [
+                working.of_source(*one, places) for one in zip(taught.sources, taught.batches, strict=True)
+            ],
             "left_out": [working.of_left_out(box, rules) for box in taught.left_out],
             **figures.get(taught.id, {}),
         }

@@ -49,7 +49,7 @@ def voidable_boxes(term: Term, teacher: Person) -> QuerySet[Box]:
 
 def voidable_ratings(term: Term, teacher: Person) -> QuerySet[Rating]:
     return Rating.objects.filter(
-        subject__part__in=released.summative_parts(term), subject__assignment__teacher=teacher
+        subject__part__in=released.counting_parts(term), subject__assignment__teacher=teacher
     )
 
 

@@ -23,7 +23,7 @@ VOID, UNSEALED = "void", "unsealed"
 class Source(NamedTuple):
     """A box that counts or a named rating, with its ballots' scores added up."""
 
-    batch: released.Batch  # Without the trimmed ballots.
+    party: str
     tally: Tally
     turnout: Turnout | None = None  # Only a box has one.
     trimmed: int = 0  # From each end.
@@ -46,7 +46,14 @@ class Taught(NamedTuple):
     enrolled: int
     has_ended: bool
     sources: list[Source]
+    batches: list[released.Batch]  # Each source's answers, without the trimmed ballots.
     left_out: list[LeftOut]
+
+    def add(
+        self, batch: released.Batch, tally: Tally, turnout: Turnout | None = None, trimmed: int = 0
+    ) -> None:
+        self.sources.append(Source(batch.party, tally, turnout, trimmed))
+        self.batches.append(batch)
 
 
 @dataclass
@@ -91,7 +98,7 @@ def gather(term: Term, rules: Rules) -> Evidence:
     for batch in batches:
         if not batch.is_box:
             tally = scorer(batch.questionnaire.pk).tally(batch.answers)
-            owners[batch.assignment_id][0].sources.append(Source(batch, tally))
+            owners[batch.assignment_id][0].add(batch, tally)
             whole.append(batch)
 
     released_boxes = {batch.id: batch for batch in batches if batch.is_box}
@@ -109,7 +116,7 @@ def gather(term: Term, rules: Rules) -> Evidence:
         elif why := turnout.why_withheld(box_rules):
             taught.left_out.append(LeftOut(why, turnout))
         else:
-            taught.sources.append(_of_box(released_boxes[box], turnout, box_rules, trims))
+            _add_box(taught, released_boxes[box], turnout, box_rules, trims)
             whole.append(released_boxes[box])
     return Evidence(cases, whole, trims)
 
@@ -117,7 +124,7 @@ def gather(term: Term, rules: Rules) -> Evidence:
 def by_party(sources: Iterable[Source]) -> dict[str, Tally]:
     tallies = defaultdict(list)
     for source in sources:
-        tallies[source.batch.party].append(source.tally)
+        tallies[source.party].append(source.tally)
     return {party: pooled(party_tallies) for party, party_tallies in tallies.items()}
 
 
@@ -127,13 +134,15 @@ def scorer(questionnaire_id: UUID) -> BallotScorer:
     return BallotScorer([q.weight for q in indicators if q.weight], [q.top for q in indicators])
 
 
-def _of_box(batch: released.Batch, turnout: Turnout, rules: BoxRules, trims: dict[str, int]) -> Source:
+def _add_box(
+    taught: Taught, batch: released.Batch, turnout: Turnout, rules: BoxRules, trims: dict[str, int]
+) -> None:
     turnout = turnout._replace(ballots=len(batch.answers))  # An import may have swapped them since.
     each_end = trims.setdefault(f"{batch.id}.{batch.revision}", turnout.trimmed(rules))
     kept, tally = scorer(batch.questionnaire.pk).trim(batch.answers, each_end)
     if each_end or rules.floor > batch.floor:
         batch = replace(batch, answers=kept, floor=turnout.floor(rules))
-    return Source(batch, tally, turnout, each_end)
+    taught.add(batch, tally, turnout, each_end)
 
 
 def _cases(term: Term, rated: set[int]) -> list[Case]:
@@ -157,7 +166,7 @@ def _cases(term: Term, rated: set[int]) -> list[Case]:
             home = homes[teacher]
             cases[teacher] = Case(teacher, names[0], names[1], names[2], home, departments[home])
         enrolled = sizes.get(section, 0)
-        cases[teacher].classes.append(Taught(pk, section, code, course, enrolled, bool(ended_at), [], []))
+        cases[teacher].classes.append(Taught(pk, section, code, course, enrolled, bool(ended_at), [], [], []))
         students_by_type[teacher][course_type] += 0 if ended_at else enrolled
     for teacher, students in students_by_type.items():
         cases[teacher].course_type = students.most_common(1)[0][0]  # A tie goes to the first section by code.

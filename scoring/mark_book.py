@@ -1,38 +1,39 @@
 """A term's marks, held so that they can be scored again quickly under other rules."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
+from accounts.models import Person
 from campus.models import Mark, Term
 from scoring.formulas.rules import Rules
 from scoring.formulas.students import StudentScore, student_score
 from scoring.formulas.teachers import MarkCounts
 
-Cells = tuple[str, str, str]
-
 
 class MarkBook:
     """Thousands of students share the same three cells, so each distinct three are scored once."""
 
-    def __init__(self, term: Term, *, with_students: bool) -> None:
-        rows = term.sections.values_list("pk", "code", "department__name", "course_type")
-        self._sections = {section: details for section, *details in rows}
-        columns = ["enrolment__section", "coursework", "exam", "total"]
+    def __init__(self, term: Term) -> None:
         marks = Mark.objects.filter(enrolment__section__term=term).values_list(
-            *columns, *["enrolment__student__code"] * with_students
+            "enrolment__section", "enrolment__student", "coursework", "exam", "total"
         )
-        positions: defaultdict[Cells, int] = defaultdict(count().__next__)
-        self._marks: defaultdict[int, list[int]] = defaultdict(list)
-        self._students: defaultdict[int, list[str]] = defaultdict(list)
-        for row in marks.iterator(10_000):
-            self._marks[row[0]].append(positions[row[1:4]])
-            if with_students:
-                self._students[row[0]].append(row[4])
+        positions: defaultdict[tuple[str, str, str], int] = defaultdict(count().__next__)
+        # By section: each mark's position among the distinct cells, and its student's id.
+        self._marks: defaultdict[int, array[int]] = defaultdict(lambda: array("q"))
+        self._students: defaultdict[int, array[int]] = defaultdict(lambda: array("q"))
+        for section, run in groupby(marks.iterator(10_000), itemgetter(0)):
+            rows = list(run)
+            self._marks[section].extend(map(positions.__getitem__, map(itemgetter(2, 3, 4), rows)))
+            self._students[section].extend(map(itemgetter(1), rows))
         self._cells = list(positions)
+        sections = term.sections.values_list("pk", "code", "department__name", "course_type")
+        self._sections = {section: details for section, *details in sections}
         self._scored: dict[Any, list[StudentScore]] = {}
 
     def counts(self, rules: Rules) -> dict[int, MarkCounts]:
@@ -48,15 +49,18 @@ class MarkBook:
 
     def sheets(self, rules: Rules) -> list[dict[str, Any]]:
         """The fields of each MarkSheet."""
-        sheets = {}
+        sheets, codes = {}, dict(Person.objects.values_list("pk", "code"))
         for sections, scores in self._by_rules(rules):
-            shown = [(None if score.total is None else str(score.total), score.status) for score in scores]
+            totals = [None if score.total is None else str(score.total) for score in scores]
+            statuses = [score.status for score in scores]
             for section in sections:
-                marks = sorted(zip(self._students[section], self._marks[section], strict=True))
+                marks = self._marks[section]
+                columns = ((codes, self._students[section]), (totals, marks), (statuses, marks))
+                rows = zip(*(map(values.__getitem__, keys) for values, keys in columns), strict=True)
                 sheets[section] = {
                     "section_id": section,
                     "section_code": self._sections[section][0],
-                    "rows": [(student, *shown[position]) for student, position in marks],
+                    "rows": sorted(rows, key=itemgetter(0)),
                 }
         return [sheets[section] for section in sorted(sheets)]
 
@@ -64,14 +68,12 @@ class MarkBook:
         """Each group of sections under the same rules, with the score of every distinct mark under them."""
         groups = defaultdict(list)
         for section in self._marks:
-            if section in self._sections:  # Else it was imported between the two queries.
-                groups[rules.target_for(*self._sections[section][1:])].append(section)
+            groups[rules.target_for(*self._sections[section][1:])].append(section)
         scored: dict[Any, list[StudentScore]] = {}
         for target, sections in groups.items():
             own = rules.under(target)
             key = (own.marks, *own.words.values())
-            scored[key] = (
-                scored.get(key) or self._scored.get(key) or [student_score(*c, own) for c in self._cells]
-            )
+            if key not in scored:
+                scored[key] = self._scored.get(key) or [student_score(*cells, own) for cells in self._cells]
             yield sections, scored[key]
         self._scored = scored  # Only the last rules' scores are kept: most changes leave marks alone.

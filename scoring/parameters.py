@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from campus.mark_words import GRADE_WORDS
 from common.errors import Refusal
@@ -26,7 +27,7 @@ GROUP_LABELS = {
     "boxes": _("Which student ballots count"),
     "adjustment": _("Adjustment for students' marks"),
     "bands": _("Bands"),
-    "quota": _("Quota"),
+    "quota": pgettext_lazy("of a band", "Quota"),
     "incident": _("Teaching incident"),
     "marks": _("A student's total"),
     "words": _("What a mark in words is worth"),

@@ -100,9 +100,11 @@ def preview(term: Term, proposed: Rules, viewer: Person) -> Preview:
 
 @lru_cache(maxsize=1)
 def _basis(term: Term, _stamp: str) -> _Basis:
-    return _Basis(
-        evidence.gather(term, rule_sets.for_term(term).rules).cases, MarkBook(term, with_students=False)
-    )
+    cases = evidence.gather(term, rule_sets.for_term(term).rules).cases
+    for case in cases:
+        for taught in case.classes:
+            taught.batches.clear()  # Only sums stay in memory, never ballots.
+    return _Basis(cases, MarkBook(term))
 
 
 def _places(cases: list[Case], marks: MarkBook, rules: Rules) -> list[Place]:

@@ -50,9 +50,9 @@ def of_teacher(verdict: Verdict, places: int | None) -> dict[str, Any]:
     }
 
 
-def of_source(source: Source, places: int | None) -> dict[str, Any]:
+def of_source(source: Source, batch: Batch, places: int | None) -> dict[str, Any]:
     return {
-        **of_batch(source.batch),
+        **of_batch(batch),
         "count": source.tally.count,
         "sum": _shown(source.tally.total, places),
         "trimmed": source.trimmed,

@@ -12,7 +12,7 @@ from accounts.models import Person
 from campus.models import Term
 from campus.pages import term_page
 from monitoring import feedback
-from scoring import changes, freshness, results, teacher_working, visibility, years
+from scoring import changes, results, teacher_working, visibility, years
 from scoring.models import ResultSet, TeacherResult
 
 
@@ -59,7 +59,6 @@ def _result_page(
         "awaiting": []
         if result
         else visibility.awaiting_marks(request.user, result_set.term_id).select_related("course"),
-        "is_outdated": result_set.is_draft and freshness.last_known(result_set),
         **feedback.context([source for class_result in classes for source in class_result.evidence]),
     }
     if result:

@@ -73,12 +73,7 @@ def test_a_draft_says_when_it_is_out_of_date(client_of, change):
     assert "out of date" not in office.get("/results/").text
     change(assignment)
     assert "may be out of date" in office.get("/results/").text
-    for path in (
-        "/results/check-draft/",
-        "/results/",
-        "/results/publish/",
-        f"/results/teachers/{assignment.teacher_id}/",
-    ):
+    for path in ("/results/check-draft/", "/results/", "/results/publish/"):
         assert "is out of date" in office.get(path).text
 
 
