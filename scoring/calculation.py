@@ -12,7 +12,7 @@ from evaluation.models import Party
 from scoring import evidence, quality, working
 from scoring.evidence import Taught
 from scoring.formulas import margins
-from scoring.formulas.ballots import Tally
+from scoring.formulas.ballots import Tally, pooled
 from scoring.formulas.rules import WEIGHTED_PARTIES, Rules
 from scoring.formulas.steadying import steady
 from scoring.mark_book import MarkBook
@@ -119,7 +119,8 @@ def _class_figures(verdicts: list[Verdict]) -> dict[int, Row]:
 
 
 def _students(taught: Taught) -> Tally | None:
-    return evidence.by_party(taught.sources).get(Party.STUDENT)
+    tallies = [source.tally for source in taught.sources if source.party == Party.STUDENT]
+    return pooled(tallies) if tallies else None
 
 
 def _rounded(value: Fraction | float | None) -> Decimal | None:

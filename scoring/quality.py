@@ -3,29 +3,26 @@
 from collections import defaultdict
 from itertools import combinations
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 
 from common.rounding import round_half_up
-from evaluation.models import Party, Questionnaire
+from evaluation.models import Party
 from evaluation.released import Batch
 from scoring.evidence import Evidence, by_party
 from scoring.formulas import reliability
 
 
 def of_term(evidence: Evidence) -> list[dict[str, Any]]:
-    batches: defaultdict[Questionnaire, defaultdict[str, list[Batch]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
+    batches: defaultdict[UUID, defaultdict[str, list[Batch]]] = defaultdict(lambda: defaultdict(list))
     for batch in evidence.whole_batches:
-        batches[batch.questionnaire][batch.party].append(batch)
+        batches[batch.questionnaire.id][batch.party].append(batch)
     scores = _class_scores(evidence)
     return [
         {
-            "questionnaire": str(questionnaire.pk),
-            "parties": [
-                _of_party(questionnaire, party, own[party]) for party in Party.values if party in own
-            ],
+            "questionnaire": str(questionnaire),
+            "parties": [_of_party(party, own[party]) for party in Party.values if party in own],
             "agreement": [
                 _agreement(first, second, own, scores)
                 for first, second in combinations(Party.values, 2)
@@ -36,8 +33,8 @@ def of_term(evidence: Evidence) -> list[dict[str, Any]]:
     ]
 
 
-def _of_party(questionnaire: Questionnaire, party: str, batches: list[Batch]) -> dict[str, Any]:
-    tops = [indicator.top for indicator in questionnaire.indicators]
+def _of_party(party: str, batches: list[Batch]) -> dict[str, Any]:
+    tops = [indicator.top for indicator in batches[0].questionnaire.indicators]
     answers = np.concatenate([batch.answers for batch in batches])[:, : len(tops)]
     return {
         "party": party,
