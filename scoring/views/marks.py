@@ -20,8 +20,7 @@ from common.tables import NumberColumn, SearchFilter, Table, table_page
 from common.templatetags import tag
 from scoring import rule_sets
 from scoring.forms import ReasonForm
-from scoring.formulas.students import student_score
-from scoring.models import MarkStatus
+from scoring.student_working import explain
 
 
 class SectionFilter(django_filters.FilterSet):
@@ -90,15 +89,7 @@ def show_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
     rows = []
     for enrolment in section.enrolments.select_related("student", "mark").order_by("student__code"):
         if mark := getattr(enrolment, "mark", None):
-            score = student_score(mark.coursework, mark.exam, mark.total, rules)
-            rows.append(
-                {
-                    "student": enrolment.student,
-                    "mark": mark,
-                    "score": score,
-                    "status": MarkStatus(score.status),
-                }
-            )
+            rows.append({"student": enrolment.student, "mark": mark, "working": explain(mark, rules)})
         elif not enrolment.ended_at:
             rows.append({"student": enrolment.student})
     context = {
