@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from common.errors import Refusal
+from common.sheets.grids import Merge
 from common.sheets.sheet import MAX_UNPACKED_BYTES, MEGABYTE, check_size
 
 # Both skip cells that only have a style, as the parser does.
@@ -69,9 +70,13 @@ class _OdsExtent:
 
     def __init__(self) -> None:
         self.earlier_cells = self.rows = self.columns = self.row = self.column = 0
+        self.name = ""
+        self.merges: dict[str, list[Merge]] = {}
 
     def visit(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "table:table":
+            self.name = attributes["table:name"]
+            self.merges[self.name] = []
             self.earlier_cells += self.rows * self.columns
             self.rows = self.columns = self.row = 0
         elif tag == "table:table-row":
@@ -79,16 +84,20 @@ class _OdsExtent:
             self.column = 0
         elif tag in ("table:table-cell", "table:covered-table-cell"):
             self.column += int(attributes.get("table:number-columns-repeated", 1))
-            if int(attributes.get("table:number-rows-spanned", 1)) > 1:
-                # The parser does not report an .ods file's merges, so the cells below would read as empty.
-                raise Refusal(_("Merged cells cannot be read from an .ods file. Save it as .xlsx."))
+            down = int(attributes.get("table:number-rows-spanned", 1))
+            across = int(attributes.get("table:number-columns-spanned", 1))
+            if down > 1 or across > 1:
+                top, left = self.row - 1, self.column - 1
+                self.merges[self.name].append(((top, left), (top + down - 1, left + across - 1)))
             if "office:value-type" in attributes:
                 self.rows, self.columns = self.row, max(self.columns, self.column)
                 check_size(self.rows, self.columns, self.earlier_cells + self.rows * self.columns)
 
 
-def check_ods(archive: ZipFile) -> None:
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = _OdsExtent().visit
+def check_ods(archive: ZipFile) -> dict[str, list[Merge]]:
+    """Returns the merged cells by sheet."""
+    parser, extent = expat.ParserCreate(), _OdsExtent()
+    parser.StartElementHandler = extent.visit
     with archive.open("content.xml") as part:
         parser.ParseFile(part)
+    return extent.merges

@@ -20,14 +20,10 @@ _MAX_CHAOS = 0.2
 _DELIMITERS = ",;\t"
 _SAMPLE_LENGTH = 50_000
 _SEPARATOR_LINE = re.compile(r'"?sep=([,;|\t])"?[,;\t]*(\r\n|\r|\n)', re.IGNORECASE)
-_MARKUP = re.compile(r"\s*<(!|\?xml|html|head|meta|style|body|table)", re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
-def read_delimited(data: bytes, name: str) -> Sheet:
-    text = _decode(data)
-    if _MARKUP.match(text):
-        raise Refusal(_("The file is a web page or XML. Open it in Excel and save it as .xlsx."))
+def read_delimited(text: str, name: str) -> Sheet:
     if stated := _SEPARATOR_LINE.match(text):
         # Excel hides this line, so it has no row number.
         return Sheet(name, _rows(text[stated.end() :], stated[1]))
@@ -35,7 +31,7 @@ def read_delimited(data: bytes, name: str) -> Sheet:
     return Sheet(name, _rows(text, min(_DELIMITERS, key=lambda delimiter: _misfit(sample, delimiter))))
 
 
-def _decode(data: bytes) -> str:
+def decode(data: bytes) -> str:
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     match = min(matches, key=_doubt, default=None)
     text = "" if match is None else str(match)

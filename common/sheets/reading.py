@@ -5,9 +5,12 @@ from pathlib import PurePath
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from common.sheets.delimited import read_delimited
+from common.sheets.delimited import decode, read_delimited
+from common.sheets.grids import password_refusal
+from common.sheets.markup import is_markup, read_markup
+from common.sheets.old_workbook import read_old_workbook
 from common.sheets.sheet import MAX_FILE_BYTES, MEGABYTE, Sheet
-from common.sheets.workbook import password_refusal, read_workbook
+from common.sheets.workbook import read_workbook
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
@@ -37,7 +40,8 @@ def _read(data: bytes, name: str) -> list[Sheet]:
     if data.startswith(_OLD_OFFICE):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise password_refusal()
-        raise Refusal(_("The file is in an old Office format, such as .xls. Save it as .xlsx."))
+        return read_old_workbook(data)
     if data.startswith(_OTHER_KINDS):
-        raise Refusal(_("The file is not a spreadsheet. Use an .xlsx, .ods or CSV file."))
-    return [read_delimited(data, name)]
+        raise Refusal(_("The file is not a spreadsheet. Use an .xlsx, .xls, .ods or CSV file."))
+    text = decode(data)
+    return read_markup(text, name) if is_markup(text) else [read_delimited(text, name)]

@@ -89,10 +89,17 @@ def _body(header: Header, vocabulary: Vocabulary, required: Collection[str]) -> 
     """The rows under the header, each at least as wide as it, without repeats of the header."""
     faults = Faults({})
     rows = _without_headers(header, vocabulary, required, faults)
-    width = len(header.row.cells)
-    named_width = max(position for position, text in enumerate(header.row.cells, start=1) if text)
+    faults.found += overfull_rows(header.row, rows)
+    faults.raise_if_any()
+    if not rows:
+        raise Refusal(_("The file has a header, but no rows under it."))
+    return padded(rows, len(header.row.cells))
+
+
+def overfull_rows(header: Row, rows: Sequence[Row]) -> Iterator[Fault]:
+    named_width = max(position for position, text in enumerate(header.cells, start=1) if text)
     # An unquoted comma can push an empty last cell out. Only a delimiter that ends every row is harmless.
-    usual_width = max(width, min((len(row.cells) for row in rows), default=0))
+    usual_width = max(len(header.cells), min((len(row.cells) for row in rows), default=0))
     for number, cells in rows:
         if len(cells) > usual_width or any(cells[named_width:]):
             extra = next((at for at in range(named_width, len(cells)) if cells[at]), usual_width)
@@ -100,10 +107,10 @@ def _body(header: Header, vocabulary: Vocabulary, required: Collection[str]) -> 
                 "The row has more cells than the header. Give this column a header, "
                 "or look for a comma that has split a cell in two."
             )
-            faults.found.append(Fault(number, Column(extra, ""), cause))
-    faults.raise_if_any()
-    if not rows:
-        raise Refusal(_("The file has a header, but no rows under it."))
+            yield Fault(number, Column(extra, ""), cause)
+
+
+def padded(rows: Iterable[Row], width: int) -> list[Row]:
     return [
         row if len(row.cells) >= width else Row(row.number, row.cells + ("",) * (width - len(row.cells)))
         for row in rows

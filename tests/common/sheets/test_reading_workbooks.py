@@ -90,7 +90,6 @@ def test_an_ods_file_is_read():
         (workbook({"A1": ("=1+1", None, "")}), "never calculated"),
         (archive({"word/document.xml": "<document/>"}), "another kind of document"),
         (ods('table:number-rows-repeated="900000"', 'table:number-columns-repeated="90"'), "cells"),
-        (ods(cell='table:number-rows-spanned="2"'), "Merged cells"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
