@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from evaluation import questionnaires
 from imports.fields import Field
-from imports.kinds import marks, people, questionnaire, ratings, roster, roster_rows, rules
+from imports.kinds import marks, people, questionnaire, ratings, roster, roster_fields, rules
 from imports.upload import Upload, Write
 
 
@@ -19,15 +20,26 @@ class Kind:
     prepare: Callable[[Upload], Write]
     fields: Sequence[Field] = ()
     options: tuple[str, ...] = ()  # Attributes of an Upload.
+    questions: tuple[str, ...] = ()  # The options of what its files may leave open.
+    takes_several_files: bool = True
+    is_stored: bool = True  # Between the preview and the import.
+
+    def fields_with(self, questionnaire: str) -> Sequence[Field]:
+        """A ratings file also has a column for each question."""
+        if "questionnaire" in self.options:
+            return ratings.fields_for(questionnaires.find(questionnaire))
+        return self.fields
 
 
 _KINDS = [
     Kind(
         "people",
         _("People"),
-        _("Add staff and students, give them roles and correct their details. Nobody is removed."),
+        _("Add staff and students, give them roles and correct their details."),
         people.prepare,
         people.FIELDS,
+        ("remove_missing",),
+        ("people-are",),
     ),
     Kind(
         "roster",
@@ -36,8 +48,9 @@ _KINDS = [
             "Load who teaches and attends each section. The term, its courses and its people are created as needed."
         ),
         roster.prepare,
-        roster_rows.FIELDS,
-        ("term",),
+        roster_fields.FIELDS,
+        ("term", "remove_missing"),
+        ("teacher-id", "fill-down"),
     ),
     Kind(
         "questionnaire",
@@ -46,6 +59,7 @@ _KINDS = [
         questionnaire.prepare,
         questionnaire.FIELDS,
         ("name",),
+        takes_several_files=False,
     ),
     Kind(
         "marks",
@@ -54,6 +68,7 @@ _KINDS = [
         marks.prepare,
         marks.FIELDS,
         ("term", "section"),
+        ("weighted", "fill-down"),
     ),
     Kind(
         "ratings",
@@ -64,12 +79,15 @@ _KINDS = [
         ratings.prepare,
         ratings.FIELDS,
         ("term", "questionnaire", "section", "teacher", "party", "replace"),
+        ("best", "fill-down"),
+        is_stored=False,
     ),
     Kind(
         "rules",
         _("Scoring rules"),
         _("Load a TOML file as the next version of the scoring rules."),
         rules.prepare,
+        takes_several_files=False,
     ),
 ]
 KINDS = {kind.name: kind for kind in _KINDS}

@@ -9,7 +9,7 @@ from django.db.models import Model, QuerySet
 
 from accounts.models import Department
 from common.sheets.cells import fold
-from imports.upload import Tally
+from imports.upload import Listing, Tally, added_and_changed
 
 BATCH_SIZE = 5000
 
@@ -53,6 +53,16 @@ class Changes:
     def tally(self, label: str) -> Tally:
         added, changed = len(self.added), len(self.changed)
         return Tally(label, added, changed, len(self.given) - added - changed)
+
+    def listings(self, label: str) -> list[Listing]:
+        added = [f"{code} {values.get('name', '')}".strip() for code, values in self.added.items()]
+        changed = [
+            f"{code}: "
+            + "; ".join(f"{self.stored[code][key] or '—'} → {new or '—'}" for key, new in values.items())
+            for code, values in self.changed.items()
+            if values
+        ]
+        return added_and_changed(label, added, changed)
 
     def save(self, related: Mapping[str, Mapping[str, int]], **of_new_rows: Any) -> dict[str, int]:
         """Write, and return every primary key by code. `related` gives the keys that each relation's values mean."""

@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from django.utils.translation import gettext as _
 
-from accounts.models import Person, Role
+from accounts.models import Person, Role, RoleName
 from common.errors import Refusal
 from common.sheets.cells import fold
 from imports.changes import Changes, Departments, batches
 from imports.codes import Codes
-from imports.upload import Tally
+from imports.upload import Listing, Tally, added_and_changed
 
 Grant = tuple[str, str | None]  # A role, and its department's name or None for the college.
 
@@ -17,7 +17,14 @@ Grant = tuple[str, str | None]  # A role, and its department's name or None for 
 class Directory:
     def __init__(self) -> None:
         self.people = Changes(
-            Person.objects.all(), "name", "kind", "department__name", "class_name", "title", "email"
+            Person.objects.all(),
+            "name",
+            "kind",
+            "department__name",
+            "class_name",
+            "title",
+            "email",
+            "is_active",
         )
         self.codes = Codes(self.people.stored)
         self.departments = Departments()
@@ -59,6 +66,15 @@ class Directory:
 
     def tallies(self) -> list[Tally]:
         return [self.people.tally(_("People")), self.departments.tally(_("Departments"))]
+
+    def listings(self) -> list[Listing]:
+        roles = [
+            f"{code} {RoleName(role).label} {place or ''}".strip() for code, (role, place) in self._granted
+        ]
+        return self.people.listings(_("People")) + added_and_changed(_("Roles"), roles, [])
+
+    def describe(self, code: str) -> str:
+        return f"{self.people.stored[code]['name']} ({code})"
 
     def save(self) -> tuple[dict[str, int], dict[str, int]]:
         """Write, and return the primary keys of people by ID and of departments by name."""

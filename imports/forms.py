@@ -2,25 +2,38 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from accounts.guards import SignedInRequest
+from accounts.models import Person
 from campus import terms
-from campus.models import Term
+from campus.models import Section, Term
 from common.forms import posted
 from common.sheets.sheet import MEGABYTE
 from evaluation import questionnaires
 from evaluation.models import Party
+from imports import corrections
 from imports.catalogue import Kind
+from imports.upload import File
 
 WITHOUT_COLUMN = _("Only for a file without this column.")
 
 
-class UploadForm(forms.Form):
-    """The file, and those of the options that its kind takes."""
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
 
-    file = forms.FileField(label=_("File"))
+
+class FilesField(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> list[File]:
+        clean_one = super().clean
+        files = [clean_one(file) for file in (data if isinstance(data, list) and data else [data or None])]
+        return [File(file.name, file.read()) for file in files]
+
+
+class OptionsForm(forms.Form):
+    """Those of the options that a kind takes. A `section` fixes them, for an upload from its mark sheet."""
+
     term = forms.ChoiceField(label=_("Term"))
     name = forms.CharField(
         label=_("The questionnaire's name"),
@@ -43,10 +56,17 @@ class UploadForm(forms.Form):
         required=False,
     )
 
-    def __init__(self, request: HttpRequest, kind: Kind) -> None:
-        super().__init__(posted(request), request.FILES or None)
-        self.fields: dict[str, Any] = {name: self.fields[name] for name in ("file", *kind.options)}
-        self._describe_file(request, kind)
+    def __init__(
+        self, owner: Person, kind: Kind, section: Section | None, *data: Any, **options: Any
+    ) -> None:
+        super().__init__(*data, **options)
+        self.owner, self.kind = owner, kind
+        self.fixed = {"term": section.term.code, "section": section.code} if section else {}
+        self.fields: dict[str, Any] = {
+            name: field
+            for name, field in self.fields.items()
+            if name in kind.options and name not in self.fixed
+        }
         if "questionnaire" in self.fields:
             latest = questionnaires.latest_versions()
             self.fields["questionnaire"].choices = [(one.name, str(one)) for one in latest]
@@ -60,14 +80,49 @@ class UploadForm(forms.Form):
         elif "term" in self.fields:
             self.fields["term"].choices = [(term.code, term.code) for term in Term.objects.reverse()]
 
-    def _describe_file(self, request: HttpRequest, kind: Kind) -> None:
-        field, limit = self.fields["file"], settings.FILE_UPLOAD_MAX_MEMORY_SIZE
-        megabytes = {"limit": limit // MEGABYTE}
-        if kind.fields:
-            field.help_text = _("An .xlsx, .ods or CSV file of up to %(limit)d MB.") % megabytes
+    def options(self) -> dict[str, Any]:
+        """Attributes of an Upload. Corrected columns are remembered for the next file."""
+        given = {name: value for name, value in self.cleaned_data.items() if name != "file"}
+        columns = corrections.updated(
+            self.owner, self.kind.name, given.get("questionnaire", ""), self._posted("column")
+        )
+        answers = {name: answer for name, answer in self._posted("answer").items() if answer}
+        sheet = self.data.get("sheet", "").replace("\0", "")
+        return given | self.fixed | {"sheet": sheet, "columns": columns, "answers": answers}
+
+    def _posted(self, prefix: str) -> dict[str, str]:
+        """The fields that the file itself gives rise to. The import passes over any that mean nothing to it."""
+        return {
+            name.removeprefix(f"{prefix}:"): value
+            for name, value in self.data.items()
+            if name.startswith(f"{prefix}:") and "\0" not in name + value
+        }
+
+
+class UploadForm(OptionsForm):
+    def __init__(self, request: SignedInRequest, kind: Kind, section: Section | None = None) -> None:
+        super().__init__(request.user, kind, section, posted(request), request.FILES or None)
+        self.fields = {"file": self._file_field(request), **self.fields}
+
+    @property
+    def uploaded(self) -> list[File]:
+        return self.cleaned_data["file"]
+
+    def _file_field(self, request: SignedInRequest) -> FilesField:
+        # A file that is never stored stays chosen while the page around it changes.
+        widget = (FilesInput if self.kind.takes_several_files else forms.FileInput)({"hx-preserve": True})
+        field, limit = FilesField(label=_("File"), widget=widget), settings.FILE_UPLOAD_MAX_MEMORY_SIZE
+        megabytes = {"limit": limit // MEGABYTE, "files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
+        if self.kind.takes_several_files:
+            field.help_text = (
+                _("Up to %(files)d .xlsx, .xls, .ods or CSV files, of %(limit)d MB in all.") % megabytes
+            )
+        elif self.kind.fields:
+            field.help_text = _("An .xlsx, .xls, .ods or CSV file of up to %(limit)d MB.") % megabytes
         # The upload handler drops the file of so large a request, which then seems to have none.
         if self.is_bound and int(request.META.get("CONTENT_LENGTH") or 0) > limit:
             too_large = _(
                 "The file is larger than %(limit)d MB. Split it up, or use the pingjiao import command."
             )
             field.error_messages["required"] = too_large % megabytes
+        return field

@@ -1,6 +1,6 @@
 """The one way in, for the command and the page alike."""
 
-from pathlib import PurePath
+from functools import partial
 
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
@@ -9,7 +9,8 @@ from django.utils.translation import gettext_noop
 from common import audit
 from common.errors import Refusal
 from imports.catalogue import KINDS
-from imports.upload import Summary, Upload
+from imports.examples import OnlyExamples
+from imports.upload import Summary, Upload, Write
 
 
 def import_file(kind: str, upload: Upload) -> Summary:
@@ -18,7 +19,20 @@ def import_file(kind: str, upload: Upload) -> Summary:
     The file is read and checked before the transaction begins, since the embedded database has one writer
     and students may be submitting. A dry run is the same work rolled back, so it cannot promise otherwise.
     """
-    write = KINDS[kind].prepare(upload)
+    return prepare(kind, upload)()
+
+
+def prepare(kind: str, upload: Upload) -> Write:
+    """Read and check the files, and return the function that writes them."""
+    if len(upload.files) > 1 and not KINDS[kind].takes_several_files:
+        raise Refusal(_("This kind of file is imported one at a time."))
+    try:
+        return partial(_write, kind, upload, KINDS[kind].prepare(upload))
+    except OnlyExamples as notice:
+        return partial(Summary, [], notice.reasons)
+
+
+def _write(kind: str, upload: Upload, write: Write) -> Summary:
     try:
         with transaction.atomic():
             summary = write()
@@ -33,7 +47,6 @@ def import_file(kind: str, upload: Upload) -> Summary:
 
 
 def _record(kind: str, upload: Upload, summary: Summary) -> None:
-    # A name that was not saved as UTF-8 arrives with characters that no database takes.
-    filename = "".join(filter(str.isprintable, PurePath(upload.filename).name))
+    filename = ", ".join(file.label for file in upload.files)
     subject = " · ".join(filter(None, [str(KINDS[kind].label), summary.subject, filename]))
     audit.record(upload.actor, gettext_noop("Imported a file"), subject, "; ".join(map(str, summary.tallies)))

@@ -1,13 +1,14 @@
-"""Who teaches or attends each section of a term, and whom a roster adds."""
+"""Who teaches or attends each section of a term, and whom a roster adds or leaves out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from django.db.models import Model
+from django.utils import timezone
 
 from campus.models import Term
 from imports.changes import batches
-from imports.upload import Tally
+from imports.upload import Listing, Tally, added_and_changed
 
 
 class Memberships:
@@ -15,7 +16,7 @@ class Memberships:
 
     def __init__(self, model: type[Model], person_field: str, term: Term | None) -> None:
         self._model, self._person_field = model, person_field
-        self.current: defaultdict[str, set[str]] = defaultdict(set)
+        self.current: defaultdict[str, dict[str, int]] = defaultdict(dict)
         self._ended: dict[tuple[str, str], int] = {}
         rows = model._default_manager.filter(section__term=term) if term else model._default_manager.none()
         stored = rows.values_list("section__code", f"{person_field}__code", "pk", "ended_at")
@@ -23,12 +24,16 @@ class Memberships:
             if ended_at:
                 self._ended[section, person] = pk
             else:
-                self.current[section].add(person)
+                self.current[section][person] = pk
         self.resumed: list[int] = []
         self._added: list[tuple[str, str]] = []
         self._unchanged = 0
+        self.missing: list[tuple[str, str]] = []
+        self._ending: list[int] = []
 
-    def put(self, section: str, people: Iterable[str]) -> None:
+    def put(self, section: str, people: Collection[str]) -> None:
+        if people:  # A file that lists nobody for a section says nothing about who has left it.
+            self.missing += [(section, person) for person in self.current[section] if person not in people]
         for person in people:
             if person in self.current[section]:
                 self._unchanged += 1
@@ -37,8 +42,15 @@ class Memberships:
             else:
                 self._added.append((section, person))
 
+    def end_missing(self) -> None:
+        """They end, and are not deleted: their ballots and marks stay."""
+        self._ending = [self.current[section][person] for section, person in self.missing]
+
+    def listings(self, label: str) -> list[Listing]:
+        return added_and_changed(label, [f"{section}: {person}" for section, person in self._added], [])
+
     def tally(self, label: str) -> Tally:
-        return Tally(label, len(self._added), len(self.resumed), self._unchanged)
+        return Tally(label, len(self._added), len(self.resumed), self._unchanged, len(self._ending))
 
     def save(self, sections: Mapping[str, int], people: Mapping[str, int]) -> None:
         manager, person_column = self._model._default_manager, f"{self._person_field}_id"
@@ -49,3 +61,5 @@ class Memberships:
             )
         for keys in batches(self.resumed):
             manager.filter(pk__in=keys).update(ended_at=None)
+        for keys in batches(self._ending):
+            manager.filter(pk__in=keys).update(ended_at=timezone.now())

@@ -1,37 +1,41 @@
-"""The templates to download. Their example rows make one small term, so they import in order as they are."""
+"""The templates to download. Their example rows would make one small term, but an import leaves them out."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.translation import get_language
 
+from campus.models import Section
 from common.sheets.cells import fold
 from common.sheets.writing import download
 from evaluation.models import Questionnaire
 from imports.catalogue import Kind
+from imports.examples import MARK
 from imports.fields import Field
-from imports.kinds import ratings
+from imports.headings import heading
+from imports.kinds import marks, ratings, roster_fields
 from scoring import rule_sets
 
-_SECTION = "EXAMPLE-01"
-_COURSE = [_SECTION, "EXAMPLE", "示例课程", "理论课", "示例系", "T0001", "示例教师"]
+_SECTION = f"{MARK}C01-1"
+_TEACHER, _EXPERT, _FIRST, _SECOND = (MARK + code for code in ("T01", "T02", "S01", "S02"))
+_COURSE = [_SECTION, f"{MARK}C01", "示例课程", "理论课", "示例系", _TEACHER, "示例教师"]
 _ROWS: dict[str, list[list[object]]] = {
     "people": [
-        ["T0001", "示例教师", "教职工", "示例系", "", "讲师", "teacher@example.edu", "教师"],
-        ["T0002", "示例督导", "教职工", "示例系", "", "教授", "", "教师;督导"],
-        ["S0001", "示例学生甲", "学生", "示例系", "示例2501", "", "", ""],
+        [_TEACHER, "示例教师", "教职工", "示例系", "", "讲师", "teacher@example.edu", "教师"],
+        [_EXPERT, "示例督导", "教职工", "示例系", "", "教授", "", "教师;督导"],
+        [_FIRST, "示例学生甲", "学生", "示例系", "示例2501", "", "", ""],
     ],
     "roster": [
-        [*_COURSE, "S0001", "示例学生甲", "示例2501", "周一1-2节", "A101"],
-        [*_COURSE, "S0002", "示例学生乙", "示例2501", "周一1-2节", "A101"],
+        [*_COURSE, _FIRST, "示例学生甲", "示例2501", "周一1-2节", "A101"],
+        [*_COURSE, _SECOND, "示例学生乙", "示例2501", "周一1-2节", "A101"],
     ],
     "questionnaire": [
-        ["教学态度", "q1", "备课充分", 40, "The teacher comes prepared", "Commitment", 5],
-        ["教学方法", "q2", "讲解清楚", 60, "The teacher explains clearly", "Method", 5],
-        ["", "overall", "总体评价", "", "Overall", "", 5],
+        ["教学态度", f"{MARK}q1", "备课充分", 40, "The teacher comes prepared", "Commitment", 5],
+        ["教学方法", f"{MARK}q2", "讲解清楚", 60, "The teacher explains clearly", "Method", 5],
     ],
-    "marks": [[_SECTION, "S0001", 85, 78, ""], [_SECTION, "S0002", 90, "缓考", ""]],
+    "marks": [[_SECTION, _FIRST, 85, 78, ""], [_SECTION, _SECOND, 90, "缓考", ""]],
 }
 
 
@@ -39,11 +43,30 @@ def sheet_template(kind: Kind) -> HttpResponse:
     return download(str(kind.label), _headers(kind.fields), _ROWS[kind.name], "xlsx")
 
 
+def mark_sheet(section: Section) -> HttpResponse:
+    """The section's students with the marks that they have so far, to fill in."""
+    code, student, *cells = marks.FIELDS
+    name = next(field for field in roster_fields.FIELDS if field.key == "student_name")
+    enrolled = section.enrolments.filter(ended_at=None).order_by("student__code")
+    rows = enrolled.values_list(
+        "student__code", "student__name", "mark__coursework", "mark__exam", "mark__total"
+    )
+    return download(
+        f"{section.code} {section.course.name}",
+        [heading(field) for field in (code, student, name, *cells)],
+        (
+            [section.code, *row[:2], *(Decimal(c) if c and c[0].isdigit() else c for c in row[2:])]
+            for row in rows
+        ),
+        "xlsx",
+    )
+
+
 def ratings_template(questionnaire: Questionnaire) -> HttpResponse:
     answers = [question.top for question in questionnaire.questions]
     rows = [
-        [_SECTION, "T0001", "学生", "", *answers, ""],
-        [_SECTION, "T0001", "督导", "T0002", *answers, "示例意见"],
+        [_SECTION, _TEACHER, "学生", "", *answers, ""],
+        [_SECTION, _TEACHER, "督导", _EXPERT, *answers, "示例意见"],
     ]
     return download(questionnaire.name, _headers(ratings.fields_for(questionnaire)), rows, "xlsx")
 
@@ -61,6 +84,7 @@ def rules_template() -> HttpResponse:
 
 def _headers(fields: Sequence[Field]) -> list[str]:
     """Chinese headers for Chinese readers, unless two questions have the same text."""
+    fields = [field for field in fields if field.in_template]
     names = [field.names[0] for field in fields]
     if get_language() == "en" or len(set(map(fold, names))) < len(names):
         return [field.key for field in fields]

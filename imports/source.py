@@ -1,75 +1,94 @@
-"""A file's table, read as records of parsed values."""
+"""An upload's tables, read as records of parsed values."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from common.sheets.cells import fold, shorten
-from common.sheets.faults import Fault, Faults
-from common.sheets.headers import MAX_ROWS_ABOVE_HEADER, Column, Vocabulary, find_header
-from common.sheets.reading import read_sheets
-from common.sheets.sheet import Row, Sheet
-from common.sheets.table import Table, find_table
+from common.sheets.sheet import Row
+from imports import examples, named_terms
 from imports.codes import loose
+from imports.faults import BlockFaults, Place
 from imports.fields import Field, Needs
-from imports.upload import Upload
+from imports.layout.blocks import Block
+from imports.layout.names import Names, Undecorate
+from imports.tables import Tables
+from imports.upload import Question, Upload, yes_or_no
 from imports.values import empty_cell
 
 Record = dict[str, Any]
-Undecorate = Callable[[str], Iterable[str]]
+Reader = Callable[[str], tuple[Any, str]]
 
-_FOOTER_LABEL = re.compile(
-    r"(合计|总计|平均[分值]?|平均成绩|制表人?|填表人?|审核人?|(制表|填表|打印)(日期|时间)|.{0,6}签[名字]|说明|备?注"
-    r"|total|average|mean)(:.*)?"
-)
-_IDENTIFYING = ("id", "key", "section", "student_id", "teacher_id")
-_NUMBERED = re.compile(r"(.+?)[.(-]?\d\)?")
-_LOOKS_LIKE_CODE = re.compile(r"[A-Za-z0-9]")
+_ROWS_PER_REPORT = 2000
 
 
 class Source:
-    """Iterating gives `(row number, {key: value})`, and notes the faults of cells in `faults`.
+    """Iterating gives `(place, {key: value})`, and notes the faults of cells in `faults`.
 
-    An empty cell, or a column that the file lacks, gives "". A cell with a fault gives None.
-    `undecorate` gives the names that may hide in a header, such as 平时成绩 in 平时成绩(30%).
+    An empty cell, or a column that the file lacks, gives "". A cell with a fault gives None. A table that
+    says nothing of its section takes the one of `sections` that its sheet or file is named after.
     """
 
-    def __init__(self, upload: Upload, fields: Sequence[Field], undecorate: Undecorate | None = None) -> None:
+    def __init__(
+        self,
+        upload: Upload,
+        fields: Sequence[Field],
+        undecorate: Undecorate | None = None,
+        sections: Collection[str] = (),
+    ) -> None:
+        self._upload = upload
         self.fields = {field.key: field for field in fields}
-        self.notes: list[str] = []
-        self.table = self._without_footer(
-            _find(read_sheets(upload.data, upload.filename), fields, undecorate)
-        )
-        self.columns = self.table.columns
-        self.faults = Faults(self.columns)
-        self._stand_ins = {field.key: self._stand_in(field, upload) for field in fields if field.option}
-        self._check_other_columns()
+        tables = Tables(upload, Names(fields, undecorate, upload.columns))
+        upload.report(0.3)
+        self.blocks = [block for layout in tables.layouts for block in layout.blocks]
+        self.faults = BlockFaults(upload, self.blocks, name_sheets=tables.has_several_sheets)
+        self.notes = [*tables.notes(), *examples.leave_out(self.blocks, self.faults)]
+        if "section" in self.fields:
+            self.notes += named_terms.check(tables.layouts, upload.term)
+        self._options = {
+            field.key: field.parse(given)
+            for field in fields
+            if field.option and (given := getattr(upload, field.option).strip())
+        }
+        self._readers = {key: self._reader(key) for key in self.fields}
+        self._constants = [self._constants_of(index, sections) for index in range(len(self.blocks))]
         self.faults.raise_if_any()
+        for index, block in enumerate(self.blocks):
+            self._fill_down(index, block)
 
-    def __iter__(self) -> Iterator[tuple[int, Record]]:
-        readers = [(key, column.position, self._reader(key)) for key, column in self.columns.items()]
-        absent = {key: self._stand_ins.get(key, "") for key in self.table.absent}
-        for number, cells in self.table.rows:
-            record: Record = absent.copy()
-            for key, position, read in readers:
-                record[key], fault = read(cells[position])
-                if fault:
-                    self.faults.add(number, key, fault)
-            yield number, record
+    def __iter__(self) -> Iterator[tuple[Place, Record]]:
+        total, done = sum(len(block.rows) for block in self.blocks), 0
+        for index, block in enumerate(self.blocks):
+            readers = [(key, column.position, self._readers[key]) for key, column in block.columns.items()]
+            constants = self._constants[index]
+            for number, cells in block.rows:
+                place, record = Place(index, number), constants.copy()
+                for key, position, read in readers:
+                    record[key], fault = read(cells[position])
+                    if fault:
+                        self.faults.add(place, key, fault)
+                yield place, record
+                if not (done := done + 1) % _ROWS_PER_REPORT:
+                    self._upload.report(0.3 + 0.3 * done / total)
 
-    def distinct(self, key: str) -> list[Any]:
+    def header(self, index: int) -> Place:
+        return Place(index, self.blocks[index].header.number)
+
+    def has(self, row: Place, key: str) -> bool:
+        """Whether the record's table has this column, or this detail above it."""
+        block = self.blocks[row.block]
+        return key in block.columns or key in block.details
+
+    def distinct(self, key: str, blocks: Sequence[Block] | None = None) -> list[Any]:
         """The different values in a column, without empty and faulty ones."""
-        position, read = self.columns[key].position, self._reader(key)
-        texts = dict.fromkeys(row.cells[position] for row in self.table.rows)
-        return [value for value, _fault in map(read, texts) if value]
+        texts = dict.fromkeys(text for block in blocks or self.blocks for text in block.cells(key))
+        return [value for value, _fault in map(self._readers[key], texts) if value]
 
-    def _reader(self, key: str) -> Callable[[str], tuple[Any, str]]:
-        field, stand_in = self.fields[key], self._stand_ins.get(key, "")
+    def _reader(self, key: str) -> Reader:
+        field, stand_in = self.fields[key], self._options.get(key, "")
 
         @cache
         def read(text: str) -> tuple[Any, str]:
@@ -90,64 +109,67 @@ class Source:
 
         return read
 
-    def _stand_in(self, field: Field, upload: Upload) -> str:
-        if given := getattr(upload, field.option).strip():
-            return field.parse(given)
-        if field.key not in self.columns:
-            cause = _(
-                "The column %(key)s / %(name)s is missing. Add it, or give one value for the whole file (--%(option)s)."
-            )
-            values = {"key": field.key, "name": field.names[0], "option": field.option}
-            self.faults.add(self.table.header.number, None, cause % values)
+    def _constants_of(self, index: int, sections: Collection[str]) -> Record:
+        """The values that all of a block's records share, since it has no column for them."""
+        block = self.blocks[index]
+        constants: Record = {
+            key: self._options.get(key, "") for key in self.fields if key not in block.columns
+        }
+        for key, detail in block.details.items():
+            constants[key], fault = self._readers[key](detail.text)
+            if fault:
+                self.faults.add(self.header(index), key, fault)
+        if constants.get("section") == "":
+            constants["section"] = self._section_in_name(block, sections)
+        for key, value in constants.items():
+            if (
+                value == ""
+                and (field := self.fields[key]).option
+                and not any(self.has(self.header(index), other) for other in field.unless)
+            ):
+                cause = _(
+                    "The column %(key)s / %(name)s is missing. Add it, or give one value for the whole file (--%(option)s)."
+                )
+                values = {"key": key, "name": field.names[0], "option": field.option}
+                self.faults.add(self.header(index), None, cause % values)
+        return constants
+
+    def _section_in_name(self, block: Block, sections: Collection[str]) -> str:
+        file = self._upload.files[0].label if len(self._upload.files) == 1 else ""
+        # A short number in a name is more likely a page, a month or a copy's count.
+        codes = [code for code in sections if len(code) > 3]
+        for name in (block.sheet, file):
+            named = [
+                code
+                for code in codes
+                if code in name and re.search(rf"(?<![A-Za-z0-9-]){re.escape(code)}(?!-?[A-Za-z0-9])", name)
+            ]
+            if len(named) == 1:
+                note = _("“%(name)s” was taken for the section %(section)s, by its name.")
+                self.notes.append(note % {"name": name, "section": named[0]})
+                return named[0]
         return ""
 
-    def _without_footer(self, table: Table) -> Table:
-        """Leave out totals and signature lines at the end, and say so."""
-        end = len(table.rows)
-        while end > 1 and _is_footer(table.rows[end - 1], table):
-            end -= 1
-        for row in table.rows[end:]:
-            self.notes.append(_("Row %(row)d was taken for a footer and left out.") % {"row": row.number})
-        return replace(table, rows=table.rows[:end])
-
-    def _check_other_columns(self) -> None:
-        """Say which columns are ignored, and refuse one that holds more people, as 学号2 does."""
-        header = [Column(position, text) for position, text in enumerate(self.table.header.cells) if text]
-        ignored = [column for column in header if column not in self.columns.values()]
-        identifying = {fold(column.header) for key, column in self.columns.items() if key in _IDENTIFYING}
-        for column in ignored:
-            if (numbered := _NUMBERED.fullmatch(fold(column.header))) and numbered[1] in identifying:
-                cause = _("This looks like a second block of the table. Move its rows under the first.")
-                self.faults.found.append(Fault(self.table.header.number, column, cause))
-        if ignored:
-            headers = ", ".join(shorten(column.header) for column in ignored)
-            self.notes.append(_("Columns that were ignored: %(columns)s.") % {"columns": headers})
-
-
-def _find(sheets: Sequence[Sheet], fields: Sequence[Field], undecorate: Undecorate | None) -> Table:
-    required = [field.key for field in fields if not field.is_optional and not field.option]
-    names = {field.key: [*field.names, *field.vague_names] for field in fields}
-    if undecorate:
-        plain = Vocabulary(names)
-        top = {
-            text for sheet in sheets for row in sheet.rows[: MAX_ROWS_ABOVE_HEADER + 1] for text in row.cells
+    def _fill_down(self, index: int, block: Block) -> None:
+        """Cells that were merged are empty in a CSV file, but so are cells that were forgotten."""
+        if "section" not in block.columns or "section" in self._options or all(block.cells("section")):
+            return
+        section = block.columns["section"].position
+        first = next(row for row in block.rows if not row.cells[section])
+        text = _("Some rows have no section. Do they belong with the row above, as merged cells would?")
+        question = Question("fill-down", "", text, yes_or_no())
+        if (
+            first is block.rows[0]
+            or self.faults.ask(Place(index, first.number), "section", question) != "yes"
+        ):
+            return
+        shared = {
+            column.position
+            for key, column in block.columns.items()
+            if self.fields[key].is_detail and key != "class"
         }
-        for text in top:
-            if not plain.keys_of(text):
-                for key in {key for name in undecorate(text) for key in plain.keys_of(name)}:
-                    names[key].append(text)
-    matches = find_header(sheets, Vocabulary(names), required).matches
-    for field in fields:
-        vague = set(map(fold, field.vague_names))
-        if any(fold(column.header) not in vague for column in matches.get(field.key, ())):
-            names[field.key] = [name for name in names[field.key] if name not in field.vague_names]
-    return find_table(sheets, names, required)
-
-
-def _is_footer(row: Row, table: Table) -> bool:
-    """A row that begins with a footer's label, and has nothing like a code where a record has its own."""
-    label = next(filter(None, row.cells))
-    identifying = [row.cells[column.position] for key, column in table.columns.items() if key in _IDENTIFYING]
-    return bool(_FOOTER_LABEL.fullmatch(fold(label))) and not any(
-        _LOOKS_LIKE_CODE.match(text) for text in identifying if text != label
-    )
+        for offset, (number, cells) in enumerate(block.rows):
+            if not cells[section]:
+                above = block.rows[offset - 1].cells
+                filled = (above[at] if at in shared and not cell else cell for at, cell in enumerate(cells))
+                block.rows[offset] = Row(number, tuple(filled))

@@ -1,7 +1,9 @@
 """What every import is given, and what it gives back."""
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
@@ -9,12 +11,62 @@ from django.utils.translation import gettext as _
 from accounts.models import Person
 
 
+class File(NamedTuple):
+    name: str
+    data: bytes
+
+    def __repr__(self) -> str:
+        return self.label  # A ratings file must not reach a log.
+
+    @property
+    def label(self) -> str:
+        # A name that was not saved as UTF-8 arrives with characters that no database takes.
+        return "".join(filter(str.isprintable, PurePath(self.name).name))
+
+
+class Question(NamedTuple):
+    """What a file leaves open. The page asks it, and the command names the option that settles it."""
+
+    option: str
+    subject: str  # Where one option can be asked about several things.
+    text: str
+    choices: list[tuple[str, str]]
+
+    @property
+    def name(self) -> str:
+        return f"{self.option}:{self.subject}" if self.subject else self.option
+
+    def __str__(self) -> str:
+        prefix = f"{self.subject}=" if self.subject else ""
+        options = [
+            f"--{self.option} {shlex.quote(prefix + value)} ({label})" for value, label in self.choices
+        ]
+        return f"{self.text} {' / '.join(options)}"
+
+
+def yes_or_no() -> list[tuple[str, str]]:
+    return [("yes", _("Yes")), ("no", _("No"))]
+
+
+class SeenColumn(NamedTuple):
+    key: str
+    example: str
+
+
+@dataclass
+class Seen:
+    """How the files were understood, filled in as they are read, so that it outlasts a refusal."""
+
+    sheets: list[str] = field(default_factory=list)
+    columns: dict[str, SeenColumn] = field(default_factory=dict)
+    questions: dict[str, Question] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class Upload:
-    """A file with the options that came with it. `actor` is None on the command line."""
+    """Files with the options that came with them. `actor` is None on the command line."""
 
-    data: bytes = field(repr=False)
-    filename: str
+    files: Sequence[File]
     actor: Person | None = None
     dry_run: bool = False
     term: str = ""
@@ -24,6 +76,19 @@ class Upload:
     teacher: str = ""
     party: str = ""
     replace: bool = False
+    remove_missing: bool = False
+    sheet: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)  # Keys by header, where they were corrected.
+    answers: Mapping[str, str] = field(default_factory=dict)  # By a question's name.
+    report: Callable[[float], None] = lambda _progress: None
+    seen: Seen = field(default_factory=Seen)
+
+    def answer(self, question: Question) -> str:
+        """An answer to `teacher-id:王芳` also settles `teacher-id:王芳@C101-01`."""
+        for name in (question.name, question.name.partition("@")[0], question.option):
+            if self.answers.get(name) in dict(question.choices):
+                return self.answers[name]
+        return ""
 
 
 class Tally(NamedTuple):
@@ -31,7 +96,7 @@ class Tally(NamedTuple):
     added: int
     changed: int
     unchanged: int
-    removed: int = 0  # Only replacing ratings removes anything.
+    removed: int = 0
 
     def __str__(self) -> str:
         if self.removed:
@@ -43,6 +108,16 @@ class Tally(NamedTuple):
         return line % self._asdict()
 
 
+class Listing(NamedTuple):
+    title: str
+    lines: list[str]
+
+
+def added_and_changed(label: str, added: list[str], changed: list[str]) -> list[Listing]:
+    titles = [_("%(label)s: added") % {"label": label}, _("%(label)s: changed") % {"label": label}]
+    return [Listing(title, lines) for title, lines in zip(titles, [added, changed], strict=True) if lines]
+
+
 @dataclass(frozen=True)
 class Summary:
     """What an import did. The tallies go into the audit log; the notes are only for whoever ran it."""
@@ -50,6 +125,10 @@ class Summary:
     tallies: list[Tally]
     notes: list[str] = field(default_factory=list)
     subject: str = ""  # The term or questionnaire that was written to.
+    listings: list[Listing] = field(default_factory=list)  # What is added and changed, one by one.
+    missing: list[str] = field(
+        default_factory=list
+    )  # Whom the file leaves out, and `remove_missing` removes.
 
     @property
     def has_changes(self) -> bool:

@@ -1,8 +1,11 @@
 from django.urls import path
 
-from imports import views
+from imports.views import reviewing, uploading
 
 urlpatterns = [
-    path("imports/", views.import_page, name="imports"),
-    path("imports/templates/<slug:kind>/", views.download_template, name="import-template"),
+    path("imports/", uploading.import_page, name="imports"),
+    path("imports/marks/", uploading.import_marks, name="import-marks"),
+    path("imports/templates/<slug:kind>/", uploading.download_template, name="import-template"),
+    path("imports/<int:pending_id>/", reviewing.review, name="import-review"),
+    path("imports/<int:pending_id>/faults/", reviewing.download_faults, name="import-faults"),
 ]

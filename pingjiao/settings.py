@@ -120,6 +120,7 @@ CELERY_BEAT_SCHEDULE = {
         "accounts.tasks.send_emails",
         "common.tasks.sweep_jobs",
         "evaluation.tasks.sweep_rounds",
+        "imports.tasks.clear_old_uploads",
         "nnmodel.tasks.sweep_predictions",
     )
 }

@@ -1,7 +1,7 @@
 """The cells and headers of a mark register."""
 
 import re
-from decimal import Decimal
+from decimal import ROUND_UP, Decimal
 
 from django.utils.translation import gettext as _
 
@@ -16,6 +16,8 @@ _WORDS = {word: word for word in (*GRADE_WORDS, *STATUS_WORDS)} | {
     "优": "优秀",
     "良": "良好",
     "中": "中等",
+    "免考": "免修",
+    "舞弊": "作弊",
     "excellent": "优秀",
     "good": "良好",
     "fair": "中等",
@@ -32,7 +34,9 @@ _WORDS = {word: word for word in (*GRADE_WORDS, *STATUS_WORDS)} | {
     "exempt": "免修",
     "exempted": "免修",
 }
-_WEIGHTED_HEADER = re.compile(r"(?P<name>.+?)[(\[]?占?(?P<weight>\d{1,3}(\.\d+)?)%[)\]]?")
+_WEIGHTED_HEADER = re.compile(
+    r"(?P<name>.+?)[(\[【]?(占比?|权重|比例)?:?[×x]?(?P<weight>\d{1,3}(\.\d+)?)%[)\]】]?"
+)
 
 
 def parse_mark(text: str) -> str:
@@ -40,7 +44,7 @@ def parse_mark(text: str) -> str:
     if word := _WORDS.get(fold(text)):
         return word
     try:
-        number = parse_decimal(text)
+        number = parse_decimal(text.removesuffix("分"))
     except Refusal as refusal:
         raise Refusal(
             _("“%(value)s” is not a mark. Write a number from 0 to 100, or one of: %(words)s.")
@@ -51,6 +55,13 @@ def parse_mark(text: str) -> str:
     if len(plain(number).partition(".")[2]) > MAX_DECIMALS:
         raise Refusal(_("A mark has at most %(limit)d decimals.") % {"limit": MAX_DECIMALS})
     return plain(number)
+
+
+def out_of_100(mark: str, weight: Decimal) -> str:
+    """Undo a weight. Rounding up in the last place keeps a total of exactly 60 from falling short of it."""
+    if not mark[0].isdigit():
+        return mark
+    return plain((Decimal(mark) * 100 / weight).quantize(Decimal("1e-10"), ROUND_UP))
 
 
 def without_weight(header: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""A list of people: it adds and corrects them and gives roles, and takes nothing away."""
+"""A list of people: it adds and corrects them and gives roles, and on request deactivates those it leaves out."""
 
 import re
 from collections import defaultdict
@@ -13,15 +13,16 @@ from django.utils.translation import gettext_lazy
 from accounts.access import Can, scope_of
 from accounts.models import Department, Person, RoleName
 from common.errors import Refusal
-from common.sheets.cells import half_width, shorten
+from common.sheets.cells import fold, half_width, shorten
 from imports.agreement import Agreement
-from imports.changes import Values
+from imports.changes import Values, batches
 from imports.codes import respelling_notes
 from imports.directory import Directory
+from imports.faults import Place
 from imports.fields import CLASS, Field, Needs, person_id, person_name
 from imports.source import Source
-from imports.upload import Summary, Upload, Write
-from imports.values import choice, text_for
+from imports.upload import Question, Summary, Upload, Write
+from imports.values import choice, empty_cell, text_for
 
 _kind = choice(
     {
@@ -81,18 +82,27 @@ FIELDS = (
             "职工号",
             "教师工号",
             "教师职工号",
+            "student_id",
+            "teacher_id",
+            "staff_id",
         ),
         gettext_lazy("The student or staff ID"),
         person_id,
         vague_names=("编号", "账号"),
     ),
-    Field("name", ("姓名", "学生姓名", "教师姓名"), gettext_lazy("The person's name"), person_name),
+    Field(
+        "name",
+        ("姓名", "学生姓名", "教师姓名", "student_name", "teacher_name"),
+        gettext_lazy("The person's name"),
+        person_name,
+    ),
     Field(
         "kind",
         ("身份", "人员类别", "人员类型"),
-        gettext_lazy("student (学生) or staff (教职工)"),
+        gettext_lazy("student (学生) or staff (教职工). Not needed where the ID is headed 学号 or 工号"),
         _kind,
-        vague_names=("类别", "类型"),
+        Needs.NOTHING,
+        ("类别", "类型"),
     ),
     Field(
         "department",
@@ -122,20 +132,12 @@ def prepare(upload: Upload) -> Write:
     source, directory = Source(upload, FIELDS), Directory()
     directory.codes.admit(source.distinct("id"))
     said = Agreement(source.faults)
-    keys = [key for key in _STORED_AS if key in source.columns]
-    roles: defaultdict[str, dict[str, int]] = defaultdict(dict)  # The row that first gives each.
-    for row, record in source:
-        if not record["id"] or not record["name"]:
-            continue
-        identify = partial(directory.identify, name=record["name"], may_rename=True)
-        if code := source.faults.parse(row, "id", identify, record["id"]):
-            for key in keys:
-                said.note(row, code, key, record[key])
-            roles[code] = dict.fromkeys(record["roles"] or (), row) | roles[code]
-
+    roles, keys = _read(source, directory, said)
     granter = _Granter(directory, upload.actor)
     for code, rows_by_role in roles.items():
-        values: Values = {_STORED_AS[key]: said.value(code, key) for key in keys}
+        values: Values = {
+            field: said.value(code, key) for key, field in _STORED_AS.items() if key in keys[code]
+        }
         if (department := values.get("department__name")) is not None:
             values["department__name"] = directory.departments.spell(department) if department else None
         directory.people.put(code, values)
@@ -143,13 +145,70 @@ def prepare(upload: Upload) -> Write:
         for role, row in rows_by_role.items():
             source.faults.parse(row, "roles", partial(granter.grant, code, person), role)
     source.faults.raise_if_any()
-    summary = Summary(directory.tallies(), source.notes + respelling_notes(directory.codes) + granter.notes)
+    notes = source.notes + respelling_notes(directory.codes) + granter.notes
+    return partial(_write, upload, directory, {said.value(code, "kind") for code in roles}, notes)
 
-    def write() -> Summary:
-        directory.save()
-        return summary
 
-    return write
+def _read(
+    source: Source, directory: Directory, said: Agreement
+) -> tuple[dict[str, dict[str, Place]], dict[str, set[str]]]:
+    roles: defaultdict[str, dict[str, Place]] = defaultdict(dict)  # The row that first gives each.
+    keys: defaultdict[str, set[str]] = defaultdict(set)  # The columns of the tables that list each person.
+    for row, record in source:
+        if record["kind"] == "" and source.has(row, "kind"):
+            source.faults.add(row, "kind", empty_cell())
+        if not record["id"] or not record["name"]:
+            continue
+        identify = partial(directory.identify, name=record["name"], may_rename=True)
+        if code := source.faults.parse(row, "id", identify, record["id"]):
+            if not source.has(row, "kind"):
+                record["kind"] = directory.people.stored.get(code, {}).get("kind") or _implied_kind(
+                    source, row
+                )
+            for key in _STORED_AS:
+                if key == "kind" or source.has(row, key):
+                    keys[code].add(key)
+                    said.note(row, code, key, record[key])
+            roles[code] = dict.fromkeys(record["roles"] or (), row) | roles[code]
+    return roles, keys
+
+
+def _implied_kind(source: Source, row: Place) -> str:
+    """A list by class seldom says that it holds students, but its IDs are headed 学号."""
+    block = source.blocks[row.block]
+    header = fold(block.columns["id"].header)
+    is_student = "学号" in header or "student" in header
+    is_staff = any(word in header for word in ("工号", "teacher", "staff")) and "学工号" not in header
+    if is_student != is_staff:
+        return Person.Kind.STUDENT.value if is_student else Person.Kind.STAFF.value
+    text = _("The file does not say whether its new people are students or staff. Which are they?")
+    choices = [(value, str(label)) for value, label in Person.Kind.choices]
+    return source.faults.ask(source.header(row.block), "id", Question("people-are", "", text, choices))
+
+
+def _write(upload: Upload, directory: Directory, kinds: set[str], notes: list[str]) -> Summary:
+    """A list of students says nothing about staff. No file deactivates an administrator or whoever imports it."""
+    stored, given = directory.people.stored, directory.people.given
+    missing = [
+        code
+        for code, person in stored.items()
+        if code not in given and person["is_active"] and person["kind"] in kinds
+        if (RoleName.ADMIN, None) not in directory.held[code] and code != getattr(upload.actor, "code", None)
+    ]
+    if count := sum(not stored[code]["is_active"] for code in given & stored.keys()):
+        note = _(
+            "People in the file who are deactivated, and stay so until an administrator changes that: %(count)d."
+        )
+        notes = [*notes, note % {"count": count}]
+    directory.save()
+    people, departments = directory.tallies()
+    if upload.remove_missing:
+        for codes in batches(missing):
+            Person.objects.filter(code__in=codes).update(is_active=False)
+        people = people._replace(removed=len(missing))
+    return Summary(
+        [people, departments], notes, "", directory.listings(), list(map(directory.describe, sorted(missing)))
+    )
 
 
 class _Granter:

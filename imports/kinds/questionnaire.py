@@ -9,6 +9,7 @@ from common.errors import Refusal
 from common.sheets.cells import fold, half_width, parse_decimal, shorten
 from evaluation import questionnaires
 from evaluation.questions import OVERALL, Question
+from imports.faults import Place
 from imports.fields import Field, Needs
 from imports.source import Source
 from imports.upload import Summary, Tally, Upload, Write
@@ -80,13 +81,18 @@ FIELDS = (
 
 def prepare(upload: Upload) -> Write:
     source = Source(upload, FIELDS)
+    if len(sheets := dict.fromkeys(block.sheet for block in source.blocks)) > 1:
+        cause = _("More than one sheet has a questionnaire: %(sheets)s. Choose one (--sheet).")
+        raise Refusal(cause % {"sheets": ", ".join(sheets)})
     questions = []
-    first_rows: dict[str, int] = {}
+    first_rows: dict[str, Place] = {}
     for row, record in source:
         # By the rule of headers, since that is what keys become in a ratings file.
         if record["key"] and (first_row := first_rows.setdefault(fold(record["key"]), row)) != row:
-            cause = _("The key %(key)s is already used in row %(row)d.")
-            source.faults.add(row, "key", cause % {"key": record["key"], "row": first_row})
+            cause = _("The key %(key)s is already used in row %(row)s.")
+            source.faults.add(
+                row, "key", cause % {"key": record["key"], "row": source.faults.row_name(first_row)}
+            )
         question = Question(
             **{"key": "", "text": "", **{k: v for k, v in record.items() if v not in ("", None)}}
         )
@@ -112,7 +118,11 @@ def prepare(upload: Upload) -> Write:
 
 def _check_percentages(source: Source, questions: list[Question]) -> None:
     """Excel stores a cell shown as 8% as 0.08, which beside the text 8% would count a hundred times less."""
-    is_percentage = {row: "%" in half_width(cells["weight"]) for row, cells in source.table}
+    is_percentage = {
+        Place(index, row.number): "%" in half_width(weight)
+        for index, block in enumerate(source.blocks)
+        for row, weight in zip(block.rows, block.cells("weight"), strict=True)
+    }
     if any(is_percentage.values()):
         for (row, has_sign), question in zip(is_percentage.items(), questions, strict=True):
             if not has_sign and 0 < (question.weight or 0) < 1:

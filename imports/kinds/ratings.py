@@ -10,16 +10,19 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from accounts.models import Person
 from campus import terms
 from campus.models import Assignment, Section
 from common.errors import Refusal
-from common.sheets.cells import fold
+from common.sheets.cells import fold, shorten
 from evaluation import imported, questionnaires
 from evaluation.answers import AnswerFaults, Filled, fill
 from evaluation.models import Party, Questionnaire
 from evaluation.questions import Question
-from imports.fields import SECTION, TEACHER_ID, Field, Needs, person_id
+from imports.faults import Place
+from imports.fields import SECTION, TEACHER_ID, TEACHER_NAME, Field, Needs, person_id
 from imports.kinds import rating_cells
+from imports.kinds.teacher_cells import code_and_name
 from imports.lookup import Lookup
 from imports.source import Record, Source
 from imports.upload import Summary, Tally, Upload, Write
@@ -37,13 +40,15 @@ _party = choice(
 )
 FIELDS = (
     replace(SECTION, option="section"),
-    replace(TEACHER_ID, option="teacher"),
+    replace(TEACHER_ID, option="teacher", unless=("teacher_name",)),
+    replace(TEACHER_NAME, needs=Needs.NOTHING, in_template=False),
     Field(
         "party",
         ("评价方", "评价主体", "评价类型", "评价人类型", "评价人身份"),
         gettext_lazy("student (学生), peer (同行), expert (督导), leader (领导) or self (自评)"),
         _party,
         option="party",
+        is_detail=True,
     ),
     Field(
         "rater_id",
@@ -55,7 +60,17 @@ FIELDS = (
     ),
     Field(
         "comment",
-        ("意见和建议", "意见与建议", "意见建议", "评语", "意见", "建议", "comments"),
+        (
+            "意见和建议",
+            "意见与建议",
+            "意见建议",
+            "评语",
+            "意见",
+            "建议",
+            "comments",
+            "其他意见",
+            "您的意见和建议",
+        ),
         gettext_lazy("The rater's comment"),
         rating_cells.parse_comment,
         Needs.NOTHING,
@@ -63,13 +78,13 @@ FIELDS = (
 )
 
 
-def fields_for(questionnaire: Questionnaire) -> list[Field]:
+def fields_for(questionnaire: Questionnaire, best: str = "") -> list[Field]:
     *before, comment = FIELDS
-    return [*before, *map(_answer_field, questionnaire.questions), comment]
+    return [*before, *(_answer_field(question, best) for question in questionnaire.questions), comment]
 
 
-def _answer_field(question: Question) -> Field:
-    parse = partial(rating_cells.parse_answer, top=question.top)
+def _answer_field(question: Question, best: str) -> Field:
+    parse = partial(rating_cells.parse_answer, top=question.top, best=best)
     names = tuple(filter(None, (question.text, question.text_en)))
     if question.is_overall:
         return Field(question.key, names, question.label, parse, Needs.NOTHING, ("总体评价", "总评"))
@@ -86,33 +101,55 @@ class _Ratings:
         self.replace, self.typist = upload.replace, upload.actor
         self.term = terms.find(upload.term)
         self.questionnaire = questionnaires.find(upload.questionnaire)
-        source = Source(upload, fields_for(self.questionnaire), rating_cells.without_numbering)
-        self.faults = source.faults
-        self._check_direction(source)
-        self.lookup = Lookup(self.term, source)
-        assignments = Assignment.objects.filter(section__term=self.term).values_list(
-            "section", "teacher", "pk"
+        sections = list(self.term.sections.all())
+        fields = fields_for(self.questionnaire, upload.answers.get("best", ""))
+        source = Source(
+            upload, fields, rating_cells.without_numbering, [section.code for section in sections]
         )
-        self.assignments = {(section, teacher): pk for section, teacher, pk in assignments}
+        self.faults, self.blocks = source.faults, source.blocks
+        self._check_scale()
+        self.lookup = Lookup(self.term, source, sections, Person.objects.all())
+        rows = Assignment.objects.filter(section__term=self.term).values_list(
+            "section", "teacher", "teacher__name", "pk"
+        )
+        self.assignments = {(section, teacher): pk for section, teacher, _name, pk in rows}
+        self.by_name = defaultdict(list)
+        for section, _teacher, name, pk in rows:
+            self.by_name[section, fold(name)].append(pk)
         self.forms: defaultdict[imported.Target, list[imported.Form]] = defaultdict(list)
-        self.rows: defaultdict[imported.Target, list[int]] = defaultdict(list)
+        self.rows: defaultdict[imported.Target, list[Place]] = defaultdict(list)
         self._asked: dict[tuple[int, str], int | None] = {}
         for row, record in source:
             self._read(row, record)
+        self._check_sheets()
         with self._faults_by_row():
             imported.check(self.term, self.forms, self.typist)
         self.notes = source.notes + self.lookup.notes()
 
-    def _check_direction(self, source: Source) -> None:
-        if set(map(fold, source.table.header.cells)).isdisjoint(map(fold, rating_cells.SURVEY_SITE_HEADERS)):
-            return
-        for row, cells in source.table:
-            for question in self.questionnaire.questions:
-                if cells[question.key][-1:].isdigit():
-                    self.faults.add(row, question.key, rating_cells.unknown_direction())
-                    self.faults.raise_if_any()
+    def _check_scale(self) -> None:
+        for index, block in enumerate(self.blocks):
+            cells = {
+                question.key: set(block.cells(question.key)) for question in self.questionnaire.questions
+            }
+            if rating_cells.has_option_numbers(block.header.cells, set().union(*cells.values())):
+                self.faults.ask(Place(index, block.header.number), None, rating_cells.direction_question())
+            for key, texts in cells.items():
+                if cause := rating_cells.clashing_words(texts):
+                    self.faults.add(Place(index, block.header.number), key, cause)
+        self.faults.raise_if_any()
 
-    def _read(self, row: int, record: Record) -> None:
+    def _check_sheets(self) -> None:
+        """Equal rows are separate ballots, so a second copy of a sheet would count twice."""
+        for rows in self.rows.values():
+            sheet = self.blocks[rows[0].block].sheet
+            if other := next((row for row in rows if self.blocks[row.block].sheet != sheet), None):
+                cause = _(
+                    "“%(sheet)s” has ratings of the same teacher and section too. Put them on one sheet, "
+                    "or choose the one to read (--sheet)."
+                )
+                self.faults.add(other, None, cause % {"sheet": sheet})
+
+    def _read(self, row: Place, record: Record) -> None:
         filled = self._filled(row, record)
         assignment = self._assignment(row, record)
         rater = record["rater_id"] and self.faults.parse(row, "rater_id", self._rater, record["rater_id"])
@@ -120,7 +157,7 @@ class _Ratings:
             self.forms[assignment, record["party"]].append((rater or None, filled))
             self.rows[assignment, record["party"]].append(row)
 
-    def _filled(self, row: int, record: Record) -> Filled:
+    def _filled(self, row: Place, record: Record) -> Filled:
         """A faulty form comes back blank, so that its rater is still checked."""
         answers = {question.key: record[question.key] for question in self.questionnaire.questions}
         if None not in answers.values():
@@ -133,15 +170,23 @@ class _Ratings:
                     self.faults.add(row, key, cause)
         return Filled(b"")
 
-    def _assignment(self, row: int, record: Record) -> int | None:
-        section, code = self.lookup.section(row, record["section"]), record["teacher_id"]
-        if not section or not code:
+    def _assignment(self, row: Place, record: Record) -> int | None:
+        section = self.lookup.section(row, record["section"])
+        key = "teacher_name" if record["teacher_id"] == "" else "teacher_id"
+        if not section or (teacher := record[key]) is None:
             return None
-        if (section.pk, code) not in self._asked:
-            self._asked[section.pk, code] = self.faults.parse(
-                row, "teacher_id", partial(self._teaching, section), code
-            )
-        return self._asked[section.pk, code]
+        if (section.pk, teacher) not in self._asked:
+            find = self._teaching if key == "teacher_id" else self._teaching_by_name
+            self._asked[section.pk, teacher] = self.faults.parse(row, key, partial(find, section), teacher)
+        return self._asked[section.pk, teacher]
+
+    def _teaching_by_name(self, section: Section, cell: str) -> int:
+        if both := code_and_name(cell):
+            return self._teaching(section, both[0])
+        if len(found := self.by_name[section.pk, fold(cell)]) == 1:
+            return found[0]
+        cause = _("“%(name)s” is not the name of exactly one teacher of %(section)s. Give the teacher's ID.")
+        raise Refusal(cause % {"name": shorten(cell), "section": section})
 
     def _teaching(self, section: Section, code: str) -> int:
         if assignment := self.assignments.get((section.pk, self.lookup.person(code) or 0)):

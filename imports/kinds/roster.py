@@ -1,4 +1,4 @@
-"""A term's roster: it adds and updates sections and their people, and removes nobody."""
+"""A term's roster: it adds and updates sections and their people, and on request ends those it leaves out."""
 
 from django.utils.translation import gettext as _
 
@@ -9,7 +9,8 @@ from evaluation import rounds
 from imports.changes import Changes, Values
 from imports.codes import Codes, respelling_notes
 from imports.directory import Directory
-from imports.kinds.roster_rows import FIELDS, RosterRows, SectionRows
+from imports.kinds.roster_fields import FIELDS
+from imports.kinds.roster_rows import RosterRows, SectionRows
 from imports.memberships import Memberships
 from imports.source import Source
 from imports.upload import Summary, Upload, Write
@@ -43,6 +44,9 @@ class _Roster:
             self._put_section(code, rows)
         self.faults.raise_if_any()
         self._put_people(list(roster.sections.values()))
+        if upload.remove_missing:
+            self.assignments.end_missing()
+            self.enrolments.end_missing()
         self.notes = source.notes + respelling_notes(self.directory.codes, section_codes, course_codes)
         if resumed := len(self.assignments.resumed) + len(self.enrolments.resumed):
             note = _(
@@ -51,7 +55,7 @@ class _Roster:
             self.notes.append(note % {"count": resumed})
 
     def _check_section(self, code: str, rows: SectionRows) -> None:
-        teachers, students = self.assignments.current[code], self.enrolments.current[code]
+        teachers, students = self.assignments.current[code].keys(), self.enrolments.current[code].keys()
         for person in (rows.teachers.keys() | teachers) & (rows.students.keys() | students):
             cause = _("%(id)s cannot both teach and attend the section %(section)s.") % {
                 "id": person,
@@ -122,4 +126,16 @@ class _Roster:
             self.assignments.tally(_("Teaching assignments")),
             self.enrolments.tally(_("Enrolments")),
         ]
-        return Summary(tallies, self.notes, term.code)
+        listings = [
+            *self.directory.listings(),
+            *self.courses.listings(_("Courses")),
+            *self.sections.listings(_("Sections")),
+            *self.assignments.listings(_("Teaching assignments")),
+            *self.enrolments.listings(_("Enrolments")),
+        ]
+        missing = [
+            f"{section}: {self.directory.describe(person)} · {role.label}"
+            for role, members in ((RoleName.TEACHER, self.assignments), (RoleName.STUDENT, self.enrolments))
+            for section, person in sorted(members.missing)
+        ]
+        return Summary(tallies, self.notes, term.code, listings, missing)

@@ -66,8 +66,9 @@ def upload(office, kind, **fields):
         "[name=file]", {"name": f"{kind}.csv", "mimeType": "text/csv", "buffer": content}
     )
     office.fill(**fields)
+    office.page.locator("button[name=check]").click()
     office.page.locator("button[name=import]").click()
-    assert "已导入" in office.text
+    office.page.get_by_role("heading", name="已导入").wait_for()
 
 
 def activate(person, person_id, code):

@@ -4,7 +4,8 @@ import pytest
 
 from common.errors import Refusal
 from imports.importing import import_file
-from imports.upload import Upload
+from imports.upload import File, Upload
+from tests.factories import staff
 from tests.imports.records import DATA, everything
 
 
@@ -17,7 +18,7 @@ def load(db):
             file.read_bytes() if isinstance(file, Path) else file.encode() if isinstance(file, str) else file
         )
         options = {"term": "2025-2026-1", "name": "Q", "questionnaire": "Q", **options}
-        return import_file(kind, Upload(data, "file", **options))
+        return import_file(kind, Upload([File("file", data)], **options))
 
     return run
 
@@ -34,6 +35,11 @@ def refused(load):
         return str(refusal.value)
 
     return run
+
+
+@pytest.fixture
+def office(client_of):
+    return client_of(staff("office", code="clerk"))
 
 
 @pytest.fixture

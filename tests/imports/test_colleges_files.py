@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from campus.models import Mark
-from tests.imports.records import DATA, counts, roster_rows
+from tests.imports.records import DATA, counts, marks_by_student, roster_rows
 
 FILES = DATA / "files"
 
@@ -13,7 +13,7 @@ def example_rows(name):
         return set(map(tuple, list(csv.reader(file))[1:]))
 
 
-@pytest.mark.parametrize("name", ["roster-gbk.csv", "roster-title-rows.xlsx", "roster-merged-cells.xlsx"])
+@pytest.mark.parametrize("name", sorted(path.name for path in FILES.glob("roster-*")))
 def test_an_awkward_roster_gives_the_example_term(load, name):
     load("roster", FILES / name)
     assert roster_rows() == example_rows("roster.csv")
@@ -27,6 +27,18 @@ def test_an_awkward_register_gives_the_example_marks(example, load, name):
         "enrolment__section__code", "enrolment__student__code", "coursework", "exam"
     )
     assert set(stored) == example_rows("marks.csv")
+
+
+def test_details_above_a_roster_give_its_section(load):
+    load("roster", FILES / "section-roster-details-above.xlsx")
+    assert roster_rows() == {row for row in example_rows("roster.csv") if row[0] == "C101-01"}
+
+
+def test_two_blocks_of_marks_give_one_section(example, load):
+    example("roster")
+    load("marks", FILES / "section-marks-two-blocks.xls")
+    expected = {row[1]: (*row[2:], "") for row in example_rows("marks.csv") if row[0] == "C101-01"}
+    assert marks_by_student() == expected
 
 
 def test_a_survey_sites_export_holds_the_same_ballots_as_the_example(example, load):
@@ -53,10 +65,6 @@ def test_a_survey_sites_export_holds_the_same_ballots_as_the_example(example, lo
             "bad-roster-one-id-two-names.csv",
             "Row 4, column H (student_name): The ID 202461000001 has two",
         ),
-        ("roster", "roster-really-html.xls", "The file is a web page"),
-        ("roster", "roster-teachers-in-one-cell.xls", "The file is in an old Office format"),
-        ("marks", "section-marks-two-blocks.xls", "The file is in an old Office format"),
-        ("roster", "section-roster-details-above.xlsx", "Row 7: These columns are missing: section"),
     ],
 )
 def test_a_file_that_cannot_be_read_rightly_is_refused_with_its_cause(example, refused, kind, name, cause):

@@ -4,12 +4,13 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from accounts.models import Person
+from campus.models import Enrolment, Mark
 from common.errors import Refusal
 from common.models import AuditEntry
 from imports.catalogue import KINDS
 from imports.importing import import_file
 from imports.kinds import roster as roster_kind
-from imports.upload import Upload
+from imports.upload import File, Upload
 from scoring import rule_sets
 from tests.factories import StudentFactory
 from tests.imports.records import DATA, counts, everything, roster
@@ -41,7 +42,7 @@ def test_rules_become_the_next_version_once(load):
 
 
 def test_a_clash_with_another_writer_is_a_refusal(db, monkeypatch):
-    upload = Upload(roster("A,C,Maths,Science,T1,Li,S1,Wu").encode(), "file", term="2025秋")
+    upload = Upload([File("file", roster("A,C,Maths,Science,T1,Li,S1,Wu").encode())], term="2025秋")
     write = roster_kind.prepare(upload)
     StudentFactory(code="S1")
     monkeypatch.setitem(vars(KINDS["roster"]), "prepare", lambda _upload: write)
@@ -68,3 +69,15 @@ def test_the_command_can_check_only(db):
 def test_an_empty_term_is_not_taken_for_the_current_one(db):
     with pytest.raises(CommandError, match="needs some text"):
         call_command("import", "roster", "roster.csv", "--term", "")
+
+
+def test_the_command_takes_several_files_and_the_options_that_settle_them(example, tmp_path):
+    example("roster")
+    for section in ("C101-01", "C102-01"):
+        student = Enrolment.objects.filter(section__code=section).first().student.code
+        (tmp_path / f"{section}.csv").write_text(f"学籍号,平时(30%),期末\n{student},27,80", encoding="utf-8")
+    options = ["--column", "学籍号=student_id", "--weighted", "yes"]
+    call_command("import", "marks", *tmp_path.iterdir(), *options, stderr=io.StringIO())
+    assert list(Mark.objects.values_list("coursework", flat=True)) == ["90", "90"]
+    with pytest.raises(Refusal, match="the key is one of: section student_id"):
+        call_command("import", "marks", *tmp_path.iterdir(), "--column", "学籍号=pupil")

@@ -1,24 +1,18 @@
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
 from campus.models import Enrolment, Mark, Term
 from common.models import AuditEntry
+from common.sheets.reading import read_sheets
 from evaluation.models import Box, Rating
 from imports.catalogue import KINDS
+from imports.models import PendingImport, StoredFile
 from tests.factories import DepartmentFactory, staff
-from tests.imports.records import DATA
+from tests.imports.builders import as_xlsx
+from tests.imports.pages import press, upload
+from tests.imports.records import DATA, everything, roster
 
 ROSTER = (DATA / "example" / "roster.csv").read_bytes()
-
-
-@pytest.fixture
-def office(client_of):
-    return client_of(staff("office", code="clerk"))
-
-
-def send(client, kind, data, button="import", **fields):
-    fields = {"term": "2025-2026-1", "file": SimpleUploadedFile("<b>.csv", data), button: "", **fields}
-    return client.post(f"/imports/?kind={kind}", fields).text
+DONE = "The import is done"
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -37,39 +31,124 @@ def test_an_unknown_kind_is_not_found(office, url):
     assert office.get(f"/imports/{url}").status_code == 404
 
 
-def test_checking_changes_nothing_and_importing_leads_on(office):
-    assert "&lt;b&gt;.csv is ready to import" in send(office, "roster", ROSTER, "check")
+def test_a_preview_changes_nothing_and_importing_leads_on(office):
+    preview = upload(office, "roster", ROSTER)
+    assert "Ready to import" in preview.text
+    assert "&lt;b&gt;0.csv" in preview.text
     assert not Term.objects.exists()
-    page = send(office, "roster", ROSTER)
-    assert "has been imported" in page
-    assert "Issue activation codes" in page
-    assert Enrolment.objects.count() == 92
+    assert "Issue activation codes" in press(office, preview, "import").text
+    assert (Enrolment.objects.count(), StoredFile.objects.count()) == (92, 0)
+    assert DONE in press(office, preview, "import").text
     assert AuditEntry.objects.get().actor == "clerk"
 
 
-def test_faults_are_listed_and_the_fields_kept(office):
-    page = send(
-        office, "roster", (DATA / "files" / "bad-roster-one-id-two-names.csv").read_bytes(), term="2031春"
-    )
-    assert "Row 4, column H (student_name)" in page
-    assert 'value="2031春"' in page
+@pytest.mark.parametrize("path", sorted((DATA / "files").iterdir()), ids=lambda path: path.name)
+def test_each_sample_file_has_the_same_outcome_on_the_page(office, example, path):
+    example("people", "questionnaire")
+    kind = next(kind for kind in KINDS if kind in path.name)
+    if kind != "roster":
+        example("roster")
+    fields = {"section": "C101-01", "teacher": "00113", "party": "student"} if "survey" in path.name else {}
+    page = upload(office, kind, path.read_bytes(), **fields)
+    if path.name.startswith("bad"):
+        assert "Row 4, column" in page.text
+        assert 'name="import"' not in page.text
+    else:
+        assert DONE in press(office, page, "import", path.read_bytes()).text
+        stored = {
+            "roster": Enrolment.objects.count,
+            "marks": Mark.objects.count,
+            "ratings": lambda: Box.objects.get().count,
+        }
+        whole, section = {"roster": (92, 24), "marks": (80, 24), "ratings": (0, 21)}[kind]
+        assert stored[kind]() == (section if path.name.startswith("section") else whole)
+
+
+def test_other_options_than_the_previews_get_a_new_preview(office):
+    page = press(office, upload(office, "roster", ROSTER), "import", term="2031春")
+    assert "2030-2031-2" in page.text
+    assert not Term.objects.exists()
+
+
+def test_a_corrected_column_is_remembered_for_its_owner(office, client_of):
+    file = "学籍号,姓名,身份\nS1,甲,学生"
+    page = upload(office, "people", file)
+    assert "These columns are missing: id" in page.text
+    assert "Ready to import" in press(office, page, "check", **{"column:学籍号": "id"}).text
+    again = upload(office, "people", file)
+    assert "Ready to import" in again.text
+    assert "Ready to import" not in upload(client_of(staff("office")), "people", file).text
+    assert "Ready to import" not in press(office, again, "check", **{"column:学籍号": ""}).text
+
+
+def test_a_question_is_asked_and_its_answer_used(office, load):
+    load("roster", roster("A,C,Maths,Science,T1,Li,S1,Wu"))
+    page = upload(office, "marks", "section,学号,平时(30%),期末\nA,S1,27,80")
+    assert "Are they already weighted?" in page.text
+    press(office, press(office, page, "check", **{"answer:weighted:coursework@<b>0.csv": "yes"}), "import")
+    assert Mark.objects.get().coursework == "90"
+
+
+def test_the_missing_are_listed_and_removed_only_if_ticked(office, load):
+    load("roster", roster("A,C,Maths,Science,T1,Li,S1,Wu", "A,C,Maths,Science,T1,Li,S2,He"))
+    for ticked, left in [({}, 2), ({"remove_missing": "on"}, 1)]:
+        page = upload(office, "roster", roster("A,C,Maths,Science,T1,Li,S1,Wu"))
+        assert "A: He (S2)" in page.text
+        press(office, page, "import", **ticked)
+        assert Enrolment.objects.filter(ended_at=None).count() == left
+
+
+def test_faults_are_grouped_and_come_in_a_copy_that_imports_in_the_files_place(office, load, refused):
+    load("roster", roster(*(f"A,C,Maths,Science,T1,Li,S{n},Wu" for n in range(3))))
+    header = "section,student_id,total\n"
+    page = upload(office, "marks", header + "A,S0,80\nA,S1,101", header + "A,S2,=1+1\nA,S1,102")
+    assert [(group["header"], group["count"]) for group in page.context["fault_groups"]] == [
+        ("total", 2),
+        ("total", 1),
+    ]
+    copy = office.get(page.wsgi_request.path + "faults/").content
+    first, second, listing = read_sheets(copy, "copy.xlsx")
+    assert (first.rows[2].cells, second.rows[1].cells) == (("A", "S1", "101"), ("A", "S2", "=1+1"))
+    assert len(listing.rows) == len(refused("marks", copy).splitlines()) == 3
+
+
+def test_ratings_are_previewed_and_imported_without_being_stored(office, example):
+    example("people", "roster", "questionnaire")
+    file, before = (DATA / "example" / "ratings.csv").read_bytes(), everything()
+    preview = upload(office, "ratings", file)
+    assert not any(column["example"] for column in preview.context["columns"])
+    assert DONE not in press(office, preview, "import", file.rpartition(b"C1")[0]).text
+    assert everything() == before
+    assert DONE in press(office, preview, "import", file).text
+    assert Box.objects.exists()
+    assert not PendingImport.objects.exists()
 
 
 def test_a_file_too_large_for_memory_is_refused_by_its_size(office, settings):
     settings.FILE_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
-    assert "The file is larger than 1 MB" in send(office, "roster", ROSTER * 120)
+    assert "The file is larger than 1 MB" in upload(office, "roster", ROSTER * 120).text
 
 
 @pytest.mark.parametrize("language", ["en", "zh-hans"])
-def test_the_templates_import_as_they_are(office, language):
-    for kind in KINDS:
+def test_a_template_imports_its_own_rows_and_never_its_examples(office, load, language):
+    for kind in [kind for kind in KINDS if kind != "rules"]:
         query, headers = {"questionnaire": "Q"}, {"accept-language": language}
         template = office.get(f"/imports/templates/{kind}/", query, headers=headers).content
-        page = send(office, kind, template, name="Q", questionnaire="Q")
-        assert ("holds nothing new" if kind == "rules" else "has been imported") in page
-        assert "ignored:" not in page
+        assert "only the template&#x27;s example rows" in upload(office, kind, template).text
+        rows = [row.cells for row in read_sheets(template, "template")[0].rows]
+        own = [[cell.removeprefix("EXAMPLE-") for cell in cells] for cells in rows[1:]]
+        page = press(office, upload(office, kind, file := as_xlsx(rows + own)), "import", file)
+        assert DONE in page.text
+        assert "ignored:" not in page.text
     assert (Mark.objects.count(), Box.objects.get().count, Rating.objects.get().typist.code) == (
         2,
         1,
         "clerk",
+    )
+    assert "EXAMPLE" not in str(everything())
+
+
+def test_a_half_replaced_example_is_a_fault(refused):
+    assert "still the template's example" in refused(
+        "roster", roster("EXAMPLE-1,C,Maths,Science,T1,Li,S1,Wu")
     )

@@ -42,8 +42,14 @@ def test_a_number_keeps_its_value(number):
 def test_the_section_can_be_given_for_the_whole_file(section, load, refused):
     file = "学号,总评\n1,优\n2,\n平均,95"
     assert "(--section)" in refused("marks", file)
-    assert "Row 4 was taken for a footer" in load("marks", file, section="A").notes[0]
+    assert "and left out: 4." in load("marks", file, section="A").notes[0]
     assert marks_by_student() == {"01": ("", "", "优秀"), "02": ("", "", "")}
+
+
+def test_weighted_marks_are_stored_out_of_100_on_request(section, load):
+    file = "选课号,学号,平时成绩(30%),期末成绩(70%)\nA,01,27,63\nA,02,25,缺考"
+    load("marks", file, answers={"weighted": "yes", "weighted:exam": "no"})
+    assert marks_by_student() == {"01": ("90", "63", ""), "02": ("83.3333333334", "缺考", "")}
 
 
 def test_a_locked_section_takes_only_what_it_already_has(section, load, refused):
@@ -79,11 +85,7 @@ def test_a_weight_in_a_header_is_accepted_unless_the_marks_may_carry_it(section,
     ("file", "fault"),
     [
         ("section,student_id,exam\nA,01,70", "Row 1: A column is missing"),
-        ("学号,总评(100%),学号,总评(100%)\n01,70,02,80", "Row 1: More than one column could be"),
-        (
-            "section,学号,总评,学号2,总评2\nA,01,70,02,80",
-            "Row 1, column D (学号2): This looks like a second block",
-        ),
+        ("section,学号,总评,总成绩\nA,01,70,80", "Row 1: More than one column could be"),
         (PARTS + "A,01,80,\x1b[0m", "Row 2, column D (exam): “\ufffd[0m” is not a mark"),
         (PARTS + "A,01,80,70\nA,1,80,71", "Row 3, column B (student_id): This student has other marks"),
         (PARTS + "B,01,80,70", "Row 2, column A (section): The term 2025-2026-1 has no section B"),

@@ -2,6 +2,7 @@ import pytest
 
 from common.models import AuditEntry
 from evaluation.models import Box, Rating, Receipt
+from tests.imports.builders import as_xlsx, grid
 from tests.imports.records import counts, roster
 
 HEADER = "section,teacher_id,party,rater_id,q1,q2\n"
@@ -71,3 +72,31 @@ def test_faults_of_answers_and_of_raters_come_together(refused):
         "Row 2, column E (q1)",
         "Row 3, column D (rater_id)",
     ]
+
+
+@pytest.mark.parametrize(
+    ("best", "answers"), [("lowest", [4, 0, 0, 5, 1, 0]), ("highest", [1, 5, 0, 2, 0, 0])]
+)
+def test_a_survey_sites_numbers_run_the_way_that_was_said(load, best, answers):
+    file = "来自IP,Q1.请评价(讲解清楚),2、Fair[单选题],3、意见和建议\nx,1,5,-2\nx,2,-3,(空)"
+    load("ratings", file, answers={"best": best}, **ONE_BOX)
+    box = Box.objects.get()
+    assert (list(bytes(box.answers)), box.comments) == (answers, [])
+
+
+def test_words_are_read_on_five_levels_or_refused(load, refused):
+    assert "one scale" in refused("ratings", "q1,q2\n比较满意,1\n满意,1", **ONE_BOX)
+    load("ratings", "评语,q1,q2\n注：很好,A.很满意,不太符合\n建议,4分,Agree", **ONE_BOX)
+    assert list(bytes(Box.objects.get().answers)) == [4, 4, 0, 5, 2, 0]
+
+
+def test_the_teacher_may_be_named_above_the_table(load):
+    load("ratings", "选课号：A,任课教师：Li,评价方：学生\nq1,q2,\n5,4,\n平均,4,")
+    assert Box.objects.get().count == 1
+
+
+def test_a_second_copy_of_a_sheet_does_not_count_twice(load, refused):
+    file = as_xlsx(One=grid("q1|q2\n5|4"), Two=grid("q1|q2\n5|4"))
+    assert "(--sheet)" in refused("ratings", file, **ONE_BOX)
+    load("ratings", file, sheet="Two", **ONE_BOX)
+    assert Box.objects.get().count == 1

@@ -8,16 +8,26 @@ from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
 from common.commands import Verb, read_file
+from common.errors import Refusal
+from common.sheets.cells import fold
+from common.sheets.faults import first_lines
 from common.sheets.reading import check_file_size
-from imports.catalogue import KINDS
+from imports.catalogue import KINDS, Kind
 from imports.importing import import_file
-from imports.upload import Upload
+from imports.layout.names import IGNORE
+from imports.upload import File, Summary, Upload
 
 
 def text(value: str) -> str:
     if not value.strip() or not " ".join(value.split()).isprintable():
         raise ArgumentTypeError(_("This needs some text, in UTF-8."))
     return value
+
+
+def pair(value: str) -> tuple[str, str]:
+    """What stands before and after the last `=`. Without one, the first is empty."""
+    subject, _sign, answer = text(value).rpartition("=")
+    return subject, answer
 
 
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -32,29 +42,82 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "teacher": {"type": text, "help": "the teacher's id, for a file without that column"},
     "party": {"type": text, "help": "student, peer, expert, leader or self, for a file without that column"},
     "replace": {"action": "store_true", "help": "swap ratings that were imported earlier for this file's"},
+    "remove_missing": {
+        "action": "store_true",
+        "help": "remove those whom the file leaves out; history stays",
+    },
+}
+QUESTIONS = {
+    "people-are": ("student|staff", "for a list that does not say"),
+    "teacher-id": ("NAME[@SECTION]=ID", "which of several teachers a name means"),
+    "fill-down": ("yes|no", "whether a row without a section belongs with the row above"),
+    "weighted": ("[KEY=]yes|no", "whether marks under a header such as 平时成绩(30%%) are already weighted"),
+    "best": ("lowest|highest", "which number is the best answer in a survey site's export"),
 }
 
 
 class Command(Verb):
-    help = "Load a file, all or nothing. Importing the same file again changes nothing."
+    help = "Load files, all or nothing. Importing the same file again changes nothing."
 
     def add_arguments(self, parser: CommandParser) -> None:
         kinds = parser.add_subparsers(dest="kind", required=True)
         for kind in KINDS.values():
             subparser = kinds.add_parser(kind.name, help=str(kind.purpose), description=str(kind.purpose))
-            subparser.add_argument("file", metavar="FILE")
+            add = subparser.add_argument
+            add("files", metavar="FILE", nargs="+" if kind.takes_several_files else 1)
             for option in kind.options:
-                subparser.add_argument(f"--{option}", **OPTIONS[option])
-            subparser.add_argument("--dry-run", action="store_true", help="check the file and change nothing")
+                add(f"--{option.replace('_', '-')}", **OPTIONS[option])
+            for option in kind.questions:
+                metavar, purpose = QUESTIONS[option]
+                add(f"--{option}", dest=option, type=pair, action="append", metavar=metavar, help=purpose)
+            if kind.fields:
+                add("--sheet", type=text, help="read only this sheet (default: all that have the table)")
+                purpose = (
+                    f"say what a column is; the key {IGNORE} ignores it, and HEADER#2 is the second so named"
+                )
+                add("--column", type=pair, action="append", metavar="HEADER=KEY", help=purpose)
+            add("--dry-run", action="store_true", help="check the file and change nothing")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        kind, path, dry_run = options["kind"], options["file"], options["dry_run"]
-        given = {option: options[option] for option in KINDS[kind].options if options[option]}
+        kind = KINDS[options["kind"]]
+        given = {name: options[name] for name in (*kind.options, "sheet", "dry_run") if options.get(name)}
+        answers = {
+            f"{option}:{subject}" if subject else option: answer
+            for option in kind.questions
+            for subject, answer in options[option] or ()
+        }
+        if answers.get("best", "lowest") not in ("lowest", "highest"):
+            raise Refusal(_("--best is lowest or highest."))
         with suppress(OSError):  # Reading the file says what is wrong.
-            check_file_size(Path(path).stat().st_size)
-        summary = import_file(kind, Upload(read_file(path), path, dry_run=dry_run, **given))
-        for line in [summary.subject, *summary.tallies, *summary.notes]:
-            if line:
-                self.say(line)
-        if dry_run:
-            self.say(_("The file was only checked. Nothing has been changed."))
+            check_file_size(sum(Path(path).stat().st_size for path in options["files"]))
+        files = [File(path, read_file(path)) for path in options["files"]]
+        columns = dict(options.get("column") or ())
+        upload = Upload(files, columns=columns, answers=answers, **given)
+        _check_keys(kind, upload)
+        self._report(import_file(kind.name, upload), upload)
+
+    def _report(self, summary: Summary, upload: Upload) -> None:
+        lines = [summary.subject, *summary.tallies, *summary.notes]
+        if unused := [name for name in upload.columns if fold(name) not in map(fold, upload.seen.columns)]:
+            lines.append(_("No column is headed: %(columns)s.") % {"columns": ", ".join(unused)})
+        if summary.missing and upload.remove_missing:
+            lines += [_("Not in the file, and removed:"), *summary.missing]
+        elif summary.missing:
+            lines += [
+                _("Not in the file, and kept (--remove-missing removes them):"),
+                *first_lines(summary.missing),
+            ]
+        if upload.dry_run:
+            lines.append(_("The file was only checked. Nothing has been changed."))
+        for line in filter(None, lines):
+            self.say(line)
+
+
+def _check_keys(kind: Kind, upload: Upload) -> None:
+    keys = (
+        [*(field.key for field in kind.fields_with(upload.questionnaire)), IGNORE] if upload.columns else []
+    )
+    if any(not header or key not in keys for header, key in upload.columns.items()):
+        raise Refusal(
+            _("--column takes HEADER=KEY, where the key is one of: %(keys)s") % {"keys": " ".join(keys)}
+        )

@@ -10,6 +10,7 @@ from common import audit
 from common.commands import Verb, write_file
 from common.errors import Refusal
 from common.sheets.writing import file_bytes, plain_csv
+from imports import headings
 from monitoring import exports
 from scoring import results, rule_sets
 
@@ -47,7 +48,10 @@ class Command(Verb):
         if kind == "rules":
             self._write_rules(term, publication, output)
         elif output:
-            write_file(output, file_bytes(*_table(kind, term, publication), Path(output).suffix[1:].lower()))
+            keys, rows = _table(kind, term, publication)
+            file_format = Path(output).suffix[1:].lower()
+            headers = headings.for_workbook(kind, keys) if file_format == "xlsx" else keys
+            write_file(output, file_bytes(headers, rows, file_format))
         else:
             self.stdout.write(plain_csv(*_table(kind, term, publication)))
         audit.record(None, gettext_noop("Exported"), f"{kind} {term or ''}".strip())

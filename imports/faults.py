@@ -1,0 +1,69 @@
+"""What keeps a file from being imported: faults to correct, and questions that only its sender can answer."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from common.errors import Refusal
+from common.sheets.faults import Fault, FaultLog, first_lines
+from imports.layout.blocks import Block
+from imports.upload import Question, Upload
+
+
+class Place(NamedTuple):
+    """Where a record stands: in which of a source's blocks, and under which row number."""
+
+    block: int
+    number: int
+
+
+class FileFaults(Refusal):
+    def __init__(self, faults: Sequence[Fault], questions: Sequence[Question], *, name_sheets: bool) -> None:
+        self.faults, self.questions = faults, questions
+        super().__init__(
+            *first_lines(faults, partial(_worded, name_sheet=name_sheets)), *first_lines(questions)
+        )
+
+
+def _worded(fault: Fault, *, name_sheet: bool) -> str:
+    return (
+        _("Sheet “%(sheet)s”, %(fault)s") % {"sheet": fault.sheet, "fault": fault}
+        if name_sheet
+        else str(fault)
+    )
+
+
+class BlockFaults(FaultLog[Place]):
+    def __init__(self, upload: Upload, blocks: Sequence[Block], *, name_sheets: bool) -> None:
+        super().__init__()
+        self._upload, self._blocks, self._name_sheets = upload, blocks, name_sheets
+        self._open: dict[str, Question] = {}
+
+    def add(self, row: Place, key: str | None, cause: object) -> None:
+        self.found.append(self._fault(row, key, cause))
+
+    def _fault(self, row: Place, key: str | None, cause: object) -> Fault:
+        block = self._blocks[row.block]
+        if detail := block.details.get(key or ""):
+            return Fault(detail.row, detail.column, str(cause), block.sheet)
+        return Fault(row.number, block.columns.get(key or ""), str(cause), block.sheet)
+
+    def row_name(self, row: Place) -> str:
+        """For a message that points to another row."""
+        return f"{row.number} ({self._blocks[row.block].sheet})" if self._name_sheets else str(row.number)
+
+    def ask(self, row: Place, key: str | None, question: Question) -> str:
+        """The answer that came with the upload. Without one it is "", and the file will be refused."""
+        asked = self._upload.seen.questions
+        if question.name not in asked:
+            text = _worded(self._fault(row, key, question.text), name_sheet=self._name_sheets)
+            asked[question.name] = question._replace(text=text)
+        if not (answer := self._upload.answer(question)):
+            self._open[question.name] = asked[question.name]
+        return answer
+
+    def raise_if_any(self) -> None:
+        if self.found or self._open:
+            raise FileFaults(self.in_order(), list(self._open.values()), name_sheets=self._name_sheets)

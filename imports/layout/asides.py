@@ -1,0 +1,69 @@
+"""Telling records from the other rows under a header: totals, signatures, titles and a template's own rows."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from common.sheets.cells import fold
+from common.sheets.sheet import Row
+from imports.layout.details import LABEL
+from imports.layout.headers import Header
+from imports.layout.names import Names
+
+IDENTIFYING = ("id", "key", "section", "student_id", "teacher_id")
+
+_FOOTER = re.compile(
+    r"(([合总小共]计|.{0,3}平均[分值]?|.{0,3}平均成绩|均[分值]|最[高低](分|成绩)|标准差|(不?及格|优秀|合格|通过)率|.{0,4}人数"
+    r"|(制表|填表|审核|录入|登分|打印)人?|(制表|填表|打印|录入|导出)?(日期|时间)|.{0,8}(签[名字章]|盖章)\)?|.{0,2}说明|备?注"
+    r"|.{0,3}主任|成绩(统计|分析|分布)|(sub)?total|average|mean|notes?|signature|signed)(:.*)?"
+    r"|([合总共]计?|[应实][考到]):?\d+[人条名个].*|第\d+页.*|共\d+页.*|page\d+.*|\d*年\d*月\d*日|以下空白)",
+    re.DOTALL,
+)
+_TITLE = re.compile(r".*(表|名单|成绩单|名册|学期|学年)([(（].*[)）])?")
+_MACHINE_KEY = re.compile(r"[a-z][A-Za-z_]*(\.[A-Za-z_]+)*")
+_CODE = re.compile(r"'?[A-Za-z0-9Ａ-Ｚａ-ｚ０-９]")
+
+
+class Asides:
+    """Only a row that says what it is can be left out. Any other is read as a record, faults and all."""
+
+    def __init__(self, header: Header, above: Iterable[Row], names: Names) -> None:
+        self._names = names
+        self._above = {row.cells for row in above}
+        positions = {key: [column.position for column in found] for key, found in header.matches.items()}
+        self._known = [at for found in positions.values() for at in found]
+        self._identifying = [at for key in IDENTIFYING for at in positions.get(key, ())]
+        self._prose = positions.get("comment", [])
+        self._is_label = lru_cache(maxsize=2**16)(self._reads_as_label)
+
+    def holds(self, cells: tuple[str, ...]) -> bool:
+        first = next(filter(None, cells))
+        if cells.count("") == len(cells) - 1 and cells.index(first) not in self._prose:
+            return self._is_label(first) or self.is_title(cells) or cells in self._above
+        if first.isdigit() or not self._is_label(first) or cells.index(first) in self._prose:
+            return False
+        label = LABEL.match(first)
+        if label and (self._names.knows(label[1]) or _FOOTER.fullmatch(fold(first))):
+            return True
+        codes = [cells[at] for at in self._identifying if at < len(cells) and cells[at] != first]
+        if not self._identifying:
+            return bool(_FOOTER.fullmatch(fold(first)))
+        # A count may stand under the IDs, as in 合计, 24.
+        is_count = len(set(cells) - {""}) == 2 and all(len(code) <= 3 for code in codes)
+        return is_count or self._names.knows(first) or not any(map(_CODE.match, codes))
+
+    def is_title(self, cells: tuple[str, ...]) -> bool:
+        """A title that the sheet did not begin with."""
+        texts = [text for text in cells if text]
+        is_plain = len(texts) == 1 and not LABEL.match(texts[0]) and cells not in self._above
+        return is_plain and bool(_TITLE.fullmatch(texts[0]))
+
+    def are_machine_keys(self, cells: tuple[str, ...]) -> bool:
+        """Some templates have a row such as std.code, std.name under their header."""
+        texts = [cells[at] for at in self._known if at < len(cells) and cells[at]]
+        return any("." in text for text in texts) and all(map(_MACHINE_KEY.fullmatch, texts))
+
+    def _reads_as_label(self, text: str) -> bool:
+        keys = self._names.meaning(text).keys if not text.isascii() else ()
+        is_detail = any(self._names.fields[key].is_detail for key in keys)
+        return is_detail or bool(LABEL.match(text) or _FOOTER.fullmatch(fold(text)))

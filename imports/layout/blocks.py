@@ -1,0 +1,151 @@
+"""Cutting a sheet into blocks: runs of records with the same columns and the same details above them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from django.utils.translation import gettext as _
+
+from common.sheets.cells import fold, shorten
+from common.sheets.faults import Fault
+from common.sheets.headers import Column
+from common.sheets.sheet import Row, Sheet
+from common.sheets.table import overfull_rows, padded
+from imports.layout.asides import Asides
+from imports.layout.details import Detail, details_in
+from imports.layout.headers import Header, first_header, header_at, side_by_side
+from imports.layout.names import Names
+
+_SERIAL = ("序号", "序", "no", "no.", "#")
+
+
+@dataclass
+class Block:
+    sheet: str
+    header: Row
+    columns: dict[str, Column]
+    details: dict[str, Detail]
+    rows: list[Row]
+
+    def cells(self, key: str) -> Iterator[str]:
+        if key in self.columns:
+            position = self.columns[key].position
+            yield from (row.cells[position] for row in self.rows)
+        elif key in self.details:
+            yield self.details[key].text
+
+
+@dataclass
+class _Run:
+    header: Header
+    details: dict[str, Detail]
+    rows: list[Row] = field(default_factory=list)
+
+
+class SheetLayout:
+    """A sheet that lacks some of the kind's columns has `missing` keys, and no blocks."""
+
+    def __init__(self, sheet: Sheet, names: Names) -> None:
+        self.sheet, self._names = sheet, names
+        self.header, self.missing = first_header(sheet.rows, names)
+        self.above = sheet.rows[: self.header.start]
+        self.headers = [self.header]
+        self.left_out: list[Row] = []
+        self.blocks: list[Block] = []
+        self.faults: list[Fault] = []
+        if not self.missing:
+            for run in self._runs():
+                if run.rows:
+                    self._add_blocks(run)
+
+    def _runs(self) -> Iterator[_Run]:
+        rows, names = self.sheet.rows, self._names
+        run = _Run(self.header, details_in(self.above, names))
+        asides = Asides(self.header, self.above, names)
+        # Matching every row would be slow. Only one that has a header's text in it can be a header.
+        header_texts = set(filter(names.knows, {*rows[self.header.start].cells, *self.header.row.cells}))
+        header_texts |= {
+            name for one in names.fields.values() for name in (one.key, *one.names) if not name.isdigit()
+        }
+        between: list[Row] = []
+        offset = self.header.end
+        while offset < len(rows):
+            row = rows[offset]
+            if not header_texts.isdisjoint(row.cells) and (header := self._later_header(offset, run)):
+                yield run
+                run = _Run(header, self._details(run, between, asides))
+                asides, between, offset = Asides(header, self.above, names), [], header.end
+                self.headers.append(header)
+                continue
+            if asides.holds(row.cells) or (offset == run.header.end and asides.are_machine_keys(row.cells)):
+                between.append(row)
+                self.left_out.append(row)
+            else:
+                if between and (details := self._details(run, between, asides)) != run.details:
+                    yield run
+                    run = _Run(run.header, details)
+                between = []
+                run.rows.append(row)
+            offset += 1
+        yield run
+
+    def _later_header(self, offset: int, run: _Run) -> Header | None:
+        header = header_at(self.sheet.rows, offset, self._names)
+        details = [key for key in run.details if key not in run.header.matches]
+        is_whole = header.matches and not self._names.missing(header.matches, details)
+        shared = header.matches.keys() & run.header.matches.keys()
+        return header if is_whole and len(shared) >= min(2, len(run.header.matches)) else None
+
+    def _details(self, run: _Run, between: list[Row], asides: Asides) -> dict[str, Detail]:
+        """The earlier details hold on, unless another section or another title begins."""
+        new = details_in(between, self._names)
+        old_section, new_section = (
+            found["section"].text if "section" in found else "" for found in (run.details, new)
+        )
+        if new_section not in ("", old_section) or any(asides.is_title(row.cells) for row in between):
+            return new
+        return run.details | new
+
+    def _add_blocks(self, run: _Run) -> None:
+        header = run.header
+        parts = side_by_side(header.matches, self._names)
+        faults = [*self._unclear_columns(header, parts is None), *overfull_rows(header.row, run.rows)]
+        if missing := self._names.missing(header.matches, run.details):
+            faults.append(missing_columns(run.rows[0], missing, self._names))
+        self.faults += [fault._replace(sheet=self.sheet.name) for fault in faults]
+        if faults or parts is None:
+            return
+        rows = padded(run.rows, len(header.row.cells))
+        counted = [at for at, text in enumerate(header.row.cells) if fold(text) not in _SERIAL]
+        for columns in parts:
+            if len(parts) > 1:
+                own = [column.position for key, column in columns.items() if len(header.matches[key]) > 1]
+                span = [at for at in counted if min(own) <= at <= max(own)]
+            else:
+                span = counted
+            # A form's spare rows are numbered, and otherwise empty.
+            filled = [row for row in rows if row.cells[span[0]] or any(row.cells[at] for at in span)]
+            details = {key: detail for key, detail in run.details.items() if key not in columns}
+            if filled:
+                self.blocks.append(Block(self.sheet.name, header.row, columns, details, filled))
+
+    def _unclear_columns(self, header: Header, has_doubles: bool) -> Iterator[Fault]:
+        for key, columns in header.matches.items():
+            if has_doubles and len(columns) > 1:
+                cause = _(
+                    "More than one column could be “%(name)s”: %(columns)s. Say what each of them is (--column)."
+                )
+                values = {"name": shorten(key), "columns": ", ".join(map(str, columns))}
+                yield Fault(header.row.number, None, cause % values)
+        for column, count in Counter(one for found in header.matches.values() for one in found).items():
+            if count > 1:
+                keys = ", ".join(sorted(key for key, found in header.matches.items() if column in found))
+                cause = _("This column could be any of: %(keys)s. Say which it is (--column).")
+                yield Fault(header.row.number, column, cause % {"keys": keys})
+
+
+def missing_columns(row: Row, keys: list[str], names: Names) -> Fault:
+    cause = _(
+        "These columns are missing: %(columns)s. If they have other headers, say which is which (--column)."
+    )
+    return Fault(row.number, None, cause % {"columns": ", ".join(map(names.describe, keys))})

@@ -1,0 +1,46 @@
+"""What stands above a table and holds for all its rows, such as 选课号：C101-01."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from common.sheets.headers import Column
+from common.sheets.sheet import Row
+from imports.layout.names import Names
+
+# One cell may hold several, with spaces between. A label has no digits, which keeps 8:00 whole.
+LABEL = re.compile(r"(?:^([^\d:：]{1,20})|(?<=[\s,，;；])([^\s\d:：,，;；]{1,12})\s*)[:：]")
+
+
+class Detail(NamedTuple):
+    text: str
+    row: int
+    column: Column
+
+
+def details_in(rows: Iterable[Row], names: Names) -> dict[str, Detail]:
+    found = {}
+    for row in rows:
+        for label, position, text in _labelled(row, names):
+            for key in names.meaning(label).keys:
+                if text and names.fields[key].is_detail:
+                    found[key] = Detail(text, row.number, Column(position, label))
+    return found
+
+
+def _labelled(row: Row, names: Names) -> Iterator[tuple[str, int, str]]:
+    # A merged cell has its text in every column that it covers.
+    runs = [next(run) for text, run in groupby(enumerate(row.cells), key=lambda cell: cell[1]) if text]
+    for (position, text), (next_position, following) in zip(runs, [*runs[1:], (0, "")], strict=True):
+        labels = list(LABEL.finditer(text))
+        pairs = [
+            (label[1] or label[2], text[label.end() : end].strip().rstrip(",，;；"))
+            for label, end in zip(labels, [*(label.start() for label in labels[1:]), None], strict=False)
+        ]
+        *whole, (last_label, last_text) = pairs or [(text, "")]
+        yield from ((label, position, value) for label, value in whole)
+        if last_text:
+            yield last_label, position, last_text
+        elif not LABEL.match(following) and not names.knows(following):
+            yield last_label, next_position, following

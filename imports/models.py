@@ -1,0 +1,48 @@
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import Person
+from campus.models import Section
+from common.models import Job
+
+
+class PendingImport(models.Model):
+    """An upload on its way from the preview to the records. Ratings never get one."""
+
+    owner = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=20)
+    # Set where the upload came from this section's mark sheet.
+    section = models.ForeignKey(Section, models.CASCADE, null=True, related_name="+")
+    options = models.JSONField(default=dict)  # Attributes of an Upload.
+    report = models.JSONField(default=dict)  # See imports.reports.
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def is_working(self) -> bool:
+        return self.job is not None and not self.job.is_finished
+
+
+class StoredFile(models.Model):
+    """Web and worker processes share no disk."""
+
+    pending = models.ForeignKey(PendingImport, models.CASCADE, related_name="files")
+    name = models.TextField()
+    data = models.BinaryField()
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class CorrectedColumns(models.Model):
+    """What someone has said that their files' headers mean. It holds for their own uploads only."""
+
+    owner = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=20)
+    questionnaire = models.TextField(blank=True)
+    keys = models.JSONField(default=dict)  # By header.
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "kind", "questionnaire"], name="one_set_of_corrections")
+        ]

@@ -1,0 +1,55 @@
+"""The term that a file names for itself, in its title or in a column."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from django.utils.translation import gettext as _
+
+from campus import terms
+from common.errors import Refusal
+from common.sheets.cells import fold
+from imports.layout.blocks import SheetLayout
+
+_HEADERS = ("term", "semester", "学期", "学年学期", "开课学期")
+_CODE = re.compile(r"\d{4}-\d{4}-\d")
+
+
+def check(layouts: Sequence[SheetLayout], chosen: str) -> list[str]:
+    """Refuse to guess between the file's term and the current one. A term that was chosen stands, with a note."""
+    columns = {code for layout in layouts for text in _column_cells(layout) for code in _terms_in(text)}
+    if len(columns) > 1:
+        cause = _("The file has rows of several terms: %(terms)s. Import one term at a time.")
+        raise Refusal(cause % {"terms": ", ".join(sorted(columns))})
+    titles = {text for layout in layouts for row in layout.above for text in row.cells}
+    named = columns | {code for text in titles for code in _terms_in(text)}
+    values = {
+        "named": ", ".join(sorted(named)),
+        "term": terms.spell(chosen)[0] if chosen else terms.find(None).code,
+    }
+    if named <= {values["term"]}:
+        return []
+    if chosen:
+        return [_("The file names the term %(named)s, but it goes into %(term)s.") % values]
+    raise Refusal(
+        _("The file names the term %(named)s, but the current one is %(term)s. Choose one (--term).") % values
+    )
+
+
+def _column_cells(layout: SheetLayout) -> set[str]:
+    return {
+        row.cells[position]
+        for block in layout.blocks
+        for position, header in enumerate(block.header.cells)
+        if fold(header) in _HEADERS
+        for row in block.rows
+    }
+
+
+def _terms_in(text: str) -> Iterator[str]:
+    compact = "".join(unicodedata.normalize("NFKC", text).split())
+    for pattern in (terms.ACADEMIC_YEAR, terms.SEASON):
+        for match in pattern.finditer(compact):
+            is_whole = not compact[match.end() : match.end() + 1].isdigit()
+            if is_whole and _CODE.fullmatch(code := terms.spell(match[0])[0]):
+                yield code

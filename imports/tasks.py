@@ -1,0 +1,11 @@
+from celery import shared_task
+
+from common import jobs
+from imports import pending
+
+jobs.handles(pending.JOB_KIND)(pending.run)
+
+
+@shared_task
+def clear_old_uploads() -> None:
+    pending.clear_old()
