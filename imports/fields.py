@@ -1,5 +1,6 @@
 """Describing a column, and the columns that several kinds of file share."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -27,6 +28,7 @@ class Field:
     parse: Callable[[str], Any]
     needs: Needs = Needs.VALUE
     vague_names: tuple[str, ...] = ()  # Headers that count only if the file has none of the others.
+    vaguer_names: tuple[str, ...] = ()  # And those that count only if it has none of these either.
     option: str = ""  # The option that can stand in for the column.
     unless: tuple[str, ...] = ()  # Keys of other columns, any of which makes this one unnecessary.
     is_detail: bool = False  # Its value may stand above the table, for all rows.
@@ -37,8 +39,16 @@ class Field:
         return self.needs is Needs.NOTHING
 
 
-any_code = code_for(Person)
+_person_code = code_for(Person)
+_SAVED_AS_FRACTION = re.compile(
+    r"([1-9]\d{0,14})\.0"
+)  # As scripts save a column of numbers. No digit is lost.
 person_name = text_for(Person, "name")
+
+
+def any_code(text: str) -> str:
+    number = _SAVED_AS_FRACTION.fullmatch(text)
+    return _person_code(number[1] if number else text)
 
 
 def person_id(text: str) -> str:
@@ -50,7 +60,8 @@ SECTION = Field(
     ("选课号", "选课课号", "课头号", "教学班号", "教学班代码", "教学班编号", "选课代码", "选课序号"),
     _("The section's code, unique in its term"),
     code_for(Section),
-    vague_names=("课程序号", "教学班", "教学班名称"),
+    vague_names=("课程序号",),
+    vaguer_names=("教学班", "教学班名称"),
     is_detail=True,
 )
 STUDENT_ID = Field("student_id", ("学号", "学生学号", "学生编号"), _("The student's ID"), person_id)

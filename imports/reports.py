@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from common.errors import Refusal
+from common.sheets.cells import fold
 from common.sheets.faults import Fault
 from common.sheets.headers import Column
 from imports import importing
@@ -72,7 +73,7 @@ def _report(kind: str, upload: Upload, outcome: Summary | Refusal) -> Report:
                 "name": name,
                 "key": key,
                 "example": example if shows_cells else "",
-                "chosen": upload.columns.get(name, ""),
+                "chosen": upload.columns.get(fold(name), ""),
             }
             for name, (key, example) in upload.seen.columns.items()
         ],

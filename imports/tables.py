@@ -30,6 +30,9 @@ class Tables:
             raise FileFaults(self._faults, [], name_sheets=self.has_several_sheets)
 
     def notes(self) -> Iterator[str]:
+        if len(self.layouts) > 1:
+            names = [layout.sheet.name for layout in self.layouts]
+            yield _("Sheets that were read: %(sheets)s.") % {"sheets": ", ".join(first_lines(names))}
         if self._passed_over:
             note = _("Sheets without such a table, which were passed over: %(sheets)s.")
             yield note % {"sheets": ", ".join(self._passed_over)}

@@ -50,7 +50,7 @@ def _copy(copy: Any, sheet: Sheet, faults: Sequence[Fault], plain: Any, red: Any
         copy.set_column(position, position, column_width(column), plain)
     notes = 0
     for number, cells in sheet.rows:
-        marks = causes.get(number) or {}
+        marks: dict[int | None, list[str]] = causes.get(number) or {}
         for position, text in enumerate(cells):
             if text or marks:
                 _write(copy, number - 1, position, text, red if position in marks or None in marks else plain)

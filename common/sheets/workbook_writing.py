@@ -124,7 +124,7 @@ class _Cells:
 
     def _other(self, value: object) -> str:
         is_number = isinstance(value, Decimal | int | float) and not isinstance(value, bool)
-        if not (is_number and math.isfinite(value) and abs(value) < _NUMBER_LIMIT):  # type: ignore[arg-type,operator]
+        if not (is_number and math.isfinite(value) and abs(value) < _NUMBER_LIMIT):  # type: ignore[arg-type]
             return self._text(value)
         if not isinstance(value, Decimal):
             return f"><v>{value}</v></c>"

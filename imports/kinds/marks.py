@@ -112,7 +112,8 @@ class _Register:
 
     def _weights_carried(self) -> dict[tuple[int, str], Decimal]:
         """By block and key, the weights that marks have already been multiplied by."""
-        blocks, carried = self.source.blocks, {}
+        blocks = self.source.blocks
+        carried: dict[tuple[int, str], Decimal] = {}
         alike = defaultdict(list)  # Blocks side by side, or page after page, are one column.
         for index, block in enumerate(blocks):
             section = next(block.cells("section"), "") if "section" in block.details else ""

@@ -54,6 +54,13 @@ class RosterRows:
         directory.codes.admit(teacher_ids + source.distinct("student_id"))
         sections.admit(source.distinct("section"))
         courses.admit(source.distinct("course_code"))
+        for header in map(source.header, range(len(source.blocks))):
+            if source.has(header, "student_name") and not source.has(header, "student_id"):
+                cause = _(
+                    "Students are named, but there is no column student_id / 学号. Say which it is (--column)."
+                )
+                self._faults.add(header, "student_name", cause)
+                self._faults.raise_if_any()
         for row, record in source:
             self._read(row, record)
         # These come last, since a later row may be the one that gives the teacher's ID or the class's students.

@@ -15,12 +15,14 @@ IDENTIFYING = ("id", "key", "section", "student_id", "teacher_id")
 _FOOTER = re.compile(
     r"(([合总小共]计|.{0,3}平均[分值]?|.{0,3}平均成绩|均[分值]|最[高低](分|成绩)|标准差|(不?及格|优秀|合格|通过)率|.{0,4}人数"
     r"|(制表|填表|审核|录入|登分|打印)人?|(制表|填表|打印|录入|导出)?(日期|时间)|.{0,8}(签[名字章]|盖章)\)?|.{0,2}说明|备?注"
-    r"|.{0,3}主任|成绩(统计|分析|分布)|(sub)?total|average|mean|notes?|signature|signed)(:.*)?"
+    r"|.{0,3}主任|成绩(统计|分析|分布)|分数段|百分比|比例|(sub)?total|average|mean|notes?|signature|signed)(:.*)?"
     r"|([合总共]计?|[应实][考到]):?\d+[人条名个].*|第\d+页.*|共\d+页.*|page\d+.*|\d*年\d*月\d*日|以下空白)",
     re.DOTALL,
 )
 _TITLE = re.compile(r".*(表|名单|成绩单|名册|学期|学年)([(（].*[)）])?")
 _MACHINE_KEY = re.compile(r"[a-z][A-Za-z_]*(\.[A-Za-z_]+)*")
+_FIGURE = re.compile(r"\d{1,3}(\.\d+)?%?|\d{1,3}[-~]\d{1,3}分?|\d+[人名分].*|")
+_SENTENCE = re.compile(r"(?=.*[\u4e00-\u9fff]).{6,}[。；]|\d[.、．]\s*[\u4e00-\u9fff].{5,}", re.DOTALL)
 _CODE = re.compile(r"'?[A-Za-z0-9Ａ-Ｚａ-ｚ０-９]")
 
 
@@ -39,7 +41,8 @@ class Asides:
     def holds(self, cells: tuple[str, ...]) -> bool:
         first = next(filter(None, cells))
         if cells.count("") == len(cells) - 1 and cells.index(first) not in self._prose:
-            return self._is_label(first) or self.is_title(cells) or cells in self._above
+            is_note = cells[0] and _SENTENCE.fullmatch(first)
+            return self._is_label(first) or self.is_title(cells) or cells in self._above or bool(is_note)
         if first.isdigit() or not self._is_label(first) or cells.index(first) in self._prose:
             return False
         label = LABEL.match(first)
@@ -48,9 +51,9 @@ class Asides:
         codes = [cells[at] for at in self._identifying if at < len(cells) and cells[at] != first]
         if not self._identifying:
             return bool(_FOOTER.fullmatch(fold(first)))
-        # A count may stand under the IDs, as in 合计, 24.
-        is_count = len(set(cells) - {""}) == 2 and all(len(code) <= 3 for code in codes)
-        return is_count or self._names.knows(first) or not any(map(_CODE.match, codes))
+        # A figure may stand under the IDs, as in 合计, 24.
+        is_total = bool(_FOOTER.fullmatch(fold(first))) and all(map(_FIGURE.fullmatch, codes))
+        return is_total or self._names.knows(first) or not any(map(_CODE.match, codes))
 
     def is_title(self, cells: tuple[str, ...]) -> bool:
         """A title that the sheet did not begin with."""

@@ -118,16 +118,25 @@ class SheetLayout:
         rows = padded(run.rows, len(header.row.cells))
         counted = [at for at, text in enumerate(header.row.cells) if fold(text) not in _SERIAL]
         for columns in parts:
+            span = counted
             if len(parts) > 1:
                 own = [column.position for key, column in columns.items() if len(header.matches[key]) > 1]
                 span = [at for at in counted if min(own) <= at <= max(own)]
-            else:
-                span = counted
             # A form's spare rows are numbered, and otherwise empty.
             filled = [row for row in rows if row.cells[span[0]] or any(row.cells[at] for at in span)]
+            if len(parts) > 1:
+                filled = self._without_own_footer(filled, span, Asides(header, (), self._names))
             details = {key: detail for key, detail in run.details.items() if key not in columns}
             if filled:
                 self.blocks.append(Block(self.sheet.name, header.row, columns, details, filled))
+
+    def _without_own_footer(self, rows: list[Row], span: list[int], asides: Asides) -> list[Row]:
+        """The last block is often shorter, and has the totals under it, beside the records of another."""
+        records: list[Row] = []
+        for row in rows:
+            own = tuple(text if at in span else "" for at, text in enumerate(row.cells))
+            (self.left_out if asides.holds(own) else records).append(row)
+        return records
 
     def _unclear_columns(self, header: Header, has_doubles: bool) -> Iterator[Fault]:
         for key, columns in header.matches.items():

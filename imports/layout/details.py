@@ -20,11 +20,14 @@ class Detail(NamedTuple):
 
 
 def details_in(rows: Iterable[Row], names: Names) -> dict[str, Detail]:
-    found = {}
+    """Of two labels for one key the more exact counts, and of equal ones the later."""
+    found: dict[str, Detail] = {}
     for row in rows:
         for label, position, text in _labelled(row, names):
-            for key in names.meaning(label).keys:
-                if text and names.fields[key].is_detail:
+            rank, keys = names.meaning(label)
+            for key in keys:
+                is_outranked = key in found and names.meaning(found[key].column.header).rank < rank
+                if text and names.fields[key].is_detail and not is_outranked:
                     found[key] = Detail(text, row.number, Column(position, label))
     return found
 

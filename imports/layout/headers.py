@@ -53,7 +53,7 @@ def _places(matches: Matches) -> set[tuple[str, int]]:
     return {(key, column.position) for key, columns in matches.items() for column in columns}
 
 
-def _joined(upper: Sequence[str], lower: Sequence[str], names: Names) -> tuple[str, ...]:
+def _joined(upper: tuple[str, ...], lower: Sequence[str], names: Names) -> tuple[str, ...]:
     """The header that two rows make together, or nothing if the lower one is not part of a header."""
     if not any(names.knows(text) or _WEIGHT.fullmatch(text) for text in lower):
         return ()
@@ -68,7 +68,7 @@ def _joined(upper: Sequence[str], lower: Sequence[str], names: Names) -> tuple[s
             cells.append(group + below if names.knows(group + below) else below)
             is_subheader = True
         elif names.knows(above) and above not in upper[: len(cells)][-1:] + upper[len(cells) + 1 :][:1]:
-            return ()
+            return ()  # A value under a column's own header, which no neighbour shares as a group's.
         else:
             cells.append(below)
     return tuple(cells) if is_subheader else ()

@@ -15,7 +15,7 @@ Matches = dict[str, list[Column]]
 
 IGNORE = "-"
 PERSON_KEYS = ("id", "student_id")
-_CHOSEN, _EXACT, _DECORATED, _VAGUE = range(4)
+_CHOSEN, _EXACT, _DECORATED, _VAGUE, _VAGUER = range(5)
 _REMARK = re.compile(
     r"(.+?)[(\[【](必填项?|选填|可选|文本|百分制|required|optional|[a-z]+(\.[a-z]+)+)[)\]】]"
 )
@@ -51,6 +51,7 @@ class Names:
         self.fields = {field.key: field for field in fields}
         self._exact = Vocabulary({field.key: field.names for field in fields})
         self._vague = Vocabulary({field.key: field.vague_names for field in fields})
+        self._vaguer = Vocabulary({field.key: field.vaguer_names for field in fields})
         self._undecorate = undecorate or (lambda _header: ())
         self._chosen = {fold(name): key for name, key in chosen.items() if key in (IGNORE, *self.fields)}
         self.meaning = lru_cache(maxsize=2**16)(self._meaning)
@@ -103,7 +104,7 @@ class Names:
             return Meaning(_EXACT, frozenset(keys))
         remark = _REMARK.fullmatch(fold(text))
         plain = [remark[1] if remark else _BRACKETS.sub("", fold(text)), *self._undecorate(text)]
-        for rank, vocabulary in ((_DECORATED, self._exact), (_VAGUE, self._vague)):
+        for rank, vocabulary in ((_DECORATED, self._exact), (_VAGUE, self._vague), (_VAGUER, self._vaguer)):
             if keys := {key for name in plain for key in vocabulary.keys_of(name)}:
                 return Meaning(rank, frozenset(keys))
         return _UNKNOWN

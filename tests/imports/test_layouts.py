@@ -45,6 +45,15 @@ REGISTERS = {
         1|01|80|70||3|02|90|缺考||5|03|60|65
         2|||||4|||||6|||
         平均||76.7|67.5""",
+    "totals beside the records, statistics and notes": """课程序号：C1-01|教学班名称：一班
+        学号|平时|期末|学号|平时|期末
+        1.0|80|70|03|60|65
+        02|90|缺考|平均|76.7|67.5
+        分数段|90-100|80-89
+        人数|0|0
+        百分比|0%|0%
+        1、本表一式两份，交教务处
+        成绩不得涂改，涂改无效。""",
     "numbered blocks that share a section": """选课号|学号1|平时1|期末1|学号2|平时2|期末2
         C1-01|01|80|70|03|60|65
         C1-01|02|90|缺考|||""",
@@ -121,7 +130,7 @@ def test_sheets_and_files_may_be_named_after_their_sections(sections):
     ]
     summary = import_file("marks", Upload(files))
     assert stored_sections() == {("C1-01", "01"), ("C1-02", "04")}
-    assert "passed over: a.xlsx › 说明" in summary.notes[0]
+    assert "passed over: a.xlsx › 说明" in summary.notes[1]
 
 
 def test_a_fault_on_one_sheet_names_it_and_stops_them_all(sections, load, refused):
@@ -166,6 +175,13 @@ def test_details_above_a_roster_hold_for_its_rows(load, details):
 def test_a_name_belongs_to_the_id_before_it(load):
     load("roster", "选课号,课程号,课程,开课学院,工号,姓名,学号,姓名\n" + ",".join([*SECTION, "01", "甲"]))
     assert roster_rows() == {(*SECTION, "01", "甲", "")}
+
+
+def test_students_under_an_unknown_header_are_not_taken_for_whole_classes(refused):
+    file = "选课号,课程号,课程,开课学院,工号,教师,学籍号,姓名,班级\n" + ",".join(
+        [*SECTION, "01", "甲", "一班"]
+    )
+    assert refused("roster", file).startswith("Row 1, column H (姓名): Students are named")
 
 
 def test_equal_headers_can_be_told_apart_by_their_order(load, refused):
