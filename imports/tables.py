@@ -43,6 +43,15 @@ class Tables:
             ]
             note = _("Rows that were taken for a footer, a title or a note, and left out: %(rows)s.")
             yield note % {"rows": ", ".join(first_lines(places))}
+        blocks = [block for layout in self.layouts for block in layout.blocks]
+        details = {
+            f"{one.column.header} {shorten(one.text)}": None
+            for block in blocks
+            for one in block.details.values()
+        }
+        if details:
+            note = _("Taken from above the table, for all its rows: %(details)s.")
+            yield note % {"details": "; ".join(first_lines(list(details)))}
         if ignored := [
             shorten(name) for name, seen in self._upload.seen.columns.items() if seen.key == IGNORE
         ]:

@@ -26,7 +26,7 @@ def marked_copy(sheets: Sequence[Sheet], faults: Sequence[Fault]) -> bytes:
         red = book.add_format({"num_format": "@", "bg_color": "#FFC7CE", "font_color": "#9C0006"})
         for sheet in sheets:
             own = [fault for fault in faults if fault.sheet == sheet.name]
-            _copy(_add_sheet(book, sheet.name.rpartition(" › ")[2]), sheet, own, plain, red)
+            _copy(_add_sheet(book, sheet.name), sheet, own, plain, red)
         listing = _add_sheet(book, _("Faults"))
         listing.set_column(0, 0, 30)
         listing.set_column(1, 1, 120)
@@ -37,7 +37,7 @@ def marked_copy(sheets: Sequence[Sheet], faults: Sequence[Fault]) -> bytes:
 
 
 def _add_sheet(book: Any, name: str) -> Any:
-    name = _NOT_IN_SHEET_NAME.sub("-", name)[:25] or "-"
+    name = _NOT_IN_SHEET_NAME.sub("-", name)[:26] or "-"
     taken = {sheet.name.lower() for sheet in book.worksheets()}
     return book.add_worksheet(f"{name} {len(taken) + 1}" if name.lower() in taken else name)
 

@@ -111,6 +111,7 @@ FIELDS = (
         text_for(Department, "name"),
         Needs.NOTHING,
         vague_names=("部门", "单位", "所在单位"),
+        is_detail=True,
     ),
     replace(CLASS, vague_names=()),
     Field("title", ("职称",), gettext_lazy("Professional title"), text_for(Person, "title"), Needs.NOTHING),

@@ -8,7 +8,7 @@ from common.sheets.cells import fold
 from common.sheets.sheet import Row
 from imports.layout.details import LABEL
 from imports.layout.headers import Header
-from imports.layout.names import Names
+from imports.layout.names import PERSON_KEYS, Names
 
 IDENTIFYING = ("id", "key", "section", "student_id", "teacher_id")
 
@@ -16,9 +16,10 @@ _FOOTER = re.compile(
     r"(([合总小共]计|.{0,3}平均[分值]?|.{0,3}平均成绩|均[分值]|最[高低](分|成绩)|标准差|(不?及格|优秀|合格|通过)率|.{0,4}人数"
     r"|(制表|填表|审核|录入|登分|打印)人?|(制表|填表|打印|录入|导出)?(日期|时间)|.{0,8}(签[名字章]|盖章)\)?|.{0,2}说明|备?注"
     r"|.{0,3}主任|成绩(统计|分析|分布)|分数段|百分比|比例|(sub)?total|average|mean|notes?|signature|signed)(:.*)?"
-    r"|([合总共]计?|[应实][考到]):?\d+[人条名个].*|第\d+页.*|共\d+页.*|page\d+.*|\d*年\d*月\d*日|以下空白)",
+    r"|([合总共]计?|[应实][考到]):?\d+[人条名个].*|第\d+页.*|共\d+页.*|page\d+.*|\d*年\d*月\d*日|\d{4}[-./]\d\d?[-./]\d\d?|以下空白)",
     re.DOTALL,
 )
+_SUBTOTALS = frozenset(["小计", "合计", "总计", "平均", "平均分", "平均值"])
 _TITLE = re.compile(r".*(表|名单|成绩单|名册|学期|学年)([(（].*[)）])?")
 _MACHINE_KEY = re.compile(r"[a-z][A-Za-z_]*(\.[A-Za-z_]+)*")
 _FIGURE = re.compile(r"\d{1,3}(\.\d+)?%?|\d{1,3}[-~]\d{1,3}分?|\d+[人名分].*|")
@@ -35,10 +36,16 @@ class Asides:
         positions = {key: [column.position for column in found] for key, found in header.matches.items()}
         self._known = [at for found in positions.values() for at in found]
         self._identifying = [at for key in IDENTIFYING for at in positions.get(key, ())]
+        self._people = [at for key in PERSON_KEYS for at in positions.get(key, ())]
         self._prose = positions.get("comment", [])
         self._is_label = lru_cache(maxsize=2**16)(self._reads_as_label)
 
     def holds(self, cells: tuple[str, ...]) -> bool:
+        if self._people and not _SUBTOTALS.isdisjoint(cells):
+            # A section's own total may stand beside its merged code.
+            ids = {cells[at] for at in self._people if at < len(cells)}
+            if ids <= _SUBTOTALS | {""}:
+                return True
         first = next(filter(None, cells))
         if cells.count("") == len(cells) - 1 and cells.index(first) not in self._prose:
             is_note = cells[0] and _SENTENCE.fullmatch(first)

@@ -11,6 +11,8 @@ from imports.layout.names import Names
 
 # One cell may hold several, with spaces between. A label has no digits, which keeps 8:00 whole.
 LABEL = re.compile(r"(?:^([^\d:：]{1,20})|(?<=[\s,，;；])([^\s\d:：,，;；]{1,12})\s*)[:：]")
+_IN_BRACKETS = re.compile(r"[(（]([^()（）]{1,20}[:：][^()（）]*)[)）]")  # As in 成绩单（选课号：C101-01）.
+_OF_THE_SENDER = ("单位", "部门")  # Above a table, these say who issued it.
 
 
 class Detail(NamedTuple):
@@ -24,7 +26,9 @@ def details_in(rows: Iterable[Row], names: Names) -> dict[str, Detail]:
     found: dict[str, Detail] = {}
     for row in rows:
         for label, position, text in _labelled(row, names):
-            rank, keys = names.meaning(label)
+            if not names.knows(label):
+                label = label.strip().rpartition(" ")[2]  # A title may stand before it.
+            rank, keys = names.meaning("" if label in _OF_THE_SENDER else label)
             for key in keys:
                 is_outranked = key in found and names.meaning(found[key].column.header).rank < rank
                 if text and names.fields[key].is_detail and not is_outranked:
@@ -36,6 +40,7 @@ def _labelled(row: Row, names: Names) -> Iterator[tuple[str, int, str]]:
     # A merged cell has its text in every column that it covers.
     runs = [next(run) for text, run in groupby(enumerate(row.cells), key=lambda cell: cell[1]) if text]
     for (position, text), (next_position, following) in zip(runs, [*runs[1:], (0, "")], strict=True):
+        text = _IN_BRACKETS.sub(r" \1 ", text)
         labels = list(LABEL.finditer(text))
         pairs = [
             (label[1] or label[2], text[label.end() : end].strip().rstrip(",，;；"))

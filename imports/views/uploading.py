@@ -50,7 +50,12 @@ def import_marks(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         started = pending.begin(request.user, kind.name, form.uploaded, form.options(), section)
         return redirect("import-review", started.pk)
-    context = {"kind": kind, "form": form, "section": section, "unfinished": _unfinished(request, kind)}
+    context = {
+        "kind": kind,
+        "form": form,
+        "section": section,
+        "unfinished": _unfinished(request, kind, section),
+    }
     return render(request, "imports/marks.html", context)
 
 
@@ -79,8 +84,10 @@ def _without_storing(request: SignedInRequest, kind: Kind, form: UploadForm) -> 
     return review_context(kind, report, options) | {"digest": digest}
 
 
-def _unfinished(request: SignedInRequest, kind: Kind) -> list[PendingImport]:
-    mine = PendingImport.objects.filter(owner=request.user, kind=kind.name, files__isnull=False)
+def _unfinished(request: SignedInRequest, kind: Kind, section: Section | None = None) -> list[PendingImport]:
+    mine = PendingImport.objects.filter(
+        owner=request.user, kind=kind.name, section=section, files__isnull=False
+    )
     return list(mine.distinct().order_by("-pk").only("created_at")[:3])
 
 

@@ -74,3 +74,9 @@ def test_a_list_that_does_not_say_who_it_holds_is_asked(load, refused):
     load("people", "id,name\n1,Li", answers={"people-are": "staff"})
     assert counts(load("people", "id,name\n1,Lee"))["People"] == (0, 1, 0)
     assert Person.objects.get().kind == "staff"
+
+
+def test_a_class_list_may_have_its_class_and_department_above_it(load):
+    summary = load("people", "班级：机电1班,学院：机电系\n单位：教务处,\n学号,姓名\nS1,甲")
+    assert Person.objects.values_list("class_name", "department__name").get() == ("机电1班", "机电系")
+    assert summary.notes == ["Taken from above the table, for all its rows: 班级 机电1班; 学院 机电系."]
