@@ -28,6 +28,7 @@ _MAX_ROWS = 1_048_576
 _NUMBER_LIMIT = 10**15
 _PLACES = range(2, 16)
 _ROWS_MEASURED = 200
+_ROWS_PER_WRITE = 1000
 _MIN_WIDTH, _MAX_WIDTH = 8, 60
 _SHEET = "xl/worksheets/sheet1.xml"
 # Excel writes what XML cannot hold as _x001B_, so text that looks like that is escaped too.
@@ -52,11 +53,18 @@ def xlsx(headers: Sequence[object], rows: Rows) -> bytes:
     ):
         before, samples, after = re.split("<sheetData>|</sheetData>", frame.read(_SHEET).decode())
         cells = _Cells(re.findall(r'<c r="\w+" s="(\d+)"', samples))
-        lines = [cells.header_row(headers), *cells.body_rows(len(headers), chain(first, remaining))]
-        extent = f'<dimension ref="A1:{xl_col_to_name(len(headers) - 1)}{len(lines)}"/>'
-        sheet = [re.sub("<dimension [^>]*>", extent, before), "<sheetData>", *lines, "</sheetData>", after]
         for name in frame.namelist():
-            book.writestr(name, "".join(sheet) if name == _SHEET else frame.read(name))
+            if name != _SHEET:
+                book.writestr(name, frame.read(name))
+        lines = cells.body_rows(len(headers), chain(first, remaining))
+        with book.open(_SHEET, "w") as sheet:
+            # The sheet's extent is optional, and not known until the last row has been written.
+            sheet.write(
+                f"{re.sub('<dimension [^>]*>', '', before)}<sheetData>{cells.header_row(headers)}".encode()
+            )
+            while piece := "".join(islice(lines, _ROWS_PER_WRITE)):
+                sheet.write(piece.encode())
+            sheet.write(f"</sheetData>{after}".encode())
     return output.getvalue()
 
 
