@@ -1,0 +1,54 @@
+"""What stands above a table and holds for all its rows, such as 选课号：C101-01."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from common.sheets.headers import Column
+from common.sheets.sheet import Row
+from imports.layout.names import Names
+
+# One cell may hold several, with spaces between. A label has no digits, which keeps 8:00 whole.
+LABEL = re.compile(r"(?:^([^\d:：]{1,20})|(?<=[\s,，;；])([^\s\d:：,，;；]{1,12})\s*)[:：]")
+_IN_BRACKETS = re.compile(r"[(（]([^()（）]{1,20}[:：][^()（）]*)[)）]")  # As in 成绩单（选课号：C101-01）.
+_OF_THE_SENDER = ("单位", "部门")  # Above a table, these say who issued it.
+
+
+class Detail(NamedTuple):
+    text: str
+    row: int
+    column: Column
+
+
+def details_in(rows: Iterable[Row], names: Names) -> dict[str, Detail]:
+    """Of two labels for one key the more exact counts, and of equal ones the later."""
+    found: dict[str, Detail] = {}
+    for row in rows:
+        for label, position, text in _labelled(row, names):
+            if not names.knows(label):
+                label = label.strip().rpartition(" ")[2]  # A title may stand before it.
+            rank, keys = names.meaning("" if label in _OF_THE_SENDER else label)
+            for key in keys:
+                is_outranked = key in found and names.meaning(found[key].column.header).rank < rank
+                if text and names.fields[key].is_detail and not is_outranked:
+                    found[key] = Detail(text, row.number, Column(position, label))
+    return found
+
+
+def _labelled(row: Row, names: Names) -> Iterator[tuple[str, int, str]]:
+    # A merged cell has its text in every column that it covers.
+    runs = [next(run) for text, run in groupby(enumerate(row.cells), key=lambda cell: cell[1]) if text]
+    for (position, text), (next_position, following) in zip(runs, [*runs[1:], (0, "")], strict=True):
+        text = _IN_BRACKETS.sub(r" \1 ", text)
+        labels = list(LABEL.finditer(text))
+        pairs = [
+            (label[1] or label[2], text[label.end() : end].strip().rstrip(",，;；"))
+            for label, end in zip(labels, [*(label.start() for label in labels[1:]), None], strict=False)
+        ]
+        *whole, (last_label, last_text) = pairs or [(text, "")]
+        yield from ((label, position, value) for label, value in whole)
+        if last_text:
+            yield last_label, position, last_text
+        elif not LABEL.match(following) and not names.knows(following):
+            yield last_label, next_position, following
