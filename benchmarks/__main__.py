@@ -16,7 +16,7 @@ import django
 
 from benchmarks.report import PASSWORD
 
-SUITES = ("pages", "rush", "jobs", "scoring")
+SUITES = ("pages", "rush", "jobs", "scoring", "files")
 
 
 def main() -> None:

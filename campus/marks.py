@@ -39,13 +39,13 @@ def store(marks: Sequence[Mark], section_ids: Collection[int]) -> None:
     )
 
 
-def ambiguity(mark: Mark) -> str | None:
+def ambiguity(coursework: str, exam: str, total: str) -> str | None:
     """缺考 in the coursework cell beside an exam mark could mean 0, or no total at all."""
-    if mark.coursework in STATUS_WORDS and mark.exam and mark.exam not in STATUS_WORDS and not mark.total:
+    if coursework in STATUS_WORDS and exam and exam not in STATUS_WORDS and not total:
         cause = _(
             "“%(word)s” beside an exam mark is ambiguous. Give the coursework as a number, or give the total."
         )
-        return cause % {"word": mark.coursework}
+        return cause % {"word": coursework}
     return None
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -150,9 +150,18 @@ def store(
     if writer.faults:
         raise FormFaults(writer.faults)
     writer.write_boxes(new_boxes)
-    Rating.objects.filter(subject__in=outdated).update(is_void=True)
+    _replace(_on_record().filter(pk__in=outdated))
     writer.write_ratings(new_ratings, typist)
     return writer.outcome
+
+
+def _on_record() -> QuerySet[Rating]:
+    """Those that the office has voided too, or importing the same file again would bring them back."""
+    return Rating.with_void.exclude(verdict=Rating.Verdict.RETYPED)
+
+
+def _replace(ratings: QuerySet[Rating]) -> None:
+    ratings.update(is_void=True, verdict=Rating.Verdict.RETYPED)
 
 
 def _withdraw_twin(round_: Round, forms: Forms, replace: bool) -> None:
@@ -181,7 +190,7 @@ def _withdraw_twin(round_: Round, forms: Forms, replace: bool) -> None:
         Box.objects.filter(pk__in=ids[Box]).update(
             count=0, answers=b"", comments=[], revision=F("revision") + 1
         )
-        Rating.objects.filter(pk__in=ids[Rating]).update(is_void=True)
+        _replace(Rating.objects.filter(pk__in=ids[Rating]))
 
 
 class _Writer:
@@ -238,15 +247,18 @@ class _Writer:
         self.outcome.closed_online = online.filter(is_sealed=False).update(is_sealed=True)
 
     def compare_ratings(self, named: Forms) -> tuple[dict[Target, Sequence[Form]], set[int]]:
-        """The named forms that must be written, and the subjects whose stored ratings they replace."""
+        """The named forms that must be written, and the ids of the stored ratings that they replace."""
         stored: defaultdict[Target, list[Form]] = defaultdict(list)
-        subjects = defaultdict(set)
-        for rating in Rating.objects.filter(subject__part__round=self.round).select_related("subject__part"):
+        ids = defaultdict(set)
+        voided: defaultdict[Target, dict[Form, int]] = defaultdict(dict)
+        for rating in _on_record().filter(subject__part__round=self.round).select_related("subject__part"):
             target = (rating.subject.assignment_id or 0, rating.subject.part.party)
             answers = b"".join(self._vectors(rating.questionnaire_id, rating.answers))
             stored[target].append((rating.rater_id, Filled(answers, rating.comment)))
-            subjects[target].add(rating.subject_id)
-        counts, outdated = self.outcome.ratings, set()
+            ids[target].add(rating.pk)
+            if rating.is_void:
+                voided[target][stored[target][-1]] = rating.pk
+        counts, outdated, kept = self.outcome.ratings, set(), set()
         new: dict[Target, Sequence[Form]] = {}
         for target, given in named.items():
             known = {rater for rater, _filled in stored[target]}
@@ -260,9 +272,10 @@ class _Writer:
                 self._refuse_raters(target, given, {rater for rater, _filled in gone + come} & known)
             elif gone or changed:
                 counts.removed += gone.total()
-                new[target] = given
-                outdated |= subjects[target]
-        return new, outdated
+                new[target] = [form for form in given if form not in voided[target]]
+                kept |= {pk for form, pk in voided[target].items() if form in given}
+                outdated |= ids[target]
+        return new, outdated - kept
 
     def _refuse_raters(self, target: Target, given: Sequence[Form], differing: set[int | None]) -> None:
         for position, (rater, _filled) in enumerate(given):

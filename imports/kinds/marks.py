@@ -154,16 +154,8 @@ class _Register:
         given = Cells(record["coursework"], record["exam"], record["total"])
         if not enrolled or None in given:
             return
-        if (
-            given.coursework in STATUS_WORDS
-            and given.exam
-            and given.exam not in STATUS_WORDS
-            and not given.total
-        ):
-            cause = _(
-                "“%(word)s” beside an exam mark is ambiguous. Give the coursework as a number, or give the total."
-            )
-            self.faults.add(row, "coursework", cause % {"word": given.coursework})
+        if cause := marks.ambiguity(*given):
+            self.faults.add(row, "coursework", cause)
         first_row, first = self.first_rows.setdefault(enrolled.pk, (row, given))
         if first != given:
             cause = _("This student has other marks for this section in row %(row)s.")

@@ -24,6 +24,7 @@ from common.tables import NumberColumn, ScoreColumn, SearchFilter, Table, table_
 from common.templatetags import tag
 from evaluation import progress, rounds
 from evaluation.models import Party
+from imports import headings
 from monitoring import exports
 from nnmodel import predictions
 from nnmodel.models import Prediction
@@ -153,7 +154,7 @@ def download_section_scores(request: SignedInRequest, term: Term) -> HttpRespons
     sheet = exports.section_scores(result_set, visibility.classes(request.user, result_set))
     name = f"{term} section-scores {result_set.version}"
     audit.record(request.user, gettext_noop("Exported"), name)
-    return download(name, sheet.headers, sheet.rows, "xlsx")
+    return download(name, headings.for_workbook("section-scores", sheet.headers), sheet.rows, "xlsx")
 
 
 def chosen_version(request: SignedInRequest, versions: list[ResultSet]) -> ResultSet:

@@ -94,7 +94,9 @@ def enter_marks(request: SignedInRequest, section_id: int) -> HttpResponse:
         with refusals_on(form), transaction.atomic():
             changed = form.changed_marks()
             if faults := [
-                f"{mark.enrolment.student}: {fault}" for mark in changed if (fault := marks.ambiguity(mark))
+                f"{mark.enrolment.student}: {fault}"
+                for mark in changed
+                if (fault := marks.ambiguity(mark.coursework, mark.exam, mark.total))
             ]:
                 raise Refusal(*faults)
             marks.store(changed, [section_id])

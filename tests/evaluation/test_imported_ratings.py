@@ -70,3 +70,16 @@ def test_the_rater_must_fit_the_party(assignment, raters, party, rater, cause):
     rater_id = {"teacher": assignment.teacher_id, "other": raters[0]}.get(rater)
     with pytest.raises(Refusal, match=cause):
         load(assignment, [(rater_id, GOOD)], party)
+
+
+def test_a_voided_rating_stays_void_when_its_file_is_imported_again(db):
+    taught, mistaken, other = teach(), staff(), staff()
+    forms = [(mistaken.pk, Filled(bytes([1, 1, 1]))), (other.pk, Filled(bytes([4, 4, 4])))]
+    term, target = taught.section.term, (taught.pk, "expert")
+    imported.load(term, questionnaire(), {target: forms})
+    mistaken.ratings.update(is_void=True)
+    imported.load(term, questionnaire(), {target: forms})
+    imported.load(
+        term, questionnaire(), {target: [forms[0], (other.pk, Filled(bytes([5, 5, 5])))]}, replace=True
+    )
+    assert (Rating.objects.get().rater, bytes(Rating.objects.get().answers)) == (other, bytes([5, 5, 5]))
