@@ -56,6 +56,15 @@ def curves(
     return _figure(description, chart)
 
 
+def agreement(description: str, points: Sequence[tuple[float, float]], **options: Any) -> SafeString:
+    """Dots for (x, y) points, and the diagonal on which the two would agree."""
+    ends = [(value, value) for value in (min(map(min, points)), max(map(max, points)))]
+    chart = pygal.XY(**{**OPTIONS, "height": 280, "show_legend": False, **options})
+    chart.add("", list(points), stroke=False, dots_size=2.5)
+    chart.add("", ends, show_dots=False)
+    return _figure(description, chart)
+
+
 def _figure(description: str, chart: Any) -> SafeString:
     svg = chart.render_tree()
     # pygal always embeds its settings as a script, which the content security policy would report.

@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 
 
 class Superseded(Exception):
-    """The job was handed to another worker, so this attempt must stop."""
+    """The job was cancelled or handed to another worker, so this attempt must stop."""
 
 
 class Attempt:
@@ -92,7 +92,7 @@ def run(job_id: int) -> None:
                 attempt.update(progress=1)
                 attempt.update(state=Job.State.DONE, result=store())
         except Superseded:
-            logger.warning("Job %s was taken over by another worker", job.pk)
+            logger.warning("Job %s was cancelled, or taken over by another worker", job.pk)
         except Refusal as refusal:
             _held(job).update(state=Job.State.FAILED, error=str(refusal))
         except DatabaseError:
@@ -101,6 +101,12 @@ def run(job_id: int) -> None:
             logger.exception("Job %s failed", job.pk)
             error = _("An unexpected error stopped this job. The server's log has the details.")
             _held(job).update(state=Job.State.FAILED, error=error)
+
+
+def cancel(job: Job) -> bool:
+    """Stop a job, unless it has finished. Its worker stops at its next report, and stores nothing."""
+    unfinished = Job.objects.filter(pk=job.pk, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    return bool(unfinished.update(state=Job.State.CANCELLED, heard_at=timezone.now()))
 
 
 def sweep() -> None:

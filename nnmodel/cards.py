@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from nnmodel import stored_models, wording
 from nnmodel.engine.fitted import Fitted, Validation
+from nnmodel.engine.importance import Importance
 from nnmodel.engine.intervals import COVERAGE_PERCENT, MIN_INTERVAL_ROWS, Intervals
-from nnmodel.engine.samples import MAX_CATEGORIES
+from nnmodel.engine.presets import Method
 from nnmodel.engine.training import History
 from nnmodel.models import Source, StoredModel
 from nnmodel.training_sets import LeftOut, Omission
@@ -18,6 +18,9 @@ from nnmodel.training_sets import LeftOut, Omission
 # A smaller lead over the better baseline can come from the seed alone.
 CLEAR_LEAD = 0.05
 FEW_SAMPLES = 40
+# Errors as shares of the target's standard deviation.
+LITTLE_GAIN = 0.95
+FORMULA_LIKE = 0.01
 
 
 class Verdict(NamedTuple):
@@ -25,28 +28,40 @@ class Verdict(NamedTuple):
     text: str
 
 
+class Weight(NamedTuple):
+    """An input's share of what moves the predictions, with its 90% range, all in percent."""
+
+    key: str
+    label: str
+    share: float
+    low: float
+    high: float
+    sureness: str
+
+
 @dataclass(frozen=True)
 class Card:
     verdict: Verdict
+    warnings: list[str]
     errors: list[tuple[str, str]]  # Each method's name and its held-out error.
     method: str
     interval: str
+    coverage: str
+    nature: list[str]  # What kind of model it is.
     stop: str
-    inputs: list[str]
+    weights: list[Weight]
     treatment: list[str]  # What was left out, ignored or filled in.
+    settings: list[tuple[str, str]]
     history: History
 
 
 def card(model: StoredModel) -> Card:
     fitted = stored_models.load(model)
-    validation = fitted.validation
-    labels = (
-        {question.key: question.label for question in model.questionnaire.indicators}
-        if model.questionnaire
-        else {}
-    )
+    validation, labels = fitted.validation, stored_models.labels(model)
+    categories = _("“%(column)s” holds text, so it was read as categories.")
     return Card(
         verdict=verdict(validation),
+        warnings=_warnings(model),
         errors=[
             (_("This network"), amount(validation.rmse)),
             (_("Indicator mean"), amount(validation.indicator_mean_rmse)),
@@ -54,11 +69,28 @@ def card(model: StoredModel) -> Card:
         ],
         method=_method(model),
         interval=_interval(fitted),
+        coverage=_coverage(fitted),
+        nature=_nature(model, fitted),
         stop=_stop(fitted),
-        inputs=[label for key, label in labels.items() if key in fitted.input_names] or fitted.input_names,
-        treatment=[*_left_out(model), *_treatment(fitted, labels)],
+        weights=[_weight(entry, labels, len(fitted.importance)) for entry in fitted.importance],
+        treatment=[
+            *_left_out(model),
+            *wording.treatment(fitted.ignored_columns, fitted.filled_blanks, fitted.falling_columns, labels),
+            *(categories % {"column": labels.get(key, key)} for key in fitted.category_names),
+        ],
+        settings=wording.settings(fitted.preset),
         history=fitted.history,
     )
+
+
+def contest(model: StoredModel) -> str:
+    """How the model did against the one that was in use when it was trained."""
+    if not model.contest:
+        return ""
+    text = _(
+        "On the same classes its typical error is %(own)s, against %(rival)s for %(name)s, which was then in use."
+    )
+    return text % {**model.contest, **{key: amount(model.contest[key]) for key in ("own", "rival")}}
 
 
 def verdict(validation: Validation) -> Verdict:
@@ -90,9 +122,13 @@ def verdict(validation: Validation) -> Verdict:
 
 
 def amount(value: float) -> str:
-    """A distance on the target's scale, to three digits, with two to six decimals."""
-    places = 2 - math.floor(math.log10(value or 1))
-    return f"{value:.{min(max(places, 2), 6)}f}"
+    """A distance on the target's scale."""
+    return f"{value:.{places(value)}f}"
+
+
+def places(distance: float) -> int:
+    """The decimals that show a distance to three digits: from two to six."""
+    return min(max(2 - math.floor(math.log10(distance or 1)), 2), 6)
 
 
 def _method(model: StoredModel) -> str:
@@ -101,6 +137,11 @@ def _method(model: StoredModel) -> str:
         text = _(
             "Each figure is the typical distance from the experts' verdict, in points out of 100 (root mean squared error). "
             "The %(samples)d classes were split into %(folds)d groups by teacher, and each was predicted from the others."
+        )
+    elif model.source == Source.FORMS:
+        text = _(
+            "Each figure is the typical distance from a form's overall answer (root mean squared error). "
+            "The %(samples)d forms were split into %(folds)d groups by teacher, and each was predicted from the others."
         )
     else:
         text = _(
@@ -142,6 +183,8 @@ def _stop(fitted: Fitted) -> str:
         "epochs": history.epochs,
         "patience": fitted.preset.stopping.patience,
     }
+    if fitted.preset.patience is None:
+        return why
     kept = _("The weights of epoch %(epoch)d, the best, were kept.") % {"epoch": history.best_epoch}
     return f"{why} {kept}"
 
@@ -150,20 +193,55 @@ def _left_out(model: StoredModel) -> list[str]:
     return [wording.left_out(LeftOut(Omission(why), number, name)) for why, number, name in model.left_out]
 
 
-def _treatment(fitted: Fitted, labels: dict[str, str]) -> list[str]:
-    notes = [
-        wording.IGNORED_COLUMNS[why] % {"column": labels.get(key, key), "limit": MAX_CATEGORIES}
-        for key, why in sorted(fitted.ignored_columns.items())
-    ]
-    for key, count in sorted(fitted.filled_blanks.items()):
-        note = ngettext(
-            "“%(column)s” had no value in %(count)d sample, where its average stood in.",
-            "“%(column)s” had no value in %(count)d samples, where its average stood in.",
-            count,
+def _warnings(model: StoredModel) -> list[str]:
+    validation, warnings = model.validation, []
+    if validation.rmse > LITTLE_GAIN * validation.target_spread:
+        warnings.append(
+            _("It does little better than giving every sample the same answer. Do not rely on it.")
         )
-        notes.append(note % {"column": labels.get(key, key), "count": count})
-    notes += [
-        _("“%(column)s” holds text, so it was read as categories.") % {"column": key}
-        for key in fitted.category_names
-    ]
+    if validation.ridge_rmse < FORMULA_LIKE * validation.target_spread:
+        warnings.append(
+            _(
+                "The target is almost exactly a weighted sum of the inputs. If a formula computed it from them, "
+                "the model only repeats that formula, and its small error proves nothing."
+            )
+        )
+    return warnings
+
+
+def _coverage(fitted: Fitted) -> str:
+    if fitted.no_interval_reason or fitted.validation.coverage is None:
+        return ""
+    text = _(
+        "Tried on samples that had no part in making them, such intervals held %(percent)d%% of the true values."
+    )
+    return text % {"percent": round(100 * fitted.validation.coverage)}
+
+
+def _nature(model: StoredModel, fitted: Fitted) -> list[str]:
+    if fitted.preset.method is Method.MONOTONE:
+        blend = _(
+            "By their errors on unseen samples, a prediction is %(network)d%% the network's, "
+            "%(line)d%% a weighted sum's and %(indicator_mean)d%% the indicator mean's."
+        )
+        shares = {name: round(100 * share) for name, share in fitted.predictor.shares._asdict().items()}
+        notes = [_("Raising an indicator never lowers its prediction."), blend % shares]
+    else:
+        notes = [_("With this kind of network, raising an indicator can lower a prediction.")]
+    if model.parent:
+        continued = _(
+            "It was trained on from %(model)s. Its error was measured without that head start, to be safe."
+        )
+        notes.append(continued % {"model": model.parent})
     return notes
+
+
+def _weight(entry: Importance, labels: dict[str, str], inputs: int) -> Weight:
+    if entry.low > 1 / inputs:
+        sureness = _("Surely above average")
+    elif entry.high < 1 / inputs:
+        sureness = _("Surely below average")
+    else:
+        sureness = _("Could be average")
+    percents = (100 * entry.share, 100 * entry.low, 100 * entry.high)
+    return Weight(entry.name, labels.get(entry.name, entry.name), *percents, sureness)

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from django.db.models import Count
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from campus.models import Assignment, Term
 from common.errors import Refusal
+from evaluation import released
+from evaluation.models import Party, Rating
 from evaluation.questions import OVERALL
-from nnmodel import profiles, wording
+from nnmodel import figures, profiles, wording
 from nnmodel.engine.samples import MIN_GROUPS, MIN_ROWS, Samples
 from nnmodel.models import Source
 from nnmodel.profiles import FULL_POINTS, Profile, Verdict
@@ -25,14 +28,30 @@ class VisitedClass:
     profiles: dict[str, Profile] = field(default_factory=dict)  # By indicator set.
 
 
-def gather(terms: Sequence[Term]) -> TrainingSet:
+def gather(terms: Sequence[Term], *, uses_figures: bool = False, indicator_set: str = "") -> TrainingSet:
     """The terms' training set, or a refusal that says what it lacks."""
-    training_set = select(visited_classes(terms))
+    training_set = select(visited_classes(terms), indicator_set)
     if found := blockers(training_set):
         if len(terms) < Term.objects.count():
             found.append(_("You can also train on all terms together."))
         raise Refusal(*found, *map(wording.left_out, training_set.left_out))
-    return training_set
+    if not uses_figures:
+        return training_set
+    chosen = figures.add_to(training_set.profiles, terms)
+    samples = replace(
+        training_set.samples, columns=profiles.as_columns(chosen), categorical=figures.CATEGORIES
+    )
+    return replace(training_set, samples=samples, profiles=chosen)
+
+
+def counts(terms: Sequence[Term]) -> dict[int, int]:
+    """By term id, how many classes have an expert's rating and a released box. It reads no answers."""
+    visited = Rating.objects.filter(subject__part__in=profiles.parts_of(terms, Party.EXPERT))
+    rated = released.released_boxes(profiles.parts_of(terms, Party.STUDENT))
+    both = Assignment.objects.filter(pk__in=visited.values("subject__assignment")).filter(
+        pk__in=rated.values("subject__assignment")
+    )
+    return dict(both.values_list("section__term").annotate(Count("pk")))
 
 
 def visited_classes(terms: Sequence[Term]) -> list[VisitedClass]:
@@ -50,10 +69,10 @@ def visited_classes(terms: Sequence[Term]) -> list[VisitedClass]:
     return list(visited.values())
 
 
-def select(visited: Sequence[VisitedClass]) -> TrainingSet:
-    """The samples on the set of indicators that has the most, and what that leaves out."""
+def select(visited: Sequence[VisitedClass], indicator_set: str = "") -> TrainingSet:
+    """The samples on the given set of indicators, or else the one that has the most, and what that leaves out."""
     uses = Counter(key for visit in visited if visit.verdict for key in visit.profiles)
-    indicator_set = max(sorted(uses), key=uses.__getitem__, default="")
+    indicator_set = indicator_set or max(sorted(uses), key=uses.__getitem__, default="")
     usable, verdicts = [], []
     omitted = Counter[tuple[Omission, str]]()
     for visit in visited:
@@ -73,26 +92,24 @@ def select(visited: Sequence[VisitedClass]) -> TrainingSet:
         groups=[visit.teacher_id for visit in usable],
         target_name=OVERALL,
         target_limits=(min((verdict.lowest for verdict in verdicts), default=0), FULL_POINTS),
+        indicators=list(chosen[0].points) if chosen else (),
+        full_marks=dict.fromkeys(chosen[0].points, FULL_POINTS) if chosen else None,
     )
     left_out = [LeftOut(why, number, name) for (why, name), number in sorted(omitted.items())]
     term_ids = sorted({visit.term_id for visit in usable})
-    return TrainingSet(Source.CLASS_PROFILE, samples, left_out, term_ids=term_ids, profiles=chosen)
+    newest = max(
+        {profile.questionnaire for profile in chosen}, key=lambda form: form.created_at, default=None
+    )
+    return TrainingSet(
+        Source.CLASS_PROFILE, samples, left_out, term_ids=term_ids, profiles=chosen, questionnaire=newest
+    )
 
 
 def blockers(training_set: TrainingSet) -> list[str]:
-    """What stands in the way of training. The page lists these, and `gather` refuses on them."""
+    """What stands in the way of training."""
     count, teachers = len(training_set), len(set(training_set.samples.groups or ()))
-    if count < MIN_ROWS:
-        shortfall = ngettext(
-            "There is %(count)d usable sample, and training needs at least %(limit)d.",
-            "There are %(count)d usable samples, and training needs at least %(limit)d.",
-            count,
-        )
-        advice = _(
-            "A sample is a class with an expert's overall answer and released student ratings. "
-            "Close the students' round, or have experts visit more classes."
-        )
-        return [shortfall % {"count": count, "limit": MIN_ROWS}, advice]
+    if found := too_few(count):
+        return found
     if teachers < MIN_GROUPS:
         shortfall = ngettext(
             "The samples come from %(count)d teacher, and training needs at least %(limit)d.",
@@ -104,3 +121,18 @@ def blockers(training_set: TrainingSet) -> list[str]:
     if len(set(training_set.samples.target)) == 1:
         return [_("The experts gave every class the same overall answer, so there is nothing to learn.")]
     return []
+
+
+def too_few(count: int) -> list[str]:
+    if count >= MIN_ROWS:
+        return []
+    shortfall = ngettext(
+        "There is %(count)d usable sample, and training needs at least %(limit)d.",
+        "There are %(count)d usable samples, and training needs at least %(limit)d.",
+        count,
+    )
+    advice = _(
+        "A sample is a class with an expert's overall answer and released student ratings. "
+        "Close the students' round, or have experts visit more classes."
+    )
+    return [shortfall % {"count": count, "limit": MIN_ROWS}, advice]

@@ -4,26 +4,31 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Person
 from campus.models import Assignment, Term
-from evaluation.models import Questionnaire
+from common.models import Job
+from evaluation.models import Party, Questionnaire
 from nnmodel.engine.fitted import Validation
 
 MAX_NAME_LENGTH = 100
 # Lists leave these unread.
-BULKY_FIELDS = ("fitted", "held_out")
+BULKY_FIELDS = ("fitted",)
 
 
 class Source(models.TextChoices):
     CLASS_PROFILE = "class-profile", _("Class profiles")
+    FORMS = "forms", _("Single forms")
     FILE = "file", _("A file")
 
 
 class StoredModel(models.Model):
-    """One version of a trained model. Only `is_in_use` ever changes."""
+    """One version of a trained model. Only its last three fields ever change."""
 
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     version = models.PositiveIntegerField()
     preset = models.CharField(max_length=50)
+    settings = models.JSONField(default=dict)  # Those that differ from the preset's.
     seed = models.BigIntegerField()
+    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")  # Trained on from.
+    is_automatic = models.BooleanField(default=False)
     trained_by = models.ForeignKey(Person, models.PROTECT, null=True, related_name="trained_models")
     trained_at = models.DateTimeField(default=timezone.now)
 
@@ -32,15 +37,21 @@ class StoredModel(models.Model):
     target = models.TextField()
     terms = models.ManyToManyField(Term, related_name="trained_models")
     questionnaire = models.ForeignKey(Questionnaire, models.PROTECT, null=True, related_name="trained_models")
+    party = models.CharField(max_length=10, choices=Party, blank=True)  # Whose forms.
+    uses_figures = models.BooleanField(default=False)
+    fingerprint = models.CharField(max_length=64)  # Of the samples.
     scales = models.JSONField(default=dict)  # The top of each indicator's scale, by key.
     indicator_set = models.CharField(max_length=64, blank=True)  # A digest of `scales`.
     left_out = models.JSONField(default=list)  # Each entry is a `training_sets.LeftOut`.
 
     fitted = models.JSONField()  # Weights, coding, intervals and curve, as `engine.storage` writes them.
     scores = models.JSONField()  # A copy of the validation results in `fitted`, for lists.
-    # By assignment id: the digest of the profile trained on, then its out-of-fold prediction, low and high.
-    held_out = models.JSONField(default=dict)
+    # Against the model then in use, on the same classes: its name, and each one's error.
+    contest = models.JSONField(default=dict)
+
     is_in_use = models.BooleanField(default=False)
+    is_offered = models.BooleanField(default=False)
+    replaced = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")  # To roll back to.
 
     class Meta:
         constraints = [
@@ -58,8 +69,33 @@ class StoredModel(models.Model):
         return self.file_name or ", ".join(map(str, self.terms.all()))
 
     @property
+    def can_be_used(self) -> bool:
+        """Whether it can make the classes' predictions."""
+        return self.source == Source.CLASS_PROFILE
+
+    @property
     def validation(self) -> Validation:
         return Validation(**self.scores)
+
+
+class Trial(models.Model):
+    """A prediction beside the truth, made without having seen it: for a class, a file's row or a group of forms."""
+
+    model = models.ForeignKey(StoredModel, models.CASCADE, related_name="trials", db_index=False)
+    assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="+")
+    # A prediction for a class that was no sample, which an expert rated. Otherwise it is out of fold.
+    is_later = models.BooleanField(default=False)
+    number = models.PositiveIntegerField(
+        null=True
+    )  # The sample's in a file, or how many forms are in the group.
+    digest = models.CharField(max_length=16, blank=True)  # Of the profile trained on.
+    predicted = models.FloatField()
+    low = models.FloatField(null=True)
+    high = models.FloatField(null=True)
+    actual = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["model", "assignment"], name="one_trial")]
 
 
 class Prediction(models.Model):
@@ -72,6 +108,11 @@ class Prediction(models.Model):
     high = models.DecimalField(max_digits=5, decimal_places=2, null=True)
     expert = models.DecimalField(max_digits=5, decimal_places=2, null=True)  # What experts did say.
     is_outside_range = models.BooleanField()
+    pulls = models.JSONField(default=list)  # The inputs that moved it most, each as [key, points].
+    formula = models.DecimalField(max_digits=5, decimal_places=2, null=True)  # The class's student score.
+    # Why an expert should visit, as values of `visit_list.Ground`, and how pressing that is.
+    grounds = models.JSONField(default=list)
+    urgency = models.FloatField(default=0)
 
 
 class Refresh(models.Model):
@@ -80,3 +121,26 @@ class Refresh(models.Model):
     term = models.OneToOneField(Term, models.CASCADE, primary_key=True, related_name="prediction_refresh")
     stamp = models.JSONField()
     at = models.DateTimeField()
+
+
+class Review(models.Model):
+    """Says that the sweep has considered a candidate, with the closed rounds in this state."""
+
+    digest = models.CharField(max_length=64, unique=True)
+
+
+class Upload(models.Model):
+    """A table on its way to a worker. The sweep deletes it once no job needs it."""
+
+    data = models.BinaryField()
+    keep_until = models.DateTimeField()
+
+
+class Comparison(models.Model):
+    """Trainings on the same samples and folds."""
+
+    jobs = models.ManyToManyField(Job, related_name="comparisons")
+
+    @property
+    def in_order(self) -> list[Job]:
+        return list(self.jobs.order_by("pk"))

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache, reduce
 from operator import or_
@@ -30,10 +30,12 @@ class Profile:
     indicator_set: str
     ballots: int
     points: dict[str, float | None]  # None where too few answered to show a figure.
+    boxes: int = 1
+    figures: dict[str, float | str | None] = field(default_factory=dict)  # See `nnmodel.figures`.
 
     @property
     def digest(self) -> str:
-        return _digest(self.points)[:16]
+        return digest_of(self.points)[:16]
 
 
 class Verdict(NamedTuple):
@@ -50,7 +52,7 @@ def scales_of(questionnaire: Questionnaire) -> dict[str, int]:
 @lru_cache(maxsize=256)
 def indicator_set_of(questionnaire: Questionnaire) -> str:
     """Equal for questionnaires with the same indicator keys and scales, whatever their order and wording."""
-    return _digest(scales_of(questionnaire))
+    return digest_of(scales_of(questionnaire))
 
 
 def parts_of(terms: Iterable[Term], party: Party) -> QuerySet[Part]:
@@ -78,9 +80,10 @@ def expert_verdicts(terms: Iterable[Term]) -> dict[int, Verdict | None]:
     return {assignment: _verdict(tuple(given)) if given else None for assignment, given in answers.items()}
 
 
-def as_columns(profiles: Sequence[Profile]) -> dict[str, list[float | None]]:
+def as_columns(profiles: Sequence[Profile]) -> dict[str, list[Any]]:
     """The engine's inputs, for profiles on one set of indicators."""
-    return {key: [profile.points[key] for profile in profiles] for key in profiles[0].points}
+    rows = [{**profile.figures, **profile.points} for profile in profiles]
+    return {key: [row[key] for row in rows] for key in (*profiles[0].points, *profiles[0].figures)}
 
 
 def _profile(boxes: Sequence[Batch]) -> Profile:
@@ -96,7 +99,8 @@ def _profile(boxes: Sequence[Batch]) -> Profile:
         for key, top in scales.items()
     }
     ballots = sum(len(box.answers) for box in boxes)
-    return Profile(boxes[0].assignment_id, questionnaire, indicator_set_of(questionnaire), ballots, points)
+    indicator_set = indicator_set_of(questionnaire)
+    return Profile(boxes[0].assignment_id, questionnaire, indicator_set, ballots, points, len(boxes))
 
 
 @lru_cache(maxsize=4096)  # Fractions are slow, and few combinations occur.
@@ -105,5 +109,5 @@ def _verdict(answers: tuple[tuple[int, int], ...]) -> Verdict:
     return Verdict(total / len(answers), FULL_POINTS / max(top for _answer, top in answers))
 
 
-def _digest(value: object) -> str:
+def digest_of(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePath
 
+import numpy as np
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -15,7 +16,7 @@ from common.sheets.faults import Faults
 from common.sheets.reading import read_sheets
 from common.sheets.table import Table, find_whole_table
 from nnmodel import stored_models, wording
-from nnmodel.engine.cells import Cells
+from nnmodel.engine.cells import LARGEST_NUMBER, Cells
 from nnmodel.engine.fitted import Fitted, Predictions
 from nnmodel.engine.samples import Samples
 from nnmodel.models import Source, StoredModel
@@ -33,13 +34,21 @@ class PredictedTable:
     cautions: list[str]
 
 
-def training_set(data: bytes, file_name: str, target: str) -> TrainingSet:
-    """Every column with a header is an input, but for `target`. Text columns are categories."""
-    table = find_whole_table(read_sheets(data, file_name), [target])
+def training_set(
+    data: bytes, file_name: str, target: str, free: Sequence[str] = (), like: Fitted | None = None
+) -> TrainingSet:
+    """Every column with a header is an input, but for `target`. Text columns are categories.
+
+    `free` names numeric columns in which more is not better. Given `like`, the inputs are that model's.
+    """
+    table = find_whole_table(read_sheets(data, file_name), [target, *(like.input_names if like else free)])
     inputs = [key for key, column in table.columns.items() if key != target and column.header]
     # In a fixed order, so that moving a column does not change the model.
     inputs.sort(key=lambda key: (len(key), key))
-    categories = [key for key in inputs if not _is_numeric(_texts(table, key))]
+    if like:
+        inputs, categories = like.input_names, like.category_names
+    else:
+        categories = [key for key in inputs if not _is_numeric(_texts(table, key))]
     faults = Faults(table.columns)
     for row, text in zip(table.rows, _texts(table, target), strict=True):
         if not text:
@@ -49,9 +58,10 @@ def training_set(data: bytes, file_name: str, target: str) -> TrainingSet:
     unnamed = [column.letter for column in table.columns.values() if not column.header]
     return TrainingSet(
         Source.FILE,
-        Samples(columns, answers, target_name=target, categorical=categories),
+        Samples(columns, answers, target_name=target, categorical=categories, free=free),
         [LeftOut(Omission.NO_HEADER, 1, letter) for letter in unnamed],
-        file_name=_printable(PurePath(file_name).name),
+        file_name=printable(PurePath(file_name).name),
+        row_numbers=[row.number for row in table.rows],
     )
 
 
@@ -63,7 +73,7 @@ def predict(model: StoredModel, data: bytes, file_name: str) -> PredictedTable:
     with wording.engine_refusals():
         predictions = fitted.predict(columns)
     positions = [column.position for column in table.columns.values()]
-    places = _decimal_places(fitted)
+    places = decimal_places(fitted)
     rows = [
         [row.cells[position] for position in positions]
         + ["" if value is None else f"{value:z.{places}f}" for value in estimate]
@@ -93,9 +103,15 @@ def _read(table: Table, keys: Sequence[str], categories: Collection[str], faults
         else:
             cells = zip(table.rows, texts, strict=True)
             numbers = [faults.parse(row.number, key, _number, text) if text else None for row, text in cells]
-            columns[key] = numbers
+            columns[key] = _as_array(numbers)
     faults.raise_if_any()
     return columns
+
+
+def _as_array(numbers: list[float | None]) -> Cells:
+    """An array is far quicker to check, but only a list lets the engine point at a number that is too large."""
+    array = np.array(numbers, np.float64)
+    return numbers if (abs(array) > LARGEST_NUMBER).any() else array
 
 
 @lru_cache(maxsize=2**16)
@@ -103,14 +119,14 @@ def _number(text: str) -> float:
     return float(parse_decimal(text))
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     """A file's name may hold bytes that are not text, which no database takes."""
     return name.encode(errors="replace").decode()
 
 
-def _decimal_places(fitted: Fitted) -> int:
+def decimal_places(fitted: Fitted) -> int:
     """Enough to tell ten thousand steps apart across the target's range."""
-    return max(2, 4 - math.floor(math.log10(fitted.predictor.scale.span)))
+    return max(2, 4 - math.floor(math.log10(fitted.predictor.scale.highest - fitted.predictor.scale.lowest)))
 
 
 def _cautions(table: Table, predictions: Predictions) -> list[str]:

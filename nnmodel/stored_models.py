@@ -1,10 +1,13 @@
 """Finding stored models, and reading their weights."""
 
+from django.contrib.contenttypes.models import ContentType
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from nnmodel import wording
+from evaluation import questionnaires
+from evaluation.models import Questionnaire
+from nnmodel import figures, wording
 from nnmodel.engine import storage
 from nnmodel.engine.fitted import Fitted
 from nnmodel.models import BULKY_FIELDS, StoredModel
@@ -19,6 +22,25 @@ def listing() -> QuerySet[StoredModel]:
 def in_use() -> QuerySet[StoredModel]:
     """The models that make the predictions: at most one for each set of indicators."""
     return StoredModel.objects.filter(is_in_use=True).order_by("pk")
+
+
+def offered() -> QuerySet[StoredModel]:
+    return listing().filter(is_offered=True)
+
+
+def take_turn() -> None:
+    """Changes to the models happen one after the other. This row exists even before any model does."""
+    ContentType.objects.select_for_update().get(app_label="nnmodel", model="storedmodel")
+
+
+def labels(model: StoredModel) -> dict[str, str]:
+    """What to call the model's inputs, by key. A file's columns go by their keys."""
+    return labels_of(questionnaires.by_id(model.questionnaire_id)) if model.questionnaire_id else {}
+
+
+def labels_of(questionnaire: Questionnaire) -> dict[str, str]:
+    indicators = {question.key: question.label for question in questionnaire.indicators}
+    return {key: str(label) for key, label in figures.LABELS.items()} | indicators
 
 
 def find(name: str) -> StoredModel:

@@ -1,11 +1,13 @@
 """What a model is trained on, whatever its source."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import compress
 from typing import NamedTuple
 
-from nnmodel.engine.samples import Samples
+from evaluation.models import Questionnaire
+from nnmodel.engine.samples import Samples, has_full_marks
 from nnmodel.models import Source
 from nnmodel.profiles import Profile
 
@@ -15,6 +17,10 @@ class Omission(StrEnum):
     NO_PROFILE = "no-profile"
     OTHER_INDICATORS = "other-indicators"  # name: the questionnaire's
     NO_HEADER = "no-header"  # name: the column's letter
+    FORM_WITHOUT_OVERALL = "form-without-overall"
+    OTHER_VERSION = "other-version"  # name: the questionnaire's
+    PAST_THE_LIMIT = "past-the-limit"
+    FULL_MARKS = "full-marks"
 
 
 class LeftOut(NamedTuple):
@@ -31,6 +37,21 @@ class TrainingSet:
     file_name: str = ""
     term_ids: Sequence[int] = ()
     profiles: Sequence[Profile] = ()  # One for each sample, if the samples are classes.
+    row_numbers: Sequence[int] = ()  # One for each sample, if the samples are a file's rows.
+    questionnaire: Questionnaire | None = None
+    party: str = ""
 
     def __len__(self) -> int:
         return len(self.samples.target)
+
+    def without_full_marks(self) -> "TrainingSet":
+        kept = ~has_full_marks(self.samples)
+        if kept.all():
+            return self
+        return replace(
+            self,
+            samples=self.samples.take(kept),
+            left_out=[*self.left_out, LeftOut(Omission.FULL_MARKS, int((~kept).sum()))],
+            profiles=list(compress(self.profiles, kept)),
+            row_numbers=list(compress(self.row_numbers, kept)),
+        )

@@ -30,7 +30,7 @@ class Migration(migrations.Migration):
                 ('kind', models.CharField(max_length=50)),
                 ('arguments', models.JSONField(default=dict)),
                 ('language', models.CharField(max_length=10)),
-                ('state', models.CharField(choices=[('queued', 'Waiting for a worker'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], db_index=True, default='queued', max_length=10)),
+                ('state', models.CharField(choices=[('queued', 'Waiting for a worker'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], db_index=True, default='queued', max_length=10)),
                 ('attempt', models.PositiveSmallIntegerField(default=0)),
                 ('progress', models.FloatField(default=0)),
                 ('detail', models.JSONField(default=dict)),

@@ -12,12 +12,19 @@ import numpy as np
 
 from nnmodel.engine.arrays import Floats
 
+# Below this, exp adds nothing to 1, and heads for subnormal numbers, which are very slow.
+SMALLEST_EXPONENT = -40
+
 
 class Function(StrEnum):
     LINEAR = "linear"
     SIGMOID = "sigmoid"
     SINE = "sine"
     SCALED_SINE = "scaled-sine"
+    TANH = "tanh"
+    CENTRED_SIGMOID = "centred-sigmoid"
+    MIXED = "mixed"
+    SOFTMAX = "softmax"
 
 
 def linear(x: Floats, steepness: float, out: Floats) -> None:
@@ -68,11 +75,86 @@ def scaled_sine_slope(x: Floats, y: Floats, steepness: float, out: Floats) -> No
     out /= steepness
 
 
+def tanh(x: Floats, steepness: float, out: Floats) -> None:
+    """tanh(λx)."""
+    np.multiply(x, steepness, out=out)
+    np.tanh(out, out=out)
+
+
+def tanh_slope(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
+    np.multiply(y, y, out=out)
+    np.subtract(1, out, out=out)
+    out *= steepness
+
+
+def centred_sigmoid(x: Floats, steepness: float, out: Floats) -> None:
+    """The sigmoid less a half, so that a deep stack of them does not drift into saturation."""
+    tanh(x, steepness / 2, out)
+    out *= 0.5
+
+
+def centred_sigmoid_slope(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
+    np.multiply(y, y, out=out)
+    np.subtract(0.25, out, out=out)
+    out *= steepness
+
+
+def softplus(x: Floats, steepness: float, out: Floats) -> None:
+    """log(1 + exp(λx)) / λ. It is convex for a positive λ and concave for a negative one, and always rises."""
+    np.abs(x, out=out)
+    out *= -abs(steepness)
+    np.maximum(out, SMALLEST_EXPONENT, out=out)
+    np.exp(out, out=out)
+    out += 1
+    np.log(out, out=out)
+    out /= steepness
+    out += np.maximum(x, 0) if steepness > 0 else np.minimum(x, 0)
+
+
+def mixed(x: Floats, steepness: float, out: Floats) -> None:
+    """One linear unit, which is a skip past the layer, then S-shaped, concave and convex units in thirds."""
+    straight, bent, concave, convex = _kinds(len(x))
+    out[straight] = x[straight]
+    tanh(x[bent], 1, out[bent])
+    softplus(x[concave], -steepness, out[concave])
+    softplus(x[convex], steepness, out[convex])
+
+
+def mixed_slope(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
+    straight, bent, concave, convex = _kinds(len(x))
+    out[straight] = 1
+    tanh_slope(x[bent], y[bent], 1, out[bent])
+    sigmoid(x[concave], -steepness, out[concave])
+    sigmoid(x[convex], steepness, out[convex])
+
+
+def _kinds(width: int) -> tuple[slice, slice, slice, slice]:
+    second, third = 1 + (width + 1) // 3, 1 + (2 * width) // 3
+    return slice(1), slice(1, second), slice(second, third), slice(third, width)
+
+
+def softmax(x: Floats, steepness: float, out: Floats) -> None:
+    """Each sample's outputs as probabilities. It is for the last layer only, where it brings cross-entropy."""
+    np.subtract(x, x.max(axis=0), out=out)
+    out *= steepness
+    np.exp(out, out=out)
+    out /= out.sum(axis=0)
+
+
+def softmax_slope(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
+    """Taken together with cross-entropy's derivative, all that is left is λ times the residual."""
+    out.fill(steepness)
+
+
 _FORMULAS: dict[Function, tuple[Callable[..., None], Callable[..., None]]] = {
     Function.LINEAR: (linear, linear_slope),
     Function.SIGMOID: (sigmoid, sigmoid_slope),
     Function.SINE: (sine, sine_slope),
     Function.SCALED_SINE: (scaled_sine, scaled_sine_slope),
+    Function.TANH: (tanh, tanh_slope),
+    Function.CENTRED_SIGMOID: (centred_sigmoid, centred_sigmoid_slope),
+    Function.MIXED: (mixed, mixed_slope),
+    Function.SOFTMAX: (softmax, softmax_slope),
 }
 
 

@@ -20,7 +20,9 @@ LARGEST_NUMBER = 1e30
 
 
 def read_numbers(name: str, cells: Cells) -> Floats:
-    """(samples,), with NaN for a blank. A NaN among the cells is a fault, not a blank."""
+    """(samples,), with NaN for a blank. A NaN is a fault, unless the cells are already such an array."""
+    if _is_read(cells):
+        return np.asarray(cells, np.float64)
     numbers = np.full(len(cells), np.nan)
     for row, cell in enumerate(cells):
         number = _as_number(cell)
@@ -40,6 +42,8 @@ def read_categories(cells: Cells) -> NDArray[np.object_]:
 
 def read_column(name: str, cells: Cells) -> NDArray[Any]:
     """A column that is mostly numbers must be all numbers, so that one typo cannot make it categories."""
+    if _is_read(cells):
+        return read_numbers(name, cells)
     numbers = sum(_as_number(cell) is not None for cell in cells)
     if 2 * numbers > len(cells) or 2 * numbers > sum(bool(_as_text(cell)) for cell in cells):
         return read_numbers(name, cells)
@@ -61,6 +65,10 @@ def take_rows(table: Table, rows: Flags) -> Table:
 def require_equal_lengths(*columns: Cells) -> None:
     if len({len(cells) for cells in columns}) > 1:
         raise ValueError("Every column needs one cell for each sample.")
+
+
+def _is_read(cells: Cells) -> bool:
+    return isinstance(cells, np.ndarray) and is_numeric(cells) and not (abs(cells) > LARGEST_NUMBER).any()
 
 
 def _as_number(cell: Any) -> float | None:

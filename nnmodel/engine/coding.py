@@ -1,11 +1,12 @@
-"""Turning columns into a network's inputs, and its output back into the target's units.
+"""Turning columns into a network's inputs.
 
-Every coded input has mean 0 on the training rows, and a blank or an unseen category is coded as 0:
-it counts as the training average.
+A blank or an unseen category counts as the training average.
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -18,29 +19,44 @@ from nnmodel.engine.errors import EngineError, Reason
 
 # In standard deviations. It keeps an absurd input from overflowing float32.
 FARTHEST_INPUT = 1e6
-# A sigmoid never reaches 0 or 1, so the ends of the target's range sit this far inside them.
-OUTPUT_MARGIN = 0.1
+
+
+class Scaling(StrEnum):
+    STANDARD = "standard"  # Mean 0 and standard deviation 1.
+    MIN_MAX = "min-max"  # From 0 to 1.
 
 
 @dataclass(frozen=True)
 class NumberCoding:
-    """Standardises a column."""
-
     name: str
     centre: float
     spread: float
     lowest: float
     highest: float
+    # A value is coded as (value − origin) / unit.
+    origin: float
+    unit: float
 
     @classmethod
-    def fit(cls, name: str, values: Floats) -> "NumberCoding":
+    def fit(cls, name: str, values: Floats, scaling: Scaling = Scaling.STANDARD) -> "NumberCoding":
         filled = values[~cells.blanks(values)]
         if not filled.size:  # A sparse column can be empty within one fold.
             filled = np.zeros(1)
         lowest, highest = float(filled.min()), float(filled.max())
         # Rounding can leave equal values with a tiny standard deviation.
         spread = float(filled.std()) if lowest < highest else 0.0
-        return cls(name, float(filled.mean()), spread, lowest, highest)
+        centre = float(filled.mean())
+        origin, unit = (centre, spread) if scaling is Scaling.STANDARD else (lowest, highest - lowest)
+        return cls(name, centre, spread, lowest, highest, origin, unit or 1.0)
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def widened(self, values: Floats) -> "NumberCoding":
+        filled = self.filled(values)
+        lowest, highest = filled.min(initial=self.lowest), filled.max(initial=self.highest)
+        return replace(self, lowest=float(lowest), highest=float(highest))
 
     def read(self, column: Cells) -> Floats:
         return cells.read_numbers(self.name, column)
@@ -52,8 +68,8 @@ class NumberCoding:
         """(samples,) to (1, samples)."""
         if not self.spread:
             return np.zeros((1, len(values)), np.float32)
-        standardised = (self.filled(values) - self.centre) / self.spread
-        return standardised.clip(-FARTHEST_INPUT, FARTHEST_INPUT).astype(np.float32)[np.newaxis]
+        scaled = (self.filled(values) - self.origin) / self.unit
+        return scaled.clip(-FARTHEST_INPUT, FARTHEST_INPUT).astype(np.float32)[np.newaxis]
 
     def outside(self, values: Floats) -> Flags:
         return (values < self.lowest) | (values > self.highest)
@@ -72,6 +88,10 @@ class CategoryCoding:
         counts = Counter(values[~cells.blanks(values)])
         categories = tuple(sorted(counts))
         return cls(name, categories, tuple(counts[category] / counts.total() for category in categories))
+
+    @property
+    def width(self) -> int:
+        return len(self.categories)
 
     def read(self, column: Cells) -> NDArray[Any]:
         return cells.read_categories(column)
@@ -94,15 +114,34 @@ class InputCoding:
     columns: tuple[NumberCoding | CategoryCoding, ...]
 
     @classmethod
-    def fit(cls, table: Table) -> "InputCoding":
+    def fit(cls, table: Table, scaling: Scaling = Scaling.STANDARD) -> "InputCoding":
         return cls(
             tuple(
-                NumberCoding.fit(name, values)
+                NumberCoding.fit(name, values, scaling)
                 if cells.is_numeric(values)
                 else CategoryCoding.fit(name, values)
                 for name, values in table.items()
             )
         )
+
+    def widened(self, table: Table) -> "InputCoding":
+        """The same coding, which no longer takes these samples' numbers to be outside its range."""
+        return InputCoding(
+            tuple(c.widened(table[c.name]) if isinstance(c, NumberCoding) else c for c in self.columns)
+        )
+
+    def places(self) -> dict[str, slice]:
+        """Which of the coded inputs each column becomes."""
+        ends = np.cumsum([column.width for column in self.columns]).tolist()
+        return {c.name: slice(end - c.width, end) for c, end in zip(self.columns, ends, strict=True)}
+
+    def among(self, names: Collection[str]) -> Flags:
+        """Which of the coded inputs come from the columns so named."""
+        return np.repeat([c.name in names for c in self.columns], [c.width for c in self.columns])
+
+    def average(self) -> Floats:
+        """(inputs, 1): a sample that is blank throughout."""
+        return self.encode(self.read({column.name: [None] for column in self.columns}))
 
     def read(self, columns: Columns) -> Table:
         """Read the columns that were trained on, by name, as the kind that each was in training."""
@@ -120,34 +159,3 @@ class InputCoding:
     def outside(self, table: Table) -> Flags:
         """Which samples have a number beyond the training range, or a category that training never saw."""
         return np.logical_or.reduce([column.outside(table[column.name]) for column in self.columns])
-
-
-@dataclass(frozen=True)
-class TargetScale:
-    """Maps the training targets' range onto the network's output, and keeps predictions within limits."""
-
-    start: float
-    span: float
-    lowest: float
-    highest: float
-
-    @classmethod
-    def fit(cls, target: Floats, limits: tuple[float, float] | None) -> "TargetScale":
-        start, end = float(target.min()), float(target.max())
-        lowest, highest = limits or (start, end)
-        # The target can be constant within one fold.
-        return cls(start, end - start or 1.0, float(lowest), float(highest))
-
-    @property
-    def unit(self) -> float:
-        """One unit of the network's output, in the target's units."""
-        return self.span / (1 - 2 * OUTPUT_MARGIN)
-
-    def encode(self, target: Floats) -> Floats:
-        """(samples,) to (1, samples)."""
-        return ((target - self.start) / self.unit + OUTPUT_MARGIN)[np.newaxis]
-
-    def decode(self, outputs: Floats) -> Floats:
-        """(1, samples) to (samples,)."""
-        predicted = self.start + (outputs[0].astype(np.float64) - OUTPUT_MARGIN) * self.unit
-        return predicted.clip(self.lowest, self.highest)

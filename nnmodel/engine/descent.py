@@ -1,6 +1,6 @@
 """Full-batch gradient descent, with step doubling, momentum and a self-adjusting rate as options."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +30,9 @@ class Descent:
     def __post_init__(self) -> None:
         if not (self.rate > 0 and 0 <= self.momentum < 1):
             raise ValueError("The rate must be positive, and the momentum from 0 to under 1.")
+
+    def run(self, objective: Objective, is_done: Callable[[float], bool]) -> None:
+        any(map(is_done, self.epochs(objective.network.parameters, objective)))
 
     def epochs(self, parameters: Floats, objective: Objective) -> Iterator[float]:
         """Change `parameters` in place, for ever, yielding the mean squared error after each epoch."""

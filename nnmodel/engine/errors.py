@@ -15,6 +15,8 @@ class Reason(StrEnum):
     BLANK_TARGET = "blank-target"  # column, row
     TARGET_OFF_SCALE = "target-off-scale"  # column, row
     CONSTANT_TARGET = "constant-target"  # column
+    UNKNOWN_SETTING = "unknown-setting"  # column: the setting
+    BAD_SETTING = "bad-setting"  # column: the setting
     DIVERGED = "diverged"
     UNKNOWN_FORMAT = "unknown-format"
 

@@ -6,22 +6,14 @@ import numpy as np
 
 from nnmodel.engine.arrays import Flags, Floats
 from nnmodel.engine.cells import Columns, Table, blanks
-from nnmodel.engine.coding import CategoryCoding, InputCoding, TargetScale
+from nnmodel.engine.coding import CategoryCoding
+from nnmodel.engine.importance import Importance
 from nnmodel.engine.intervals import Intervals, NoInterval
-from nnmodel.engine.network import Network
+from nnmodel.engine.predictor import Predictor
 from nnmodel.engine.presets import Preset
+from nnmodel.engine.rehearsal import Memory
 from nnmodel.engine.samples import Unusable
 from nnmodel.engine.training import History
-
-
-@dataclass(frozen=True, eq=False)
-class Predictor:
-    coding: InputCoding
-    network: Network
-    scale: TargetScale
-
-    def predict(self, table: Table) -> Floats:
-        return self.scale.decode(self.network.predict(self.coding.encode(table)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +42,8 @@ class Validation:
     ridge_rmse: float
     folds: int
     samples: int
+    target_spread: float = 0.0  # The standard deviation: the error of knowing nothing.
+    coverage: float | None = None  # Of the intervals, if there were samples enough to try them.
 
     @property
     def beats_baselines(self) -> bool:
@@ -64,9 +58,14 @@ class Fitted:
     intervals: Intervals | NoInterval
     validation: Validation
     # For each training sample, the prediction of a network that saw nothing of its group.
+    # It is not stored, since a sample may be a ballot.
     out_of_fold: tuple[float, ...]
     # The run that made the predictor, with errors in the target's units.
     history: History
+    importance: tuple[Importance, ...]
+    memory: Memory
+    indicators: tuple[str, ...]
+    falling_columns: tuple[str, ...]
     ignored_columns: dict[str, Unusable]
     # How many blanks counted as the training average, for each column that had any.
     filled_blanks: dict[str, int]
@@ -89,6 +88,9 @@ class Fitted:
         """Predict from the columns in `input_names`; any others are not read."""
         table = self.predictor.coding.read(columns)
         return self._describe(self.predictor.predict(table), table)
+
+    def pulls(self, columns: Columns) -> dict[str, Floats]:
+        return self.predictor.pulls(self.predictor.coding.read(columns))
 
     def predict_out_of_fold(self, columns: Columns) -> Predictions:
         """The out-of-fold predictions with their intervals, given the very columns that were trained on."""

@@ -1,21 +1,23 @@
 """From samples to a validated model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from nnmodel.engine import baselines, splits
+from nnmodel.engine import baselines, blending, importance, intervals, splits
 from nnmodel.engine.arrays import Flags, Floats
-from nnmodel.engine.cells import blanks, take_rows
-from nnmodel.engine.coding import InputCoding, TargetScale
-from nnmodel.engine.fitted import Fitted, Predictor, Validation
-from nnmodel.engine.intervals import calibrate
-from nnmodel.engine.network import Network, Objective
+from nnmodel.engine.baselines import Ridge
+from nnmodel.engine.cells import take_rows
+from nnmodel.engine.coding import InputCoding
+from nnmodel.engine.fitted import Fitted, Validation
+from nnmodel.engine.learning import Lesson, learn
+from nnmodel.engine.predictor import Predictor
 from nnmodel.engine.presets import DEFAULT_PRESET, Preset
+from nnmodel.engine.rehearsal import Memory
 from nnmodel.engine.samples import Dataset, Samples, check
-from nnmodel.engine.training import Epoch, History, train
+from nnmodel.engine.training import Epoch
 
 
 @dataclass(frozen=True)
@@ -26,82 +28,124 @@ class Progress:
     epoch: Epoch  # The latest errors, in the target's units.
 
 
+@dataclass(frozen=True)
+class Start:
+    """A stored model to train on from. Its inputs, coding and shape stay as they are."""
+
+    fitted: Fitted
+    # Whether the samples lack those that it learnt from, so that stand-ins must be rehearsed.
+    rehearses: bool
+
+
 def fit(
     samples: Samples,
     preset: Preset = DEFAULT_PRESET,
     seed: int = 0,
     on_progress: Callable[[Progress], None] = lambda progress: None,
+    start: Start | None = None,
 ) -> Fitted:
     """Cross-validate the preset beside the baselines, then train it on all the samples.
 
+    The folds always begin from random weights, since those of `start` may have seen their samples.
     `on_progress` is called after every epoch, and may raise to abandon the work.
     Raises `EngineError` for samples that cannot be learnt from, and for a run that diverges.
     """
-    data = check(samples)
+    data = _check_for(samples, start.fitted) if start else check(samples)
     # NumPy takes no negative seed.
     rng = np.random.default_rng(seed % 2**64)
     folds = splits.folds(data.groups, rng)
     runs = len(folds) + 1
-    learn = partial(_learn, data, preset, samples.target_limits, rng)
 
-    def report(run: int, epoch: Epoch) -> None:
-        fraction = (run - 1 + epoch.number / preset.stopping.max_epochs) / runs
-        on_progress(Progress(fraction, run, runs, epoch))
+    def report(run: int, done: float, epoch: Epoch) -> None:
+        on_progress(Progress((run - 1 + done) / runs, run, runs, epoch))
 
-    by_network, by_mean, by_ridge = np.empty((3, len(data.target)))
+    of_folds, parts = [], []
+    by_mean, by_ridge = np.empty((2, len(data.target)))
     for run, held_out in enumerate(folds, start=1):
-        predictor, _ = learn(~held_out, partial(report, run))
-        by_network[held_out] = predictor.predict(take_rows(data.table, held_out))
-        by_mean[held_out] = baselines.indicator_mean(data.table, data.target, ~held_out, data.indicators)
-        by_ridge[held_out] = baselines.ridge(data.table, data.target, ~held_out)
+        lesson = _lesson(data, preset, ~held_out)
+        ridge = Ridge(lesson.inputs, lesson.target)
+        predictor, _ = learn(lesson, ridge, preset, rng, partial(report, run))
+        unseen = lesson.coding.encode(take_rows(data.table, held_out))
+        mean = baselines.indicator_mean(lesson.coding, data.indicators, lesson.inputs, lesson.target)
+        by_mean[held_out], by_ridge[held_out] = mean.predict(unseen), ridge.line().predict(unseen)
+        of_folds.append(predictor)
+        parts.append(predictor.parts(unseen))
+    errors = _in_sample_order(parts, folds) - data.target
+    # Each fold's blend is chosen on the other folds' errors, so that choosing does not flatter it.
+    of_folds = [_blended(one, errors[:, ~fold]) for one, fold in zip(of_folds, folds, strict=True)]
+    guesses = [one.predict(take_rows(data.table, fold)) for one, fold in zip(of_folds, folds, strict=True)]
+    by_network = _in_sample_order(guesses, folds)
 
-    predictor, history = learn(np.ones(len(data.target), bool), partial(report, runs))
+    before = start.fitted.predictor if start else None
+    lesson = _lesson(data, preset, np.ones(len(data.target), bool), before)
+    if start and start.rehearses:
+        lesson = _with_stand_ins(lesson, start.fitted, rng)
+    ridge = Ridge(lesson.inputs, lesson.target)
+    predictor, history = learn(lesson, ridge, preset, rng, partial(report, runs), before)
+    # Where stand-ins are the greater part, the folds say less about the blend than the old model's did.
+    mostly_old = len(lesson.target) > 2 * len(data.target)
+    predictor = (
+        replace(predictor, shares=before.shares) if before and mostly_old else _blended(predictor, errors)
+    )
     fitted = Fitted(
         preset=preset,
         seed=seed,
         predictor=predictor,
-        intervals=calibrate(data, by_network, predictor.predict(data.table), samples.target_limits),
+        intervals=intervals.calibrate(data, by_network, predictor),
         validation=Validation(
-            rmse=_rmse(by_network, data.target),
-            indicator_mean_rmse=_rmse(by_mean, data.target),
-            ridge_rmse=_rmse(by_ridge, data.target),
+            rmse=rmse(by_network, data.target),
+            indicator_mean_rmse=rmse(by_mean, data.target),
+            ridge_rmse=rmse(by_ridge, data.target),
             folds=len(folds),
             samples=len(data.target),
+            target_spread=float(data.target.std()),
+            coverage=intervals.coverage(data, by_network, folds),
         ),
         out_of_fold=tuple(by_network.tolist()),
         history=history,
+        importance=importance.measure(predictor, of_folds, data.table, rng),
+        memory=Memory.of(lesson.inputs),
+        indicators=data.indicators,
+        falling_columns=data.falling,
         ignored_columns=data.ignored,
-        filled_blanks={name: n for name, values in data.table.items() if (n := int(blanks(values).sum()))},
+        filled_blanks=data.blanks,
     )
     on_progress(Progress(1.0, runs, runs, history.curve[-1]))
     return fitted
 
 
-def _learn(
-    data: Dataset,
-    preset: Preset,
-    limits: tuple[float, float] | None,
-    rng: np.random.Generator,
-    rows: Flags,
-    on_epoch: Callable[[Epoch], None],
-) -> tuple[Predictor, History]:
-    """Code, train and stop on `rows` alone, so that the error on the other rows is honest."""
-    table, target = take_rows(data.table, rows), data.target[rows]
-    coding, scale = InputCoding.fit(table), TargetScale.fit(target, limits)
-    inputs, targets = coding.encode(table), scale.encode(target)
-    network = Network.random(len(inputs), preset.layers, rng)
-    watched = splits.validation_rows(data.groups[rows], rng)
-    history = train(
-        network,
-        preset.trainer,
-        preset.stopping,
-        training=Objective(network, inputs[:, ~watched], targets[:, ~watched]),
-        validation=Objective(network, inputs[:, watched], targets[:, watched]) if watched.any() else None,
-        on_epoch=lambda epoch: on_epoch(epoch.scaled(scale.unit)),
-    )
-    curve = tuple(epoch.scaled(scale.unit) for epoch in history.curve)
-    return Predictor(coding, network, scale), replace(history, curve=curve)
-
-
-def _rmse(predicted: Floats, target: Floats) -> float:
+def rmse(predicted: Floats, target: Floats) -> float:
     return float(np.sqrt(np.mean((predicted - target) ** 2)))
+
+
+def _check_for(samples: Samples, before: Fitted) -> Dataset:
+    """Every input of the old model stays, even one that is constant in these samples."""
+    table = before.predictor.coding.read(samples.columns)
+    data = check(replace(samples, columns=table, indicators=(), categorical=before.category_names, free=()))
+    return replace(data, table=table, indicators=before.indicators, ignored={})
+
+
+def _lesson(data: Dataset, preset: Preset, rows: Flags, before: Predictor | None = None) -> Lesson:
+    table = take_rows(data.table, rows)
+    coding = before.coding.widened(table) if before else InputCoding.fit(table, preset.scaling)
+    inputs = coding.encode(table)
+    return Lesson(coding, inputs, data.target[rows], data.groups[rows], data.indicators, data.limits)
+
+
+def _with_stand_ins(lesson: Lesson, before: Fitted, rng: np.random.Generator) -> Lesson:
+    inputs = before.memory.stand_ins(rng)
+    return replace(
+        lesson,
+        inputs=np.hstack([lesson.inputs, inputs]),
+        target=np.append(lesson.target, before.predictor.predict_coded(inputs)),
+        groups=np.append(lesson.groups, -1 - np.arange(inputs.shape[1])),
+    )
+
+
+def _blended(predictor: Predictor, errors: Floats) -> Predictor:
+    return replace(predictor, shares=blending.choose(errors)) if predictor.lines else predictor
+
+
+def _in_sample_order(by_fold: Sequence[Floats], folds: Sequence[Flags]) -> Floats:
+    rows = np.concatenate([np.flatnonzero(fold) for fold in folds])
+    return np.concatenate(by_fold, axis=-1)[..., np.argsort(rows)]

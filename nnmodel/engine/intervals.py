@@ -13,6 +13,7 @@ import numpy as np
 
 from nnmodel.engine.arrays import Flags, Floats
 from nnmodel.engine.cells import Table
+from nnmodel.engine.predictor import Predictor
 from nnmodel.engine.samples import Dataset
 
 COVERAGE_PERCENT = 90
@@ -39,15 +40,14 @@ class Intervals:
         return np.maximum(predicted - reach, self.lowest), np.minimum(predicted + reach, self.highest)
 
 
-def calibrate(
-    data: Dataset, held_out: Floats, final: Floats, limits: tuple[float, float] | None
-) -> Intervals | NoInterval:
-    """`held_out` and `final` predict every sample: out of fold, and by the model that will be used."""
+def calibrate(data: Dataset, held_out: Floats, predictor: Predictor) -> Intervals | NoInterval:
+    """`held_out` predicts every sample out of fold, and `predictor` is the one that will be used."""
     if len(data.target) < MIN_INTERVAL_ROWS:
         return NoInterval.TOO_FEW_ROWS
     same = same_answer(data.table, data.indicators)
     if (~same).sum() < MIN_INTERVAL_ROWS:
         return NoInterval.TOO_FEW_VARIED_ROWS
+    final = predictor.predict(data.table)
 
     def half_width(rows: Flags) -> float:
         # Identical ballots share one prediction, so a final model slightly worse on them than the folds'
@@ -56,8 +56,21 @@ def calibrate(
 
     varied_width = half_width(~same)
     same_width = half_width(same) if same.sum() >= MIN_INTERVAL_ROWS else varied_width
-    lowest, highest = limits or _likely_limits(data.target)
+    lowest, highest = data.limits or (predictor.scale.lowest, predictor.scale.highest)
     return Intervals(varied_width, same_width, data.indicators, float(lowest), float(highest))
+
+
+def coverage(data: Dataset, held_out: Floats, folds: Sequence[Flags]) -> float | None:
+    """The share of targets within their interval, when each fold's is made from the other folds' errors."""
+    errors, same = np.abs(held_out - data.target), same_answer(data.table, data.indicators)
+    hits = []
+    for fold in folds:
+        for kind in (same, ~same):
+            known = errors[~fold & kind]
+            if len(known) >= MIN_INTERVAL_ROWS:
+                hits.append(errors[fold & kind] <= conformal_quantile(known))
+    tried = sum(map(len, hits))
+    return float(sum(map(np.sum, hits)) / tried) if tried >= MIN_INTERVAL_ROWS else None
 
 
 def conformal_quantile(errors: Floats) -> float:
@@ -72,9 +85,3 @@ def same_answer(table: Table, indicators: Sequence[str]) -> Flags:
         return np.zeros(len(next(iter(table.values()))), bool)
     answers = np.array([table[name] for name in indicators])
     return (np.fmin.reduce(answers) == np.fmax.reduce(answers)) & (np.isfinite(answers).sum(axis=0) >= 2)
-
-
-def _likely_limits(target: Floats) -> tuple[float, float]:
-    """Each extreme, moved out by its gap to the next: not at all where ratings pile up at a scale's end."""
-    ordered = np.sort(target)
-    return ordered[0] - (ordered[1] - ordered[0]), ordered[-1] + (ordered[-1] - ordered[-2])

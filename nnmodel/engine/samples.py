@@ -1,15 +1,18 @@
 """What a caller hands over for training, and the checks that it must pass."""
 
-from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass
+import hashlib
+import json
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nnmodel.engine import cells
-from nnmodel.engine.arrays import Floats, Integers
+from nnmodel.engine import cells, directions
+from nnmodel.engine.arrays import Flags, Floats, Integers
 from nnmodel.engine.cells import Cells, Columns, Table
 from nnmodel.engine.errors import EngineError, Reason
 
@@ -32,10 +35,22 @@ class Samples:
     target_name: str = "target"
     # The lowest and highest possible target, where they are known.
     target_limits: tuple[float, float] | None = None
-    # The columns that are questionnaire answers; by default, every numeric one.
+    # The columns in which more is better. By default, every numeric one that does not go against the target.
     indicators: Collection[str] | None = None
+    # Numeric columns that are no indicators, such as a class's size.
+    free: Collection[str] = ()
+    # Each indicator's full marks. By default, the highest value in any of them.
+    full_marks: Mapping[str, float] | None = None
     # Columns that are categories even if they look like numbers.
     categorical: Collection[str] = ()
+
+    def take(self, rows: Flags) -> "Samples":
+        def pick(column: Any) -> Any:
+            return column[rows] if isinstance(column, np.ndarray) else list(compress(column, rows))
+
+        columns = {name: pick(column) for name, column in self.columns.items()}
+        groups = None if self.groups is None else pick(self.groups)
+        return replace(self, columns=columns, target=pick(self.target), groups=groups)
 
 
 class Unusable(StrEnum):
@@ -55,7 +70,23 @@ class Dataset:
     target: Floats
     groups: Integers
     indicators: tuple[str, ...]
+    falling: tuple[str, ...]  # Numeric columns that were found not to be indicators.
     ignored: dict[str, Unusable]
+    limits: tuple[float, float] | None
+
+    @property
+    def blanks(self) -> dict[str, int]:
+        """How many there are, for each column that has any."""
+        return {name: n for name, values in self.table.items() if (n := int(cells.blanks(values).sum()))}
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same samples in the same order."""
+        digest = hashlib.sha256(self.target.tobytes())
+        for name, values in sorted(self.table.items()):
+            digest.update(json.dumps(name).encode())
+            digest.update(values.tobytes() if cells.is_numeric(values) else json.dumps(list(values)).encode())
+        return digest.hexdigest()
 
 
 def check(samples: Samples) -> Dataset:
@@ -75,9 +106,26 @@ def check(samples: Samples) -> Dataset:
         raise EngineError(Reason.NO_USABLE_INPUTS)
     _check_size(rows, sum(1 if cells.is_numeric(v) else len(set(v) - {""}) for v in table.values()))
 
-    wanted = table if samples.indicators is None else samples.indicators
-    indicators = tuple(name for name, values in table.items() if name in wanted and cells.is_numeric(values))
-    return Dataset(table, target, groups, indicators, ignored)
+    numbers = _marks(samples, table)
+    falling = directions.falling(table, target, numbers) if samples.indicators is None else ()
+    indicators = tuple(name for name in numbers if name not in falling)
+    return Dataset(table, target, groups, indicators, falling, ignored, samples.target_limits)
+
+
+def has_full_marks(samples: Samples) -> Flags:
+    """Which samples give full marks on every indicator that they answer."""
+    table = _read_table(samples)
+    names = _marks(samples, table)
+    if not names:
+        return np.zeros(len(samples.target), bool)
+    answers = np.array([table[name] for name in names])
+    tops = samples.full_marks or dict.fromkeys(names, np.fmax.reduce(answers, axis=None))
+    return np.fmin.reduce(answers - [[tops[name]] for name in names]) == 0
+
+
+def _marks(samples: Samples, table: Table) -> list[str]:
+    wanted = table.keys() - set(samples.free) if samples.indicators is None else samples.indicators
+    return [name for name, values in table.items() if name in wanted and cells.is_numeric(values)]
 
 
 def _check_size(rows: int, inputs: int) -> None:
@@ -107,7 +155,7 @@ def _number_groups(group_ids: Sequence[Hashable]) -> Integers:
 
 
 def _read_table(samples: Samples) -> Table:
-    for name in (*(samples.indicators or ()), *samples.categorical):
+    for name in (*(samples.indicators or ()), *samples.categorical, *samples.free):
         if name not in samples.columns:
             raise EngineError(Reason.MISSING_COLUMN, name)
     return {

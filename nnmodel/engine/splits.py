@@ -11,10 +11,10 @@ FOLDS = 5
 MIN_VALIDATION_ROWS = 5
 
 
-def folds(groups: Integers, rng: np.random.Generator) -> list[Flags]:
-    """The samples in each of `FOLDS` folds of about equal size, or one fold per group if they are fewer."""
+def folds(groups: Integers, rng: np.random.Generator, count: int = FOLDS) -> list[Flags]:
+    """The samples in each of `count` folds of about equal size, or one fold per group if they are fewer."""
     _, group_of_sample, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    count = min(FOLDS, len(sizes))
+    count = min(count, len(sizes))
     shuffled = rng.permutation(len(sizes))
     largest_first = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
     fold_of_group = np.empty_like(sizes)
@@ -26,7 +26,8 @@ def folds(groups: Integers, rng: np.random.Generator) -> list[Flags]:
     return [fold_of_group[group_of_sample] == fold for fold in range(count)]
 
 
-def validation_rows(groups: Integers, rng: np.random.Generator) -> Flags:
-    """About a fifth of the samples, to decide when to stop; none if they cannot be spared."""
-    usable = [fold for fold in folds(groups, rng) if MIN_VALIDATION_ROWS <= fold.sum() <= len(groups) / 2]
-    return min(usable, key=lambda fold: abs(fold.mean() - 1 / FOLDS), default=np.zeros(len(groups), bool))
+def validation_rows(groups: Integers, rng: np.random.Generator, share: float) -> Flags:
+    """About that share of the samples, to decide when to stop; none if they cannot be spared."""
+    options = folds(groups, rng, round(1 / share)) if share else []
+    usable = [fold for fold in options if MIN_VALIDATION_ROWS <= fold.sum() <= len(groups) / 2]
+    return min(usable, key=lambda fold: abs(fold.mean() - share), default=np.zeros(len(groups), bool))

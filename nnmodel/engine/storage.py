@@ -1,27 +1,34 @@
 """A fitted model as plain JSON values, and back. Nothing relies on key order, which jsonb does not keep."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from nnmodel.engine.activations import Activation, Function
-from nnmodel.engine.coding import CategoryCoding, InputCoding, NumberCoding, TargetScale
-from nnmodel.engine.descent import Descent
+from nnmodel.engine.baselines import Line
+from nnmodel.engine.blending import Shares
+from nnmodel.engine.coding import CategoryCoding, InputCoding, NumberCoding, Scaling
 from nnmodel.engine.errors import EngineError, Reason
-from nnmodel.engine.fitted import Fitted, Predictor, Validation
+from nnmodel.engine.fitted import Fitted, Validation
+from nnmodel.engine.importance import Importance
 from nnmodel.engine.intervals import Intervals, NoInterval
 from nnmodel.engine.network import Layer, Network
-from nnmodel.engine.presets import Preset
+from nnmodel.engine.predictor import Predictor
+from nnmodel.engine.presets import Method, Preset, Sizing
+from nnmodel.engine.rehearsal import Memory
 from nnmodel.engine.samples import Unusable
-from nnmodel.engine.training import Epoch, History, Stopping, StopReason
+from nnmodel.engine.targets import Levels, TargetScale
+from nnmodel.engine.training import Epoch, History, StopReason
 
 # The stored keys are the dataclasses' field names, so renaming a field makes a new format.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def to_dict(fitted: Fitted) -> dict[str, Any]:
-    return {"format": FORMAT_VERSION, **_plain(asdict(fitted))}
+    stored = _plain(asdict(replace(fitted, out_of_fold=())))
+    del stored["out_of_fold"]
+    return {"format": FORMAT_VERSION, **stored}
 
 
 def from_dict(stored: dict[str, Any]) -> Fitted:
@@ -33,7 +40,11 @@ def from_dict(stored: dict[str, Any]) -> Fitted:
         predictor=_predictor(stored["predictor"]),
         intervals=_intervals(stored["intervals"]),
         validation=Validation(**stored["validation"]),
-        out_of_fold=tuple(stored["out_of_fold"]),
+        out_of_fold=(),
+        importance=tuple(Importance(**entry) for entry in stored["importance"]),
+        memory=_memory(stored["memory"]),
+        indicators=tuple(stored["indicators"]),
+        falling_columns=tuple(stored["falling_columns"]),
         history=_history(stored["history"]),
         ignored_columns={name: Unusable(why) for name, why in stored["ignored_columns"].items()},
         filled_blanks=dict(stored["filled_blanks"]),
@@ -57,17 +68,31 @@ def _activation(stored: dict[str, Any]) -> Activation:
     return Activation(Function(stored["function"]), stored["steepness"])
 
 
-def _layers(stored: list[dict[str, Any]]) -> tuple[Layer, ...]:
-    return tuple(Layer(layer["width"], _activation(layer["activation"])) for layer in stored)
+def _network(stored: dict[str, Any]) -> Network:
+    layers = (Layer(**layer | {"activation": _activation(layer["activation"])}) for layer in stored["layers"])
+    return Network(stored["input_width"], tuple(layers), np.array(stored["parameters"], np.float32))
 
 
 def _preset(stored: dict[str, Any]) -> Preset:
-    return Preset(
-        name=stored["name"],
-        hidden=_layers(stored["hidden"]),
-        output=_activation(stored["output"]),
-        trainer=Descent(**stored["trainer"]),
-        stopping=Stopping(**stored["stopping"]),
+    kinds = {
+        "method": Method,
+        "sizing": Sizing,
+        "activation": Function,
+        "output": Function,
+        "scaling": Scaling,
+    }
+    return Preset(**stored | {name: kind(stored[name]) for name, kind in kinds.items()})
+
+
+def _memory(stored: dict[str, Any]) -> Memory:
+    return Memory(stored["samples"], *(np.array(stored[name]) for name in ("mean", "axes", "rest")))
+
+
+def _scale(stored: dict[str, Any]) -> TargetScale | Levels:
+    return (
+        Levels(**stored | {"values": tuple(stored["values"])})
+        if "values" in stored
+        else TargetScale(**stored)
     )
 
 
@@ -78,12 +103,12 @@ def _column(stored: dict[str, Any]) -> NumberCoding | CategoryCoding:
 
 
 def _predictor(stored: dict[str, Any]) -> Predictor:
-    network = stored["network"]
-    parameters = np.array(network["parameters"], np.float32)
     return Predictor(
         coding=InputCoding(tuple(map(_column, stored["coding"]["columns"]))),
-        network=Network(network["input_width"], _layers(network["layers"]), parameters),
-        scale=TargetScale(**stored["scale"]),
+        networks=tuple(map(_network, stored["networks"])),
+        scale=_scale(stored["scale"]),
+        lines=tuple(Line(np.array(line["weights"]), line["offset"]) for line in stored["lines"]),
+        shares=Shares(*stored["shares"]),
     )
 
 
@@ -94,5 +119,5 @@ def _intervals(stored: dict[str, Any] | str) -> Intervals | NoInterval:
 
 
 def _history(stored: dict[str, Any]) -> History:
-    curve = tuple(Epoch(**epoch) for epoch in stored["curve"])
+    curve = tuple(Epoch(*epoch) for epoch in stored["curve"])
     return History(curve, stored["best_epoch"], StopReason(stored["stop_reason"]))

@@ -1,23 +1,23 @@
-"""The list of models, where training starts, and each model's card."""
+"""The list of models, where training starts, and choosing the one in use."""
 
 import django_tables2 as tables
+from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.safestring import SafeString
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
-from campus.models import Term
-from common import charts
-from common.forms import posted, refusals_on
+from common.forms import posted, refusals_flashed, refusals_on
 from common.tables import NumberColumn, Table, table_page
 from common.templatetags import tag
-from nnmodel import cards, class_samples, stored_models, training_jobs, wording
-from nnmodel.engine.training import History
-from nnmodel.forms import TrainingForm
-from nnmodel.models import StoredModel
+from nnmodel import activation, cards, class_samples, stored_models, training_jobs
+from nnmodel.forms import TermForm
+from nnmodel.models import Comparison, StoredModel
+from nnmodel.recipes import Origin, Recipe
+from nnmodel.views.trainings import page_of
 
 
 class ModelsTable(Table):
@@ -56,41 +56,51 @@ class ModelsTable(Table):
 
 @allow(Can.TRAIN_MODELS)
 def list_models(request: SignedInRequest) -> HttpResponse:
-    form = TrainingForm(posted(request), list(Term.objects.all()))
+    form = TermForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
-            job = training_jobs.start(form.chosen_term, form.recipe, request.user)
-            return redirect("training", job.pk)
+            return page_of(
+                training_jobs.start(Origin(term=form.cleaned_data["term"]), [Recipe()], request.user)
+            )
     context = {
         "form": form,
-        "blockers": class_samples.blockers(form.all_terms),
-        "left_out": [wording.left_out(entry) for entry in form.all_terms.left_out],
+        "blockers": class_samples.too_few(form.classes),
+        "offers": [(model, cards.contest(model)) for model in stored_models.offered()],
         "jobs": training_jobs.without_a_model(),
+        "comparison": Comparison.objects.last(),
     }
     table = ModelsTable(stored_models.listing())
     return table_page(request, "nnmodel/models.html", table, context, export_as=_("Models"))
 
 
 @allow(Can.TRAIN_MODELS)
-def show_model(request: SignedInRequest, model_id: int) -> HttpResponse:
-    model = get_object_or_404(StoredModel.objects.defer("held_out"), pk=model_id)
-    card = cards.card(model)
-    context = {
-        "model": model,
-        "card": card,
-        "preset": wording.PRESET_NAMES[model.preset],
-        "curve": _curve(card.history),
-        "predicted_term": Term.objects.filter(sections__assignments__prediction__model=model).last(),
-    }
-    return render(request, "nnmodel/model.html", context)
+@require_POST
+def activate(request: SignedInRequest, model_id: int) -> HttpResponse:
+    model = get_object_or_404(StoredModel, pk=model_id)
+    with refusals_flashed(request):
+        activation.activate(model, request.user)
+        _announce(request, model)
+    return redirect("model", model.pk)
 
 
-def _curve(history: History) -> SafeString:
-    learnt = [(epoch.number, epoch.training_rmse) for epoch in history.curve]
-    watched = [(e.number, e.validation_rmse) for e in history.curve if e.validation_rmse is not None]
-    series = {str(_("Samples learnt from")): learnt}
-    if watched:
-        series[str(_("Samples set aside"))] = watched
-    return charts.curves(
-        str(_("The error after each epoch of training")), series, x_title=str(_("Epoch")), include_x_axis=True
+@allow(Can.TRAIN_MODELS)
+@require_POST
+def roll_back(request: SignedInRequest, model_id: int) -> HttpResponse:
+    model = get_object_or_404(StoredModel, pk=model_id)
+    with refusals_flashed(request):
+        model = activation.roll_back(model, request.user)
+        _announce(request, model)
+    return redirect("model", model.pk)
+
+
+@allow(Can.TRAIN_MODELS)
+@require_POST
+def decline(request: SignedInRequest, model_id: int) -> HttpResponse:
+    activation.decline(get_object_or_404(stored_models.listing(), pk=model_id), request.user)
+    return redirect("models")
+
+
+def _announce(request: SignedInRequest, model: StoredModel) -> None:
+    messages.success(
+        request, _("%(model)s is now in use. The predictions follow in a moment.") % {"model": model}
     )

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from common.errors import Refusal
 from common.sheets.writing import xlsx
 from nnmodel import cards, sample_files, training
-from nnmodel.training import Recipe
+from nnmodel.recipes import Recipe
 
 
 def read(*lines):

@@ -7,7 +7,7 @@ from common.errors import Refusal
 from common.models import AuditEntry
 from nnmodel import class_samples, profiles, stored_models, training
 from nnmodel.models import StoredModel
-from nnmodel.training import Recipe
+from nnmodel.recipes import Recipe
 from tests import factories
 from tests.nnmodel.classes import later_term, visited_classes
 

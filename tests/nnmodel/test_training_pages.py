@@ -10,7 +10,7 @@ from common.models import Job
 from evaluation.models import Rating
 from nnmodel import training, training_jobs
 from nnmodel.models import Prediction, StoredModel
-from nnmodel.training import Recipe
+from nnmodel.recipes import Recipe
 from tests import factories
 from tests.nnmodel.classes import later_term, visited_classes
 

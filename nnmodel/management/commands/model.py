@@ -1,19 +1,19 @@
+import json
 from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from campus import terms
-from campus.models import Term
 from common.commands import Verb, read_file
 from common.errors import Refusal
 from common.sheets.writing import plain_csv
-from nnmodel import cards, sample_files, stored_models, training, wording
+from evaluation.models import Party
+from nnmodel import cards, sample_files, sources, stored_models, training, wording
 from nnmodel.engine.fitting import Progress
 from nnmodel.engine.presets import DEFAULT_PRESET, PRESETS
 from nnmodel.models import Source, StoredModel
-from nnmodel.training import Recipe
+from nnmodel.recipes import Origin, Recipe
 
 
 class Command(Verb):
@@ -28,23 +28,17 @@ class Command(Verb):
         predict.add_argument("file", metavar="FILE", help="a table with the columns that it was trained on")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if options["action"] == "train":
-            self.summarise(self.train(options))
-        else:
+        if options["action"] == "predict":
             self.predict(stored_models.find(options["name"]), options["file"])
-
-    def train(self, options: dict[str, Any]) -> StoredModel:
-        recipe = Recipe(options["name"], options["preset"], options["seed"])
-        file, target = options["file"], options["target"]
-        if file is None:
-            if target is not None:
-                raise Refusal(_("--target goes with a file. A term's target is the experts' overall answer."))
-            chosen = Term.objects.all() if options["all_terms"] else [terms.find(options["term"])]
-            return training.train_on_terms(list(chosen), recipe, on_progress=self.show_progress)
-        if not target:
-            raise Refusal(_("Name the column to predict, with --target."))
-        samples = sample_files.training_set(read_file(file), file, target)
-        return training.store(samples, training.fit(samples, recipe, self.show_progress), recipe, None)
+            return
+        recipe = _recipe(options)
+        origin = _origin(options)
+        training_set = sources.gather(origin, recipe, read_file(options["file"]) if options["file"] else None)
+        if options["dry_run"]:
+            self.say("\n".join(sources.describe(training_set)))
+        else:
+            fitted = training.fit(training_set, recipe, self.show_progress)
+            self.summarise(training.store(training_set, fitted, recipe, None))
 
     def show_progress(self, progress: Progress) -> None:
         if progress.run != self.run_shown:
@@ -55,11 +49,21 @@ class Command(Verb):
         card = cards.card(model)
         self.say("")
         self.say(_("Stored the model %(model)s.") % {"model": model})
-        self.say(card.verdict.text)
+        self.say("\n".join([card.verdict.text, *card.warnings]))
         for method, error in card.errors:
             self.say(f"  {error:>9}  {method}")
-        inputs = _("Inputs: %(names)s") % {"names": "; ".join(card.inputs)}
-        for line in (card.method, card.interval, card.stop, inputs, *card.treatment):
+        names = "; ".join(f"{weight.label} {weight.share:.0f}%" for weight in card.weights)
+        inputs = _("Inputs: %(names)s") % {"names": names}
+        lines = (
+            card.method,
+            cards.contest(model),
+            card.interval,
+            card.coverage,
+            *card.nature,
+            card.stop,
+            inputs,
+        )
+        for line in filter(None, (*lines, *card.treatment)):
             self.say(line)
         if model.is_in_use:
             self.say(_("It is now in use. Its predictions are advice, never part of a grade."))
@@ -71,8 +75,38 @@ class Command(Verb):
         self.say(_("Predicted with the model %(model)s.") % {"model": model})
         if model.source == Source.CLASS_PROFILE:
             self.say(_("It reads each indicator as the class's mean in points out of 100."))
-        for line in (card.verdict.text, card.interval, *table.cautions):
+        for line in (card.verdict.text, *card.warnings, card.interval, *table.cautions):
             self.say(line)
+
+
+def _recipe(options: dict[str, Any]) -> Recipe:
+    parent = stored_models.find(options["parent"]).pk if options["parent"] else None
+    settings = dict(map(_setting, options["settings"]))
+    return Recipe(options["name"], options["preset"], options["seed"], settings, parent, not options["keep"])
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, _equals, value = text.partition("=")
+    try:
+        return name, json.loads(value)
+    except ValueError:
+        return name, value
+
+
+def _origin(options: dict[str, Any]) -> Origin:
+    file, target, forms = options["file"], options["target"], options["forms"]
+    if (file and forms) or (options["figures"] and (file or forms)) or (options["free"] and not file):
+        raise Refusal(_("--forms and --figures each go with a term, and --free with a file."))
+    if file is None:
+        if target is not None:
+            raise Refusal(_("--target goes with a file. A term's target is the experts' overall answer."))
+        source = Source.FORMS if forms else Source.CLASS_PROFILE
+        return Origin(
+            source, options["term"], options["figures"], questionnaire=forms, party=options["party"]
+        )
+    if not target and not options["parent"]:
+        raise Refusal(_("Name the column to predict, with --target."))
+    return Origin(Source.FILE, file_name=file, target=target, free=options["free"])
 
 
 def _add_training_arguments(train: ArgumentParser) -> None:
@@ -86,3 +120,24 @@ def _add_training_arguments(train: ArgumentParser) -> None:
         "--preset", default=DEFAULT_PRESET.name, help=f"{', '.join(PRESETS)} (default: %(default)s)"
     )
     train.add_argument("--seed", type=int, default=0, help="the same seed gives the same model (default: 0)")
+    train.add_argument(
+        "--set",
+        dest="settings",
+        metavar="SETTING=VALUE",
+        action="append",
+        default=[],
+        help="change one of the preset's settings, as in hidden=8",
+    )
+    train.add_argument(
+        "--free", metavar="COLUMN", action="append", default=[], help="a column in which more is not better"
+    )
+    train.add_argument(
+        "--figures", action="store_true", help="also learn from the classes' objective figures"
+    )
+    train.add_argument(
+        "--forms", metavar="QUESTIONNAIRE", default="", help="learn from its single forms instead"
+    )
+    train.add_argument("--party", choices=Party.values, default=Party.STUDENT, help="whose forms")
+    train.add_argument("--continue", dest="parent", metavar="NAME", help="train on from this model's weights")
+    train.add_argument("--keep", action="store_true", help="leave the model that is in use as it is")
+    train.add_argument("--dry-run", action="store_true", help="only say which samples are usable")

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from nnmodel.engine.cells import read_categories, read_column
-from nnmodel.engine.coding import InputCoding, TargetScale
+from nnmodel.engine.coding import InputCoding, Scaling
+from nnmodel.engine.targets import Levels, TargetScale, likely_limits
 
 
 def coding_of(cells):

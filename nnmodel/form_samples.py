@@ -1,0 +1,85 @@
+"""The forms training set: one sample for each form, from its indicators to its overall answer.
+
+Single anonymous ballots pass through here into the engine, and nowhere else.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from campus.models import Assignment, Term
+from common.errors import Refusal
+from evaluation import released
+from evaluation.models import Questionnaire
+from evaluation.questions import NOT_ANSWERED, OVERALL
+from evaluation.released import Batch
+from nnmodel import wording
+from nnmodel.engine.arrays import Floats
+from nnmodel.engine.samples import Samples
+from nnmodel.models import Source
+from nnmodel.training_sets import LeftOut, Omission, TrainingSet
+
+# So many that neither the weights nor a group on the model's card can give one away.
+MIN_FORMS = 50
+MAX_FORMS = 100_000
+
+
+def gather(terms: Sequence[Term], questionnaire: Questionnaire, party: str) -> TrainingSet:
+    """The party's forms on every version of the questionnaire that has this one's questions and scales."""
+    tops = _tops(questionnaire)
+    if OVERALL not in tops:
+        raise Refusal(
+            _("The questionnaire %(name)s has no overall question, so there is nothing to predict.")
+            % {"name": questionnaire}
+        )
+    assignments = Assignment.objects.filter(section__term__in=terms)
+    teachers = dict(assignments.values_list("pk", "teacher"))
+    blocks, term_ids = [], set()
+    groups: list[int] = []
+    omitted = Counter[tuple[Omission, str]]()
+    for term, batch in _newest_first(terms, questionnaire.name, party):
+        if _tops(batch.questionnaire) != tops:
+            omitted[Omission.OTHER_VERSION, str(batch.questionnaire)] += len(batch.answers)
+        elif len(groups) >= MAX_FORMS:
+            omitted[Omission.PAST_THE_LIMIT, ""] += len(batch.answers)
+        else:
+            block = _usable(batch, list(tops))
+            omitted[Omission.FORM_WITHOUT_OVERALL, ""] += len(batch.answers) - len(block)
+            blocks.append(block)
+            # A form about a section has no teacher, and stays with the rest of its box.
+            groups += [teachers.get(batch.assignment_id, -batch.id)] * len(block)
+            term_ids.add(term.pk)
+    left_out = [LeftOut(why, number, name) for (why, name), number in sorted(omitted.items()) if number]
+    if len(groups) < MIN_FORMS:
+        shortfall = _("Usable forms: %(count)d. Training on single forms needs at least %(limit)d.")
+        raise Refusal(
+            shortfall % {"count": len(groups), "limit": MIN_FORMS}, *map(wording.left_out, left_out)
+        )
+    columns = dict(zip(tops, np.concatenate(blocks).T, strict=True))
+    target, limits = columns.pop(OVERALL), (1, tops[OVERALL])
+    samples = Samples(columns, target, groups, OVERALL, limits, indicators=list(columns), full_marks=tops)
+    return TrainingSet(
+        Source.FORMS, samples, left_out, term_ids=sorted(term_ids), questionnaire=questionnaire, party=party
+    )
+
+
+def _newest_first(terms: Sequence[Term], name: str, party: str) -> Iterator[tuple[Term, Batch]]:
+    for term in reversed(terms):
+        parts = released.summative_parts(term).filter(party=party)
+        for read in (released.box_batches, released.rating_batches):
+            yield from ((term, batch) for batch in read(parts, questionnaire__name=name))
+
+
+def _usable(batch: Batch, keys: Sequence[str]) -> Floats:
+    """(forms, questions) in the order of `keys`. A question that too few in the box answered is blank."""
+    own_keys = [question.key for question in batch.questionnaire.questions]
+    _sums, counts = batch.question_sums()
+    is_shown = (batch.answers != NOT_ANSWERED) & (np.array(counts) > 0)
+    answers = np.where(is_shown, batch.answers, np.nan)[is_shown[:, own_keys.index(OVERALL)]]
+    return answers[:, [own_keys.index(key) for key in keys]]
+
+
+def _tops(questionnaire: Questionnaire) -> dict[str, int]:
+    return {question.key: question.top for question in questionnaire.questions}
