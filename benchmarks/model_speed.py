@@ -15,9 +15,9 @@ from nnmodel.engine.activations import Activation, Function
 from nnmodel.engine.adam import Adam
 from nnmodel.engine.fitting import fit, rmse
 from nnmodel.engine.network import Layer, Network, Objective
-from nnmodel.engine.presets import DEEP
 
 BATCH_SIZE = 200
+RATE = 0.02
 MAX_EPOCHS = 200
 SEEDS = 3
 # The error to reach is scikit-learn's lowest, with this much to spare, so that its last crawl does not count.
@@ -32,7 +32,7 @@ def run() -> None:
     ):
         scaled = Rows(*(((part - part.mean(axis=0)) / part.std(axis=0)).astype(np.float32) for part in rows))
         known, unseen = scaled.split(len(rows.target) * 4 // 5)
-        for rate, note in ((0.001, "its default rate"), (DEEP.rate, "our rate")):
+        for rate, note in ((0.001, "its default rate"), (RATE, "our rate")):
             leads = [_training_lead(known, unseen, width, rate, seed) for seed in range(SEEDS)]
             line(f"train {name}, against scikit-learn at {note}", float(np.median(leads)), "× as fast", 5)
         line(f"predict {name}, against scikit-learn", _prediction_lead(scaled, width), "× as fast", 2)
@@ -59,9 +59,7 @@ def _training_lead(known: Rows, unseen: Rows, width: int, rate: float, seed: int
         return ours[-1] <= goal or len(ours) >= MAX_EPOCHS
 
     started = time.process_time()
-    Adam(DEEP.rate, BATCH_SIZE, rng).run(
-        Objective(network, known.inputs.T, known.target[np.newaxis]), is_done
-    )
+    Adam(RATE, BATCH_SIZE, rng).run(Objective(network, known.inputs.T, known.target[np.newaxis]), is_done)
     return theirs / (time.process_time() - started) if ours[-1] <= goal else 0
 
 

@@ -147,7 +147,9 @@ class TrainingSerializer(serializers.Serializer[Job]):
     state = serializers.CharField(help_text=f"One of: {', '.join(Job.State.values)}.")
     progress = serializers.FloatField(help_text="From 0 to 1.")
     curve = serializers.ListField(
-        source="detail.curve", default=list, help_text="The present run's [epoch, training error, validation error]."
+        source="detail.curve",
+        default=list,
+        help_text="The present run's [epoch, training error, validation error].",
     )
     model = serializers.IntegerField(source="result.model", allow_null=True, help_text="Its id, once done.")
     samples = serializers.IntegerField(source="result.samples", allow_null=True, help_text="A check's count.")

@@ -31,7 +31,9 @@ def gather(origin: Origin, recipe: Recipe, file: bytes | None = None) -> Trainin
             )
             % {"model": parent, "source": parent.get_source_display()}
         )
-    origin = replace(origin, uses_figures=parent.uses_figures, indicator_set=parent.indicator_set, party=parent.party)
+    origin = replace(
+        origin, uses_figures=parent.uses_figures, indicator_set=parent.indicator_set, party=parent.party
+    )
     training_set = _read(replace(origin, target=origin.target or parent.target), file, parent)
     if stored_models.load(parent).preset.drops_full_marks:
         training_set = training_set.without_full_marks()

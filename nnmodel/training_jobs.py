@@ -36,7 +36,6 @@ def variants(recipe: Recipe, presets: Sequence[str] = (), sizes: Sequence[int] =
     """The recipe for each preset at each hidden size, named after them. With neither, just the recipe."""
     if not presets and not sizes:
         return [recipe]
-    chosen: Sequence[int | None] = list(dict.fromkeys(sizes)) or [None]
     widths: Sequence[int | None] = sizes or [None]
     pairs = list(dict.fromkeys(product(presets or [recipe.preset], widths)))
     if not 2 <= len(pairs) <= MAX_COMPARED:

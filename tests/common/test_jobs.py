@@ -88,3 +88,21 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(job_that):
     go_quiet()
     jobs.sweep()
     assert Job.objects.get().state == "failed"
+
+
+def test_a_job_that_is_cancelled_before_or_while_it_runs_stores_nothing(job_that):
+    waiting = job_that()
+    assert jobs.cancel(waiting)
+    jobs.run(waiting.pk)
+    jobs.run(job_that(lambda attempt: jobs.cancel(attempt.job)).pk)
+    go_quiet()
+    jobs.sweep()
+    assert set(Job.objects.values_list("state", flat=True)) == {"cancelled"}
+    assert not AuditEntry.objects.exists()
+
+
+def test_a_finished_job_cannot_be_cancelled(job_that):
+    job = job_that()
+    jobs.run(job.pk)
+    assert not jobs.cancel(job)
+    assert Job.objects.get().state == "done"

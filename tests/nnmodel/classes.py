@@ -5,6 +5,9 @@ from datetime import date
 import numpy as np
 from django.utils import timezone
 
+import nnmodel.tasks  # noqa: F401 (registers the handlers, as a worker does)
+from common import jobs
+from common.models import Job
 from evaluation import boxes, rounds
 from evaluation.answers import Filled
 from evaluation.models import Box, Rating, Round, Subject
@@ -70,3 +73,9 @@ def visited_classes(count, form=None, seed=0, **fields):
         ballots = rng.normal(quality, 0.7, (6, len(form.questions))).round().clip(1, 5).astype(int).tolist()
         classes.append(rated_class(ballots, round(quality), form, **fields))
     return classes
+
+
+def run_jobs():
+    """Do what the workers would."""
+    for job in Job.objects.filter(state=Job.State.QUEUED).order_by("pk"):
+        jobs.run(job.pk)

@@ -1,8 +1,22 @@
+from dataclasses import replace
+
 import pytest
 
 from nnmodel import training
+from nnmodel.engine.presets import MONOTONE, PRESETS
 from tests import factories
 from tests.nnmodel.classes import visited_classes
+
+
+@pytest.fixture(autouse=True)
+def brief_training(monkeypatch):
+    """The engine's tests of accuracy name the preset itself, and so train in full."""
+    monkeypatch.setitem(PRESETS, "monotone", replace(MONOTONE, max_epochs=25, members=1))
+
+
+@pytest.fixture
+def clerk(client_of, office):
+    return client_of(office)
 
 
 @pytest.fixture

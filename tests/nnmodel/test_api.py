@@ -43,6 +43,7 @@ def test_a_training_is_started_followed_and_its_predictions_read(caller, office,
         "teacher_id": lowest.assignment.teacher.code,
         **{field: float(getattr(lowest, field)) for field in ("predicted", "low", "high", "expert")},
         "is_outside_range": False,
+        "pulls": [{"key": key, "points": points} for key, points in lowest.pulls],
         "model": model["id"],
         "rmse": model["validation"]["rmse"],
     }
@@ -60,6 +61,9 @@ def test_a_model_trained_by_a_command_has_no_trainer(caller, model):
         ({"term": "1999"}, "no term 1999"),
         ({"name": "a\tb"}, "one line"),
         ({"preset": "magic"}, "not a valid choice"),
+        ({"settings": [1]}, "as an object"),
+        ({"source": "file"}, "needs one"),
+        ({"continues": 99}, "does not exist"),
         ({"seed": "x"}, "valid integer"),
     ],
 )

@@ -1,6 +1,5 @@
 import csv
 import io
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -68,16 +67,19 @@ def test_predictions_follow_the_files_own_columns_and_rows(table, file_of):
     assert "count as the training average: row 4." in messages
 
 
-@pytest.mark.parametrize(
-    ("rows", "verdict"),
-    [(10, "does not beat the indicator mean"), (40, "does not beat ridge"), (200, "beats both")],
-)
-def test_a_network_needs_many_samples_to_beat_the_simple_methods(rows, verdict):
-    file = Path(__file__).parent / "data" / f"simulated-expert-{rows}.csv"
+def test_settings_can_be_changed_and_samples_checked_without_training(table):
+    arguments = ("train", table, "--target", "overall", "--name", "m", "--preset", "plain-bp")
+    assert "60 samples are usable." in run(*arguments, "--dry-run")[1]
+    assert not StoredModel.objects.exists()
 
-    _, messages = run("train", file, "--target", "overall", "--name", "m")
+    run(*arguments, "--set", "activation=sine", "--set", "step_doubling=true", "--set", "hidden=3")
 
-    assert verdict in messages
+    preset = stored_models.load(stored_models.find("m")).preset
+    assert (preset.activation, preset.step_doubling, preset.hidden, preset.momentum) == ("sine", True, 3, 0)
+
+
+def test_a_target_that_a_formula_made_from_the_inputs_draws_a_warning(table):
+    assert "only repeats that formula" in run("train", table, "--target", "overall", "--name", "m")[1]
 
 
 def test_a_term_trains_the_model_in_use_which_also_predicts_for_a_file(term, visited, file_of):

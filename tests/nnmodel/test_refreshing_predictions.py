@@ -7,8 +7,9 @@ from django.utils import timezone
 
 from common.rounding import round_half_up
 from evaluation.models import Box
-from nnmodel import predictions, stored_models, training
+from nnmodel import class_samples, predictions, training
 from nnmodel.models import Prediction, Refresh
+from nnmodel.recipes import Recipe
 from nnmodel.tasks import sweep_predictions
 from tests import factories
 from tests.nnmodel.classes import (
@@ -45,10 +46,11 @@ def test_training_predicts_for_unvisited_classes_in_every_term(term):
 
 def test_a_training_sample_shows_its_out_of_fold_prediction_beside_the_experts_points(term, visited, model):
     in_training_order = sorted(visited, key=lambda assignment: assignment.section.code)
+    fitted = training.fit(class_samples.gather([term]), Recipe())
 
     stored = [prediction_for(assignment).predicted for assignment in in_training_order]
 
-    assert stored == [round_half_up(value) for value in stored_models.load(model).out_of_fold]
+    assert stored == [round_half_up(value) for value in fitted.out_of_fold]
     assert (prediction_for(visited[0]).expert, prediction_for(visited[-1]).expert) == (40, 100)
 
 
@@ -115,6 +117,7 @@ def test_the_sweep_finds_a_box_whose_deadline_has_passed_and_a_later_visit(term,
 
 @pytest.mark.parametrize(("minutes", "reads_ballots"), [(1, False), (61, True)])
 def test_the_sweep_reads_an_unchanged_term_only_once_an_hour(term, model, minutes, reads_ballots):
+    sweep_predictions()
     Refresh.objects.update(at=timezone.now() - timedelta(minutes=minutes))
 
     sql = queries_of(sweep_predictions)

@@ -10,21 +10,16 @@ from common.models import Job
 from evaluation.models import Rating
 from nnmodel import training, training_jobs
 from nnmodel.models import Prediction, StoredModel
-from nnmodel.recipes import Recipe
+from nnmodel.recipes import Origin, Recipe
 from tests import factories
 from tests.nnmodel.classes import later_term, visited_classes
 
-FORM = {"term": "", "name": "autumn", "preset": "improved-bp", "seed": "0"}
-
-
-@pytest.fixture
-def clerk(client_of, office):
-    return client_of(office)
+FORM = {"term": ""}
 
 
 @pytest.fixture
 def job(visited, office):
-    return training_jobs.start(None, Recipe("autumn"), office)
+    return training_jobs.start(Origin(), [Recipe("autumn")], office)
 
 
 def job_page(clerk, job, **headers):
@@ -44,11 +39,10 @@ def test_each_choice_of_term_shows_its_samples_and_one_with_too_few_is_refused(c
 
     page = clerk.post("/models/", {**FORM, "term": "2025-2026-2"}).text
 
-    assert "All terms: 14 usable samples" in page
-    assert "2025-2026-1: 12 usable samples" in page
+    assert "All terms: 14 visited classes" in page
+    assert "2025-2026-1: 12 visited classes" in page
     assert "There are 2 usable samples" in page
     assert "train on all terms together" in page
-    assert 'value="autumn"' in page
     assert not Job.objects.exists()
 
 
@@ -82,7 +76,7 @@ def test_a_running_job_shows_the_progress_that_its_worker_reports(clerk, job, mo
     training_jobs.run(jobs.Attempt(job))
 
     page = job_page(clerk, job).text
-    for words in ("Training on all the samples", 'aria-valuenow="100"', 'hx-trigger="every 1s"', "Refresh"):
+    for words in ("Training on all the samples", 'aria-valuenow="100"', 'hx-trigger="every 1s"', "<svg"):
         assert words in page
     assert not StoredModel.objects.exists()
 
@@ -123,6 +117,18 @@ def test_a_failed_job_gives_its_cause_stops_polling_and_is_listed_for_a_week(cle
     assert list(training_jobs.without_a_model()) == [job]
     Job.objects.update(heard_at=timezone.now() - timedelta(days=8))
     assert not training_jobs.without_a_model()
+
+
+def test_a_cancelled_training_stops_and_stores_nothing(clerk, job, monkeypatch):
+    fit = training.fit
+    monkeypatch.setattr(
+        training, "fit", lambda *given: clerk.post(reverse("cancel-training", args=[job.pk])) and fit(*given)
+    )
+
+    jobs.run(job.pk)
+
+    assert "Cancelled" in job_page(clerk, job).text
+    assert not StoredModel.objects.exists()
 
 
 def test_another_kind_of_job_is_not_found(clerk):

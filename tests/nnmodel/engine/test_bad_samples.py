@@ -1,8 +1,8 @@
 import pytest
 
 from nnmodel.engine.errors import EngineError, Reason
-from nnmodel.engine.fitting import fit
 from nnmodel.engine.samples import MAX_INPUTS, Samples, Unusable
+from tests.nnmodel.engine.quick import fit
 
 TEN = list(range(10))
 
@@ -50,7 +50,7 @@ def test_columns_left_out_and_blanks_filled_are_reported():
     }
     fitted = fit(Samples(columns, rows, categorical=["room"]))
     assert fitted.input_names == ["q", "room"]
-    assert fitted.predictor.network.input_width == 4
+    assert fitted.predictor.networks[0].input_width == 4
     assert fitted.filled_blanks == {"q": 1}
     assert fitted.ignored_columns == {
         "note": Unusable.EMPTY,

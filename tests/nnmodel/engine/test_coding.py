@@ -30,11 +30,28 @@ def test_a_category_is_the_same_from_a_spreadsheet_or_a_text_file():
 
 def test_a_sigmoid_can_reach_both_ends_of_the_target_but_not_pass_them():
     target = np.array([1.0, 2.0, 5.0])
-    scale = TargetScale.fit(target, None)
+    scale = TargetScale.for_sigmoid(target, (1, 5))
     assert scale.encode(target)[0] == pytest.approx([0.1, 0.3, 0.9])
     assert scale.decode(np.array([[0.02, 0.3, 0.98]])) == pytest.approx(target)
 
 
 def test_stated_limits_let_predictions_pass_the_training_range():
-    scale = TargetScale.fit(np.array([60.0, 100.0]), (0, 100))
+    scale = TargetScale.for_sigmoid(np.array([60.0, 100.0]), (0, 100))
     assert scale.decode(np.array([[0.0, 1.0]])) == pytest.approx([55, 100])
+
+
+def test_min_max_scaling_goes_by_the_training_rows():
+    coding = InputCoding.fit({"x": read_column("x", [2, 4, 6])}, Scaling.MIN_MAX)
+    assert coding.encode(coding.read({"x": [2, 6, None, 10]})).tolist() == [[0, 1, 0.5, 2]]
+
+
+def test_a_target_between_levels_is_shared_so_that_its_expected_level_is_itself():
+    target = np.linspace(0, 10, 41)
+    expected, likeliest = (Levels.fit(target, 6, takes_likeliest=flag) for flag in (False, True))
+    assert expected.decode(expected.encode(target)) == pytest.approx(target)
+    assert likeliest.decode(likeliest.encode(np.array([2.5, 3.5]))).tolist() == [2, 4]
+
+
+def test_unknown_limits_leave_room_but_stop_at_a_pile_or_a_usual_end():
+    assert likely_limits(np.array([2.0, 2, 3, 4, 4])) == (2, 4)
+    assert likely_limits(np.array([70.0, 80, 90])) == (50, 100)

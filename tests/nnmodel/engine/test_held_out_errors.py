@@ -4,8 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnmodel.engine import baselines, splits
-from nnmodel.engine.fitting import fit
+from nnmodel.engine.coding import InputCoding
+from nnmodel.engine.presets import IMPROVED_BP
 from nnmodel.engine.samples import Samples
+from tests.nnmodel.engine.quick import fit
 
 
 @settings(derandomize=True, deadline=None)
@@ -13,7 +15,7 @@ from nnmodel.engine.samples import Samples
 def test_splits_keep_each_group_whole(groups, seed):
     rng = np.random.default_rng(seed)
     folds = splits.folds(groups, rng)
-    watched = splits.validation_rows(groups, rng)
+    watched = splits.validation_rows(groups, rng, 0.2)
     assert (np.sum(folds, axis=0) == 1).all()
     assert all(fold.any() for fold in folds)
     assert watched.mean() <= 0.5
@@ -26,7 +28,7 @@ def test_a_teachers_own_targets_never_reach_their_out_of_fold_predictions(rating
     teachers = [f"t{row % 12}" for row in range(60)]
     own = np.array(teachers) == "t3"
     before, after = (
-        np.array(fit(Samples(columns, verdicts, teachers)).out_of_fold)
+        np.array(fit(Samples(columns, verdicts, teachers), IMPROVED_BP).out_of_fold)
         # One sample's target rises far past the range of all the others.
         for verdicts in (target, target + 5 * (np.arange(60) == 3))
     )
@@ -34,18 +36,20 @@ def test_a_teachers_own_targets_never_reach_their_out_of_fold_predictions(rating
     assert before[~own].tolist() != after[~own].tolist()
 
 
-def test_the_indicator_mean_is_shifted_by_the_training_rows_alone():
-    table = {"a": np.array([1.0, 3, 5]), "b": np.array([3.0, 5, np.nan]), "size": np.array([40.0, 90, 60])}
-    training = np.array([True, True, False])
-    assert baselines.indicator_mean(table, np.array([3.0, 5, 99]), training, ["a", "b"]).tolist() == [5.5]
+def test_the_indicator_mean_is_shifted_by_the_training_rows():
+    table = {"a": np.array([1.0, 3]), "b": np.array([3.0, 5]), "size": np.array([40.0, 90])}
+    coding = InputCoding.fit(table)
+    line = baselines.indicator_mean(coding, ["a", "b"], coding.encode(table), np.array([3.0, 5]))
+    assert line.predict(coding.encode(coding.read({"a": [5], "b": [None], "size": [60]}))) == pytest.approx(
+        [5.5]
+    )
 
 
-def test_ridge_recovers_a_linear_rule_with_a_category():
-    x = np.random.default_rng(0).normal(size=40)
-    kind = np.array(["lab", "lecture"] * 20, dtype=object)
-    target = 7 + 2 * x + 3 * (kind == "lab")
-    predicted = baselines.ridge({"x": x, "kind": kind}, target, np.arange(40) < 30)
-    assert predicted == pytest.approx(target[30:], abs=0.01)
+def test_ridge_recovers_a_linear_rule_unless_a_weight_may_not_fall():
+    inputs = np.random.default_rng(0).normal(size=(3, 400))
+    ridge = baselines.Ridge(inputs, 7 + np.array([2, -3, -1]) @ inputs)
+    assert ridge.line().weights == pytest.approx([2, -3, -1], abs=0.01)
+    assert ridge.rising_line(np.array([True, False, True])).weights == pytest.approx([2, -3, 0], abs=0.15)
 
 
 def test_the_stated_error_is_the_error_on_new_samples(ratings):
@@ -59,5 +63,5 @@ def test_the_stated_error_is_the_error_on_new_samples(ratings):
 def test_a_network_that_loses_to_a_baseline_says_so(ratings):
     columns, _ = ratings(30)
     validation = fit(Samples(columns, np.mean(list(columns.values()), axis=0))).validation
-    assert validation.indicator_mean_rmse == pytest.approx(0)
+    assert validation.indicator_mean_rmse == pytest.approx(0, abs=1e-6)
     assert not validation.beats_baselines

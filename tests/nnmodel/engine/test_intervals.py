@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from nnmodel.engine.fitting import fit
 from nnmodel.engine.intervals import NoInterval, conformal_quantile, same_answer
 from nnmodel.engine.samples import Samples
+from tests.nnmodel.engine.quick import fit
 
 
 def ballots(rows, seed, same_share=0.5):

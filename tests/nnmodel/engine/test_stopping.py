@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nnmodel.engine.activations import Activation, Function
+from nnmodel.engine.activations import Function
 from nnmodel.engine.descent import Descent
 from nnmodel.engine.errors import EngineError, Reason
 from nnmodel.engine.fitting import fit
@@ -15,16 +15,16 @@ from nnmodel.engine.training import Stopping, StopReason, train
 
 def test_noise_stops_on_validation_error_and_the_best_weights_are_kept():
     rng = np.random.default_rng(0)
-    network = Network.random(6, IMPROVED_BP.layers, rng)
+    network = Network.random(6, IMPROVED_BP.layers(5), rng)
     training, validation = (Objective(network, rng.normal(size=(6, 80)), rng.random((1, 80))) for _ in "ab")
-    history = train(network, IMPROVED_BP.trainer, Stopping(0, 1000, patience=30), training, validation)
+    history = train(Descent(0.9, 0.9, True, True), Stopping(0, 1000, patience=30), training, validation)
     assert history.stop_reason is StopReason.NO_IMPROVEMENT
     assert history.epochs == history.best_epoch + 30
     assert validation.error() ** 0.5 == pytest.approx(min(epoch.validation_rmse for epoch in history.curve))
 
 
 def test_the_epoch_limit_is_reported(ratings):
-    history = fit(Samples(*ratings(50)), replace(PLAIN_BP, stopping=Stopping(0, 7))).history
+    history = fit(Samples(*ratings(50)), replace(PLAIN_BP, goal=0, max_epochs=7)).history
     assert (history.stop_reason, history.epochs) == (StopReason.EPOCH_LIMIT, 7)
 
 
@@ -39,7 +39,7 @@ def test_the_improvements_reach_the_goal_far_sooner(ratings, seed):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("output", [Function.LINEAR, Function.SIGMOID], ids=["overflows", "saturates"])
 def test_a_diverged_run_gives_no_model(ratings, output):
-    preset = replace(PLAIN_BP, output=Activation(output), trainer=Descent(rate=1e5))
+    preset = replace(PLAIN_BP, output=output, rate=1e5)
     with pytest.raises(EngineError) as raised:
         fit(Samples(*ratings(50)), preset)
     assert raised.value.reason is Reason.DIVERGED
