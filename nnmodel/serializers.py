@@ -20,6 +20,14 @@ from nnmodel.visit_list import Ground
 from nnmodel.what_if import Answer
 
 
+@extend_schema_field(str)
+class OneOf(serializers.ChoiceField):
+    """Plain text in the schema, where an enum's name would clash with another of the same field name."""
+
+    def __init__(self, choices: list[str], **options: Any) -> None:
+        super().__init__(choices, **{**options, "help_text": f"One of: {', '.join(choices)}."})
+
+
 class ValidationSerializer(serializers.Serializer[Validation]):
     """Root mean squared errors on held-out samples, in the target's units."""
 
@@ -80,13 +88,13 @@ class CardSerializer(serializers.Serializer[Any]):
 class NewTrainingSerializer(serializers.Serializer[Any]):
     """Send it as a multipart form to include a file; `settings` is then JSON text."""
 
-    source = serializers.ChoiceField(Source.values, default=Source.CLASS_PROFILE)  # type: ignore[assignment]
+    source = OneOf(Source.values, default=Source.CLASS_PROFILE)  # type: ignore[assignment]
     term = serializers.CharField(
         default=None, allow_null=True, help_text="Leave it out to train on all terms."
     )
     uses_figures = serializers.BooleanField(default=False, help_text="Class profiles: add objective figures.")
     questionnaire = serializers.CharField(default="", help_text="Forms: the questionnaire's name.")
-    party = serializers.ChoiceField(Party.values, default=Party.STUDENT, help_text="Forms: whose.")
+    party = OneOf(Party.values, default=Party.STUDENT)
     file = serializers.FileField(default=None, help_text="A file: the table.")
     target = serializers.CharField(default="", help_text="A file: the column to predict.")
     free = serializers.ListField(
@@ -132,7 +140,7 @@ class NewTrainingSerializer(serializers.Serializer[Any]):
 class NewComparisonSerializer(NewTrainingSerializer):
     """Each of `presets` is trained at each of `sizes`. Give either or both."""
 
-    presets = serializers.ListField(child=serializers.ChoiceField(list(PRESETS)), default=list)
+    presets = serializers.ListField(child=OneOf(list(PRESETS)), default=list)
     sizes = serializers.ListField(child=serializers.IntegerField(), default=list, max_length=MAX_COMPARED)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:

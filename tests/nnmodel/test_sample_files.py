@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -23,16 +24,16 @@ def test_numbers_are_read_with_a_decimal_point_or_comma(hundredths, mark):
 
     samples = read("x;y", *(f"{text};{text}" for text in texts)).samples
 
-    assert samples.columns["x"] == samples.target == [value / 100 for value in hundredths]
+    assert list(samples.columns["x"]) == list(samples.target) == [value / 100 for value in hundredths]
 
 
 def test_a_workbook_and_another_column_order_give_the_same_samples():
     from_text = read("q2,q10,y", "1,,3").samples
     from_book = sample_files.training_set(xlsx(["Y", "q10", "q2"], [[3, None, 1]]), "t.xlsx", "y").samples
 
-    assert (
-        list(from_book.columns.items()) == list(from_text.columns.items()) == [("q2", [1]), ("q10", [None])]
-    )
+    assert list(from_book.columns) == list(from_text.columns) == ["q2", "q10"]
+    for samples in (from_book, from_text):
+        np.testing.assert_equal(samples.columns, {"q2": [1], "q10": [np.nan]})
 
 
 @pytest.mark.parametrize(
@@ -70,7 +71,7 @@ def test_the_card_says_how_each_odd_column_was_treated(db):
 
     card = cards.card(trained(",x,kind,name,year,y", *rows))
 
-    assert card.inputs == ["x", "kind"]
+    assert [weight.label for weight in card.weights] == ["x", "kind"]
     assert card.treatment == [
         "Column A was ignored, because it has no header.",
         "“name” was ignored, because its text differs in every sample.",
