@@ -238,9 +238,9 @@ def _nature(model: StoredModel, fitted: Fitted) -> list[str]:
 
 def _weight(entry: Importance, labels: dict[str, str], inputs: int) -> Weight:
     if entry.low > 1 / inputs:
-        sureness = _("Surely above average")
+        sureness = _("Probably above average")
     elif entry.high < 1 / inputs:
-        sureness = _("Surely below average")
+        sureness = _("Probably below average")
     else:
         sureness = _("Could be average")
     percents = (100 * entry.share, 100 * entry.low, 100 * entry.high)

@@ -35,7 +35,8 @@ def calls(rows: Sequence[Mapping[str, Any]], profiles: Sequence[Profile], error:
     middle, low_mark, unit = median(points), np.quantile(points, LOWEST_SHARE), error or 1
     gaps = [None if row["formula"] is None else float(row["predicted"] - row["formula"]) for row in rows]
     # Experts mark on a level of their own, so only a gap beyond the usual one says anything.
-    usual_gap = median([gap for gap in gaps if gap is not None] or [0])
+    known = [gap for gap in gaps if gap is not None] or [0]
+    usual_gap, far_mark = median(known), max(2 * float(np.std(known)), unit / 2)
     found = []
     for row, profile, predicted, gap in zip(rows, profiles, points, gaps, strict=True):
         weights: dict[str, float] = {}
@@ -45,7 +46,7 @@ def calls(rows: Sequence[Mapping[str, Any]], profiles: Sequence[Profile], error:
             weights[Ground.UNUSUAL] = 1
         if profile.ballots < FEW_BALLOTS or None in profile.points.values():
             weights[Ground.THIN] = 1
-        if gap is not None and abs(gap - usual_gap) > unit:
+        if gap is not None and abs(gap - usual_gap) > far_mark:
             weights[Ground.FAR] = abs(gap - usual_gap) / unit
         found.append(Call(list(map(str, weights)), round(sum(weights.values()), 2)))
     return found

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from nnmodel.engine.arrays import Floats
 from nnmodel.engine.cells import Table
@@ -12,7 +13,6 @@ from nnmodel.engine.predictor import Predictor
 
 MAX_PROBES = 50_000  # Samples times columns.
 MAX_SAMPLES = 1000
-NORMAL_90 = 1.645
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,8 @@ def measure(
     rows = rng.permutation(len(next(iter(table.values()))))[: min(MAX_SAMPLES, MAX_PROBES // len(table))]
     table = {name: values[rows] for name, values in table.items()}
     shares = np.array([_shares(predictor, table) for predictor in (final, *of_folds)])
-    reaches = NORMAL_90 * np.sqrt(len(of_folds) - 1) * shares[1:].std(axis=0)
+    freedom = len(of_folds) - 1
+    reaches = scipy.special.stdtrit(freedom, 0.95) * np.sqrt(freedom) * shares[1:].std(axis=0)
     found = (
         Importance(name, share, max(share - reach, 0), min(share + reach, 1))
         for name, share, reach in zip(table, shares.mean(axis=0).tolist(), reaches.tolist(), strict=True)

@@ -72,7 +72,18 @@ class PredictionsTable(ClassTable):
     is_outside_range = tables.Column(_("Note"))
 
     class Meta:
-        sequence = ("teacher", "predicted", "low", "high", "expert", "is_outside_range", "down", "up", "...")
+        sequence = (
+            "teacher",
+            "predicted",
+            "low",
+            "high",
+            "expert",
+            "course",
+            "is_outside_range",
+            "down",
+            "up",
+            "...",
+        )
 
     def render_is_outside_range(self, value: bool) -> str:
         return str(Ground.UNUSUAL.label) if value else ""
@@ -86,7 +97,7 @@ class VisitNextTable(ClassTable):
     formula = ScoreColumn(_("Students' score"))
 
     class Meta:
-        sequence = ("teacher", "assign", "grounds", "predicted", "low", "high", "formula", "...")
+        sequence = ("teacher", "course", "assign", "grounds", "predicted", "low", "high", "formula", "...")
 
     def render_assign(self, value: int) -> SafeString:
         address = reverse("new-visit", query={"assignment": value, "party": Party.EXPERT})

@@ -1,8 +1,9 @@
 from accounts.models import Notice, Role
 from common.models import Job
 from evaluation.models import Rating
-from nnmodel import predictions, stored_models, training, trials
+from nnmodel import predictions, stored_models, training, trials, visit_list
 from nnmodel.models import Prediction, StoredModel
+from nnmodel.profiles import Profile
 from nnmodel.recipes import Recipe
 from nnmodel.tasks import sweep_predictions
 from tests.nnmodel.classes import later_term, observer_rates, rated_class, run_jobs, visited_classes
@@ -86,6 +87,12 @@ def test_visit_next_ranks_unvisited_classes_and_leads_to_assigning_an_expert(cle
     assert ("low" in rows[0]["grounds"], rows[1]["grounds"]) == (True, ["thin"])
     assert rows[0]["pulls"][0]["points"] < 0
     assert f"?assignment={weak.pk}&amp;party=expert" in clerk.get("/predictions/visit-next/").text
+
+
+def test_a_class_is_far_from_the_formula_only_beyond_the_usual_gap():
+    rows = [{"predicted": 80, "formula": score, "is_outside_range": False} for score in [90] * 9 + [75, None]]
+    profiles = [Profile(0, None, "", 30, {"q1": 80})] * len(rows)
+    assert [call.grounds for call in visit_list.calls(rows, profiles, 5)] == [[]] * 9 + [["far"], []]
 
 
 def test_what_if_predicts_flags_and_refuses_other_indicators(clerk, model):
