@@ -17,7 +17,7 @@ from nnmodel.engine.fitting import fit, rmse
 from nnmodel.engine.network import Layer, Network, Objective
 
 BATCH_SIZE = 200
-RATE = 0.02
+RATE = 0.04
 MAX_EPOCHS = 200
 SEEDS = 3
 # The error to reach is scikit-learn's lowest, with this much to spare, so that its last crawl does not count.

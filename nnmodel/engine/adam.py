@@ -12,6 +12,7 @@ from nnmodel.engine.network import Objective
 MEAN_DECAY = 0.9
 SQUARE_DECAY = 0.999
 EPSILON = 1e-8
+WEIGHT_DECAY = 0.03  # Applied apart from the gradient, as in AdamW.
 # The rate has halved after this many steps, so that the weights settle.
 HALVING_STEPS = 1000
 
@@ -41,7 +42,7 @@ class Adam:
                 batch.inputs, batch.targets = inputs.take(rows, axis=0).T, targets.take(rows, axis=1)
                 errors.append(batch.error())
                 gradient = batch.gradient()
-                # Both are kept as decaying sums; `_step_size` turns them into unbiased means.
+                # Both are kept as decaying sums; `_unbiasing` turns them into means.
                 mean *= MEAN_DECAY
                 mean += gradient
                 gradient *= gradient
@@ -50,7 +51,9 @@ class Adam:
                 np.sqrt(square, out=step)
                 step += EPSILON
                 np.divide(mean, step, out=step)
-                step *= self._step_size(number)
+                rate = self.rate / (1 + number / HALVING_STEPS)
+                step *= rate * _unbiasing(number)
+                parameters *= 1 - rate * WEIGHT_DECAY
                 parameters -= step
                 total += parameters
             latest = parameters.copy()
@@ -60,7 +63,8 @@ class Adam:
             parameters[:] = latest
             total.fill(0)
 
-    def _step_size(self, number: int) -> float:
-        to_mean = (1 - MEAN_DECAY) / (1 - MEAN_DECAY**number)
-        to_square = (1 - SQUARE_DECAY) / (1 - SQUARE_DECAY**number)
-        return self.rate / (1 + number / HALVING_STEPS) * to_mean / math.sqrt(to_square)
+
+def _unbiasing(steps: int) -> float:
+    to_mean = (1 - MEAN_DECAY) / (1 - MEAN_DECAY**steps)
+    to_square = (1 - SQUARE_DECAY) / (1 - SQUARE_DECAY**steps)
+    return to_mean / math.sqrt(to_square)
