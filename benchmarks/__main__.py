@@ -16,7 +16,7 @@ import django
 
 from benchmarks.report import PASSWORD
 
-SUITES = ("pages", "rush", "jobs")
+SUITES = ("pages", "rush", "jobs", "scoring")
 
 
 def main() -> None:

@@ -22,8 +22,7 @@ from common.forms import posted, refusals_on
 from imports.kinds.mark_cells import parse_mark
 from monitoring import own_marks
 from scoring import rule_sets
-from scoring.formulas.students import student_score
-from scoring.models import MarkStatus
+from scoring.student_working import explain
 
 CELLS = ("coursework", "exam", "total")
 # Each cell is posted with its earlier value, and Django takes 1,000 fields at most.
@@ -118,8 +117,6 @@ def my_marks(request: SignedInRequest, term: Term) -> HttpResponse:
     for enrolment, is_shown in own_marks.of_student(request.user, term):
         row: dict[str, Any] = {"section": enrolment.section, "is_shown": is_shown}
         if is_shown and (mark := getattr(enrolment, "mark", None)):
-            rules = rule_sets.for_section(enrolment.section)
-            score = student_score(mark.coursework, mark.exam, mark.total, rules)
-            row |= {"mark": mark, "score": score, "status": MarkStatus(score.status)}
+            row["working"] = explain(mark, rule_sets.for_section(enrolment.section))
         rows.append(row)
     return render(request, "monitoring/my_marks.html", {**term_picker(term), "rows": rows})
