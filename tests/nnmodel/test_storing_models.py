@@ -7,7 +7,7 @@ from common.errors import Refusal
 from common.models import AuditEntry
 from nnmodel import class_samples, profiles, stored_models, training
 from nnmodel.models import StoredModel
-from nnmodel.training import Recipe
+from nnmodel.recipes import Recipe
 from tests import factories
 from tests.nnmodel.classes import later_term, visited_classes
 
@@ -70,7 +70,12 @@ def test_trainings_that_finish_together_each_get_a_version(term, visited):
         ({"name": " "}, "one line of 1 to 100"),
         ({"name": "a\nb"}, "one line of 1 to 100"),
         ({"name": "a" * 101}, "one line of 1 to 100"),
-        ({"preset": "magic"}, "The presets are: improved-bp, plain-bp"),
+        ({"preset": "magic"}, "The presets are: monotone, improved-bp"),
+        ({"settings": {"rate": 1}}, "no setting “Learning rate”"),
+        ({"settings": {"hidden": 0}}, "It takes: 1–128"),
+        ({"settings": {"hidden": "many"}}, "out of range"),
+        ({"preset": "club", "settings": {"hidden": 4, "sizing": "search"}}, "contradicts"),
+        ({"parent": 1, "preset": "club"}, "keeps its preset"),
         ({"seed": -1}, "seed must be"),
         ({"seed": 2**70}, "seed must be"),
     ],
