@@ -16,7 +16,7 @@ import django
 
 from benchmarks.report import PASSWORD
 
-SUITES = ("pages", "rush", "jobs", "scoring", "files")
+SUITES = ("pages", "rush", "jobs", "scoring", "model_speed", "files")
 
 
 def main() -> None:
