@@ -68,7 +68,7 @@ _KINDS = [
         marks.prepare,
         marks.FIELDS,
         ("term", "section"),
-        ("weighted", "fill-down"),
+        ("weighted", "remarks", "fill-down"),
     ),
     Kind(
         "ratings",

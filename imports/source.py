@@ -44,6 +44,7 @@ class Source:
         tables = Tables(upload, Names(fields, undecorate, upload.columns))
         upload.report(0.3)
         self.blocks = [block for layout in tables.layouts for block in layout.blocks]
+        self.asides = {one.sheet.name: sorted([*one.above, *one.left_out]) for one in tables.layouts}
         self.faults = BlockFaults(upload, self.blocks, name_sheets=tables.has_several_sheets)
         self.notes = [*tables.notes(), *examples.leave_out(self.blocks, self.faults)]
         if "section" in self.fields:

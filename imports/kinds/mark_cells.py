@@ -1,7 +1,7 @@
-"""The cells and headers of a mark register."""
+"""The cells of a mark register."""
 
-import re
 from decimal import ROUND_UP, Decimal
+from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
@@ -34,9 +34,6 @@ _WORDS = {word: word for word in (*GRADE_WORDS, *STATUS_WORDS)} | {
     "exempt": "免修",
     "exempted": "免修",
 }
-_WEIGHTED_HEADER = re.compile(
-    r"(?P<name>.+?)[(\[【]?(占比?|权重|比例)?:?[×x]?(?P<weight>\d{1,3}(\.\d+)?)%[)\]】]?"
-)
 
 
 def parse_mark(text: str) -> str:
@@ -64,11 +61,8 @@ def out_of_100(mark: str, weight: Decimal) -> str:
     return plain((Decimal(mark) * 100 / weight).quantize(Decimal("1e-10"), ROUND_UP))
 
 
-def without_weight(header: str) -> list[str]:
-    match = _WEIGHTED_HEADER.fullmatch(fold(header))
-    return [match["name"]] if match else []
-
-
-def weight_in(header: str) -> Decimal | None:
-    match = _WEIGHTED_HEADER.fullmatch(fold(header))
-    return Decimal(match["weight"]) if match else None
+@lru_cache(maxsize=2**12)
+def status_in(text: str) -> str:
+    """The word of `STATUS_WORDS` that a whole cell stands for, or ""."""
+    word = _WORDS.get(fold(text).strip("()"), "")
+    return word if word in STATUS_WORDS else ""

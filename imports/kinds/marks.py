@@ -17,7 +17,9 @@ from common.errors import Refusal
 from imports.changes import batches
 from imports.faults import Place
 from imports.fields import SECTION, STUDENT_ID, Field, Needs
-from imports.kinds.mark_cells import out_of_100, parse_mark, weight_in, without_weight
+from imports.kinds.mark_cells import out_of_100, parse_mark
+from imports.kinds.mark_remarks import Remarks
+from imports.kinds.mark_weights import stated_weight, without_weight
 from imports.lookup import Lookup, sections_open_to
 from imports.source import Record, Source
 from imports.upload import Question, Summary, Tally, Upload, Write, added_and_changed
@@ -80,6 +82,7 @@ class _Register:
         self.keys = [[key for key in Cells._fields if key in block.columns] for block in self.source.blocks]
         self._check_columns()
         self.weights = self._weights_carried()
+        self.remarks = Remarks(self.source)
         enrolments = Enrolment.objects.filter(section__in=open_to_actor)
         students = Person.objects.filter(pk__in=enrolments.values("student"))
         self.lookup = Lookup(self.term, self.source, sections, students)
@@ -118,7 +121,8 @@ class _Register:
         for index, block in enumerate(blocks):
             section = next(block.cells("section"), "") if "section" in block.details else ""
             for key in self.keys[index]:
-                if (weight := weight_in(block.columns[key].header)) and weight < 100:
+                weight = stated_weight(block, key, self.source.asides[block.sheet])
+                if weight and weight < 100:
                     alike[f"{block.sheet} {section}".strip(), key, weight].append(index)
         for (table, key, weight), indexes in alike.items():
             cells = self.source.distinct(key, [blocks[index] for index in indexes])
@@ -154,6 +158,9 @@ class _Register:
         given = Cells(record["coursework"], record["exam"], record["total"])
         if not enrolled or None in given:
             return
+        last = "exam" if "exam" in self.keys[row.block] else "total"
+        if status := self.remarks.status(row, last, given):
+            given = given._replace(**{last: status})
         if cause := marks.ambiguity(*given):
             self.faults.add(row, "coursework", cause)
         first_row, first = self.first_rows.setdefault(enrolled.pk, (row, given))

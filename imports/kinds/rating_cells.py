@@ -35,8 +35,9 @@ _FIVE_LEVELS = {
     )
     for level, word in enumerate(words, start=1)
 }
-_OPTION_LETTER = re.compile(r"^[a-e][.、]")
-_NUMBERED_HEADER = re.compile(r"(?:[Qq第]?\d+题?\s*[、.．:：_]\s*)+(.+)", re.DOTALL)
+_OPTION_LABEL = re.compile(r"^(?:[a-e][.、]|[1-5][.、](?=\D))")
+_WITH_POINTS = re.compile(r"(\D+)\(([1-5])分?\)")
+_NUMBERED_HEADER = re.compile(r"(?:[Qq第]?\d+题?\s*[、.．:：_]\s*|[(（]\d+[)）]\s*)+(.+)", re.DOTALL)
 _QUESTION_TYPE = re.compile(r"\s*[\[【(（][^\]】)）]{2,6}题[\]】)）]\s*")
 _MATRIX_ROW = re.compile(r"[—:：_]+|[\[(（](?=.+[\])）]$)")
 
@@ -101,4 +102,7 @@ def clashing_words(answers: Iterable[str]) -> str:
 
 
 def _word(text: str) -> str:
-    return _OPTION_LETTER.sub("", fold(text))
+    """满意(4分) is 满意, but only where the points agree with the word."""
+    word = _OPTION_LABEL.sub("", fold(text))
+    match = _WITH_POINTS.fullmatch(word)
+    return match[1] if match and _FIVE_LEVELS.get(match[1]) == int(match[2]) else word

@@ -10,12 +10,17 @@ from common.errors import Refusal
 from common.sheets.cells import half_width, shorten
 from imports.codes import loose
 
-_ID_SEPARATOR = re.compile(r"[/、,;|\s]+")
-_NAME_SEPARATOR = re.compile(r"[/／、,，;；|\n]+")
+_ID_SEPARATOR = re.compile(r"[/、,;|\s]+|(?<=\d)[+&\\和及与](?=[A-Za-z]*\d)")
+_NAME_SEPARATOR = re.compile(r"[/／、,，;；|\n+＋&＆\\＼]+")
 # "Smith, John" is one name, but a comma after a Chinese character parts two.
-_SEVERAL_NAMES = re.compile(r"[/／、;；|]|[\u4e00-\u9fff]\s*[,，\n]")
+_SEVERAL_NAMES = re.compile(r"[/／、;；|]|[\u4e00-\u9fff]\s*[,，\n+＋&＆\\＼]")
 # So does a space, unless it only pads a name of two characters, as in 王 芳.
 _SPACE_BETWEEN_NAMES = re.compile(r"(?<=[\u4e00-\u9fff]{2})\s+(?=[\u4e00-\u9fff]{2})")
+# A teacher's rank or part in the course, as in 王芳(主讲) or 00113/王芳/讲师.
+# Anything else in brackets stays, since 王芳(外聘) may be what tells two people apart.
+_PARTS = "主讲|辅讲|助课|助教"
+_RANKS = "助教|(?:高级)?(?:讲师|实验师|工程师)|副?教授|副?研究员"
+_RANK = re.compile(rf"(?<=\S)\s*[(（\[【](?:{_PARTS})[)）\]】]|(?<=\w)/(?:{_RANKS})(?!\w)")
 _CODE = r"(?P<code>[A-Za-z._-]*\d[A-Za-z0-9._-]*)"
 _NAME = r"(?P<name>[^\s\[\]【】/、,;|][^\[\]【】/、,;|\n]*?)"
 _GAP = r"(?:[\s/、,;|]+|$)"
@@ -45,6 +50,7 @@ def teachers_in(codes: list[str], cell: str) -> list[Teacher]:
     """Co-teachers may share a cell, with their names in the order of their IDs. What is not given is ""."""
     if not cell:
         return [Teacher(code, "") for code in codes]
+    cell = _RANK.sub("", cell)
     found = _with_codes(cell)
     if found and (not codes or {loose(one.code) for one in found} == set(map(loose, codes))):
         return found

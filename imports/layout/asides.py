@@ -12,11 +12,13 @@ from imports.layout.names import PERSON_KEYS, Names
 
 IDENTIFYING = ("id", "key", "section", "student_id", "teacher_id")
 
+_DATE = re.compile(r"\d*年\d*月\d*日|\d{4}[-./]\d\d?[-./]\d\d?")
 _FOOTER = re.compile(
     r"(([合总小共]计|.{0,3}平均[分值]?|.{0,3}平均成绩|均[分值]|最[高低](分|成绩)|标准差|(不?及格|优秀|合格|通过)率|.{0,4}人数"
     r"|(制表|填表|审核|录入|登分|打印)人?|(制表|填表|打印|录入|导出)?(日期|时间)|.{0,8}(签[名字章]|盖章)\)?|.{0,2}说明|备?注"
     r"|.{0,3}主任|成绩(统计|分析|分布)|分数段|百分比|比例|(sub)?total|average|mean|notes?|signature|signed)(:.*)?"
-    r"|([合总共]计?|[应实][考到]):?\d+[人条名个].*|第\d+页.*|共\d+页.*|page\d+.*|\d*年\d*月\d*日|\d{4}[-./]\d\d?[-./]\d\d?|以下空白)",
+    r"|([合总共]计?|[应实][考到]):?\d+[人条名个].*|第\d+页.*|共\d+页.*|page\d+.*|以下空白|本人(承诺|保证|确认).*|.{1,20}[处院部室系校][监印]?制"
+    rf"|{_DATE.pattern})",
     re.DOTALL,
 )
 _SUBTOTALS = frozenset(["小计", "合计", "总计", "平均", "平均分", "平均值"])
@@ -52,6 +54,8 @@ class Asides:
             return self._is_label(first) or self.is_title(cells) or cells in self._above or bool(is_note)
         if first.isdigit() or not self._is_label(first) or cells.index(first) in self._prose:
             return False
+        if self._is_record_after(first, cells):
+            return False
         label = LABEL.match(first)
         if label and (self._names.knows(label[1]) or _FOOTER.fullmatch(fold(first))):
             return True
@@ -61,6 +65,23 @@ class Asides:
         # A figure may stand under the IDs, as in 合计, 24.
         is_total = bool(_FOOTER.fullmatch(fold(first))) and all(map(_FIGURE.fullmatch, codes))
         return is_total or self._names.knows(first) or not any(map(_CODE.match, codes))
+
+    def _is_record_after(self, first: str, cells: tuple[str, ...]) -> bool:
+        """A record may begin with what a footer would: a date, or a word such as 教师 in a column of types."""
+        values = {at: cells[at] for at in self._known if at < len(cells) and cells[at] not in ("", first)}
+        if _DATE.fullmatch(fold(first)):
+            return bool(values) and not any(map(self._is_label, values.values()))
+        return len(values) >= min(3, len(self._known)) and any(
+            _CODE.match(values[at])
+            and not _FIGURE.fullmatch(values[at])
+            and not self._is_label(values[at])
+            and not self._awaits_value(next(filter(None, reversed(cells[:at]))))
+            for at in self._people
+            if at in values
+        )
+
+    def _awaits_value(self, text: str) -> bool:
+        return self._is_label(text) and ":" not in fold(text)
 
     def is_title(self, cells: tuple[str, ...]) -> bool:
         """A title that the sheet did not begin with."""

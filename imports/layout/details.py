@@ -1,7 +1,7 @@
 """What stands above a table and holds for all its rows, such as 选课号：C101-01."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -21,11 +21,16 @@ class Detail(NamedTuple):
     column: Column
 
 
-def details_in(rows: Iterable[Row], names: Names) -> dict[str, Detail]:
+def details_in(rows: Sequence[Row], names: Names) -> dict[str, Detail]:
     """Of two labels for one key the more exact counts, and of equal ones the later."""
     found: dict[str, Detail] = {}
-    for row in rows:
-        for label, position, text in _labelled(row, names):
+    for offset, row in enumerate(rows):
+        # Of a longer table, no one row holds for all.
+        is_last = offset == len(rows) - 1 or bool(LABEL.match(next(filter(None, rows[offset + 1].cells))))
+        headed = _under_labels(rows[offset - 1], row, names) if offset and is_last else []
+        if headed:
+            found = {key: one for key, one in found.items() if one.row != rows[offset - 1].number}
+        for label, position, text in headed or _labelled(row, names):
             if not names.knows(label):
                 label = label.strip().rpartition(" ")[2]  # A title may stand before it.
             rank, keys = names.meaning("" if label in _OF_THE_SENDER else label)
@@ -34,6 +39,20 @@ def details_in(rows: Iterable[Row], names: Names) -> dict[str, Detail]:
                 if text and names.fields[key].is_detail and not is_outranked:
                     found[key] = Detail(text, row.number, Column(position, label))
     return found
+
+
+def _under_labels(upper: Row, lower: Row, names: Names) -> list[tuple[str, int, str]]:
+    """Details may be a small table of their own, with a row of labels over one row of values."""
+    labels = [(at, text) for at, text in enumerate(upper.cells) if names.knows(text)]
+    keys = [names.meaning(text).keys for _at, text in labels]
+    if (
+        len(set(keys)) < 2
+        or not all(names.fields[key].is_detail for some in keys for key in some)
+        or any(names.knows(text) or LABEL.match(text) for text in lower.cells)
+        or not all(at < len(lower.cells) and lower.cells[at] for at, _text in labels)
+    ):
+        return []
+    return [(text, at, lower.cells[at]) for at, text in labels]
 
 
 def _labelled(row: Row, names: Names) -> Iterator[tuple[str, int, str]]:

@@ -32,7 +32,7 @@ def first_header(rows: Sequence[Row], names: Names) -> tuple[Header, list[str]]:
             return header, []
         nearness = (has_records, -len(missing), len(header.matches)) if header.matches else ()
         candidates.append((nearness, sum(map(bool, row.cells)), -offset, header, missing))
-        details |= details_in([row], names).keys()
+        details |= details_in(rows[max(offset - 1, 0) : offset + 1], names).keys()
     *_rank, header, missing = max(candidates)
     return header, missing
 

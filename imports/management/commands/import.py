@@ -52,6 +52,7 @@ QUESTIONS = {
     "teacher-id": ("NAME[@SECTION]=ID", "which of several teachers a name means"),
     "fill-down": ("yes|no", "whether a row without a section belongs with the row above"),
     "weighted": ("[KEY=]yes|no", "whether marks under a header such as 平时成绩(30%%) are already weighted"),
+    "remarks": ("[HEADER=]yes|no", "whether 缺考 or 缓考 in a column of remarks takes the place of the mark"),
     "best": ("lowest|highest", "which number is the best answer in a survey site's export"),
 }
 

@@ -1,0 +1,43 @@
+"""The weight that a mark register states for a column: in its header, under it, or in a line of text."""
+
+import re
+from bisect import bisect
+from collections.abc import Sequence
+from decimal import Decimal
+
+from common.sheets.cells import fold
+from common.sheets.sheet import Row
+from imports.layout.blocks import Block
+
+_NEARBY = 10  # Rows of text on either side of a table that may speak of it.
+_NUMBER = r"\d{1,3}(?:\.\d+)?"
+_WEIGHT = rf"(?P<weight>{_NUMBER}[%分]|满分:?{_NUMBER}分?|0\.\d+)"
+_BRACKETED = rf"[(\[【]?(?:占比?|权重|比例)?:?[×x]?{_WEIGHT}制?[)\]】]?"
+_ALONE = re.compile(_BRACKETED)
+_HEADERS = [re.compile(rf"(?P<name>.+?){_BRACKETED}"), re.compile(rf"{_BRACKETED}[×x]?(?P<name>\D+)")]
+_IN_TEXT = {
+    key: re.compile(rf"(?:{names})(?:考试)?(?:成绩|分)?(?:占总评(?:成绩)?的?)?[:(]?{_BRACKETED}")
+    for key, names in (("coursework", "平时"), ("exam", "期末|笔试|考试|卷面"))
+}
+
+
+def without_weight(header: str) -> list[str]:
+    return [match["name"] for pattern in _HEADERS if (match := pattern.fullmatch(fold(header)))]
+
+
+def stated_weight(block: Block, key: str, asides: Sequence[Row]) -> Decimal | None:
+    """Out of 100. `asides` are the rows of the block's sheet that are not records, in order."""
+    column, header = block.columns[key], block.header.number
+    matches = [pattern.fullmatch(fold(column.header)) for pattern in _HEADERS]
+    after = bisect(asides, header, key=lambda row: row.number)
+    above, below = asides[max(after - _NEARBY, 0) : after], asides[after : after + _NEARBY]
+    for row in below[:1]:
+        if row.number == header + 1 and column.position < len(row.cells):
+            matches.append(_ALONE.fullmatch(fold(row.cells[column.position])))
+    if key in _IN_TEXT and not any(matches):
+        matches = [_IN_TEXT[key].search(fold("".join(row.cells))) for row in (*reversed(above), *below)]
+    if (match := next(filter(None, matches), None)) is None:
+        return None
+    text = match["weight"]
+    number = Decimal(text.strip("满分:%"))
+    return (number * 100).quantize(Decimal(1)) if text.startswith("0.") and text[-1].isdigit() else number
