@@ -17,7 +17,7 @@ from accounts.models import Person
 from common import audit, jobs
 from common.errors import Refusal
 from common.models import Job
-from nnmodel import sample_files, sources, training, uploads
+from nnmodel import sample_files, sources, stored_models, training, uploads
 from nnmodel.engine.fitting import Progress
 from nnmodel.engine.training import Epoch, thinned
 from nnmodel.models import MAX_NAME_LENGTH, Comparison, Source
@@ -56,6 +56,7 @@ def start(
     if origin.source == Source.CLASS_PROFILE:
         sources.gather(origin, recipes[0])  # Refuse now what the worker would refuse later.
     with transaction.atomic():
+        stored_models.take_turn()
         origin = _with_upload(origin, file)
         uploads.release(origin.upload)
         started = [enqueue(origin, recipe, actor) for recipe in recipes]
@@ -76,6 +77,7 @@ def enqueue(origin: Origin, recipe: Recipe, actor: Person | None) -> Job:
 @transaction.atomic
 def check(origin: Origin, recipes: Sequence[Recipe], file: UploadedFile | None = None) -> Job:
     """Have a worker count the samples and say what it would drop. A large source would swamp a web process."""
+    stored_models.take_turn()
     recipe, *others = map(asdict, recipes)
     return jobs.enqueue(CHECK_KIND, origin=asdict(_with_upload(origin, file)), recipe=recipe, others=others)
 
@@ -133,7 +135,9 @@ def is_unattended(job: Job) -> bool:
     return not job.is_finished and timezone.now() - since > UNATTENDED_AFTER
 
 
+@transaction.atomic
 def delete_spent_uploads() -> None:
+    stored_models.take_turn()  # Or a training that starts meanwhile would lose its table.
     needed = [_order(job)[0].upload for job in trainings().filter(UNDER_WAY)]
     uploads.delete_all_but([upload for upload in needed if upload])
 

@@ -16,8 +16,10 @@ KEPT_AFTER_CHECK = timedelta(hours=1)
 
 
 def save(file: UploadedFile) -> int:
+    """The same table keeps its id, so that a form that is sent twice is seen to ask for the same training."""
     check_file_size(file.size or 0)
-    return Upload.objects.create(data=file.read(), keep_until=timezone.now() + KEPT_AFTER_CHECK).pk
+    kept = {"keep_until": timezone.now() + KEPT_AFTER_CHECK}
+    return Upload.objects.update_or_create(data=file.read(), defaults=kept)[0].pk
 
 
 def release(upload_id: int | None) -> None:
