@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 
 from nnmodel.engine.arrays import Floats
 from nnmodel.engine.cells import Table
@@ -10,6 +11,8 @@ from nnmodel.engine.coding import InputCoding
 
 # In standard errors. Chance reaches it in about one column in 4,000.
 CLEAR = 3.5
+# Degrees of freedom that a regression must have left, to tell its noise at all.
+MIN_FREEDOM = 5
 
 
 def falling(table: Table, target: Floats, names: Sequence[str]) -> tuple[str, ...]:
@@ -24,9 +27,11 @@ def falling(table: Table, target: Floats, names: Sequence[str]) -> tuple[str, ..
     correlations = (inputs @ centred / samples).clip(-0.999999, 0.999999)
     alone = np.arctanh(correlations) * np.sqrt(samples - 3)
     is_falling = alone < -CLEAR
-    if samples >= 2 * len(names) + 20:
+    if (freedom := samples - len(names) - 1) >= MIN_FREEDOM:
+        # Student's t at the same odds, since few samples tell the noise only roughly.
+        mark = scipy.special.stdtrit(freedom, scipy.special.ndtr(-CLEAR))
         inverse = np.linalg.inv(inputs @ inputs.T + np.eye(len(names)))
         weights = inverse @ inputs @ centred
-        noise = ((centred - weights @ inputs) ** 2).sum() / (samples - len(names) - 1)
-        is_falling |= (weights < -CLEAR * np.sqrt(noise * inverse.diagonal())) & (alone < CLEAR / 2)
+        noise = ((centred - weights @ inputs) ** 2).sum() / freedom
+        is_falling |= (weights < mark * np.sqrt(noise * inverse.diagonal())) & (alone < CLEAR / 2)
     return tuple(name for name, falls in zip(names, is_falling, strict=True) if falls)
