@@ -61,7 +61,7 @@ def card(model: StoredModel) -> Card:
     categories = _("“%(column)s” holds text, so it was read as categories.")
     return Card(
         verdict=verdict(validation),
-        warnings=_warnings(model),
+        warnings=warnings(model),
         errors=[
             (_("This network"), amount(validation.rmse)),
             (_("Indicator mean"), amount(validation.indicator_mean_rmse)),
@@ -70,7 +70,7 @@ def card(model: StoredModel) -> Card:
         method=_method(model),
         interval=_interval(fitted),
         coverage=_coverage(fitted),
-        nature=_nature(model, fitted),
+        nature=_nature(model, fitted, labels),
         stop=_stop(fitted),
         weights=[_weight(entry, labels, len(fitted.importance)) for entry in fitted.importance],
         treatment=[
@@ -193,20 +193,19 @@ def _left_out(model: StoredModel) -> list[str]:
     return [wording.left_out(LeftOut(Omission(why), number, name)) for why, number, name in model.left_out]
 
 
-def _warnings(model: StoredModel) -> list[str]:
-    validation, warnings = model.validation, []
+def warnings(model: StoredModel) -> list[str]:
+    """Reasons to distrust a model, even one that beats the simple methods."""
+    validation, found = model.validation, []
     if validation.rmse > LITTLE_GAIN * validation.target_spread:
-        warnings.append(
-            _("It does little better than giving every sample the same answer. Do not rely on it.")
-        )
+        found.append(_("It does little better than giving every sample the same answer. Do not rely on it."))
     if validation.ridge_rmse < FORMULA_LIKE * validation.target_spread:
-        warnings.append(
+        found.append(
             _(
                 "The target is almost exactly a weighted sum of the inputs. If a formula computed it from them, "
                 "the model only repeats that formula, and its small error proves nothing."
             )
         )
-    return warnings
+    return found
 
 
 def _coverage(fitted: Fitted) -> str:
@@ -218,7 +217,7 @@ def _coverage(fitted: Fitted) -> str:
     return text % {"percent": round(100 * fitted.validation.coverage)}
 
 
-def _nature(model: StoredModel, fitted: Fitted) -> list[str]:
+def _nature(model: StoredModel, fitted: Fitted, labels: dict[str, str]) -> list[str]:
     if fitted.preset.method is Method.MONOTONE:
         blend = _(
             "By their errors on unseen samples, a prediction is %(network)d%% the network's, "
@@ -226,6 +225,10 @@ def _nature(model: StoredModel, fitted: Fitted) -> list[str]:
         )
         shares = {name: round(100 * share) for name, share in fitted.predictor.shares._asdict().items()}
         notes = [_("Raising an indicator never lowers its prediction."), blend % shares]
+        bound = {*fitted.indicators, *fitted.category_names}
+        if free := [labels.get(key, key) for key in fitted.input_names if key not in bound]:
+            either_way = _("These inputs are not indicators, and can move it either way: %(names)s.")
+            notes.insert(1, either_way % {"names": "; ".join(free)})
     else:
         notes = [_("With this kind of network, raising an indicator can lower a prediction.")]
     if model.parent:

@@ -10,7 +10,6 @@ from django.utils.translation import ngettext
 
 from campus.models import Assignment, Term
 from common.errors import Refusal
-from evaluation import released
 from evaluation.models import Party, Rating
 from evaluation.questions import OVERALL
 from nnmodel import figures, profiles, wording
@@ -47,9 +46,8 @@ def gather(terms: Sequence[Term], *, uses_figures: bool = False, indicator_set: 
 def counts(terms: Sequence[Term]) -> dict[int, int]:
     """By term id, how many classes have an expert's rating and a released box. It reads no answers."""
     visited = Rating.objects.filter(subject__part__in=profiles.parts_of(terms, Party.EXPERT))
-    rated = released.released_boxes(profiles.parts_of(terms, Party.STUDENT))
     both = Assignment.objects.filter(pk__in=visited.values("subject__assignment")).filter(
-        pk__in=rated.values("subject__assignment")
+        pk__in=profiles.released_classes(terms)
     )
     return dict(both.values_list("section__term").annotate(Count("pk")))
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Max, QuerySet, Sum
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet, Sum
 from django.utils import timezone
 
 from accounts.access import Can, scope_of
@@ -30,9 +30,10 @@ Row = dict[str, Any]  # A Prediction's fields.
 
 
 def for_term(term: Term) -> QuerySet[Prediction]:
-    """The term's predictions, the lowest first."""
+    """The term's predictions, the lowest first. One whose box is withdrawn goes at once, ahead of the sweep."""
+    own_boxes = profiles.released_classes([term]).filter(subject__assignment=OuterRef("assignment"))
     return (
-        Prediction.objects.filter(assignment__section__term=term)
+        Prediction.objects.filter(Exists(own_boxes), assignment__section__term=term)
         .select_related("assignment__section__course", "assignment__teacher", "model")
         .defer(*(f"model__{field}" for field in BULKY_FIELDS))
         .order_by("predicted", "pk")

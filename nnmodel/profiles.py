@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 
 from campus.models import Term
 from evaluation import released
-from evaluation.models import Part, Party, Questionnaire
+from evaluation.models import Box, Part, Party, Questionnaire
 from evaluation.questions import NOT_ANSWERED
 from evaluation.released import Batch
 
@@ -57,6 +57,11 @@ def indicator_set_of(questionnaire: Questionnaire) -> str:
 
 def parts_of(terms: Iterable[Term], party: Party) -> QuerySet[Part]:
     return reduce(or_, map(released.counting_parts, terms), Part.objects.none()).filter(party=party)
+
+
+def released_classes(terms: Iterable[Term]) -> QuerySet[Box, Any]:
+    """A subquery: the ids of the assignments that have a released box of students' ballots."""
+    return released.released_boxes(parts_of(terms, Party.STUDENT)).values("subject__assignment")
 
 
 def class_profiles(terms: Iterable[Term], **box_filters: Any) -> list[Profile]:

@@ -25,6 +25,10 @@ from nnmodel.training_sets import LeftOut, Omission, TrainingSet
 ADDED_COLUMNS = ("predicted", "low", "high")
 # Wider than what can be read, so that a column of "81%" is refused and not taken for categories.
 _MEANT_AS_NUMBER = re.compile(r"[-+($¥€£ ]{0,3}[.,]?\d[\d.,' ]*([eE][-+]?\d+)? ?[-%分)$¥€£]?")
+_ID_HEADER = re.compile(
+    r"(?i:(.*[-_. ])?(id|code)|#|no\.?|index|row|sample|section|unnamed: \d+)|.*[a-z](ID|Id)"
+    r"|.*(序号|编号|学号|工号|课号|课程号|班号|样本号|代码|编码|[^\x00-\x7f](?i:id))"
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class PredictedTable:
 def training_set(
     data: bytes, file_name: str, target: str, free: Sequence[str] = (), like: Fitted | None = None
 ) -> TrainingSet:
-    """Every column with a header is an input, but for `target`. Text columns are categories.
+    """Every column with a header is an input, but for `target` and numeric ids. Text columns are categories.
 
     `free` names numeric columns in which more is not better. Given `like`, the inputs are that model's.
     """
@@ -45,9 +49,12 @@ def training_set(
     inputs = [key for key, column in table.columns.items() if key != target and column.header]
     # In a fixed order, so that moving a column does not change the model.
     inputs.sort(key=lambda key: (len(key), key))
+    ids = []
     if like:
         inputs, categories = like.input_names, like.category_names
     else:
+        ids = [key for key in inputs if key not in free and _is_numeric_id(key, _texts(table, key))]
+        inputs = [key for key in inputs if key not in ids]
         categories = [key for key in inputs if not _is_numeric(_texts(table, key))]
     faults = Faults(table.columns)
     for row, text in zip(table.rows, _texts(table, target), strict=True):
@@ -59,7 +66,10 @@ def training_set(
     return TrainingSet(
         Source.FILE,
         Samples(columns, answers, target_name=target, categorical=categories, free=free),
-        [LeftOut(Omission.NO_HEADER, 1, letter) for letter in unnamed],
+        [
+            *(LeftOut(Omission.NO_HEADER, 1, letter) for letter in unnamed),
+            *(LeftOut(Omission.IDENTIFIER, 1, key) for key in ids),
+        ],
         file_name=printable(PurePath(file_name).name),
         row_numbers=[row.number for row in table.rows],
     )
@@ -92,6 +102,14 @@ def _is_numeric(texts: Sequence[str]) -> bool:
     filled = [text for text in texts if text]
     numbers = {text for text in set(filled) if _MEANT_AS_NUMBER.fullmatch(half_width(text))}
     return 2 * sum(text in numbers for text in filled) >= len(filled)
+
+
+def _is_numeric_id(header: str, texts: Sequence[str]) -> bool:
+    """Taken for an indicator, an id validates well enough and then ruins the predictions for new ids."""
+    return (
+        bool(_ID_HEADER.fullmatch(half_width(header)))
+        and 2 * sum(text.isdecimal() for text in texts) >= sum(map(bool, texts)) > 0
+    )
 
 
 def _read(table: Table, keys: Sequence[str], categories: Collection[str], faults: Faults) -> dict[str, Cells]:

@@ -17,6 +17,7 @@ class Omission(StrEnum):
     NO_PROFILE = "no-profile"
     OTHER_INDICATORS = "other-indicators"  # name: the questionnaire's
     NO_HEADER = "no-header"  # name: the column's letter
+    IDENTIFIER = "identifier"  # name: the column's header
     FORM_WITHOUT_OVERALL = "form-without-overall"
     OTHER_VERSION = "other-version"  # name: the questionnaire's
     PAST_THE_LIMIT = "past-the-limit"

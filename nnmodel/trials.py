@@ -9,6 +9,7 @@ from django.db.models import Avg, Count, F, Q, QuerySet
 
 from accounts.models import Person
 from campus.models import Term
+from nnmodel import profiles
 from nnmodel.engine.fitted import Fitted
 from nnmodel.models import Source, StoredModel, Trial
 from nnmodel.training_sets import TrainingSet
@@ -65,8 +66,10 @@ def record_later(term: Term, old: Rows, new: Rows) -> None:
 
 
 def visible_to(person: Person, model: StoredModel, *, is_later: bool) -> QuerySet[Trial]:
-    """Nobody sees a class of their own."""
+    """Nobody sees a class of their own, or one whose box has since been voided or withheld."""
     others = model.trials.filter(is_later=is_later).exclude(assignment__teacher=person)
+    if model.can_be_used:
+        others = others.filter(assignment__in=profiles.released_classes(Term.objects.all()))
     return others.annotate(error=F("predicted") - F("actual")).order_by("pk")
 
 

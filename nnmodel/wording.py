@@ -129,6 +129,9 @@ OMISSIONS = {
         "number",
     ),
     Omission.NO_HEADER: _("Column %(name)s was ignored, because it has no header."),
+    Omission.IDENTIFIER: _(
+        "“%(name)s” was ignored, because it looks like an ID. Rename it if it measures something."
+    ),
     Omission.FORM_WITHOUT_OVERALL: ngettext_lazy(
         "%(number)d form is left out, because it has no overall answer that may be used.",
         "%(number)d forms are left out, because they have no overall answer that may be used.",

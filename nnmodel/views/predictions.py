@@ -133,7 +133,13 @@ def _context(request: SignedInRequest, term: Term) -> dict[str, Any]:
     return {
         **term_picker(term),
         "models": [
-            (model, cards.verdict(model.validation), cards.amount(model.validation.rmse)) for model in used
+            (
+                model,
+                cards.verdict(model.validation),
+                cards.warnings(model),
+                cards.amount(model.validation.rmse),
+            )
+            for model in used
         ],
         "has_model": stored_models.in_use().exists(),
         "may_train": bool(scope_of(request.user, Can.TRAIN_MODELS)),

@@ -7,6 +7,7 @@ from common.errors import Refusal
 from common.sheets.writing import xlsx
 from nnmodel import cards, sample_files, training
 from nnmodel.recipes import Recipe
+from nnmodel.training_sets import Omission
 
 
 def read(*lines):
@@ -93,3 +94,30 @@ def test_predicting_reads_each_column_as_it_was_read_in_training(db):
         sample_files.predict(model, b"x,kind\nfive,lab", "new.csv")
     with pytest.raises(Refusal, match="These columns are missing: kind"):
         sample_files.predict(model, b"x,y\n5,1", "new.csv")
+
+
+@pytest.mark.parametrize(
+    "header", ["id", "Teacher ID", "teacher_id", "teacherId", "No.", "序号", "教师工号", "教师ID"]
+)
+def test_a_numeric_id_is_no_input(header):
+    training_set = read(f"{header},x,y", "1001,1,1", "1002,2,2", "T3,3,3")
+
+    assert list(training_set.samples.columns) == ["x"]
+    assert training_set.left_out == [(Omission.IDENTIFIER, 1, header)]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"), [("valid", "1"), ("quality index", "1"), ("index", "0.5"), ("id", "T1")]
+)
+def test_a_column_that_only_resembles_an_id_is_kept(header, cell):
+    assert list(read(f"{header},y", f"{cell},1").samples.columns) == [header]
+
+
+def test_the_card_names_the_ids_and_the_inputs_that_are_free(db):
+    data = "\n".join(["id,x,size,y", *(f"{n},{n},{n % 5},{n}" for n in range(12))]).encode()
+    training_set = sample_files.training_set(data, "table.csv", "y", free=["size"])
+
+    card = cards.card(training.store(training_set, training.fit(training_set, Recipe()), Recipe("m"), None))
+
+    assert card.treatment[0].startswith("“id” was ignored, because it looks like an ID.")
+    assert "These inputs are not indicators, and can move it either way: size." in card.nature

@@ -1,6 +1,7 @@
 import pytest
 
 from accounts.models import Role
+from evaluation.models import Box
 from nnmodel import predictions
 from tests import factories
 from tests.nnmodel.classes import later_term, rated_class
@@ -67,3 +68,19 @@ def test_an_empty_page_says_that_ratings_are_needed(client_of, office, model):
     later_term()
 
     assert "after the students' round closes" in client_of(office).get("/predictions/").text
+
+
+@pytest.mark.parametrize("change", [{"is_void": True}, {"count": 1}])
+def test_a_withdrawn_box_leaves_the_predictions_and_the_card_at_once(clerk, visited, model, change):
+    Box.objects.filter(subject__assignment=visited[0]).update(**change)
+
+    for address in ("/predictions/", "/api/v1/predictions/", f"/models/{model.pk}/"):
+        page = clerk.get(address).text
+        assert [one.section.code in page for one in visited[:2]] == [False, True]
+
+
+def test_a_model_that_knows_next_to_nothing_says_so_beside_its_predictions(clerk, model):
+    model.scores["target_spread"] = model.scores["rmse"]
+    model.save()
+
+    assert "Do not rely on it." in clerk.get("/predictions/").text
