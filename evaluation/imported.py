@@ -18,7 +18,7 @@ from django.utils.translation import gettext as _
 from accounts.models import Person
 from campus.models import Assignment, Enrolment, Term
 from common.errors import Refusal
-from evaluation import boxes, questionnaires, released, rounds
+from evaluation import boxes, questionnaires, released, rounds, swaps
 from evaluation.answers import Filled
 from evaluation.models import Box, Comment, Party, Questionnaire, Rating, Round, Subject
 
@@ -140,10 +140,11 @@ def store(
         imported_for=questionnaire.name,
         defaults={"name": questionnaire.name, "opens_at": now, "closes_at": now},
     )[0]
-    _withdraw_twin(round_, forms, replace)
     writer = _Writer(round_, questionnaire, replace)
     ballots = {key[0]: given for key, given in forms.items() if given and key[1] == Party.STUDENT}
     new_boxes = writer.compare_ballots(ballots)
+    if not writer.faults:
+        _withdraw_twin(round_, forms, replace)
     writer.claim_for_paper(term, ballots)
     named = {target: given for target, given in forms.items() if given and target[1] != Party.STUDENT}
     new_ratings, outdated = writer.compare_ratings(named)
@@ -169,8 +170,8 @@ def _withdraw_twin(round_: Round, forms: Forms, replace: bool) -> None:
     for other in Round.objects.filter(term=round_.term).exclude(imported_for="").exclude(pk=round_.pk):
         held: defaultdict[Target, list[bytes]] = defaultdict(list)
         ids = defaultdict(list)
-        for model in (Box, Rating):
-            stored = model.objects.filter(subject__part__round=other).order_by("answers")
+        for model, rows in ((Box, Box.objects.all()), (Rating, _on_record())):
+            stored = rows.filter(subject__part__round=other).order_by("answers")
             for pk, answers, assignment, party in stored.values_list(
                 "pk", "answers", "subject__assignment", "subject__part__party"
             ):
@@ -181,6 +182,12 @@ def _withdraw_twin(round_: Round, forms: Forms, replace: bool) -> None:
             b"".join(held[key]) != boxes.pack([form[1] for form in given])[0] for key, given in forms.items()
         ):
             continue
+        if Rating.with_void.filter(pk__in=ids[Rating], is_void=True).exists():
+            cause = _(
+                "These very ratings were already imported for the questionnaire %(name)s, and some are void. "
+                "Withdraw that decision before you move them."
+            )
+            raise Refusal(cause % {"name": other.imported_for})
         if not replace:
             cause = _(
                 "These very ratings were already imported for the questionnaire %(name)s. "
@@ -221,7 +228,7 @@ class _Writer:
             ):
                 counts.unchanged += len(filled)
                 continue
-            elif self.replace or not box.count:
+            elif self.replace or box.is_void or not box.count:
                 counts.changed += len(filled)
                 counts.removed += box.count
             else:
@@ -231,6 +238,16 @@ class _Writer:
                 )
                 self.faults.append(Fault((assignment, Party.STUDENT), 0, cause % {"count": box.count}))
             changed[assignment] = filled
+        incoming = {
+            assignment: swaps.Incoming(
+                self.questionnaire, [one.answers for one in filled], self.replace or assignment in stored
+            )
+            for assignment, filled in changed.items()
+        }
+        self.faults += [
+            Fault((assignment, Party.STUDENT), 0, cause)
+            for assignment, cause in swaps.faults(self.round, incoming)
+        ]
         return changed
 
     def claim_for_paper(self, term: Term, assignments: Iterable[int]) -> None:

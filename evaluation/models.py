@@ -176,6 +176,18 @@ class Box(models.Model):
     revision = models.PositiveIntegerField(default=0)  # Rises when an import swaps the ballots.
 
 
+class PublishedBallots(models.Model):
+    """What an imported box held when its figures were published. Only `evaluation.swaps` reads it."""
+
+    box = models.ForeignKey(Box, models.PROTECT, related_name="+", db_index=False)
+    revision = models.PositiveIntegerField()
+    questionnaire = models.ForeignKey(Questionnaire, models.PROTECT, related_name="+")
+    answers = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["box", "revision"], name="one_published_state")]
+
+
 class Receipt(models.Model):
     """Says that a person has rated, or that a paper form was typed in, and nothing else: not what, and not when."""
 

@@ -30,6 +30,7 @@ class Calculation:
     mark_sheets: list[Row]
     quality: list[Row]
     trims: dict[str, int]
+    revisions: dict[int, int]  # Of the boxes that count, by id.
 
 
 def calculate(term: Term, rules: Rules) -> Calculation:
@@ -43,7 +44,10 @@ def calculate(term: Term, rules: Rules) -> Calculation:
         places = working.places_needed(verdict.score, own)
         teachers.append(_teacher_row(verdict, places) | uncertainties.get(verdict.case.teacher, {}))
         classes += _class_rows(verdict, own, places, figures)
-    return Calculation(teachers, classes, marks.sheets(rules), quality.of_term(gathered), gathered.trims)
+    revisions = {batch.id: batch.revision for batch in gathered.whole_batches if batch.is_box}
+    return Calculation(
+        teachers, classes, marks.sheets(rules), quality.of_term(gathered), gathered.trims, revisions
+    )
 
 
 def _teacher_row(verdict: Verdict, places: int | None) -> Row:
@@ -84,16 +88,15 @@ def _uncertainties(verdicts: list[Verdict]) -> dict[int, Row]:
 def _class_rows(verdict: Verdict, rules: Rules, places: int | None, figures: dict[int, Row]) -> Iterator[Row]:
     for taught in verdict.case.classes:
         counted = [source.turnout for source in taught.sources if source.turnout]
+        turnouts = counted or [box.turnout for box in taught.left_out]
         yield {
             "assignment_id": taught.id,
             "teacher_id": verdict.case.teacher,
             "teacher_code": verdict.case.code,
             "section_code": taught.section_code,
             "course_name": taught.course_name,
-            "enrolled": taught.enrolled,
-            "ballots": sum(
-                turnout.ballots for turnout in counted or [box.turnout for box in taught.left_out]
-            ),
+            "enrolled": sum(turnout.invited for turnout in turnouts) if turnouts else taught.enrolled,
+            "ballots": sum(turnout.ballots for turnout in turnouts),
             "evidence": [
                 working.of_source(*one, places) for one in zip(taught.sources, taught.batches, strict=True)
             ],

@@ -6,10 +6,11 @@ from django.db.models import Count, Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from accounts.models import Person
 from campus.models import Section, Term
 from evaluation import rounds
 from evaluation.models import Party, Round
-from scoring import rule_sets
+from scoring import rule_sets, visibility
 from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.formulas.standings import UNDECIDED
 from scoring.models import ResultSet
@@ -22,11 +23,11 @@ class Item(NamedTuple):
     url: str
 
 
-def of_draft(term: Term, draft: ResultSet) -> list[Item]:
+def of_draft(term: Term, draft: ResultSet, viewer: Person) -> list[Item]:
     def url(name: str, **query: str) -> str:
         return reverse(name, query={"term": term.code, **query})
 
-    counts = draft.teachers.aggregate(
+    counts = visibility.teachers(viewer, draft).aggregate(
         tied=Count("pk", filter=Q(quota_outcome=UNDECIDED)),
         no_band=Count("pk", filter=Q(band="")),
         **{f"no_{party}": Count("pk", filter=Q(**{party: None})) for party in WEIGHTED_PARTIES},
@@ -46,7 +47,9 @@ def of_draft(term: Term, draft: ResultSet) -> list[Item]:
             url("rounds"),
         ),
         Item(
-            _("Teachers tied at a quota"),
+            _("Teachers in other departments tied at a quota")
+            if visibility.hidden_quota(viewer, draft)
+            else _("Teachers tied at a quota"),
             counts["tied"],
             _("The office must decide first."),
             url("decisions"),

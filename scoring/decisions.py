@@ -28,6 +28,18 @@ def teachers_for(actor: Person, term: Term) -> list[int]:
     return [teacher for teacher, home in homes.items() if scope.covers(home) and teacher != actor.pk]
 
 
+def colleagues_of(actor: Person, term: Term) -> set[int]:
+    """The ids of those who share a quota with `actor`, if they teach in this term."""
+    homes = teaching.home_departments(term)
+    return {teacher for teacher, home in homes.items() if home == homes.get(actor.pk)}
+
+
+def visible_to(actor: Person, term: Term) -> QuerySet[Decision]:
+    """A tie among their colleagues would tell someone who teaches their own total."""
+    made = term.decisions.filter(teacher__in=teachers_for(actor, term))
+    return made.exclude(kind=Kind.TIE, teacher__in=colleagues_of(actor, term))
+
+
 def standing(term: Term, teacher: Person) -> QuerySet[Decision]:
     return term.decisions.filter(teacher=teacher, withdrawn_at=None)
 
@@ -96,12 +108,11 @@ def give_band(term: Term, teacher: Person, band: str, actor: Person, reason: str
 def settle_tie(term: Term, teacher: Person, band: str, actor: Person, reason: str) -> Decision:
     """Give a teacher who is tied at the quota's line one of the places left, or none."""
     _begin(term, teacher, actor, reason)
+    _refuse_own_quota(term, teacher, actor)
     result = draft_result(term, teacher)
     if result is None or result.quota_outcome not in TIED or band not in (TOP, SECOND):
         raise Refusal(_("This teacher is not tied at a quota in the draft."))
     tied = result.result_set.teachers.filter(department=result.department_id, quota_outcome__in=TIED)
-    if tied.filter(teacher=actor).exists():
-        raise Refusal(_("Nobody decides their own case."))
     decided = term.decisions.filter(kind=Kind.TIE, withdrawn_at=None, tied_total=result.total)
     _refuse_second(decided.filter(teacher=teacher))
     chosen = decided.filter(teacher__in=tied.values("teacher"), band=TOP).count()
@@ -115,6 +126,8 @@ def settle_tie(term: Term, teacher: Person, band: str, actor: Person, reason: st
 @transaction.atomic
 def withdraw(decision: Decision, actor: Person, reason: str) -> None:
     _begin(decision.term, decision.teacher, actor, reason, decision.rating)
+    if decision.kind == Kind.TIE:
+        _refuse_own_quota(decision.term, decision.teacher, actor)
     open_ = Decision.objects.filter(pk=decision.pk, withdrawn_at=None)
     if not open_.update(withdrawn_at=timezone.now(), withdrawn_by=actor, withdrawal_reason=reason):
         raise Refusal(_("This decision has already been withdrawn."))
@@ -126,7 +139,7 @@ def withdraw(decision: Decision, actor: Person, reason: str) -> None:
 
 
 def _was_replaced(decision: Decision) -> bool:
-    if rating := decision.rating:
+    if rating := Rating.with_void.filter(decisions=decision).first():
         same_visit = Rating.objects.filter(
             subject=rating.subject_id, rater=rating.rater_id, visited_on=rating.visited_on
         )
@@ -148,6 +161,12 @@ def _begin(term: Term, teacher: Person, actor: Person, reason: str, rating: Rati
         raise Refusal(_("This teacher is not within your scope in this term."))
     if not reason.strip():
         raise Refusal(_("A decision needs a reason."))
+
+
+def _refuse_own_quota(term: Term, teacher: Person, actor: Person) -> None:
+    """Whether or not they are in the tie, since the refusal would otherwise tell them."""
+    if teacher.pk in colleagues_of(actor, term):
+        raise Refusal(_("Nobody decides their own case, and you share this department's quota."))
 
 
 def _refuse_second(earlier: QuerySet[Decision]) -> None:

@@ -1,5 +1,6 @@
 """Gathering what a term's scores rest on: each teacher's classes, counted ratings and decisions."""
 
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -27,6 +28,7 @@ class Source(NamedTuple):
     tally: Tally
     turnout: Turnout | None = None  # Only a box has one.
     trimmed: int = 0  # From each end.
+    round_name: str = ""
 
 
 class LeftOut(NamedTuple):
@@ -34,6 +36,7 @@ class LeftOut(NamedTuple):
 
     why: str
     turnout: Turnout
+    round_name: str
 
 
 class Taught(NamedTuple):
@@ -49,10 +52,8 @@ class Taught(NamedTuple):
     batches: list[released.Batch]  # Each source's answers, without the trimmed ballots.
     left_out: list[LeftOut]
 
-    def add(
-        self, batch: released.Batch, tally: Tally, turnout: Turnout | None = None, trimmed: int = 0
-    ) -> None:
-        self.sources.append(Source(batch.party, tally, turnout, trimmed))
+    def add(self, batch: released.Batch, source: Source) -> None:
+        self.sources.append(source)
         self.batches.append(batch)
 
 
@@ -87,7 +88,9 @@ def gather(term: Term, rules: Rules) -> Evidence:
         *released.box_batches(parts, subject__assignment__isnull=False),
         *released.rating_batches(parts | self_assessments, subject__assignment__isnull=False),
     ]
-    cases = _cases(term, rated={batch.assignment_id for batch in batches})
+    boxed = Subject.objects.filter(part__in=parts, box__count__gt=0, assignment__isnull=False)
+    rated = {batch.assignment_id for batch in batches} | set(boxed.values_list("assignment", flat=True))
+    cases = _cases(term, rated)
     owners = {
         taught.id: (taught, rules.resolved(case.department_name, case.course_type).boxes)
         for case in cases
@@ -98,25 +101,26 @@ def gather(term: Term, rules: Rules) -> Evidence:
     for batch in batches:
         if not batch.is_box:
             tally = scorer(batch.questionnaire.pk).tally(batch.answers)
-            owners[batch.assignment_id][0].add(batch, tally)
+            owners[batch.assignment_id][0].add(batch, Source(batch.party, tally))
             whole.append(batch)
 
     released_boxes = {batch.id: batch for batch in batches if batch.is_box}
-    boxed = progress.counted(Subject.objects.filter(part__in=parts, box__count__gt=0)).order_by("pk")
-    for box, assignment, is_void, is_sealed, *counts in boxed.values_list(
-        "pk", "assignment", "box__is_void", "box__is_sealed", "box__count", "enrolled", "part__round__floor"
+    turnouts = progress.counted(boxed).order_by("pk")
+    for box, assignment, round_name, is_void, is_sealed, *counts in turnouts.values_list(
+        *("pk", "assignment", "part__round__name", "box__is_void", "box__is_sealed"),
+        *("box__count", "enrolled", "part__round__floor"),
     ):
         if assignment not in owners:
             continue
         (taught, box_rules), turnout = owners[assignment], Turnout(*counts)
         if box not in released_boxes:
             taught.left_out.append(
-                LeftOut(VOID if is_void else UNDER_FLOOR if is_sealed else UNSEALED, turnout)
+                LeftOut(VOID if is_void else UNDER_FLOOR if is_sealed else UNSEALED, turnout, round_name)
             )
         elif why := turnout.why_withheld(box_rules):
-            taught.left_out.append(LeftOut(why, turnout))
+            taught.left_out.append(LeftOut(why, turnout, round_name))
         else:
-            _add_box(taught, released_boxes[box], turnout, box_rules, trims)
+            _add_box(taught, released_boxes[box], turnout, round_name, box_rules, trims)
             whole.append(released_boxes[box])
     return Evidence(cases, whole, trims)
 
@@ -135,32 +139,53 @@ def scorer(questionnaire_id: UUID) -> BallotScorer:
 
 
 def _add_box(
-    taught: Taught, batch: released.Batch, turnout: Turnout, rules: BoxRules, trims: dict[str, int]
+    taught: Taught,
+    batch: released.Batch,
+    turnout: Turnout,
+    round_name: str,
+    rules: BoxRules,
+    trims: dict[str, int],
 ) -> None:
     turnout = turnout._replace(ballots=len(batch.answers))  # An import may have swapped them since.
-    each_end = trims.setdefault(f"{batch.id}.{batch.revision}", turnout.trimmed(rules))
+    each_end = trims.setdefault(_trim_key(batch), turnout.trimmed(rules))
     kept, tally = scorer(batch.questionnaire.pk).trim(batch.answers, each_end)
     if each_end or rules.floor > batch.floor:
         batch = replace(batch, answers=kept, floor=turnout.floor(rules))
-    taught.add(batch, tally, turnout, each_end)
+    taught.add(batch, Source(batch.party, tally, turnout, each_end, round_name))
+
+
+def _trim_key(batch: released.Batch) -> str:
+    """The same for the same ballots, though an import has changed their comments or their questionnaire."""
+    sums = sorted(batch.answers.sum(axis=1).tolist())
+    return hashlib.sha256(repr((batch.assignment_id, batch.floor, sums)).encode()).hexdigest()[:16]
 
 
 def _cases(term: Term, rated: set[int]) -> list[Case]:
+    assignments = Assignment.objects.filter(section__term=term)
     rows = list(
-        Assignment.objects.filter(section__term=term).values_list(
+        assignments.values_list(
             *("pk", "section", "section__code", "section__course__name", "section__course_type", "ended_at"),
             *("teacher", "teacher__code", "teacher__name", "teacher__title"),
         )
     )
     sizes, homes = teaching.class_sizes(term), teaching.home_departments(term)
     departments = dict(Department.objects.values_list("pk", "name"))
+    standing = term.decisions.filter(withdrawn_at=None)
+    decisions = list(standing.select_related("author").order_by("pk"))
+    # An assignment that has ended stays if it has ballots, ratings or decisions. Else it was a slip in the roster.
+    cited = rated | set(standing.values_list("rating__subject__assignment", flat=True))
+    kept = {
+        pk: teacher
+        for pk, teacher, ended_at in assignments.values_list("pk", "teacher", "ended_at")
+        if not ended_at or pk in cited
+    }
+    only_decided = {decision.teacher_id for decision in decisions} - set(kept.values())
     cases: dict[int, Case] = {}
     students_by_type: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for pk, section, code, course, course_type, ended_at, teacher, *names in sorted(
         rows, key=lambda row: row[2]
     ):
-        # An assignment that has ended keeps its ratings; without any it was only a slip in the roster.
-        if ended_at and pk not in rated:
+        if pk not in kept and teacher not in only_decided:
             continue
         if teacher not in cases:
             home = homes[teacher]
@@ -170,7 +195,7 @@ def _cases(term: Term, rated: set[int]) -> list[Case]:
         students_by_type[teacher][course_type] += 0 if ended_at else enrolled
     for teacher, students in students_by_type.items():
         cases[teacher].course_type = students.most_common(1)[0][0]  # A tie goes to the first section by code.
-    for decision in term.decisions.filter(withdrawn_at=None).select_related("author").order_by("pk"):
+    for decision in decisions:
         if decision.teacher_id in cases:
             cases[decision.teacher_id].decisions.append(decision)
     return [cases[teacher] for teacher in sorted(cases)]

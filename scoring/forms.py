@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from scoring import parameters
-from scoring.formulas.rules import Rules
+from scoring.formulas.rules import COURSE_TYPE, Rules, Target
 
 
 class ReasonForm(forms.Form):
@@ -14,8 +14,22 @@ class ReasonForm(forms.Form):
 class ParametersForm(forms.Form):
     """The parameters in force for the college or for one override."""
 
-    def __init__(self, data: Any, rules: Rules) -> None:
-        super().__init__(data, initial=parameters.values_of(rules))
+    def __init__(self, data: Any, rules: Rules, target: Target | None) -> None:
+        own = list(rules.overrides.get(target, ())) if target else []
+        super().__init__(data, initial={**parameters.values_of(rules.under(target)), "own": own})
+        self.target = target
+        if target:
+            self.fields["own"] = forms.MultipleChoiceField(
+                label=_("Keep these groups even where they equal the college's"),
+                help_text=_("The override ends when no group is ticked and none differs."),
+                choices=[
+                    (group, label)
+                    for group, label in parameters.GROUP_LABELS.items()
+                    if (target.kind, group) != (COURSE_TYPE, "quota")
+                ],
+                widget=forms.CheckboxSelectMultiple,
+                required=False,
+            )
         self.fields = {
             **{parameter.name: parameter.field() for parameter in parameters.PARAMETERS},
             **self.fields,
@@ -27,10 +41,11 @@ class ParametersForm(forms.Form):
             groups.setdefault(parameter.group, []).append(self[parameter.name])
         return groups
 
-    def rules(self) -> Rules:
-        return parameters.rules_from(
+    def applied_to(self, saved: Rules) -> Rules:
+        wanted = parameters.rules_from(
             {parameter.name: self.cleaned_data[parameter.name] for parameter in parameters.PARAMETERS}
         )
+        return saved.edited(self.target, wanted, self.cleaned_data.get("own", ()))
 
 
 class RulesForm(ParametersForm):

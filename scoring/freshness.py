@@ -35,7 +35,7 @@ def stamp(term: Term) -> str:
     boxes.seal_overdue()
     parts = released.summative_parts(term)
     state = (
-        rule_sets.for_term(term).version,
+        rule_sets.for_draft(term).version,
         # Counted as well, because on PostgreSQL a lower id can commit after a higher one.
         AuditEntry.objects.exclude(action__in=HARMLESS).aggregate(Count("pk"), Max("at")),
         Rating.objects.filter(subject__part__in=parts).aggregate(Count("pk"), Max("submitted_at")),
@@ -53,7 +53,7 @@ def last_known(draft: ResultSet) -> bool | None:
 
 def is_outdated(draft: ResultSet) -> bool:
     if (now := stamp(draft.term)) != draft.stamp:
-        rule_set = rule_sets.for_term(draft.term)
+        rule_set = rule_sets.for_draft(draft.term)
         fingerprint = ResultRows(calculate(draft.term, rule_set.rules)).fingerprint(rule_set.version)
         draft.stamp, draft.is_outdated = now, fingerprint != draft.fingerprint
         ResultSet.objects.filter(pk=draft.pk).update(stamp=now, is_outdated=draft.is_outdated)

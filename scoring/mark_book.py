@@ -60,6 +60,7 @@ class MarkBook:
                 sheets[section] = {
                     "section_id": section,
                     "section_code": self._sections[section][0],
+                    "override": rules.target_for(*self._sections[section][1:]) or (),
                     "rows": sorted(rows, key=itemgetter(0)),
                 }
         return [sheets[section] for section in sorted(sheets)]

@@ -60,7 +60,7 @@ class Pin(models.Model):
 
 
 class PublishedTrim(models.Model):
-    """How many ballots a term's publications trimmed from each end of each box, by "id.revision".
+    """How many ballots a term's publications trimmed from each end of each box, by a digest of its ballots.
 
     Corrections keep to it: two sums of one box, trimmed differently, would differ by its extreme ballots.
     """
@@ -181,7 +181,7 @@ class ClassResult(models.Model):
     teacher_code = models.CharField(max_length=64)
     section_code = models.CharField(max_length=100)
     course_name = models.CharField(max_length=200)
-    enrolled = models.PositiveIntegerField()
+    enrolled = models.PositiveIntegerField()  # Those invited, once for each box that `ballots` adds up.
     ballots = models.PositiveIntegerField()
     score = _figure()
     steadied = _figure()
@@ -200,4 +200,5 @@ class MarkSheet(models.Model):
     result_set = models.ForeignKey(ResultSet, models.CASCADE, related_name="mark_sheets")
     section = models.ForeignKey(Section, models.PROTECT, related_name="+", db_index=False)
     section_code = models.CharField(max_length=100)
+    override = models.JSONField()  # The kind and name of the one that applied; empty for the college's rules.
     rows = models.JSONField()

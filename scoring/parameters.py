@@ -95,12 +95,17 @@ PARAMETERS = [
 
 class Difference(NamedTuple):
     target: Target | None
-    parameter: Parameter
+    group: str
+    parameter: Parameter | None  # None where only the group's owner changes.
     old: str
     new: str
 
     def __str__(self) -> str:
-        names = (self.target and self.target.name, GROUP_LABELS[self.parameter.group], self.parameter.label)
+        names = (
+            self.target and self.target.name,
+            GROUP_LABELS[self.group],
+            self.parameter and self.parameter.label,
+        )
         return f"{' · '.join(dict.fromkeys(map(str, filter(None, names))))}: {self.old} → {self.new}"
 
 
@@ -124,7 +129,14 @@ def differences(old: Rules, new: Rules) -> Iterator[Difference]:
             if parameter.group in changed and (was := parameter.shown(before)) != (
                 now := parameter.shown(after)
             ):
-                yield Difference(target, parameter, was, now)
+                yield Difference(target, parameter.group, parameter, was, now)
+        if target is None:
+            continue
+        for group in GROUP_LABELS:
+            was_own, is_own = (group in rules.overrides.get(target, ()) for rules in (old, new))
+            if was_own != is_own and group not in changed:
+                owners = (str(_("follows the college")), str(_("its own")))
+                yield Difference(target, group, None, owners[was_own], owners[is_own])
 
 
 def rules_from(values: Mapping[str, Any]) -> Rules:

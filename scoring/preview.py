@@ -1,6 +1,6 @@
 """What a change to the rules would do to a term, before it is saved.
 
-The preview opens no box further than the term's own rules do. It can leave more boxes out, but it never brings
+The preview opens no box further than the saved rules do. It can leave more boxes out, but it never brings
 a withheld one back or trims one differently: the difference between two such totals would be a few ballots.
 """
 
@@ -23,6 +23,7 @@ from scoring.evidence import Case
 from scoring.formulas.boxes import LOW_RESPONSE, UNDER_FLOOR
 from scoring.formulas.rules import Rules
 from scoring.mark_book import MarkBook
+from scoring.models import RuleSet
 from scoring.verdicts import judge
 
 
@@ -68,9 +69,7 @@ class _Basis:
 
     cases: list[Case]
     marks: MarkBook
-    saved_places: dict[tuple[int, int], list[Place]] = field(
-        default_factory=dict
-    )  # By version and who is omitted.
+    saved_places: dict[int, list[Place]] = field(default_factory=dict)  # By who is omitted.
 
 
 def terms() -> QuerySet[Term]:
@@ -84,10 +83,11 @@ def terms() -> QuerySet[Term]:
 
 def preview(term: Term, proposed: Rules, viewer: Person) -> Preview:
     """The viewer is taken out before ranks and quotas, whose gaps would tell them their own result."""
-    saved, basis = rule_sets.current(), _basis(term, freshness.stamp(term))
+    saved = rule_sets.current()
+    basis = _basis(term, saved, freshness.stamp(term))
     cases = [case for case in basis.cases if case.teacher != viewer.pk]
     omits_viewer = len(cases) < len(basis.cases)
-    key = (saved.version, viewer.pk if omits_viewer else 0)
+    key = viewer.pk if omits_viewer else 0
     if key not in basis.saved_places:
         basis.saved_places[key] = _places(cases, basis.marks, saved.rules)
     old = new = basis.saved_places[key]
@@ -99,8 +99,8 @@ def preview(term: Term, proposed: Rules, viewer: Person) -> Preview:
 
 
 @lru_cache(maxsize=1)
-def _basis(term: Term, _stamp: str) -> _Basis:
-    cases = evidence.gather(term, rule_sets.for_term(term).rules).cases
+def _basis(term: Term, saved: RuleSet, _stamp: str) -> _Basis:
+    cases = evidence.gather(term, saved.rules).cases
     for case in cases:
         for taught in case.classes:
             taught.batches.clear()  # Only sums stay in memory, never ballots.

@@ -11,12 +11,12 @@ from accounts.models import Person
 from campus.models import Term
 from common import audit
 from common.errors import Refusal
-from evaluation import rounds
+from evaluation import rounds, swaps
 from evaluation.models import Round
-from scoring import changes, freshness, rule_sets
+from scoring import changes, freshness, rule_sets, visibility
 from scoring.calculation import Calculation, calculate
 from scoring.formulas.standings import UNDECIDED
-from scoring.models import PublishedTrim, ResultSet
+from scoring.models import PublishedTrim, ResultSet, RuleSet
 from scoring.result_rows import ResultRows
 
 
@@ -38,18 +38,19 @@ def find(term: Term, publication: int | None = None) -> ResultSet:
     raise Refusal(_("%(term)s has no publication %(number)d.") % {"term": term, "number": publication})
 
 
-def compute_draft(term: Term, actor: Person | None) -> ResultSet:
-    draft, rows, _calculation = _calculated(term, actor)
+def compute_draft(term: Term, actor: Person | None, rule_set: RuleSet | None = None) -> ResultSet:
+    """Later drafts of a published term keep to `rule_set`, until another is given."""
+    draft, rows, _calculation = _calculated(term, actor, rule_set)
     with transaction.atomic():
         take_turns(term)
         term.result_sets.filter(number=None).delete()
         draft.save()
         rows.insert(draft)
-        audit.record(actor, gettext_noop("Computed draft results"), term)
+        audit.record(actor, gettext_noop("Computed draft results"), term, f"v{draft.rule_set.version}")
     return draft
 
 
-def blockers(term: Term) -> list[str]:
+def blockers(term: Term, actor: Person | None = None) -> list[str]:
     """What stands in the way of publishing. The page lists these, and `publish` refuses on them."""
     found = [
         _("The round “%(round)s” is still open. Close it first.") % {"round": round_}
@@ -58,6 +59,14 @@ def blockers(term: Term) -> list[str]:
     draft, latest = draft_of(term), publications_of(term).first()
     if draft is None:
         found.append(_("There is no draft. Compute the scores and look them over."))
+    elif actor and visibility.hidden_quota(actor, draft):
+        # Whether or not there is a tie: to be stopped only by one would tell them their total.
+        found.append(
+            _(
+                "You teach in a department with a quota, and a tie there could tell you your own total. "
+                "Someone else in the office must check the quota and publish."
+            )
+        )
     elif not draft.teachers.exclude(total=None).exists():
         found.append(_("No teacher has a total in the draft."))
     elif latest and latest.fingerprint == draft.fingerprint:
@@ -77,7 +86,7 @@ def publish(term: Term, reviewed: str, actor: Person | None, reason: str = "") -
     publication, rows, calculation = _calculated(term, actor)
     with transaction.atomic():
         take_turns(term)
-        if found := blockers(term):
+        if found := blockers(term, actor):
             raise Refusal(*found)
         draft = draft_of(term)
         if not draft or not publication.fingerprint == draft.fingerprint == reviewed:
@@ -93,6 +102,7 @@ def publish(term: Term, reviewed: str, actor: Person | None, reason: str = "") -
         rows.insert(publication)
         rule_sets.pin(term, publication.rule_set, actor)
         PublishedTrim.objects.update_or_create(term=term, defaults={"by_box": calculation.trims})
+        swaps.mark_published(term, calculation.revisions)
         _tell_teachers(publication)
         audit.record(actor, gettext_noop("Published results"), f"{term} v{publication.number}", reason)
     return publication
@@ -111,9 +121,11 @@ def _tell_teachers(publication: ResultSet) -> None:
     notices.send(teachers, message, url, term=term, number=publication.version)
 
 
-def _calculated(term: Term, actor: Person | None) -> tuple[ResultSet, ResultRows, Calculation]:
+def _calculated(
+    term: Term, actor: Person | None, chosen: RuleSet | None = None
+) -> tuple[ResultSet, ResultRows, Calculation]:
     stamp = freshness.stamp(term)  # Taken first, so that a change during the calculation shows.
-    rule_set = rule_sets.for_term(term)
+    rule_set = chosen or rule_sets.for_draft(term)
     calculation = calculate(term, rule_set.rules)
     result_set = ResultSet(
         term=term, rule_set=rule_set, author=actor, stamp=stamp, quality=calculation.quality

@@ -19,7 +19,7 @@ def dump(rules: Rules) -> str:
 
 
 def load(data: bytes) -> Rules:
-    """A value that an override leaves out is the college's."""
+    """A value that an override leaves out is the college's. Every group that it names is its own."""
     document = _parsed(data)
     tables = {kind: document.pop(kind, {}) for kind in TARGET_KINDS}
     college = _flattened(document)
@@ -30,7 +30,8 @@ def load(data: bytes) -> Rules:
             raise Refusal(_("Write each override as a table, such as %(example)s.") % {"example": example})
         for name, groups in overrides.items():
             try:
-                rules = rules.edited(Target(kind, name), parameters.rules_from(college | _flattened(groups)))
+                wanted = parameters.rules_from(college | _flattened(groups))
+                rules = rules.edited(Target(kind, name), wanted, own=groups)
             except Refusal as refusal:
                 faults += [f'[{kind}."{name}"] {reason}' for reason in refusal.reasons]
     if faults:

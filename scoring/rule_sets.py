@@ -12,7 +12,7 @@ from common import audit
 from common.errors import Refusal
 from scoring import parameters, rule_files
 from scoring.formulas.rules import COURSE_TYPE, DEPARTMENT, Rules, Target
-from scoring.models import RuleSet
+from scoring.models import MarkSheet, RuleSet
 
 
 def current() -> RuleSet:
@@ -25,8 +25,24 @@ def for_term(term: Term) -> RuleSet:
     return RuleSet.objects.filter(pins__term=term).first() or current()
 
 
+def for_draft(term: Term) -> RuleSet:
+    """A correction keeps the rules that the office chose for its draft. Only publishing it pins them."""
+    drafted = RuleSet.objects.filter(result_sets__term=term, result_sets__number=None)
+    return (drafted.first() if term.pins.exists() else None) or for_term(term)
+
+
 def for_section(section: Section) -> Rules:
-    """The rules for a section's marks: its department's override, else its course type's, else the college's."""
+    """The rules for a section's marks: those that they were last published under.
+
+    Until then its department's override applies, else its course type's, else the college's rules.
+    """
+    sheets = MarkSheet.objects.filter(
+        section=section, result_set__term=section.term_id, result_set__number__isnull=False
+    )
+    published = sheets.order_by("result_set__number").values_list("result_set__parameters", "override").last()
+    if published:
+        stored, override = published
+        return Rules.from_dict(stored).under(Target(*override) if override else None)
     rules = for_term(section.term).rules
     return rules.resolved(section.department.name, section.course_type) if rules.overrides else rules
 

@@ -43,7 +43,7 @@ def context(result: TeacherResult, classes: list[ClassResult]) -> dict[str, Any]
             "weight": steps["weights"].get(party),
             "stated_weight": rules.weights.get(party),
             "sources": [
-                (c.section_code, one) for c in classes for one in c.evidence if one["party"] == party
+                (_label(c, one), one) for c in classes for one in c.evidence if one["party"] == party
             ],
             **steps["parties"].get(party, {}),
         }
@@ -61,7 +61,7 @@ def context(result: TeacherResult, classes: list[ClassResult]) -> dict[str, Any]
         "parties": parties,
         "weighted": [party for party in parties if party["weight"]],
         "handed_to": steps["handed_to"] and Party(steps["handed_to"]).label,
-        "left_out": [(c.section_code, why) for c in classes for why in why_left_out(c)],
+        "left_out": [(_label(c, box), LEFT_OUT[box["why"]] % box) for c in classes for box in c.left_out],
         "band_steps": list(_band_steps(result, rules)),
         "decisions": [_of_decision(decision) for decision in steps["decisions"]],
     }
@@ -73,6 +73,12 @@ def why_left_out(class_result: ClassResult) -> list[str]:
 
 def target_of(result: TeacherResult) -> Target | None:
     return Target(*result.working["override"]) if result.working["override"] else None
+
+
+def _label(class_result: ClassResult, source: dict[str, Any]) -> str:
+    """The section, and the round too where the class rated in several."""
+    boxes = sum(one["is_box"] for one in class_result.evidence) + len(class_result.left_out)
+    return " · ".join(filter(None, (class_result.section_code, boxes > 1 and source.get("round"))))
 
 
 def _band_steps(result: TeacherResult, rules: Rules) -> Iterator[str]:

@@ -15,6 +15,7 @@ urlpatterns = [
     path("results/check-draft/", publishing.check_draft, name="check-draft"),
     path("results/publish/", publishing.publish, name="publish"),
     path("results/use-current-rules/", publishing.use_current_rules, name="use-current-rules"),
+    path("results/use-published-rules/", publishing.use_published_rules, name="use-published-rules"),
     path("results/decisions/", decisions.list_decisions, name="decisions"),
     path("results/decisions/<int:teacher_id>/", decisions.decide, name="decide"),
 ]

@@ -5,7 +5,7 @@ from django.db.models import Q, QuerySet
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Section, Term
-from scoring.changes import Change
+from scoring.changes import Change, predecessor
 from scoring.models import ClassResult, ResultSet, TeacherResult
 
 
@@ -38,6 +38,8 @@ def sees_own(person: Person, result_set: ResultSet) -> bool:
 def teachers(person: Person, result_set: ResultSet) -> QuerySet[TeacherResult]:
     scope = scope_of(person, Can.SEE_DRAFTS if result_set.is_draft else Can.SEE_RESULTS)
     others = scope.q("department") & ~Q(teacher=person)
+    if department := hidden_quota(person, result_set):
+        others &= ~Q(department=department) | Q(quota_outcome="")
     return result_set.teachers.filter(others | Q(teacher=person) if sees_own(person, result_set) else others)
 
 
@@ -54,10 +56,30 @@ def sees_ranks(person: Person, result_set: ResultSet) -> bool:
     return sees_own(person, result_set) or not result_set.teachers.filter(teacher=person).exists()
 
 
+def hidden_quota(person: Person, result_set: ResultSet) -> int | None:
+    """The id of `person`'s department, if it has a quota and they may not see their own result yet.
+
+    Which colleagues are within the quota, outside it or tied would tell them their own total. So all who compete
+    for it are hidden, and who those are does not depend on that total.
+    """
+    own = result_set.teachers.filter(teacher=person).values_list("department", "department_name").first()
+    if own and result_set.rules.resolved(own[1]).quota.share < 100 and not sees_own(person, result_set):
+        return own[0]
+    return None
+
+
 def changes_in(person: Person, result_set: ResultSet, changes: list[Change]) -> list[Change]:
     """Those of `changes` that concern teachers whose results `person` may see."""
     scope = scope_of(person, Can.SEE_DRAFTS if result_set.is_draft else Can.SEE_RESULTS)
     own = sees_own(person, result_set)
-    return [
-        c for c in changes if (own if c.who["teacher"] == person.pk else scope.covers(c.who["department"]))
-    ]
+    hidden = [hidden_quota(person, one) if one else None for one in (predecessor(result_set), result_set)]
+
+    def is_visible(change: Change) -> bool:
+        if change.who["teacher"] == person.pk:
+            return own
+        return scope.covers(change.who["department"]) and not any(
+            row.get("quota_outcome") and row["department"] == department
+            for row, department in zip(change, hidden, strict=True)
+        )
+
+    return list(filter(is_visible, changes))

@@ -42,6 +42,7 @@ def of_teacher(verdict: Verdict, places: int | None) -> dict[str, Any]:
         "weights": {party: plain(weight) for party, weight in score.weights.items()},
         "handed_to": score.handed_to,
         "marks": verdict.marks._asdict(),
+        "ended": [taught.section_code for taught in verdict.case.classes if taught.has_ended],
         **{step: _shown(getattr(score, step), places) for step in steps},
         "band": score.band,
         "is_capped": standing.is_capped,
@@ -56,6 +57,7 @@ def of_source(source: Source, batch: Batch, places: int | None) -> dict[str, Any
         "count": source.tally.count,
         "sum": _shown(source.tally.total, places),
         "trimmed": source.trimmed,
+        "round": source.round_name,
     }
 
 
@@ -77,6 +79,7 @@ def of_left_out(box: LeftOut, rules: Rules) -> dict[str, Any]:
     turnout = box.turnout
     return {
         "why": box.why,
+        "round": box.round_name,
         "ballots": turnout.ballots,
         "invited": turnout.invited,
         "floor": turnout.floor(rules.boxes),

@@ -54,6 +54,11 @@ def results_for(person: Person, terms: list[ResultSet]) -> list[YearResult]:
     if sees_own:
         for row, placed in zip(rows, both_ranks([(row.department, row.total) for row in rows]), strict=True):
             row.rank, row.department_rank = placed
+    for publication in terms:
+        visible = set(visibility.teachers(person, publication).values_list("teacher", flat=True))
+        for row in rows:
+            if row.teacher not in visible:  # They were in another department then, for instance.
+                row.term_totals.pop(publication.term.code, None)
     scope = scope_of(person, Can.SEE_RESULTS)
     return [row for row in rows if (sees_own if row.teacher == person.pk else scope.covers(row.department))]
 

@@ -140,6 +140,7 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
         "result_set": result_set,
         "filter": search,
         "own_is_hidden": bool(hidden),
+        "quota_is_hidden": visibility.hidden_quota(person, result_set),
         "is_outdated": result_set.is_draft and freshness.last_known(result_set),
         "corrects": result_set.number != 1 and any(version.number for version in versions),
         **_summary(results),

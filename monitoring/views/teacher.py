@@ -73,7 +73,8 @@ def _standing(viewer: Person, result: TeacherResult) -> dict[str, Any]:
         "sees_ranks": visibility.sees_ranks(viewer, result_set),
         "may_decide": viewer.pk != result.teacher_id
         and scope_of(viewer, Can.SEE_DRAFTS).covers(result.department_id),
-        "earlier": before and before.teachers.filter(teacher=result.teacher_id).defer("working").first(),
+        "earlier": before
+        and visibility.teachers(viewer, before).filter(teacher=result.teacher_id).defer("working").first(),
         **result_set.teachers.exclude(rank=None).aggregate(
             ranked=Count("pk"),
             ranked_here=Count("pk", filter=here),

@@ -1,5 +1,6 @@
 """The formulas' parameters, their defaults, and the overrides for departments and course types."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -93,12 +94,18 @@ class Rules:
     def resolved(self, department: str, course_type: str = "") -> "Rules":
         return self.under(self.target_for(department, course_type))
 
-    def edited(self, target: Target | None, wanted: "Rules") -> "Rules":
-        """These rules, with `wanted` in force for `target`. An override that differs in nothing goes."""
+    def edited(self, target: Target | None, wanted: "Rules", own: Collection[str] = ()) -> "Rules":
+        """These rules, with `wanted` in force for `target`.
+
+        Its override holds the groups that differ from the college's and those named in `own`, or ends if there
+        are none. An equal group still matters: it outranks a course type's, and stays when the college's changes.
+        """
         if target is None:
             return replace(wanted, overrides=self.overrides)
         groups = {
-            name: getattr(wanted, name) for name in GROUPS if getattr(wanted, name) != getattr(self, name)
+            name: getattr(wanted, name)
+            for name in GROUPS
+            if name in own or getattr(wanted, name) != getattr(self, name)
         }
         overrides = {**self.overrides, target: groups}
         return replace(self, overrides={key: overrides[key] for key in sorted(overrides) if overrides[key]})

@@ -43,7 +43,7 @@ class DecisionTable(Table):
 @allow(Can.SEE_DRAFTS)
 @term_page
 def list_decisions(request: SignedInRequest, term: Term) -> HttpResponse:
-    made = term.decisions.filter(teacher__in=decisions.teachers_for(request.user, term))
+    made = decisions.visible_to(request.user, term)
     table = DecisionTable(made.select_related("teacher", "author", "term").order_by("-pk"))
     context = term_picker(term)
     if draft := results.draft_of(term):
@@ -53,6 +53,7 @@ def list_decisions(request: SignedInRequest, term: Term) -> HttpResponse:
             .order_by("department_name", "teacher_code")
         )
         context |= {
+            "quota_is_hidden": visibility.hidden_quota(request.user, draft),
             "tied": rows.filter(quota_outcome=UNDECIDED)[:WAITING_SHOWN],
             "without_band": rows.filter(band="")[:WAITING_SHOWN],
         }
@@ -65,8 +66,10 @@ def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespons
     if teacher_id not in decisions.teachers_for(request.user, term):
         raise Http404
     teacher = get_object_or_404(Person, pk=teacher_id)
-    result = decisions.draft_result(term, teacher)
-    offered = _offered(request, term, teacher, result)
+    draft = results.draft_of(term)
+    result = visibility.teachers(request.user, draft).filter(teacher=teacher).first() if draft else None
+    made = decisions.visible_to(request.user, term).filter(teacher=teacher)
+    offered = _offered(request, term, teacher, result, list(made.filter(withdrawn_at=None)))
     form, act = offered.get(request.POST.get("action", ""), (None, None))
     if form and act and form.is_valid():
         with refusals_on(form):
@@ -77,8 +80,8 @@ def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespons
             return redirect(term_url("decide", term, teacher_id))
     elif request.method == "POST" and not form:
         messages.error(request, _("That decision is no longer open. Nothing was changed."))
-    made = term.decisions.filter(teacher=teacher).select_related("author", "withdrawn_by").order_by("-pk")
-    rules = rule_sets.for_term(term).rules.under(teacher_working.target_of(result) if result else None)
+    made = made.select_related("author", "withdrawn_by").order_by("-pk")
+    rules = rule_sets.for_draft(term).rules.under(teacher_working.target_of(result) if result else None)
     context = {
         "term": term,
         "teacher": teacher,
@@ -91,11 +94,14 @@ def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespons
 
 
 def _offered(
-    request: SignedInRequest, term: Term, teacher: Person, result: TeacherResult | None
+    request: SignedInRequest,
+    term: Term,
+    teacher: Person,
+    result: TeacherResult | None,
+    standing: list[Decision],
 ) -> dict[str, tuple[forms.Form, Callable[..., Any]]]:
     """By name: each form that applies to this teacher, and the rule that takes its fields."""
     boxes, ratings = decisions.voidable_boxes(term, teacher), decisions.voidable_ratings(term, teacher)
-    standing = list(decisions.standing(term, teacher))
     has_committee = any(decision.kind == Decision.Kind.COMMITTEE for decision in standing)
     possible: dict[str, tuple[Any, Callable[..., forms.Form], Callable[..., Any]]] = {
         "tie": (

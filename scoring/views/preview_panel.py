@@ -25,15 +25,15 @@ BAND_LABELS = dict(Band.choices)
 def context(
     request: SignedInRequest, form: ParametersForm, saved: Rules, target: Target | None
 ) -> dict[str, Any]:
-    wanted = None
+    proposed = None
     if form.is_valid():
         with refusals_on(form):
-            wanted = form.rules()
-    if wanted is None:
+            proposed = form.applied_to(saved)
+    if proposed is None:
         return {"form": form, "is_faulty": True}
-    proposed, terms = saved.edited(target, wanted), list(preview.terms())
+    terms = list(preview.terms())
     shown = {
-        "words": rule_words.by_group(wanted),
+        "words": rule_words.by_group(proposed.under(target)),
         "differences": list(parameters.differences(saved, proposed)),
     }
     if not terms:

@@ -9,15 +9,20 @@ from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.pages import term_page, term_url
 from common.forms import posted, refusals_on
-from scoring import changes, checklist, freshness, results, rule_sets
+from scoring import changes, checklist, freshness, results, rule_sets, visibility
 from scoring.forms import PublishForm
+from scoring.models import RuleSet
 
 
 @allow(Can.SEE_DRAFTS)
 @require_POST
 @term_page
 def compute(request: SignedInRequest, term: Term) -> HttpResponse:
-    results.compute_draft(term, request.user)
+    return _compute(request, term)
+
+
+def _compute(request: SignedInRequest, term: Term, rule_set: RuleSet | None = None) -> HttpResponse:
+    results.compute_draft(term, request.user, rule_set)
     messages.success(request, _("The draft is computed. Teachers cannot see it until it is published."))
     return redirect(term_url("dashboard", term))
 
@@ -35,9 +40,14 @@ def check_draft(request: SignedInRequest, term: Term) -> HttpResponse:
 @require_POST
 @term_page
 def use_current_rules(request: SignedInRequest, term: Term) -> HttpResponse:
-    if term.pins.exists():
-        rule_sets.pin(term, rule_sets.current(), request.user)
-    return compute(request)  # type: ignore[return-value]
+    return _compute(request, term, rule_sets.current())
+
+
+@allow(Can.PUBLISH)
+@require_POST
+@term_page
+def use_published_rules(request: SignedInRequest, term: Term) -> HttpResponse:
+    return _compute(request, term, rule_sets.for_term(term))
 
 
 @allow(Can.PUBLISH)
@@ -61,15 +71,17 @@ def publish(request: SignedInRequest, term: Term) -> HttpResponse:
         "form": form,
         "draft": draft,
         "publications": publications,
-        "blockers": results.blockers(term),
+        "blockers": results.blockers(term, request.user),
         "term_rules": rule_sets.for_term(term),
+        "draft_rules": rule_sets.for_draft(term),
         "current_rules": rule_sets.current(),
     }
     if draft:
+        changed = changes.between(publications[0], draft) if publications else []
         context |= {
             "is_outdated": freshness.last_known(draft),
-            "checklist": checklist.of_draft(term, draft),
-            "with_total": draft.teachers.exclude(total=None).count(),
-            "changed": len(changes.between(publications[0], draft)) if publications else None,
+            "checklist": checklist.of_draft(term, draft, request.user),
+            "with_total": visibility.teachers(request.user, draft).exclude(total=None).count(),
+            "changed": len(visibility.changes_in(request.user, draft, changed)),
         }
     return render(request, "scoring/publish.html", context)

@@ -31,11 +31,11 @@ def edit_rules(request: SignedInRequest) -> HttpResponse:
     target = _target(request, targets)
     if "preview" in request.POST or "page" in request.POST or "export" in request.POST:
         return _preview(request, saved, target, targets)
-    form = RulesForm(posted(request), _starting_point(request, saved.rules, target))
+    form = RulesForm(posted(request), _starting_point(request, saved.rules), target)
     form.initial["based_on"] = saved.version
     if form.is_valid():
         with refusals_on(form):
-            data, rules = form.cleaned_data, saved.rules.edited(target, form.rules())
+            data, rules = form.cleaned_data, form.applied_to(saved.rules)
             _say_saved(
                 request, *rule_sets.save(rules, request.user, data["reason"], based_on=data["based_on"])
             )
@@ -51,7 +51,9 @@ def preview_rules(request: SignedInRequest) -> HttpResponse:
     target = (
         _target(request, [*saved.rules.overrides, *rule_sets.targets()]) if request.GET.get("for") else None
     )
-    context = preview_panel.context(request, ParametersForm(request.POST, saved.rules), saved.rules, target)
+    context = preview_panel.context(
+        request, ParametersForm(request.POST, saved.rules, target), saved.rules, target
+    )
     return render(request, "scoring/preview_update.html", context)
 
 
@@ -93,7 +95,7 @@ def _preview(
     request: SignedInRequest, saved: RuleSet, target: Target | None, targets: list[Target]
 ) -> HttpResponse:
     """The whole page again, for a browser without scripts, or the list of moves as a workbook."""
-    form = RulesForm(request.POST, saved.rules)
+    form = RulesForm(request.POST, saved.rules, target)
     form.fields["reason"].required = False
     context = preview_panel.context(request, form, saved.rules, target)
     if "export" in request.POST and "moves" in context:
@@ -123,19 +125,21 @@ def _editor(
         "others": [(_url(one), parameters.target_label(one)) for one in targets if one not in overrides],
         "unmatched": [parameters.target_label(one) for one in unmatched],
         "terms": preview.terms(),
-        "words": {} if form.is_bound else rule_words.by_group(_starting_point(request, saved.rules, target)),
+        "words": {}
+        if form.is_bound
+        else rule_words.by_group(_starting_point(request, saved.rules).under(target)),
         "labels": parameters.GROUP_LABELS,
         **panel,
     }
     return render(request, "scoring/rules.html", context)
 
 
-def _starting_point(request: SignedInRequest, rules: Rules, target: Target | None) -> Rules:
+def _starting_point(request: SignedInRequest, rules: Rules) -> Rules:
     """`?from=college` starts from the college's values, which ends an override, and `?from=3` from version 3."""
     source = request.GET.get("from", "")
     if source.isdecimal() and len(source) < 10:
         rules = get_object_or_404(RuleSet, version=int(source)).rules
-    return rules.under(None if source == "college" else target)
+    return rules.under(None) if source == "college" else rules
 
 
 def _target(request: SignedInRequest, known: list[Target]) -> Target | None:

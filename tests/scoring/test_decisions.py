@@ -1,6 +1,8 @@
 import pytest
 
 from common.errors import Refusal
+from evaluation import imported
+from evaluation.answers import Filled
 from evaluation.models import Box, Rating
 from scoring import decisions
 from scoring.models import Decision
@@ -62,9 +64,8 @@ def test_a_replaced_observation_cannot_be_restored_beside_its_replacement():
     rate(assignment, "expert", 2)
     rating = Rating.objects.get()
     decision = decisions.void_rating(TermFactory(), assignment.teacher, rating, actor, "Mistyped")
-    Rating.objects.create(
-        subject=rating.subject, questionnaire=rating.questionnaire, rater=rating.rater, answers=b"\4\4\4"
-    )
+    retyped = {(assignment.pk, "expert"): [(rating.rater_id, Filled(bytes([4, 4, 4])))]}
+    imported.load(TermFactory(), rating.questionnaire, retyped, replace=True)
     with pytest.raises(Refusal, match="would count both"):
         decisions.withdraw(decision, actor, "On second thoughts")
     assert Decision.objects.get().withdrawn_at is None

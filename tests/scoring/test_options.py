@@ -51,7 +51,7 @@ def test_a_trimmed_box_keeps_no_sum_that_includes_its_extremes():
 def test_a_correction_keeps_a_published_box_trimmed_as_it_was():
     assignment = rated(1, *[4] * 8, 5)
     publish()
-    rule_sets.pin(TermFactory(), set_rules(boxes__trim=10), None)
+    results.compute_draft(TermFactory(), None, set_rules(boxes__trim=10))
     later = rated(1, *[4] * 8, 5)
     assert (drafted(assignment).total, drafted(later).total) == (76, 80)
 

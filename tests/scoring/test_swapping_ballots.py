@@ -1,0 +1,104 @@
+import pytest
+
+from common.errors import Refusal
+from evaluation import imported, swaps
+from evaluation.answers import Filled
+from evaluation.models import Box, Rating
+from scoring import decisions, results
+from tests.factories import TermFactory, publish, questionnaire, staff
+from tests.scoring.terms import drafted, rate, rated, set_rules
+
+pytestmark = pytest.mark.django_db
+SIX = (5, 4, 5, 3, 4, 3)
+
+
+def swap(assignment, *levels, form=None, comment="", replace=True):
+    ballots = [(None, Filled(bytes([level] * 3), comment)) for level in levels]
+    forms = {(assignment.pk, "student"): ballots}
+    return imported.load(TermFactory(), form or questionnaire(), forms, replace=replace)
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [(*SIX, 1), (*SIX, 1, 1, 1, 1), SIX[1:], (1, *SIX[1:]), (1, 1, 1, 1, *SIX[4:])],
+    ids=["one late", "four late", "one fewer", "one corrected", "four corrected"],
+)
+def test_a_few_ballots_may_change_until_the_box_is_published(levels):
+    assignment = rated(*levels, students=12)
+    drafted(assignment)
+    swap(assignment, *SIX)
+    publish()
+    for form in (questionnaire(), questionnaire("Other")):
+        with pytest.raises(Refusal, match="fewer than 5 forms"):
+            swap(assignment, *levels, form=form)
+    assert drafted(assignment).student == 80
+
+
+def test_a_replacement_must_be_far_from_every_published_version():
+    assignment = rated(*SIX, students=12)
+    publish()
+    swap(assignment, *SIX, *[2] * 5)
+    assert str(publish("Five late forms").teachers.get().student) == "61.82"
+    swap(assignment, *[1] * 12)
+    for near in ((*SIX, 1), (*SIX, *[2] * 6)):
+        with pytest.raises(Refusal, match="give those forms away"):
+            swap(assignment, *near)
+    swap(assignment, *SIX)
+    assert drafted(assignment).student == 80
+
+
+def test_moving_a_published_box_to_another_questionnaire_does_not_free_it():
+    assignment, other = rated(*SIX, students=7), questionnaire("Other")
+    publish()
+    swap(assignment, *SIX, form=other)
+    with pytest.raises(Refusal, match="give those forms away"):
+        swap(assignment, *SIX, 1, form=other)
+
+
+def test_a_box_that_was_withheld_takes_its_late_form():
+    rated(*SIX)
+    short = rated(4, 4, 4, 4, students=5)
+    publish()
+    swap(short, *[4] * 5)
+    assert drafted(short).student == 80
+
+
+def test_corrected_comments_do_not_let_published_ballots_be_trimmed_anew():
+    assignment = rated(1, *[4] * 8, 5)
+    publish()
+    swap(assignment, 1, *[4] * 8, 5, comment="Typed in later")
+    assert results.compute_draft(TermFactory(), None, set_rules(boxes__trim=10)).teachers.get().total == 76
+
+
+def test_ballots_swapped_while_they_are_being_published_stop_the_publication():
+    assignment = rated(*SIX, students=7)
+    calculated = dict(Box.objects.values_list("pk", "revision"))
+    swap(assignment, *SIX, 1)
+    with pytest.raises(Refusal, match="just been replaced"):
+        swaps.mark_published(TermFactory(), calculated)
+
+
+@pytest.mark.parametrize(("levels", "name", "score"), [(SIX, "Other", 80), ([2] * 6, None, 40)])
+def test_a_void_box_is_neither_moved_nor_refilled_until_the_decision_is_withdrawn(levels, name, score):
+    assignment, office = rated(*SIX), staff("office")
+    form = questionnaire(name) if name else questionnaire()
+    decision = decisions.void_box(TermFactory(), assignment.teacher, Box.objects.get(), office, "Coached")
+    assert swap(assignment, *SIX).ballots.unchanged == 6
+    for replace in (False, True):
+        with pytest.raises(Refusal, match="Withdraw that decision first"):
+            swap(assignment, *levels, form=form, replace=replace)
+    assert drafted(assignment).student is None
+    decisions.withdraw(decision, office, "They were not")
+    swap(assignment, *levels, form=form)
+    assert drafted(assignment).student == score
+
+
+def test_a_void_observation_does_not_come_back_under_another_questionnaire():
+    assignment = rated(*SIX)
+    rate(assignment, "expert", 2)
+    rating = Rating.objects.get()
+    decisions.void_rating(TermFactory(), assignment.teacher, rating, staff("office"), "The wrong room")
+    forms = {(assignment.pk, "expert"): [(rating.rater_id, Filled(bytes([2, 2, 2])))]}
+    with pytest.raises(Refusal, match="some are void"):
+        imported.load(TermFactory(), questionnaire("Other"), forms, replace=True)
+    assert drafted(assignment).expert is None
