@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, Model, OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
-from campus.models import Assignment, Mark
+from campus.models import Assignment, Mark, Section
 from common.errors import Refusal
 from common.queries import compiled_once
 from evaluation import boxes, invitations, questionnaires
 from evaluation.answers import Filled
-from evaluation.models import Box, Questionnaire, Receipt, Round, Skip
+from evaluation.models import Box, Part, Questionnaire, Receipt, Round, Skip
 
 
 class Task(NamedTuple):
@@ -129,11 +129,17 @@ def _tasks(student_id: int) -> QuerySet[Box, Any]:
             Exists(Receipt.objects.filter(box=OuterRef("pk"), rater=student_id)),
             Exists(Skip.objects.filter(box=OuterRef("pk"), student=student_id)),
             Exists(others),
-            *("subject__section", "subject__section__code", "subject__section__course__name"),
-            "subject__assignment__teacher__name",
-            *("subject__part__round__name", "subject__part__round__kind", "subject__part__round__floor"),
+            "subject__section",
+            *(_lookup(Section, "subject__section", field) for field in ("code", "course__name")),
+            _lookup(Person, "subject__assignment__teacher", "name"),
+            *(_lookup(Part, "subject__part", f"round__{field}") for field in ("name", "kind", "floor")),
         )
     )
+
+
+def _lookup(model: type[Model], key: str, field: str) -> Subquery:
+    """In place of a join: past eight of them, PostgreSQL stops looking for the order that starts at the student."""
+    return Subquery(model._default_manager.filter(pk=OuterRef(key)).values(field))
 
 
 @compiled_once

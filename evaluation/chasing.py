@@ -12,9 +12,8 @@ from django.utils.translation import gettext_noop
 from accounts import notices
 from accounts.access import Scope
 from accounts.models import Notice, Person
-from campus.models import Assignment
 from common import audit
-from evaluation import boxes, invitations
+from evaluation import boxes, invitations, progress
 from evaluation.models import Receipt, Skip
 from evaluation.progress import Completion
 
@@ -22,19 +21,18 @@ REMINDER = gettext_noop("Please rate your teachers before the round closes. Your
 REMINDER_GAP = timedelta(hours=20)
 
 
-def not_yet_responded(viewer: Person, scope: Scope) -> QuerySet[Any]:
-    """Students with ballots still to cast, each with the number in `missing`."""
-    names = {"code": F("student__code"), "name": F("student__name"), "class_name": F("student__class_name")}
-    return _missing(viewer, scope).values("student", **names).annotate(missing=Count("pk"))
+def not_yet_responded(viewer: Person, scope: Scope, people: QuerySet[Person]) -> list[dict[str, Any]]:
+    """Those of `people` with ballots still to cast, each with the number in `missing`."""
+    missing = _counts(viewer, scope)[1]
+    rows = people.values("pk", "code", "name", "class_name")
+    return [{**row, "missing": missing[row["pk"]]} for row in rows if row["pk"] in missing]
 
 
 def by_class(viewer: Person, scope: Scope) -> list[Completion]:
     """The class furthest behind first."""
-    due, missing = (
-        Counter(dict(rows.values_list("student__class_name").annotate(Count("pk"))))
-        for rows in (_asked(viewer, scope), _missing(viewer, scope))
-    )
-    classes = (Completion(name, count - missing[name], count) for name, count in due.items())
+    due, missing = _counts(viewer, scope)
+    people = Person.objects.values_list("pk", "class_name")
+    classes = progress.merged((name, due[one] - missing[one], due[one]) for one, name in people if one in due)
     return sorted(classes, key=lambda one: (one.percent, one.of))
 
 
@@ -42,26 +40,34 @@ def by_class(viewer: Person, scope: Scope) -> list[Completion]:
 def remind(viewer: Person, scope: Scope) -> int:
     """Says how many were reminded. Nobody is reminded more than once a day."""
     recent = Notice.objects.filter(message=REMINDER, created_at__gt=timezone.now() - REMINDER_GAP)
-    students = set(_missing(viewer, scope).values_list("student", flat=True)) - set(
-        recent.values_list("person", flat=True)
-    )
+    students = set(_counts(viewer, scope)[1]) - set(recent.values_list("person", flat=True))
     Notice.objects.filter(message=REMINDER, created_at__lte=timezone.now() - REMINDER_GAP).delete()
     if students:
         audit.record(viewer, gettext_noop("Sent reminders"), len(students))
     return notices.send(students, REMINDER)
 
 
-def _asked(viewer: Person, scope: Scope) -> QuerySet[Any]:
-    """A row for each student and online box, with the box's id in `box`."""
+def _counts(viewer: Person, scope: Scope) -> tuple[Counter[int], Counter[int]]:
+    """By student: the ballots asked for, and those still missing.
+
+    Subtracting counts is several times as fast as looking for each enrolment's receipt.
+    """
     online = boxes.taking_ballots().filter(
         scope.q("subject__section__department"), is_paper=False, subject__assignment__ended_at=None
     )
-    online = online.exclude(subject__section__in=Assignment.objects.filter(teacher=viewer).values("section"))
-    return invitations.enrolments().annotate(box=F("section__subjects")).filter(box__in=online.values("pk"))
-
-
-def _missing(viewer: Person, scope: Scope) -> QuerySet[Any]:
-    return _asked(viewer, scope).filter(
-        ~Exists(Receipt.objects.filter(box=OuterRef("box"), rater=OuterRef("student"))),
-        ~Exists(Skip.objects.filter(box=OuterRef("box"), student=OuterRef("student"))),
+    ids = list(
+        online.exclude(subject__section__in=viewer.assignments.values("section")).values_list("pk", flat=True)
     )
+    due = _per("student", invitations.enrolments().filter(section__subjects__in=ids))
+    done = _per("rater", Receipt.objects.filter(box__in=ids)) + _per(
+        "student", Skip.objects.filter(box__in=ids)
+    )
+    # Someone who rated and then left that section has a receipt for which nothing is due.
+    lapsed = invitations.lapsed().filter(section__subjects__in=ids).annotate(box=F("section__subjects"))
+    answered = Exists(Receipt.objects.filter(box=OuterRef("box"), rater=OuterRef("student")))
+    skipped = Exists(Skip.objects.filter(box=OuterRef("box"), student=OuterRef("student")))
+    return due, due - (done - Counter(lapsed.filter(answered | skipped).values_list("student", flat=True)))
+
+
+def _per(field: str, rows: QuerySet[Any]) -> Counter[int]:
+    return Counter(dict(rows.values_list(field).annotate(count=Count("*"))))

@@ -21,9 +21,10 @@ def to_moderate(round_: Round, moderator: Person, scope: Scope) -> QuerySet[Comm
     if round_.kind == Round.Kind.FORMATIVE and not round_.moderation_days:
         return Comment.objects.none()
     boxes = released.released_boxes(round_.parts.all()).filter(scope.q("subject__section__department"))
+    others = boxes.exclude(subject__section__in=moderator.assignments.values("section"))
+    # As a subquery, PostgreSQL tries it again for every comment.
     return Comment.objects.filter(
-        box__in=boxes.exclude(subject__section__in=moderator.assignments.values("section")),
-        revision=F("box__revision"),
+        box__in=list(others.values_list("pk", flat=True)), revision=F("box__revision")
     )
 
 

@@ -51,8 +51,8 @@ def by_part(round_: Round, scope: Scope) -> Iterator[Completion]:
 
 def by_department(parts: Iterable[Completion]) -> list[Completion]:
     """Students' ballots in all these parts, the department furthest behind first."""
-    merged = _merged((one.of, one.done, one.due) for part in parts for one in part.departments)
-    return sorted(merged, key=lambda one: (one.percent, one.of))
+    departments = merged((one.of, one.done, one.due) for part in parts for one in part.departments)
+    return sorted(departments, key=lambda one: (one.percent, one.of))
 
 
 def of_rounds(listed: Iterable[Round], scope: Scope) -> list[tuple[Round, list[Completion]]]:
@@ -69,13 +69,13 @@ def _ballots_by_department(subjects: QuerySet[Subject]) -> list[Completion]:
     skips = dict(Skip.objects.filter(box__subject__in=subjects).values_list("box").annotate(Count("pk")))
     rows = subjects.values_list("pk", "section", "section__department__name", "box__count")
     # Someone who rated and then left was still asked.
-    return _merged(
+    return merged(
         (department, ballots, max(ballots, sizes.get(section, 0) - skips.get(subject, 0)))
         for subject, section, department, ballots in rows
     )
 
 
-def _merged(rows: Iterable[tuple[str, int, int]]) -> list[Completion]:
+def merged(rows: Iterable[tuple[str, int, int]]) -> list[Completion]:
     totals: dict[str, tuple[int, int]] = {}
     for name, done, due in rows:
         so_far = totals.get(name, (0, 0))

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
+from accounts.models import Person
 from common.tables import NUMERIC, NumberColumn, SearchFilter, Table, table_page
 from evaluation import chasing
 
@@ -34,9 +35,8 @@ class ClassTable(Table):
 
 @allow(Can.SEE_PROGRESS)
 def chase(request: SignedInRequest) -> HttpResponse:
-    students = chasing.not_yet_responded(request.user, request.scope).order_by("class_name", "code")
-    search = ChaseFilter(request.GET, students)
-    table = ChaseTable(list(search.qs))  # Counting the rows apart would cost as much as fetching them.
+    search = ChaseFilter(request.GET, Person.objects.order_by("class_name", "code"))
+    table = ChaseTable(chasing.not_yet_responded(request.user, request.scope, search.qs))
     return table_page(
         request, "evaluation/chase.html", table, {"filter": search}, export_as=_("Yet to respond")
     )

@@ -55,7 +55,7 @@ class CommentTable(Table):
 def moderate(request: SignedInRequest, round_id: int) -> HttpResponse:
     round_ = get_object_or_404(rounds.within(request.scope), pk=round_id)
     rows = comments.to_moderate(round_, request.user, request.scope)
-    search = CommentFilter(request.GET, rows.order_by("pk"))
+    search = CommentFilter(request.GET, rows.order_by("box", "pk"))
     if action := request.POST.get("action"):
         with refusals_flashed(request):
             chosen = (

@@ -88,3 +88,12 @@ def test_a_skip_stands_once_the_students_mark_is_open_to_them(client_of):
     client_of(student).post(box_of(absent), {"skip": ""})
     cast(student, taught)
     assert "the skip stands" in client_of(student).post(box_of(absent), {"q1": 1, "q2": 1}).text
+
+
+def test_a_ballot_for_a_section_since_left_does_not_hide_one_still_due(client_of):
+    left, current = teach(1), teach(0)
+    [student] = students_of(left)
+    current.section.enrolments.create(student=student)
+    open_round(), cast(student, left)
+    left.section.enrolments.update(is_excused=True)
+    assert f"{student.name},1" in client_of(staff("assistant")).get("/chase/?export=csv").text
