@@ -1,4 +1,4 @@
-"""python -m benchmarks [--size S] [--only pages jobs rush]
+"""python -m benchmarks [--size S] [--only SUITE ...]
 
 Builds the demo college in a scratch folder, or in the empty database at DATABASE_URL, and times it.
 """
@@ -16,13 +16,14 @@ import django
 
 from benchmarks.report import PASSWORD
 
-SUITES = ("pages", "rush", "jobs", "scoring", "model_speed", "files")
+SUITES = ("pages", "rush", "jobs", "scoring", "files")
+WITH_SCIKIT_LEARN = "model_speed"  # Needs `scripts/install --group benchmarks`.
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--size", default="college", choices=["small", "college", "university"])
-    parser.add_argument("--only", nargs="+", choices=SUITES, default=SUITES)
+    parser.add_argument("--only", nargs="+", choices=[*SUITES, WITH_SCIKIT_LEARN], default=SUITES)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="pingjiao-benchmark-") as folder:
         os.environ.update(

@@ -2,10 +2,12 @@
 
 import time
 import timeit
+import warnings
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
 from benchmarks import model_tables
@@ -25,6 +27,7 @@ TOLERANCE = 1.02
 
 
 def run() -> None:
+    warnings.simplefilter("ignore", ConvergenceWarning)  # Its runs are cut short on purpose.
     print()
     for name, rows, width in (
         ("5,820 × 11", model_tables.ratings("one must pass", 5820, 11), 12),
