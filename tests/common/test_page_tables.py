@@ -2,7 +2,8 @@ import pytest
 
 from accounts.models import Person
 from common.sheets.reading import read_sheets
-from tests.factories import class_rates, give_marks, open_round, publish, staff, teach
+from evaluation import rounds
+from tests.factories import class_rates, give_marks, open_round, publish, questionnaire, staff, teach
 
 pytestmark = pytest.mark.django_db
 
@@ -26,3 +27,15 @@ def test_a_download_holds_only_what_the_page_would_show(client_of):
     assignment.section.term.sections.update(marks_state="locked")
     for table, figure in (("indicators-1", "80.0"), ("classes", "95.00"), ("parties", "475")):
         assert figure in teacher.get(f"/my/results/?download={table}.csv").text
+
+
+def test_each_questionnaire_on_the_reliability_page_downloads_its_own_table(client_of):
+    for name, students in (("One", 5), ("Other", 7)):
+        assignment = teach(students)
+        round_ = open_round(questionnaire(name))
+        class_rates(assignment)
+        rounds.close_round(round_, None)
+    publish()
+    office = client_of(staff("office"))
+    tables = [office.get(f"/results/quality/?download=reliability-{n}.csv").text for n in (1, 2)]
+    assert sorted(table.splitlines()[1].split(",")[1] for table in tables) == ["5", "7"]
