@@ -71,7 +71,7 @@ def declare_unmarked(sections: QuerySet[Section], actor: Person) -> int:
 
 @transaction.atomic
 def unlock(section: Section, actor: Person, reason: str) -> None:
-    if section.assignments.filter(teacher=actor).exists():
+    if section.is_taught_by(actor):
         raise Refusal(_("You teach this section, so someone else must unlock its marks."))
     Section.objects.filter(pk=section.pk).update(marks_state=Section.Marks.OPEN)
     audit.record(actor, gettext_noop("Unlocked marks"), f"{section.term} {section}", reason)

@@ -48,6 +48,10 @@ class Section(models.Model):
     def __str__(self) -> str:
         return self.code
 
+    def is_taught_by(self, person: Person) -> bool:
+        """Now or earlier in the term: either way it is their own case."""
+        return self.assignments.filter(teacher=person).exists()
+
 
 class Assignment(models.Model):
     """One teacher in one section. Its teacher never changes: end it and add another."""

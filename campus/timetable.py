@@ -84,7 +84,7 @@ def change_enrolments(section: Section, enrolments: QuerySet[Enrolment], change:
 
 
 def _refuse_own(section: Section, actor: Person) -> None:
-    if section.assignments.filter(teacher=actor).exists():
+    if section.is_taught_by(actor):
         raise Refusal(_("You teach this section, so someone else must change who is in it."))
 
 

@@ -16,7 +16,7 @@ from django.utils.translation import gettext_noop
 
 from common import audit
 from common.sheets.writing import download
-from common.templatetags import NOTHING, figure
+from common.templatetags import NOTHING, figure, tag
 
 ROWS_PER_PAGE = 25
 NUMERIC = {"cell": {"class": "num"}}
@@ -44,6 +44,16 @@ class ScoreColumn(NumberColumn):
         return figure(value)
 
     def value(self, value: Any) -> Any:
+        return value
+
+
+class TagColumn(tables.Column):
+    """A field with choices: a coloured tag on the page, and its plain label in a download."""
+
+    def render(self, record: Any, value: str) -> str:
+        return tag(getattr(record, str(self.accessor)), value)
+
+    def value(self, value: str) -> str:
         return value
 
 

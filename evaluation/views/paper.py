@@ -21,9 +21,8 @@ from evaluation import boxes, observations, paper, progress, rating_form
 from evaluation.forms.paper import TypedForm
 from evaluation.models import Party, Questionnaire, Subject
 from evaluation.observations import Report
+from evaluation.views.observing import RELATED
 from evaluation.views.rounds import ProgressFilter
-
-RELATED = ("assignment__teacher", "section__course", "part__round", "part__questionnaire")
 
 
 def _typing_page(record: Subject) -> str:

@@ -13,8 +13,7 @@ from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.pages import term_page, term_picker
 from common.forms import posted, refusals_on
-from common.tables import SearchFilter, Table, table_page
-from common.templatetags import tag
+from common.tables import SearchFilter, Table, TagColumn, table_page
 from evaluation import applications, boxes, observations, progress, visits
 from evaluation.forms.visits import ApplicationForm, DecisionForm
 from evaluation.models import Application
@@ -36,16 +35,10 @@ class ApplicationTable(Table):
     teacher = tables.Column(
         _("Teacher"), accessor="assignment__teacher__name", linkify=("application", [tables.A("pk")])
     )
-    state = tables.Column(_("State"))
+    state = TagColumn(_("State"), accessor="state")
     course = tables.Column(_("Course"), accessor="assignment__section__course__name")
     section = tables.Column(_("Section"), accessor="assignment__section__code")
     submitted_at = tables.DateTimeColumn(verbose_name=_("Time"), format="Y-m-d H:i")
-
-    def render_state(self, record: Application, value: str) -> str:
-        return tag(record.state, value)
-
-    def value_state(self, value: str) -> str:
-        return value
 
 
 @allow(Can.TEACH)

@@ -20,8 +20,7 @@ from campus.pages import term_page, term_picker, term_url
 from common import audit, charts
 from common.rounding import round_half_up
 from common.sheets.writing import download
-from common.tables import NumberColumn, ScoreColumn, SearchFilter, Table, table_page
-from common.templatetags import tag
+from common.tables import NumberColumn, ScoreColumn, SearchFilter, Table, TagColumn, table_page
 from evaluation import progress, rounds
 from evaluation.models import Party
 from imports import headings
@@ -62,7 +61,7 @@ class ResultTable(Table):
     leader = ScoreColumn(pgettext_lazy("party", "Leaders"))
     adjustment = ScoreColumn(_("Adjustment"))
     total = ScoreColumn(_("Total"))
-    band = tables.Column(_("Band"), order_by="total")
+    band = TagColumn(_("Band"), accessor="band", order_by="total")
     predicted = ScoreColumn(_("Predicted"))
     # Only in downloads.
     best_rank = NumberColumn(_("Best plausible rank"), visible=False)
@@ -85,12 +84,6 @@ class ResultTable(Table):
         )
 
     def value_rank(self, value: int) -> int:
-        return value
-
-    def render_band(self, record: TeacherResult, value: str) -> str:
-        return tag(record.band, value)
-
-    def value_band(self, value: str) -> str:
         return value
 
     def value_predicted(self, value: Any) -> Any:

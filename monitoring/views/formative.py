@@ -16,8 +16,8 @@ from common.tables import NumberColumn, ScoreColumn, Table, table_page
 from evaluation import observations, released
 from evaluation.models import Part, Party, Rating, Round, Subject
 from monitoring import feedback
-from scoring import visibility, working
-from scoring.formulas.ballots import BallotScorer, pooled
+from scoring import evidence, visibility, working
+from scoring.formulas.ballots import pooled
 
 LATEST_WORDS = 50
 
@@ -86,11 +86,7 @@ def part_results(request: SignedInRequest, part_id: int) -> HttpResponse:
         *released.box_batches(only, subject__in=subjects),
         *released.rating_batches(only, subject__in=subjects),
     ]
-    indicators = part.questionnaire.indicators
-    scorer, tallies = (
-        BallotScorer([q.weight for q in indicators if q.weight], [q.top for q in indicators]),
-        defaultdict(list),
-    )
+    scorer, tallies = evidence.scorer(part.questionnaire_id), defaultdict(list)
     for batch in batches:
         tallies[batch.subject_id].append(scorer.tally(batch.answers))
     named = subjects.values_list("pk", "section__code", "section__course__name", "assignment__teacher__name")

@@ -16,8 +16,7 @@ from campus.models import Enrolment, Mark, Section, Term
 from campus.pages import term_page, term_picker, term_url
 from common.forms import posted, refusals_on
 from common.queries import count_of
-from common.tables import NumberColumn, SearchFilter, Table, table_page
-from common.templatetags import tag
+from common.tables import NumberColumn, SearchFilter, Table, TagColumn, table_page
 from scoring import rule_sets
 from scoring.forms import ReasonForm
 from scoring.student_working import explain
@@ -36,13 +35,7 @@ class SectionTable(Table):
     department = tables.Column(_("Department"), accessor="department__name")
     enrolled = NumberColumn(_("Enrolled"))
     marked = NumberColumn(_("With marks"))
-    marks_state = tables.Column(_("State"))
-
-    def render_marks_state(self, record: Section, value: str) -> str:
-        return tag(record.marks_state, value)
-
-    def value_marks_state(self, value: str) -> str:
-        return value
+    marks_state = TagColumn(_("State"), accessor="marks_state")
 
 
 @allow(Can.OPEN_MARK_SHEETS)
