@@ -16,15 +16,14 @@ from tests import factories
 from tests.factories import class_rates, give_marks, observe, open_round, publish, staff, students_of, teach
 
 ROLES = ("student", "teacher", "expert", "leader", "assistant", "office", "admin")
-PUBLIC = {"login", "logout", "activate", "first-admin", "set-language", "healthz", "schema", "api-docs"}
 # Each app's tests/<app>/routes.toml lists its routes under the roles that may open them.
 TABLE = {
     name: set(ROLES if roles == "everyone" else roles.split())
-    for path in Path(__file__).parents[1].glob("*/routes.toml")
+    for path in Path(__file__).parents[1].glob("*/routes*.toml")
     for roles, names in tomllib.loads(path.read_text()).items()
     for name in names
 }
-
+PUBLIC = {name for name, roles in TABLE.items() if roles == {"public"}}
 
 SAMPLES = defaultdict(lambda: 1, UUIDConverter=UUID(int=1))
 
@@ -45,7 +44,7 @@ def addresses():
 
 
 def test_every_route_is_in_the_table():
-    assert {name for name, _arguments in routes()} == TABLE.keys() | PUBLIC
+    assert {name for name, _arguments in routes()} == TABLE.keys()
 
 
 def test_a_stranger_gets_nothing_but_the_public_pages(client, db):
