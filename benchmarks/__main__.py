@@ -1,53 +1,49 @@
-"""python -m benchmarks [--size S] [--only SUITE ...]
+"""python -m benchmarks [--size S] [--seed N] [--only SUITE ...]
 
-Builds the demo college in a scratch folder, or in the empty database at DATABASE_URL, and times it.
+Builds the demo college in a scratch folder, or in the empty database at DATABASE_URL, and times every route,
+command and job on it. It fails if it missed one.
 """
 
 import argparse
-import hashlib
 import os
-import subprocess
+import secrets
 import sys
 import tempfile
-import time
 from importlib import import_module
 
 import django
+from django.utils import translation
 
-from benchmarks.report import PASSWORD
+from benchmarks import report
+from benchmarks.measuring import apart
 
-SUITES = ("pages", "rush", "jobs", "scoring", "files")
+# In this order, since the last ones leave more data behind.
+SUITES = ("pages", "previews", "rush", "jobs", "commands")
 WITH_SCIKIT_LEARN = "model_speed"  # Needs `scripts/install --group benchmarks`.
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--size", default="college", choices=["small", "college", "university"])
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="default: a fresh one")
     parser.add_argument("--only", nargs="+", choices=[*SUITES, WITH_SCIKIT_LEARN], default=SUITES)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="pingjiao-benchmark-") as folder:
         os.environ.update(
             PINGJIAO_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="pingjiao.settings", OPENBLAS_NUM_THREADS="1"
         )
-        print(f"This machine: PBKDF2 {_pbkdf2_seconds():.2f} s, dictionary loop {_loop_seconds():.2f} s")
-        demo = ["demo", "--no-serve", "--size", options.size, "--password", PASSWORD]
-        subprocess.run([sys.executable, "manage.py", *demo], check=True, stdout=subprocess.DEVNULL)
         django.setup()
-        for suite in options.only:
-            import_module(f"benchmarks.{suite}").run()
-
-
-def _pbkdf2_seconds() -> float:
-    started = time.process_time()
-    hashlib.pbkdf2_hmac("sha256", b"x", b"y", 1_200_000)
-    return time.process_time() - started
-
-
-def _loop_seconds() -> float:
-    started, table = time.process_time(), {}
-    for number in range(2_000_000):
-        table[number % 1000] = str(number)
-    return time.process_time() - started
+        translation.activate("en")
+        print(f"Size {options.size}, seed {options.seed}")
+        speed = report.machine_speed()
+        figures = apart(import_module("benchmarks.college").build, options.size, options.seed)
+        expected = set()
+        for suite in (import_module(f"benchmarks.{name}") for name in options.only):
+            figures += apart(suite.run, options.size)
+            expected |= apart(suite.subjects) if hasattr(suite, "subjects") else set()
+    report.show(figures, speed)
+    if missed := expected - {figure.covers for figure in figures}:
+        sys.exit(f"Not timed: {', '.join(sorted(missed))}")
 
 
 main()

@@ -1,54 +1,68 @@
-"""Each command's work in this process, as wall time. Starting the command is timed apart."""
-
-import io
-import resource
-import subprocess
-import sys
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""The scheduler's tasks, and a roster's import as the worker does it."""
 
 from django.conf import settings
-from django.core.management import call_command
 
-from benchmarks.report import line
+from accounts.models import Person
+from benchmarks import files, goals
+from benchmarks.measuring import apart, measured, peak_mb
+from benchmarks.report import Figure, Unit
 from campus.models import Term
-from common.sheets.writing import xlsx
+from common import jobs
+from common.models import Job
+from imports import pending
+from imports.upload import File
 from monitoring import exports
+from pingjiao.celery import app
+from pingjiao.demo.college import ACCOUNTS
 
 
-def run() -> None:
+def subjects() -> set[str]:
+    """The jobs that no suite starts by itself are started by the forms that the pages' suite sends."""
+    app.loader.import_default_modules()
+    return {*settings.CELERY_BEAT_SCHEDULE, *jobs._handlers}
+
+
+def run(size: str) -> list[Figure]:
+    app.loader.import_default_modules()
+    figures = [
+        apart(_sweep, name, when) for name in settings.CELERY_BEAT_SCHEDULE for when in ("first", "again")
+    ]
     *_older, term, _current = Term.objects.all()
-    with _timed("start a command"):
-        subprocess.run(
-            [sys.executable, "manage.py", "export", "terms"], check=True, stdout=subprocess.DEVNULL
-        )
-    with _timed("score", 1):
-        _command("score", "--term", term)
-    for kind in ("teacher-scores", "section-scores", "student-scores"):
-        with _timed(f"export {kind} to xlsx", 1.5):
-            _command("export", kind, "--term", term, "--output", settings.DATA_DIR / "scores.xlsx")
-    with _timed("model train on a term"):
-        _command("model", "train", "--term", term, "--name", "Benchmark")
-
-    # The same roster with other ids, so that every person in it is new.
-    headers, rows = exports.roster(term)
-    ids = {headers.index("teacher_id"), headers.index("student_id")}
-    roster = settings.DATA_DIR / "roster.xlsx"
-    roster.write_bytes(
-        xlsx(headers, ([f"N{c}" if n in ids else c for n, c in enumerate(row)] for row in rows))
+    roster = files.with_new_ids(exports.roster(term), "J")
+    office = Person.objects.get(code=ACCOUNTS["office"])
+    upload = pending.begin(
+        office, "roster", [File(roster.name, roster.read_bytes())], {"term": "2002-2003-1"}
     )
-    with _timed("import a roster from xlsx, people included", 9):
-        _command("import", "roster", roster, "--term", "2001-2002-1")
-    line("this process's peak memory", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, "MiB")
+    figures += _queued("check a roster", None)
+    upload.refresh_from_db()
+    pending.confirm(upload, upload.options, remove_missing=False)
+    return figures + _queued("import a roster", goals.of_job(size, goals.ROSTER_SECONDS))
 
 
-def _command(*arguments: object) -> None:
-    call_command(*map(str, arguments), stdout=io.StringIO(), stderr=io.StringIO())
+def _sweep(name: str, when: str) -> Figure:
+    with measured() as cost:
+        app.tasks[name]()
+    return Figure(
+        f"sweep {name}, {when}", cost.seconds, Unit.SECONDS, None, cost.queries, peak_mb(), covers=name
+    )
 
 
-@contextmanager
-def _timed(work: str, target: float | None = None) -> Iterator[None]:
-    started = time.perf_counter()
-    yield
-    line(work, time.perf_counter() - started, "s", target)
+def _queued(work: str, goal: float | None) -> list[Figure]:
+    waiting = Job.objects.filter(kind=pending.JOB_KIND, state=Job.State.QUEUED)
+    return [apart(timed, job, work, goal) for job in waiting]
+
+
+def timed(job: Job, work: str, goal: float | None = None) -> Figure:
+    with measured() as cost:
+        jobs.run(job.pk)
+    job.refresh_from_db()
+    return Figure(
+        f"job {job.kind}: {work}",
+        cost.seconds,
+        Unit.SECONDS,
+        goal,
+        cost.queries,
+        peak_mb(),
+        job.error,
+        job.kind,
+    )

@@ -4,7 +4,6 @@ import time
 import timeit
 import warnings
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -12,10 +11,10 @@ from sklearn.neural_network import MLPRegressor
 
 from benchmarks import model_tables
 from benchmarks.model_tables import Rows
-from benchmarks.report import line
+from benchmarks.report import Figure, Unit
 from nnmodel.engine.activations import Activation, Function
 from nnmodel.engine.adam import Adam
-from nnmodel.engine.fitting import fit, rmse
+from nnmodel.engine.fitting import rmse
 from nnmodel.engine.network import Layer, Network, Objective
 
 BATCH_SIZE = 200
@@ -26,9 +25,9 @@ SEEDS = 3
 TOLERANCE = 1.02
 
 
-def run() -> None:
+def run(size: str) -> list[Figure]:
     warnings.simplefilter("ignore", ConvergenceWarning)  # Its runs are cut short on purpose.
-    print()
+    figures = []
     for name, rows, width in (
         ("5,820 × 11", model_tables.ratings("one must pass", 5820, 11), 12),
         ("67,188 × 64", model_tables.grades(67_188, 64), 32),
@@ -37,10 +36,13 @@ def run() -> None:
         known, unseen = scaled.split(len(rows.target) * 4 // 5)
         for rate, note in ((0.001, "its default rate"), (RATE, "our rate")):
             leads = [_training_lead(known, unseen, width, rate, seed) for seed in range(SEEDS)]
-            line(f"train {name}, against scikit-learn at {note}", float(np.median(leads)), "× as fast", 5)
-        line(f"predict {name}, against scikit-learn", _prediction_lead(scaled, width), "× as fast", 2)
-    samples = model_tables.ratings("one must pass", 5000, 11).samples
-    line("train and validate the default preset on 5,000 rows", _seconds(partial(fit, samples), 1), "s", 10)
+            figures.append(
+                Figure(f"train {name}, against scikit-learn at {note}", float(np.median(leads)), Unit.LEAD, 5)
+            )
+        figures.append(
+            Figure(f"predict {name}, against scikit-learn", _prediction_lead(scaled, width), Unit.LEAD, 2)
+        )
+    return figures
 
 
 def _training_lead(known: Rows, unseen: Rows, width: int, rate: float, seed: int) -> float:

@@ -1,100 +1,168 @@
-"""Each page in this process, one at a time: the median wall time, which includes the database's share."""
+"""Every route, in this process and one request at a time.
+
+Each role starts at its home page and follows every link and form that leads somewhere new. A form is sent in a
+transaction that is then undone, after the job that it queued and the pages that it led to have had their turn.
+"""
 
 import gzip
 import re
 import statistics
-import time
-from collections.abc import Callable
+import tracemalloc
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from copy import copy
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
-from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
+from django.urls import URLResolver, get_resolver
 
-from accounts.models import Person, RoleName
-from benchmarks.report import PASSWORD, line
+from benchmarks import goals, unlinked
+from benchmarks.browsing import Request, offered
+from benchmarks.jobs import timed
+from benchmarks.measuring import measured, undone
+from benchmarks.report import PASSWORD, Figure, Unit, say
 from campus.models import Term
-from evaluation import ballots
-from evaluation.models import Round
+from common import jobs
+from common.models import Job
+from pingjiao.celery import app
 from pingjiao.demo.college import ACCOUNTS
 
-REPEATS = 15
+REPEATS = 5
+ENOUGH_SECONDS = 1  # A request is repeated only until it has taken this long in all.
 
 
-def run() -> None:
-    *_older, term, current = Term.objects.all()
-    student, teacher = (
-        Person.objects.get(code=ACCOUNTS[role]) for role in (RoleName.STUDENT, RoleName.TEACHER)
-    )
-    ballot = f"/rate/{ballots.open_tasks(student)[0].box_id}/"
-    section = term.sections.earliest("pk")
-    targets: dict[RoleName, dict[str, float]] = {
-        RoleName.STUDENT: {"/": 8, ballot: 100, f"/my/marks/?term={term}": 100},
-        RoleName.TEACHER: {"/": 100, "/my/results/": 30, "/my/feedback/": 100, "/observe/": 100},
-        RoleName.EXPERT: dict.fromkeys(["/", "/observe/"], 100),
-        RoleName.LEADER: dict.fromkeys(["/", f"/results/?term={term}"], 100),
-        RoleName.ASSISTANT: dict.fromkeys(["/", "/chase/"], 100),
-        RoleName.OFFICE: {
-            f"/rounds/{term.rounds.get().pk}/comments/": 100,
-            f"/marks/{current.sections.earliest('pk').pk}/enter/": 100,
-            f"/api/v1/rounds/{current.rounds.get().pk}/progress/": 100,
-            f"/results/teachers/{teacher.pk}/?term={term}": 30,
-            **dict.fromkeys(
-                ["/", "/rounds/", f"/rounds/{Round.objects.latest('pk').pk}/", "/chase/", "/results/"], 100
-            ),
-            **dict.fromkeys(
-                [
-                    f"/marks/{section.pk}/",
-                    "/timetable/",
-                    "/paper/",
-                    "/chase/classes/",
-                    "/visits/",
-                    "/visits/quotas/?party=peer",
-                    "/visits/unseen/",
-                    "/rounds/new/",
-                    "/models/",
-                    "/rules/",
-                    "/codes/",
-                    "/imports/",
-                ],
-                100,
-            ),
-            **{
-                f"/{page}/?term={term}": 100
-                for page in ("results", "marks", "predictions", "results/publish")
-            },
-            **{
-                f"/api/v1/{kind}/?term={term}": 100
-                for kind in ("teacher-scores", "section-scores", "predictions")
-            },
-        },
-        RoleName.ADMIN: dict.fromkeys(["/", "/people/", "/audit/"], 100),
-    }
-    credentials = {"username": student.code, "password": PASSWORD}
-    _time("sign in", lambda: Client().post("/accounts/login/", credentials), 40, status=302)
-    for role, pages in targets.items():
-        client = Client(headers={"Accept-Encoding": "gzip"})
-        client.post("/accounts/login/", {**credentials, "username": ACCOUNTS[role]})
-        for path, target in pages.items():
-            _time(f"{role.value} {path}", lambda: client.get(path), target)  # noqa: B023
-        if role == RoleName.STUDENT:
-            line("ballot page with its assets", _transferred(client, ballot) / 1000, "kB", 100)
+def subjects() -> set[str]:
+    return set(_routes(get_resolver()))
 
 
-def _time(work: str, request: Callable[[], Any], target: float, status: int = 200) -> None:
-    if (answer := request()).status_code != status:
-        raise RuntimeError(f"{work} answered {answer.status_code}")
-    seconds = []
-    for _ in range(REPEATS):
-        started = time.perf_counter()
-        request()
-        seconds.append(time.perf_counter() - started)
-    with CaptureQueriesContext(connection) as queries:
-        request()
-    line(work, 1000 * statistics.median(seconds), "ms", target, f"{len(queries)} queries")
+def run(size: str) -> list[Figure]:
+    app.loader.import_default_modules()
+    jobs.HEARTBEAT_SECONDS = 3600  # Its thread would wait for the transaction that the job runs in.
+    *_older, published, _current = Term.objects.all()
+    figures = []
+    for role in ("", *(role.value for role in ACCOUNTS)):
+        say(f"Browsing as {role or 'a stranger'} ...")
+        visit = Visit(size, role, published)
+        visit.explore([Request("/" if role else "/accounts/login/"), *unlinked.requests(role)])
+        figures += visit.slowest.values()
+    return [*figures, _ballot_page_size()]
 
 
-def _transferred(client: Client, path: str) -> int:
-    page = client.get(path).content
+class Visit:
+    """One role's way through the product, with the slowest figure for each kind of request."""
+
+    def __init__(self, size: str, role: str, published: Term) -> None:
+        self.size, self.role, self.published = size, role, published
+        self.client = signed_in(role)
+        self.tried: set[tuple[Any, ...]] = set()
+        self.slowest: dict[tuple[Any, ...], Figure] = {}
+
+    def explore(self, requests: Iterable[Request]) -> None:
+        waiting = deque(requests)
+        while waiting:
+            request = waiting.popleft()
+            if not request.route or (kind := _kind(request)) in self.tried:
+                continue
+            self.tried.add(kind)
+            if request.method == "GET":
+                waiting.extend(self._open(request))
+            else:
+                self._submit(request)
+
+    def _open(self, request: Request) -> Iterator[Request]:
+        answer = self._time(request)
+        yield from _onward(answer, request)
+        if answer.status_code == 200 and "?" not in request.url:
+            yield Request(f"{request.url}?term={self.published}")
+
+    def _submit(self, request: Request) -> None:
+        self._time(request)
+        with undone():
+            answer = self._send(request)
+            for job in Job.objects.filter(state=Job.State.QUEUED):
+                self._keep((job.kind,), timed(job, f"from {request.route}"))
+            if request.route != "logout":
+                self.explore(_onward(answer, request))
+
+    def _time(self, request: Request) -> Any:
+        costs, unchanged = [], nullcontext if request.method == "GET" else undone
+        while len(costs) <= REPEATS and sum(cost.seconds for cost in costs[1:]) < ENOUGH_SECONDS:
+            with unchanged(), measured() as cost:
+                answer = self._send(request)
+            costs.append(cost)
+        if answer.status_code >= 400:
+            return answer
+        with unchanged():
+            tracemalloc.start()
+            self._send(request)
+            peak = tracemalloc.get_traced_memory()[1] / 1e6
+            tracemalloc.stop()
+        is_download = "Content-Disposition" in answer
+        first, *later = costs
+        figure = Figure(
+            f"{self.role or 'anyone'}: {request.method} {request.url}",
+            1000 * statistics.median(cost.seconds for cost in later),
+            Unit.MS,
+            goals.of_request(self.size, self.role, request.method, request.route, is_download),
+            later[-1].queries,
+            peak,
+            f"first time {1000 * first.seconds:.0f} ms",
+            request.route,
+        )
+        self._keep((request.route, request.method, is_download), figure)
+        return answer
+
+    def _send(self, request: Request) -> Any:
+        cookies = copy(self.client.cookies)
+        self.client.cookies = copy(cookies)  # Signing out must not end the visit.
+        as_json = {"content_type": "application/json"} if request.route.startswith("api:") else {}
+        body = {"data": request.body, **as_json} if request.method != "GET" else {}
+        answer = getattr(self.client, request.method.lower())(request.url, **body)
+        answer.bytes = answer.getvalue()
+        self.client.cookies = cookies
+        return answer
+
+    def _keep(self, key: tuple[Any, ...], figure: Figure) -> None:
+        self.slowest[key] = max(figure, self.slowest.get(key, figure), key=lambda one: one.measured)
+
+
+def _kind(request: Request) -> tuple[Any, ...]:
+    query = parse_qs(urlsplit(request.url).query)
+    return request.route, request.method, *query.get("term", []), *sorted(query.keys() - {"sort", "page"})
+
+
+def _onward(answer: Any, request: Request) -> Iterator[Request]:
+    if "Location" in answer:
+        yield Request(answer["Location"])
+    elif answer.status_code == 200 and answer["Content-Type"].startswith("text/html") and answer.bytes:
+        is_packed = answer.get("Content-Encoding") == "gzip"
+        yield from offered(
+            (gzip.decompress(answer.bytes) if is_packed else answer.bytes).decode(), request.url
+        )
+
+
+def signed_in(role: str) -> Client:
+    client = Client(headers={"Accept-Encoding": "gzip"})
+    if role:
+        client.post("/accounts/login/", {"username": ACCOUNTS[role], "password": PASSWORD})
+    return client
+
+
+def _ballot_page_size() -> Figure:
+    student = signed_in("student")
+    page = student.get(
+        re.findall(r"/rate/\d+/", gzip.decompress(student.get("/").content).decode())[0]
+    ).content
     assets = set(re.findall(r'"(/static/[^"]+)"', gzip.decompress(page).decode()))
-    return len(page) + sum(len(client.get(asset).getvalue()) for asset in assets)
+    transferred = len(page) + sum(len(student.get(asset).getvalue()) for asset in assets)
+    return Figure("the ballot page with its assets", transferred / 1000, Unit.KB, goals.BALLOT_PAGE_KB)
+
+
+def _routes(resolver: URLResolver, prefix: str = "") -> Iterator[str]:
+    for pattern in resolver.url_patterns:
+        if isinstance(pattern, URLResolver):
+            yield from _routes(pattern, f"{pattern.namespace}:" if pattern.namespace else prefix)
+        else:
+            yield f"{prefix}{pattern.name}"

@@ -1,111 +1,149 @@
-"""Students rating at once against `pingjiao serve` on loopback: each fetches a form, submits it and goes on."""
+"""Students rating at once, against `pingjiao serve` on loopback."""
 
 import asyncio
 import re
+import statistics
 import subprocess
 import sys
 import time
-import zlib
-from collections.abc import Iterator
-from random import Random
-from urllib.parse import urlencode
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from pathlib import Path
 
 from django.db.models import Sum
 
 from accounts.models import Person
-from benchmarks.report import PASSWORD, line
+from benchmarks import files, goals
+from benchmarks.http_client import Client
+from benchmarks.report import Figure, Unit, say
+from campus.models import Term
 from evaluation import rounds
 from evaluation.models import Box, Receipt
+from monitoring import exports
+from pingjiao.demo.college import ACCOUNTS
 
-CLIENTS = 16
-STUDENTS = 320
+STEADY_CLIENTS, STEADY_STUDENTS = 16, 320
+DEADLINE_CLIENTS, DEADLINE_STUDENTS = 200, 600
+OFFICE_PAGES = ("/", "/rounds/", "/chase/", "/results/?term={term}", "/predictions/?term={term}")
+Step = Callable[[Client], Awaitable[int]]
 
 
-class Student:
-    """Just enough HTTP, so that the load generator leaves the cores to the server."""
+def run(size: str) -> list[Figure]:
+    *_older, term, _current = Term.objects.all()
+    roster = files.with_new_ids(exports.roster(term), "G")
+    with _serving() as (port, server_id):
+        figures = [
+            _steady(port),
+            *_deadline(port, term, "a model trains", "model", "train", "--term", term.code, "--name", "Rush"),
+            *_deadline(
+                port, term, "a roster is imported", "import", "roster", str(roster), "--term", "2003-2004-1"
+            ),
+        ]
+        return [
+            *figures,
+            Figure("the largest web worker", _web_worker_mb(server_id), Unit.MB, goals.WEB_WORKER_MB),
+        ]
 
-    def __init__(self, code: str, port: int) -> None:
-        self.code, self.port = code, port
-        self.cookies: dict[str, str] = {}
-        self.next_ballot = ""
 
-    async def connect(self) -> None:
-        self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port)
+def _steady(port: int) -> Figure:
+    say("Rating ...")
+    students = _yet_to_begin(port, STEADY_STUDENTS)
+    asyncio.run(_together(students, Client.sign_in, STEADY_CLIENTS))
+    work = f"ballots, form then submit, {STEADY_CLIENTS} clients"
+    return _ballot_rate(work, _together(students, Client.rate, STEADY_CLIENTS), goals.BALLOTS_A_SECOND)
 
-    async def request(self, path: str, fields: dict[str, str] | None = None) -> str:
-        """The page that a GET returns, or the address to which a POST redirects."""
-        body = urlencode({**fields, "csrfmiddlewaretoken": self.cookies["csrftoken"]}) if fields else ""
-        cookies = "; ".join(map("=".join, self.cookies.items()))
-        self.writer.write(
-            f"{'POST' if fields else 'GET'} {path} HTTP/1.1\r\nHost: localhost\r\nCookie: {cookies}\r\n"
-            "Accept-Encoding: gzip\r\nContent-Type: application/x-www-form-urlencoded\r\n"
-            f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
-        )
-        head = (await self.reader.readuntil(b"\r\n\r\n")).decode()
-        content = await self.reader.readexactly(int(re.findall(r"Content-Length: (\d+)", head)[0]))
-        if not head.startswith("HTTP/1.1 302" if fields else "HTTP/1.1 200"):
-            raise RuntimeError(f"{path}: {head.splitlines()[0]}")
-        self.cookies.update(re.findall(r"Set-Cookie: +(\w+)=([^;]*)", head))
-        return re.findall(r"Location: (\S+)", head)[0] if fields else zlib.decompress(content, 31).decode()
 
-    async def sign_in(self) -> int:
-        await self.request("/accounts/login/")
-        await self.request("/accounts/login/", {"username": self.code, "password": PASSWORD})
-        self.next_ballot = re.findall(r"/rate/\d+/", await self.request("/"))[0]
-        return 1
+def _deadline(port: int, term: Term, meanwhile: str, *command: str) -> list[Figure]:
+    """Each student signs in and casts all their ballots, while the office browses and the command runs."""
+    say(f"The deadline rush while {meanwhile} ...")
+    students, office = _yet_to_begin(port, DEADLINE_STUDENTS), Client(ACCOUNTS["office"], port)
+    if not students:
+        return []
 
-    async def rate(self) -> int:
-        random, cast = Random(self.code), 0
-        while self.next_ballot != "/":
-            form = await self.request(self.next_ballot)
-            answers = {key: random.choice("345") for key in re.findall(r'name="(\w+)" value="1"', form)}
-            self.next_ballot = await self.request(
-                self.next_ballot, {**answers, "comment": "讲得很清楚，希望多一些练习。"}
-            )
-            cast += 1
+    async def browse() -> None:
+        async with office:
+            await office.sign_in()
+        for page in cycle(OFFICE_PAGES):
+            async with office:
+                await office.request(page.format(term=term))
+            await asyncio.sleep(0.5)
+
+    async def rush() -> int:
+        browsing = asyncio.create_task(browse())
+        cast = await _together(students, Client.sign_in_and_rate, DEADLINE_CLIENTS)
+        if not browsing.cancel():
+            browsing.result()
         return cast
 
-
-def run() -> None:
-    has_begun = Receipt.objects.filter(box__subject__part__round__in=rounds.open_rounds()).values("rater")
-    fresh = Person.objects.filter(kind=Person.Kind.STUDENT).exclude(pk__in=has_begun).order_by("code")
-    command = [sys.executable, "manage.py", "serve", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            port = next(
-                int(match[1])
-                for text in server.stderr or ()
-                if (match := re.search(r"127.0.0.1:(\d+)/", text))
+    with subprocess.Popen([sys.executable, "manage.py", *command], stderr=subprocess.DEVNULL) as background:
+        rate = _ballot_rate(f"deadline rush of {DEADLINE_CLIENTS} clients while {meanwhile}: ballots", rush())
+    if background.returncode:
+        raise RuntimeError(f"{command} failed")
+    waits = {"a student": [wait for one in students for wait in one.waits], "the office": office.waits}
+    return [
+        rate,
+        *(
+            Figure(
+                f"deadline rush while {meanwhile}: median wait of {whom}",
+                1000 * statistics.median(seconds),
+                Unit.MS,
+                note=f"longest {1000 * max(seconds):.0f} ms",
             )
-            students = [Student(code, port) for code in fresh.values_list("code", flat=True)[:STUDENTS]]
-            before = _ballots()
-            asyncio.run(_all(students, "sign_in"))
-            cast, seconds = asyncio.run(_all(students, "rate"))
-        finally:
-            server.terminate()
-    lost = cast - (_ballots() - before)
-    line(
-        f"ballots (form, then submit; {CLIENTS} clients)",
-        cast / seconds,
-        "a second",
-        205,
-        f"{cast} cast, {lost} lost",
-    )
+            for whom, seconds in waits.items()
+            if seconds
+        ),
+    ]
+
+
+def _ballot_rate(work: str, rating: Coroutine[None, None, int], goal: float | None = None) -> Figure:
+    before, started = _ballots(), time.perf_counter()
+    cast = asyncio.run(rating)
+    rate = cast / (time.perf_counter() - started)
+    return Figure(work, rate, Unit.RATE, goal, note=f"{cast} cast, {cast - (_ballots() - before)} lost")
+
+
+async def _together(students: list[Client], step: Step, clients: int) -> int:
+    async def client(queue: Iterator[Client]) -> int:
+        done = 0
+        for student in queue:
+            async with student:
+                done += await step(student)
+        return done
+
+    queue = iter(students)
+    return sum(await asyncio.gather(*(client(queue) for _ in range(clients))))
+
+
+def _yet_to_begin(port: int, most: int) -> list[Client]:
+    has_begun = Receipt.objects.filter(box__subject__part__round__in=rounds.open_rounds()).exclude(rater=None)
+    students = Person.objects.filter(kind=Person.Kind.STUDENT, password__startswith="argon2")
+    codes = students.exclude(pk__in=has_begun.values("rater")).order_by("code").values_list("code", flat=True)
+    return [Client(code, port) for code in codes[:most]]
 
 
 def _ballots() -> int:
     return Box.objects.aggregate(sum=Sum("count"))["sum"]
 
 
-async def _all(students: list[Student], step: str) -> tuple[int, float]:
-    async def client(queue: Iterator[Student]) -> int:
-        done = 0
-        for student in queue:
-            await student.connect()
-            done += await getattr(student, step)()
-            student.writer.close()
-        return done
+@contextmanager
+def _serving() -> Iterator[tuple[int, int]]:
+    """The server's port and process id."""
+    command = [sys.executable, "manage.py", "serve", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            ports = (re.search(r"127.0.0.1:(\d+)/", text) for text in server.stderr or ())
+            yield int(next(filter(None, ports))[1]), server.pid
+        finally:
+            server.terminate()
 
-    queue, started = iter(students), time.perf_counter()
-    done = sum(await asyncio.gather(*(client(queue) for _ in range(CLIENTS))))
-    return done, time.perf_counter() - started
+
+def _web_worker_mb(server_id: int) -> float:
+    """The peak resident memory of the server's grandchildren, as Linux reports it."""
+
+    def children(process: int | str) -> list[str]:
+        return Path(f"/proc/{process}/task/{process}/children").read_text().split()
+
+    workers = [worker for child in children(server_id) for worker in children(child)]
+    statuses = "".join(Path(f"/proc/{worker}/status").read_text() for worker in workers)
+    return max(map(int, re.findall(r"VmHWM:\s+(\d+)", statuses))) * 1024 / 1e6

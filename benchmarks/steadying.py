@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.report import line
 from scoring.formulas.ballots import Tally
 from scoring.formulas.steadying import steady
 
@@ -52,11 +51,8 @@ def main() -> None:
     random = np.random.default_rng(0)
     for classes in (20, 200, 2000):
         for spread in (3, 8):
-            line(
-                f"90% interval covers, {classes} classes spread by {spread}",
-                coverage(classes, spread, random),
-                "%",
-            )
+            covered = coverage(classes, spread, random)
+            print(f"90% interval covers, {classes} classes spread by {spread}: {covered:.1f}%")
     for path in sys.argv[1:]:
         ratings = defaultdict(list)
         with Path(path).open(encoding="utf-8-sig") as file:
@@ -65,7 +61,7 @@ def main() -> None:
         lecturers = [np.array(own) for own in ratings.values() if len(own) >= LEAST_RATINGS]
         for first, target in GAINS.items():
             work = f"RMSE below the plain mean's, {first} ratings, {len(lecturers)} lecturers"
-            line(work, gain(lecturers, first, random), "%", target)
+            print(f"{work}: {gain(lecturers, first, random):.1f}% (goal {target}%)")
 
 
 if __name__ == "__main__":

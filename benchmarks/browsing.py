@@ -1,0 +1,65 @@
+"""What a page offers: its links, and its forms as somebody in a hurry would fill them in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+import lxml.html
+from django.urls import Resolver404, resolve
+from django.utils import timezone
+
+
+@dataclass(frozen=True)
+class Request:
+    url: str
+    method: str = "GET"
+    body: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def route(self) -> str:
+        """Empty for an address that no view serves."""
+        try:
+            return resolve(urlsplit(self.url).path).view_name
+        except Resolver404:
+            return ""
+
+
+def offered(html: str, url: str) -> Iterator[Request]:
+    page = lxml.html.fromstring(html)
+    for link in page.xpath("//a/@href | //@hx-get | //img/@src"):
+        yield Request(urljoin(url, link).partition("#")[0])
+    for form in page.forms:
+        if form.method == "POST":
+            body = _filled(form)
+            for button in form.xpath(".//button[not(@type='button')]") or [form]:
+                pressed = {button.get("name"): button.get("value", "")} if button.get("name") else {}
+                action = button.get("formaction") or form.get("action", "")
+                yield Request(urljoin(url, action).partition("#")[0], "POST", body | pressed)
+
+
+def _filled(form: Any) -> dict[str, Any]:
+    body: dict[str, list[str]] = {}
+    for name, value in form.form_values():
+        body.setdefault(name, []).append(value)
+    for control in form.inputs:
+        is_wanted = "required" in control.attrib or control.get("type") == "radio"
+        if control.name and is_wanted and not any(body.get(control.name, [])):
+            body[control.name] = [_any_value(control)]
+    return body
+
+
+def _any_value(control: Any) -> str:
+    if control.tag == "select":
+        return next(filter(None, control.value_options), "")
+    if hint := control.xpath("//datalist[@id=$id]/option/@value", id=control.get("list", "")):
+        return hint[0]
+    next_month = timezone.localtime() + timedelta(days=40)
+    return {
+        "radio": control.get("value"),
+        "checkbox": control.get("value", "on"),
+        "number": control.get("min", "1"),
+        "date": control.get("max", f"{next_month:%Y-%m-%d}"),
+        "datetime-local": f"{next_month:%Y-%m-%dT%H:%M}",
+    }.get(control.get("type"), "Benchmark")

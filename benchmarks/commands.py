@@ -1,0 +1,73 @@
+"""Every command, each in a process of its own. The time that any command takes to start is given apart."""
+
+import io
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from django.conf import settings
+from django.core.management import call_command
+
+from benchmarks import files, goals
+from benchmarks.measuring import apart, measured, peak_mb
+from benchmarks.report import Figure, Unit, say
+from campus.models import Term
+from monitoring import exports
+from pingjiao.cli import VERBS
+from pingjiao.demo.college import ACCOUNTS
+from pingjiao.management.commands import export
+
+NEW_TERM = "2001-2002-1"
+
+
+def subjects() -> set[str]:
+    return VERBS.keys() - {"serve", "demo"}  # The rush serves, and every run builds the demo.
+
+
+def run(size: str) -> list[Figure]:
+    with measured() as start:
+        subprocess.run([sys.executable, "manage.py", "--version"], check=True, stdout=subprocess.DEVNULL)
+    figures = [Figure("start any command", start.seconds, Unit.SECONDS)]
+    for goal, *words in apart(_command_lines):
+        figures.append(apart(_timed, [str(word) for word in words], goals.of_job(size, goal)))
+    worst = max(figures, key=lambda figure: figure.peak_mb or 0)
+    return [*figures, Figure(f"the most memory: {worst.work}", worst.peak_mb or 0, Unit.MB, goals.JOB_MB)]
+
+
+def _command_lines() -> list[tuple]:
+    """Each after its goal."""
+    *_older, term, _current = Term.objects.all()
+    rules, table = settings.DATA_DIR / "rules.toml", files.training_table(5000)
+    return [
+        (goals.SCORE_SECONDS, "score", "--term", term),
+        *_exports(term),
+        (None, "export", "rules", "--output", rules),
+        (None, "model", "train", "--term", term, "--name", "Term"),
+        (goals.TRAINING_SECONDS, "model", "train", table, "--target", files.TARGET, "--name", "File"),
+        (None, "model", "predict", "File", table),
+        (None, "activation-code", ACCOUNTS["student"]),
+        (None, "import", "rules", rules),
+        (None, "import", "people", files.with_new_ids(exports.people(), "P")),
+        (
+            goals.ROSTER_SECONDS,
+            "import",
+            "roster",
+            files.with_new_ids(exports.roster(term), "R"),
+            "--term",
+            NEW_TERM,
+        ),
+        (None, "import", "marks", files.with_new_ids(exports.marks(term), "R"), "--term", NEW_TERM),
+    ]
+
+
+def _exports(term: Term) -> Iterator[tuple]:
+    for kind in (*export.OF_RESULTS, *export.OF_TERM, *export.OF_COLLEGE):
+        yield goals.EXPORT_SECONDS, "export", kind, "--term", term, "--output", settings.DATA_DIR / "out.xlsx"
+
+
+def _timed(words: list[str], goal: float | None) -> Figure:
+    work = " ".join(["pingjiao", *words]).replace(f"{settings.DATA_DIR}/", "")
+    say(f"{work} ...")
+    with measured() as cost:
+        call_command(words[0].replace("-", "_"), *words[1:], stdout=io.StringIO(), stderr=io.StringIO())
+    return Figure(work, cost.seconds, Unit.SECONDS, goal, cost.queries, peak_mb(), covers=words[0])
