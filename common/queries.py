@@ -1,12 +1,13 @@
 """Query helpers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 from weakref import WeakSet
 
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
+from django.db.models.expressions import RawSQL
 from psycopg2.extensions import AsIs
 
 # Stands in for an argument while a query is compiled. No real id or count is negative.
@@ -16,7 +17,12 @@ PLACEHOLDER = -987_654_321
 def count_of(rows: QuerySet[Any], field: str, outer: str = "pk") -> Subquery:
     """An annotation: how many of `rows` point at this row. Unlike Count, two of them do not multiply."""
     matching = rows.filter(**{field: OuterRef(outer)}).order_by()
-    return Subquery(matching.values(count=Func("pk", function="COUNT", output_field=IntegerField())))
+    return Subquery(matching.values(count=Func(template="COUNT(*)", output_field=IntegerField())))
+
+
+def among(ids: Iterable[int]) -> RawSQL:
+    """For `__in` with thousands of ids, each of which the ORM would prepare and bind on its own."""
+    return RawSQL(",".join(f"{one:d}" for one in ids) or "NULL", ())
 
 
 def compiled_once(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any]]:

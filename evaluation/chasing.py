@@ -2,7 +2,7 @@
 
 from collections import Counter
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, QuerySet
@@ -13,6 +13,7 @@ from accounts import notices
 from accounts.access import Scope
 from accounts.models import Notice, Person
 from common import audit
+from common.queries import among
 from evaluation import boxes, invitations, progress
 from evaluation.models import Receipt, Skip
 from evaluation.progress import Completion
@@ -21,11 +22,18 @@ REMINDER = gettext_noop("Please rate your teachers before the round closes. Your
 REMINDER_GAP = timedelta(hours=20)
 
 
-def not_yet_responded(viewer: Person, scope: Scope, people: QuerySet[Person]) -> list[dict[str, Any]]:
-    """Those of `people` with ballots still to cast, each with the number in `missing`."""
+class Straggler(NamedTuple):
+    code: str
+    name: str
+    class_name: str
+    missing: int
+
+
+def not_yet_responded(viewer: Person, scope: Scope, people: QuerySet[Person]) -> list[Straggler]:
+    """Those of `people` with ballots still to cast."""
     missing = _counts(viewer, scope)[1]
-    rows = people.values("pk", "code", "name", "class_name")
-    return [{**row, "missing": missing[row["pk"]]} for row in rows if row["pk"] in missing]
+    rows = people.values_list("pk", "code", "name", "class_name")
+    return [Straggler(code, name, group, missing[pk]) for pk, code, name, group in rows if pk in missing]
 
 
 def by_class(viewer: Person, scope: Scope) -> list[Completion]:
@@ -55,18 +63,18 @@ def _counts(viewer: Person, scope: Scope) -> tuple[Counter[int], Counter[int]]:
     online = boxes.taking_ballots().filter(
         scope.q("subject__section__department"), is_paper=False, subject__assignment__ended_at=None
     )
-    ids = list(
+    ids = among(
         online.exclude(subject__section__in=viewer.assignments.values("section")).values_list("pk", flat=True)
     )
     due = _per("student", invitations.enrolments().filter(section__subjects__in=ids))
-    done = _per("rater", Receipt.objects.filter(box__in=ids)) + _per(
-        "student", Skip.objects.filter(box__in=ids)
-    )
+    done = _per("rater", Receipt.objects.filter(box__in=ids))
+    done.update(_per("student", Skip.objects.filter(box__in=ids)))
     # Someone who rated and then left that section has a receipt for which nothing is due.
     lapsed = invitations.lapsed().filter(section__subjects__in=ids).annotate(box=F("section__subjects"))
     answered = Exists(Receipt.objects.filter(box=OuterRef("box"), rater=OuterRef("student")))
     skipped = Exists(Skip.objects.filter(box=OuterRef("box"), student=OuterRef("student")))
-    return due, due - (done - Counter(lapsed.filter(answered | skipped).values_list("student", flat=True)))
+    done.subtract(lapsed.filter(answered | skipped).values_list("student", flat=True))
+    return due, Counter({one: left for one, count in due.items() if (left := count - done.get(one, 0)) > 0})
 
 
 def _per(field: str, rows: QuerySet[Any]) -> Counter[int]:

@@ -65,7 +65,7 @@ def _current(scope: Scope, parts: Iterable[Part]) -> QuerySet[Subject]:
 
 def _ballots_by_department(subjects: QuerySet[Subject]) -> list[Completion]:
     asked = invitations.enrolments().filter(section__in=subjects.values("section"))
-    sizes = dict(asked.values_list("section").annotate(Count("pk")))
+    sizes = dict(asked.values_list("section").annotate(count=Count("*")))
     skips = dict(Skip.objects.filter(box__subject__in=subjects).values_list("box").annotate(Count("pk")))
     rows = subjects.values_list("pk", "section", "section__department__name", "box__count")
     # Someone who rated and then left was still asked.
