@@ -9,7 +9,7 @@ from accounts.access import Scope
 from accounts.forms import PersonField, hint_at
 from accounts.models import Department, Person, RoleName
 from campus import terms
-from campus.models import Course, Section, Term
+from campus.models import Club, Course, Programme, Section, Term
 from common.forms import ChoiceHints, DayField
 
 MOST_AT_ONCE = 500
@@ -39,6 +39,23 @@ class CourseForm(forms.ModelForm[Course]):
     class Meta:
         model = Course
         fields = ["code", "name"]
+
+
+class ProgrammeForm(forms.ModelForm[Programme]):
+    class Meta:
+        model = Programme
+        fields = ["name", "department"]
+
+
+class ClubForm(forms.ModelForm[Club]):
+    class Meta:
+        model = Club
+        fields = ["name", "department", "is_active"]
+        help_texts = {
+            "department": _(
+                "Its leaders see the club's results. Leave it empty for a club of the whole college."
+            )
+        }
 
 
 class CourseField(forms.ModelChoiceField[Course]):

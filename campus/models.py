@@ -81,3 +81,35 @@ class Mark(models.Model):
     coursework = models.CharField(max_length=20, blank=True)
     exam = models.CharField(max_length=20, blank=True)
     total = models.CharField(max_length=20, blank=True)
+
+
+class Programme(models.Model):
+    """专业: what graduates and employers are asked about."""
+
+    name = models.CharField(_("Programme"), max_length=100, unique=True)
+    department = models.ForeignKey(
+        Department, models.PROTECT, related_name="programmes", verbose_name=_("Department")
+    )
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Club(models.Model):
+    name = models.CharField(_("Club"), max_length=100, unique=True)
+    department = models.ForeignKey(
+        Department, models.PROTECT, null=True, blank=True, related_name="clubs", verbose_name=_("Department")
+    )
+    is_active = models.BooleanField(_("Takes part in reviews"), default=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(models.Model):
+    club = models.ForeignKey(Club, models.PROTECT, related_name="memberships", db_index=False)
+    student = models.ForeignKey(Person, models.PROTECT, related_name="memberships")
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["club", "student"], name="one_membership")]

@@ -15,7 +15,7 @@ from common.errors import Refusal
 
 
 def save(record: Model, actor: Person, fields: Sequence[str]) -> None:
-    """A term, a department, a course or a section. Only `fields` are written, so a lock made meanwhile stands."""
+    """A term, course, section, club or the like. Only `fields` are written, so a lock made meanwhile stands."""
     try:
         with transaction.atomic():
             record.save(update_fields=fields if record.pk else None)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from campus.views import catalogue, sections
+from campus.views import catalogue, clubs, sections
 
 urlpatterns = [
     path("timetable/", sections.list_sections, name="sections"),
@@ -9,6 +9,11 @@ urlpatterns = [
     path("timetable/sections/<int:section_id>/edit/", sections.edit_section, name="edit-section"),
     path("timetable/sections/<int:section_id>/students/", sections.add_students, name="add-students"),
     path("timetable/assignments/<int:assignment_id>/end/", sections.end_assignment, name="end-assignment"),
+    path("clubs/", clubs.list_clubs, name="clubs"),
+    path("clubs/new/", clubs.edit_club, name="new-club"),
+    path("clubs/<int:club_id>/", clubs.show_club, name="club"),
+    path("clubs/<int:club_id>/edit/", clubs.edit_club, name="edit-club"),
+    path("clubs/<int:club_id>/members/", clubs.add_members, name="add-members"),
 ]
 for kind in catalogue.LISTINGS:
     urlpatterns += [

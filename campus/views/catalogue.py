@@ -1,4 +1,4 @@
-"""The college's terms, departments and courses: one list page and one form page serve all three."""
+"""The college's terms, departments, courses and programmes: one list page and one form page serve all."""
 
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from campus import timetable
-from campus.forms import CourseForm, DepartmentForm, TermForm
+from campus.forms import CourseForm, DepartmentForm, ProgrammeForm, TermForm
 from common.forms import form_page, posted, refusals_flashed, refusals_on
 from common.tables import SearchFilter, Table, table_page
 
@@ -24,12 +24,20 @@ class Listing(NamedTuple):
     add: Any
     form: type[forms.ModelForm[Any]]
     searched: tuple[str, ...]
+    empty: Any = _("There are none yet. Add one here, or import a roster, which creates them all.")
 
 
 LISTINGS = {
     "terms": Listing(_("Terms"), _("Add a term"), TermForm, ("code",)),
     "departments": Listing(_("Departments"), _("Add a department"), DepartmentForm, ("name",)),
     "courses": Listing(_("Courses"), _("Add a course"), CourseForm, ("code", "name")),
+    "programmes": Listing(
+        _("Programmes"),
+        _("Add a programme"),
+        ProgrammeForm,
+        ("name",),
+        _("There are none yet. Add the programmes that graduates and employers will be asked about."),
+    ),
 }
 
 
@@ -37,7 +45,7 @@ LISTINGS = {
 def list_records(request: SignedInRequest, kind: str) -> HttpResponse:
     listing = LISTINGS[kind]
     model, (first, *others) = listing.form._meta.model, listing.form.base_fields
-    search = django_filters.FilterSet(request.GET, model._default_manager.order_by(first))
+    search = django_filters.FilterSet(request.GET, model._default_manager.select_related().order_by(first))
     search.filters["q"] = SearchFilter(*listing.searched, hint=_("Search"))
     columns = [
         (first, tables.Column(linkify=(f"edit-{kind}", [tables.A("pk")]))),
