@@ -1,5 +1,6 @@
 """A student's anonymous ballots: which are due, and casting or skipping one."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -9,7 +10,8 @@ from django.db.models import Exists, Model, OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
-from campus.models import Assignment, Mark, Section
+from campus import clubs
+from campus.models import Assignment, Club, Mark, Section
 from common.errors import Refusal
 from common.queries import compiled_once
 from evaluation import boxes, invitations, questionnaires
@@ -18,7 +20,7 @@ from evaluation.models import Box, Part, Questionnaire, Receipt, Round, Skip
 
 
 class Task(NamedTuple):
-    """One teacher in one section, for one student to rate."""
+    """One teacher in one section, for one student to rate. In a survey it is a section or a club."""
 
     box_id: int
     questionnaire_id: UUID
@@ -32,7 +34,7 @@ class Task(NamedTuple):
     has_co_teacher: bool
     section_id: int
     section: str
-    course: str
+    course: str  # Or the club's name.
     teacher: str
     round_name: str
     round_kind: str
@@ -52,14 +54,29 @@ class Task(NamedTuple):
         return self.round_kind == Round.Kind.SUMMATIVE
 
     @property
+    def is_survey(self) -> bool:
+        return self.round_kind == Round.Kind.SURVEY
+
+    @property
     def questionnaire(self) -> Questionnaire:
         return questionnaires.by_id(self.questionnaire_id)
 
 
 def open_tasks(student: Person) -> list[Task]:
-    """Everything that the student may rate now, done or not, the most urgent first."""
-    tasks = (task for task in map(Task._make, _unsealed_tasks(student.pk)) if task.is_open)
-    return sorted(tasks, key=lambda task: (task.deadline, task.section, task.box_id))
+    """Every teacher whom the student may rate now, done or not, the most urgent first."""
+    return _open(_unsealed_tasks(student.pk))
+
+
+def open_tasks_and_surveys(student: Person) -> tuple[list[Task], list[Task]]:
+    """`open_tasks`, and the surveys that are open to the student, from one query."""
+    both = _open(_unsealed_tasks_and_surveys(student.pk))
+    return [task for task in both if not task.is_survey], [task for task in both if task.is_survey]
+
+
+def find_survey(student: Person, box_id: int) -> Task | None:
+    """Open or not."""
+    rows = _tasks_and_surveys(student.pk, pk=box_id, subject__assignment=None)
+    return next(map(Task._make, rows), None)
 
 
 def find_task(student: Person, box_id: int, among: list[Task]) -> Task | None:
@@ -78,7 +95,7 @@ def why_not(task: Task, student: Person) -> str | None:
         is_marked = Mark.objects.filter(
             enrolment__section=task.section_id, enrolment__student=student
         ).exists()
-        if is_marked and student.receipts.filter(box__subject__section=task.section_id).exists():
+        if is_marked and student.receipts.filter(box__subject__assignment__section=task.section_id).exists():
             return _("You skipped this teacher, and your mark is now open to you, so the skip stands.")
     return None
 
@@ -107,33 +124,52 @@ def skip(task: Task, student: Person) -> None:
         Skip.objects.get_or_create(box_id=task.box_id, student_id=student.pk)
 
 
+def _open(rows: Iterable[Any]) -> list[Task]:
+    tasks = (task for task in map(Task._make, rows) if task.is_open)
+    return sorted(tasks, key=lambda task: (task.deadline, task.section or "", task.box_id))
+
+
 def _tasks(student_id: int) -> QuerySet[Box, Any]:
+    return _in_sections(student_id, subject__assignment__isnull=False)
+
+
+def _tasks_and_surveys(student_id: int, **filters: Any) -> QuerySet[Box, Any]:
+    """A union, since with OR neither database starts from the student."""
+    own_clubs = clubs.members().filter(student=student_id).values("club")
+    in_clubs = Box.objects.filter(subject__club__in=own_clubs, **filters)
+    club_tasks = _as_tasks(in_clubs, student_id, _lookup(Club, "subject__club", "name"))
+    return _in_sections(student_id, **filters).union(club_tasks, all=True)
+
+
+def _in_sections(student_id: int, **filters: Any) -> QuerySet[Box, Any]:
     """Who may rate follows from enrolment, so a change of roster needs no syncing."""
     sections = invitations.enrolments().filter(student=student_id).values("section")
+    found = Box.objects.filter(subject__section__in=sections, **filters)
+    return _as_tasks(found, student_id, _lookup(Section, "subject__section", "course__name"))
+
+
+def _as_tasks(found: QuerySet[Box], student_id: int, title: Subquery) -> QuerySet[Box, Any]:
     others = Assignment.objects.filter(section=OuterRef("subject__section")).exclude(
         pk=OuterRef("subject__assignment")
     )
-    return (
-        Box.objects.filter(subject__section__in=sections)
-        .exclude(subject__assignment__teacher=student_id)
-        .values_list(
-            *(
-                "pk",
-                "questionnaire",
-                "opens_at",
-                "deadline",
-                "is_sealed",
-                "is_paper",
-                "subject__assignment__ended_at",
-            ),
-            Exists(Receipt.objects.filter(box=OuterRef("pk"), rater=student_id)),
-            Exists(Skip.objects.filter(box=OuterRef("pk"), student=student_id)),
-            Exists(others),
-            "subject__section",
-            *(_lookup(Section, "subject__section", field) for field in ("code", "course__name")),
-            _lookup(Person, "subject__assignment__teacher", "name"),
-            *(_lookup(Part, "subject__part", f"round__{field}") for field in ("name", "kind", "floor")),
-        )
+    return found.exclude(subject__assignment__teacher=student_id).values_list(
+        *(
+            "pk",
+            "questionnaire",
+            "opens_at",
+            "deadline",
+            "is_sealed",
+            "is_paper",
+            "subject__assignment__ended_at",
+        ),
+        Exists(Receipt.objects.filter(box=OuterRef("pk"), rater=student_id)),
+        Exists(Skip.objects.filter(box=OuterRef("pk"), student=student_id)),
+        Exists(others),
+        "subject__section",
+        _lookup(Section, "subject__section", "code"),
+        title,
+        _lookup(Person, "subject__assignment__teacher", "name"),
+        *(_lookup(Part, "subject__part", f"round__{field}") for field in ("name", "kind", "floor")),
     )
 
 
@@ -145,6 +181,11 @@ def _lookup(model: type[Model], key: str, field: str) -> Subquery:
 @compiled_once
 def _unsealed_tasks(student_id: int) -> QuerySet[Box, Any]:
     return _tasks(student_id).filter(is_sealed=False)
+
+
+@compiled_once
+def _unsealed_tasks_and_surveys(student_id: int) -> QuerySet[Box, Any]:
+    return _tasks_and_surveys(student_id, is_sealed=False)
 
 
 @compiled_once

@@ -46,14 +46,17 @@ def takes_ballots(opens_at: datetime, deadline: datetime, is_sealed: bool) -> bo
 
 
 def taking_ballots() -> QuerySet[Box]:
+    """Those on teaching. A survey is voluntary, so nobody is chased for it."""
     now = timezone.now()
-    return Box.objects.filter(is_sealed=False, opens_at__lte=now, deadline__gt=now)
+    return Box.objects.filter(
+        is_sealed=False, opens_at__lte=now, deadline__gt=now, subject__assignment__isnull=False
+    )
 
 
 def add(box: Locked, ballot: Filled, questionnaire_id: UUID, *, on_paper: bool, **receipt: Any) -> None:
     """Put in a ballot that was filled in on that questionnaire, with the receipt that has these fields."""
     if box.is_paper != on_paper or not takes_ballots(box.opens_at, box.deadline, box.is_sealed):
-        raise Refusal(_("Rating has closed for this class, so your answers were not counted."))
+        raise Refusal(_("This round has closed, so your answers were not counted."))
     if box.questionnaire_id != questionnaire_id:
         raise Refusal(questionnaire_changed())
     if box.ballots >= MAX_BALLOTS:

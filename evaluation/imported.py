@@ -131,9 +131,7 @@ def store(
     typist: Person | None = None,
 ) -> Outcome:
     """Store forms that have passed `check`. Those that differ from stored ones need `replace`."""
-    # An edit rewrites a questionnaire that has no ballots yet, so it must wait for these.
-    if not Questionnaire.objects.filter(pk=questionnaire.pk).select_for_update(no_key=True):
-        raise Refusal(_("The questionnaire has just been changed. Import the ratings again."))
+    hold(questionnaire)
     now = timezone.now()
     round_ = Round.objects.select_for_update(no_key=True).get_or_create(
         term=term,
@@ -154,6 +152,25 @@ def store(
     _replace(_on_record().filter(pk__in=outdated))
     writer.write_ratings(new_ratings, typist)
     return writer.outcome
+
+
+def hold(questionnaire: Questionnaire) -> None:
+    """An edit rewrites a questionnaire that has no ballots yet, so it must wait for those on their way."""
+    if not Questionnaire.objects.filter(pk=questionnaire.pk).select_for_update(no_key=True):
+        raise Refusal(_("The questionnaire has just been changed. Import the ratings again."))
+
+
+def vectors_as(questionnaire: Questionnaire, version_id: UUID, packed: bytes | memoryview) -> list[bytes]:
+    """Stored answer vectors in the questionnaire's order. None fit if their keys or scales were others."""
+    then = [(question.key, question.top) for question in questionnaires.by_id(version_id).questions]
+    now = [(question.key, question.top) for question in questionnaire.questions]
+    vectors = [bytes(packed[start : start + len(then)]) for start in range(0, len(packed), len(then))]
+    if then == now:
+        return vectors
+    if set(then) != set(now):
+        return []
+    order = [then.index(question) for question in now]
+    return [bytes(vector[position] for position in order) for vector in vectors]
 
 
 def _on_record() -> QuerySet[Rating]:
@@ -223,7 +240,7 @@ class _Writer:
             if (box := stored.get(assignment)) is None:
                 counts.added += len(filled)
             elif boxes.pack(filled) == (
-                b"".join(sorted(self._vectors(box.questionnaire_id, box.answers))),
+                b"".join(sorted(vectors_as(self.questionnaire, box.questionnaire_id, box.answers))),
                 sorted(box.comments + comments[box.pk]),
             ):
                 counts.unchanged += len(filled)
@@ -270,7 +287,7 @@ class _Writer:
         voided: defaultdict[Target, dict[Form, int]] = defaultdict(dict)
         for rating in _on_record().filter(subject__part__round=self.round).select_related("subject__part"):
             target = (rating.subject.assignment_id or 0, rating.subject.part.party)
-            answers = b"".join(self._vectors(rating.questionnaire_id, rating.answers))
+            answers = b"".join(vectors_as(self.questionnaire, rating.questionnaire_id, rating.answers))
             stored[target].append((rating.rater_id, Filled(answers, rating.comment)))
             ids[target].add(rating.pk)
             if rating.is_void:
@@ -346,15 +363,3 @@ class _Writer:
             5000,
         )
         return dict(part.subjects.filter(assignment__in=list(assignments)).values_list("assignment", "pk"))
-
-    def _vectors(self, version_id: UUID, packed: bytes | memoryview) -> list[bytes]:
-        """Stored answer vectors in this version's order. None fit if their keys or scales were others."""
-        then = [(question.key, question.top) for question in questionnaires.by_id(version_id).questions]
-        now = [(question.key, question.top) for question in self.questionnaire.questions]
-        vectors = [bytes(packed[start : start + len(then)]) for start in range(0, len(packed), len(then))]
-        if then == now:
-            return vectors
-        if set(then) != set(now):
-            return []
-        order = [then.index(question) for question in now]
-        return [bytes(vector[position] for position in order) for vector in vectors]

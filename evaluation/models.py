@@ -3,12 +3,13 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from accounts.models import Department, Person
-from campus.models import Assignment, Section, Term
+from campus.models import Assignment, Club, Programme, Section, Term
 from evaluation.questions import Question, in_language
 
 DEFAULT_FLOOR = 5
@@ -33,6 +34,7 @@ class Questionnaire(models.Model):
         TEACHING = "teaching", _("A teacher's teaching: counts in a summative round")
         DUTIES = "duties", _("A teacher's other work, such as exam papers: never counts")
         CLASS = "class", _("The class and its surroundings: never counts")
+        SURVEY = "survey", _("A survey: never counts")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     name = models.CharField(max_length=100)
@@ -65,6 +67,7 @@ class Round(models.Model):
     class Kind(models.TextChoices):
         SUMMATIVE = "summative", _("Summative: counts toward scores")
         FORMATIVE = "formative", _("Formative: only informs the teacher")
+        SURVEY = "survey", _("Survey")
 
     class State(models.TextChoices):
         DRAFT = "draft", _("Not yet opened")
@@ -88,6 +91,9 @@ class Round(models.Model):
     comments_released_by = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
     # The questionnaire's name, if this is the round that holds a term's imported ratings on it.
     imported_for = models.CharField(max_length=100, blank=True)
+    # A survey's kind, and when it is held. It has no `term`, so whatever reads a term's rounds never meets it.
+    survey = models.CharField(max_length=30, blank=True)
+    held_in = models.ForeignKey(Term, models.PROTECT, null=True, blank=True, related_name="surveys")
 
     class Meta:
         constraints = [
@@ -97,10 +103,19 @@ class Round(models.Model):
                 condition=~models.Q(imported_for=""),
                 name="one_imported_round",
             ),
+            models.UniqueConstraint(
+                fields=["held_in", "survey"], condition=~models.Q(imported_for=""), name="one_imported_survey"
+            ),
+            models.CheckConstraint(
+                condition=models.Q(survey="") | models.Q(kind="survey", term=None), name="surveys_stand_apart"
+            ),
         ]
 
     def __str__(self) -> str:
         return _("Imported ratings: %(name)s") % {"name": self.name} if self.imported_for else self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("survey" if self.survey else "round", args=[self.pk])
 
     @property
     def ends_at(self) -> datetime:
@@ -132,7 +147,7 @@ class Part(models.Model):
     """What one party answers in a round."""
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="parts")
-    party = models.CharField(max_length=10, choices=Party)
+    party = models.CharField(max_length=10, choices=Party, blank=True)  # Empty: people who hold a link.
     questionnaire = models.ForeignKey(Questionnaire, models.PROTECT, related_name="parts")
     course_type = models.CharField(max_length=100, blank=True)  # Empty: every type without a part of its own.
     is_anonymous = models.BooleanField()
@@ -140,11 +155,18 @@ class Part(models.Model):
 
 
 class Subject(models.Model):
-    """What is rated in a part: one teaching assignment, or one section."""
+    """What is rated in a part: one teaching assignment, section, club or programme."""
 
     part = models.ForeignKey(Part, models.CASCADE, related_name="subjects", db_index=False)
     assignment = models.ForeignKey(Assignment, models.PROTECT, null=True, related_name="subjects")
-    section = models.ForeignKey(Section, models.PROTECT, related_name="subjects")
+    # Empty only for a club or a programme. Code on teaching never meets those, so the type leaves None out.
+    section: models.ForeignKey[Section | None, Section] = models.ForeignKey(  # type: ignore[misc]
+        Section, models.PROTECT, null=True, related_name="subjects"
+    )
+    club = models.ForeignKey(Club, models.PROTECT, null=True, related_name="subjects", db_index=False)
+    programme = models.ForeignKey(
+        Programme, models.PROTECT, null=True, related_name="subjects", db_index=False
+    )
 
     class Meta:
         constraints = [
@@ -153,6 +175,15 @@ class Subject(models.Model):
                 fields=["part", "section"],
                 condition=models.Q(assignment=None),
                 name="one_subject_per_section",
+            ),
+            # Partial, or SQLite takes the empty cells for one huge club and passes the index over.
+            models.UniqueConstraint(
+                fields=["club", "part"], condition=models.Q(club__isnull=False), name="one_subject_per_club"
+            ),
+            models.UniqueConstraint(
+                fields=["programme", "part"],
+                condition=models.Q(programme__isnull=False),
+                name="one_subject_per_programme",
             ),
         ]
 
@@ -189,7 +220,7 @@ class PublishedBallots(models.Model):
 
 
 class Receipt(models.Model):
-    """Says that a person has rated, or that a paper form was typed in, and nothing else: not what, and not when."""
+    """Says that a person has rated, a link was used or a paper form typed in: not what, and not when."""
 
     box = models.ForeignKey(Box, models.PROTECT, related_name="receipts", db_index=False)
     rater = models.ForeignKey(Person, models.PROTECT, null=True, related_name="receipts", db_index=False)
@@ -202,6 +233,14 @@ class Receipt(models.Model):
                 fields=["box", "token"], condition=models.Q(rater=None), name="one_receipt_per_token"
             ),
         ]
+
+
+class Link(models.Model):
+    """Lets someone without an account cast one ballot. Its id is a hash of its code, which is not stored."""
+
+    id = models.UUIDField(primary_key=True)
+    box = models.ForeignKey(Box, models.CASCADE, related_name="links")
+    expires_at = models.DateTimeField()
 
 
 class Skip(models.Model):
@@ -229,7 +268,7 @@ class StandingRatings(models.Manager["Rating"]):
 
 
 class Rating(models.Model):
-    """One visit's form from a named rater: a peer, an expert, a leader or the teacher."""
+    """One visit's form from a named rater: a peer, an expert, a leader or the teacher. Or a survey's named answers."""
 
     class Verdict(models.TextChoices):
         """The rater's word on a form that someone else typed in."""

@@ -61,9 +61,10 @@ def own_subjects(teacher: Person) -> QuerySet[Subject]:
 
 
 def about(teacher: Person) -> Q:
-    """Subjects that are this person's teaching, or a class that they teach."""
+    """Subjects that are this person's teaching, or a class that they teach. Surveys have rules of their own."""
     assignments = teacher.assignments.all()
-    return Q(assignment__in=assignments) | Q(assignment=None, section__in=assignments.values("section"))
+    classes = Q(assignment=None, section__in=assignments.values("section"), part__round__survey="")
+    return Q(assignment__in=assignments) | classes
 
 
 def while_open(subjects: QuerySet[Subject]) -> QuerySet[Subject]:

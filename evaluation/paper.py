@@ -23,7 +23,9 @@ BLANKS = {"0", "-"}
 
 def subjects_for(typist: Person, scope: Scope) -> QuerySet[Subject]:
     """Nobody types in forms about a section that they teach."""
-    in_scope = Subject.objects.filter(scope.q("section__department"), part__round__imported_for="")
+    in_scope = Subject.objects.filter(
+        scope.q("section__department"), part__round__imported_for="", part__round__survey=""
+    )
     return in_scope.exclude(part__party=Party.SELF).exclude(section__in=typist.assignments.values("section"))
 
 

@@ -52,6 +52,11 @@ def latest_versions() -> QuerySet[Questionnaire]:
     return Questionnaire.objects.exclude(Exists(newer)).order_by("-created_at")
 
 
+def for_rounds() -> QuerySet[Questionnaire]:
+    """Those that a term's rounds and imported ratings may use. Each of the others belongs to one kind of survey."""
+    return latest_versions().exclude(purpose=Questionnaire.Purpose.SURVEY)
+
+
 def find(name: str) -> Questionnaire:
     if questionnaire := latest_versions().filter(name=name.strip()).first():
         return questionnaire
@@ -134,7 +139,7 @@ def usual_for(party: str) -> Questionnaire | None:
     return (
         own
         or teaching.filter(
-            name__in=[data["name"] for data in _shipped() if party in data["usual_for"]]
+            name__in=[data["name"] for data in _shipped() if party in data.get("usual_for", ())]
         ).first()
     )
 
@@ -145,7 +150,7 @@ def install_shipped() -> None:
     for data in reversed(_shipped()):
         if data["name"] not in present:
             questions = [Question.from_json({"weight": None, **question}) for question in data["questions"]]
-            save(data["name"], questions, name_en=data["name_en"], purpose=data["purpose"])
+            save(data["name"], questions, **{option: data[option] for option in OPTIONS if option in data})
 
 
 @cache

@@ -1,6 +1,6 @@
 """The questionnaire as an HTML form. A Django form with 70 radio buttons would cost more than the rest of a ballot."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 from uuid import UUID
@@ -62,9 +62,15 @@ def summary(questionnaire: Questionnaire, faults: Mapping[str, str]) -> list[tup
 
 
 def render(
-    questionnaire: Questionnaire, party: str, data: QueryDict, faults: Mapping[str, str]
+    questionnaire: Questionnaire,
+    party: str,
+    data: QueryDict,
+    faults: Mapping[str, str],
+    named: Collection[str] = (),
 ) -> SafeString:
+    """`named` holds the keys of the questions to mark as answered under the rater's name."""
     context = {
+        "named": named,
         "questionnaire": questionnaire,
         "items": list(items(questionnaire, data, faults, party)),
         "texts": [
@@ -73,6 +79,7 @@ def render(
         ],
         "text_limit": answers.MAX_COMMENT_LENGTH,
         "is_anonymous": party == Party.STUDENT,
+        "is_survey": _is_survey(questionnaire),
     }
     return render_to_string("evaluation/questions.html", context)
 
@@ -80,7 +87,7 @@ def render(
 def text_fields(questionnaire: Questionnaire, party: str) -> list[tuple[str, str]]:
     if not questionnaire.takes_comment:
         return []
-    if party == Party.STUDENT:
+    if party == Party.STUDENT or _is_survey(questionnaire):
         return [("comment", _("What worked well, and what could be better? (optional)"))]
     advice = _("What I plan to improve (optional)") if party == Party.SELF else _("Advice (optional)")
     return [("strengths", _("Strengths (optional)")), ("comment", advice)]
@@ -101,7 +108,7 @@ def items(
             "number": number,
             "question": question,
             "dimension": _("Overall") if question.is_overall else question.dimension_label,
-            "levels": _levels(question),
+            "levels": _levels(question, is_statement=_is_survey(questionnaire) and not question.is_overall),
             "given": given,
             "typed": next((value for value in given if value != NOT_APPLICABLE), ""),
             "is_required": needs_overall or not question.is_overall,
@@ -110,7 +117,11 @@ def items(
         }
 
 
-def _levels(question: Question) -> list[tuple[str, str]]:
+def _is_survey(questionnaire: Questionnaire) -> bool:
+    return questionnaire.purpose == Questionnaire.Purpose.SURVEY
+
+
+def _levels(question: Question, *, is_statement: bool) -> list[tuple[str, str]]:
     """Each radio's value and word, or nothing where the scale is long enough for a number field."""
     if question.top > MOST_RADIOS:
         return []
@@ -121,5 +132,13 @@ def _levels(question: Question) -> list[tuple[str, str]]:
         pgettext("scale", "Good"),
         pgettext("scale", "Great"),
     ]
+    if is_statement:
+        five = [
+            pgettext("agreement", "Not at all"),
+            pgettext("agreement", "Hardly"),
+            pgettext("agreement", "Partly"),
+            pgettext("agreement", "Mostly"),
+            pgettext("agreement", "Fully"),
+        ]
     words = five if question.top == len(five) else [five[0], *[""] * (question.top - 2), five[-1]]
     return [(str(value), word) for value, word in enumerate(words, 1)]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from campus.models import Term
 from evaluation import boxes, questionnaires
-from evaluation.models import Box, Part, Questionnaire, Rating, Round
+from evaluation.models import Box, Part, Questionnaire, Rating, Round, Subject
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,10 @@ def counting_parts(term: Term) -> QuerySet[Part]:
     return summative_parts(term).filter(counts=True)
 
 
+def survey_parts(term: Term) -> QuerySet[Part]:
+    return Part.objects.filter(round__held_in=term)
+
+
 def released_boxes(parts: QuerySet[Part]) -> QuerySet[Box]:
     boxes.seal_overdue()
     return Box.objects.filter(
@@ -62,6 +66,12 @@ def rating_batches(parts: QuerySet[Part], **rating_filters: Any) -> Iterator[Bat
     rows = Rating.objects.filter(subject__part__in=parts, **rating_filters).order_by("pk")
     for row in rows.values_list(*_FIELDS):
         yield _batch(row, 1)
+
+
+def named_answers(subject: Subject) -> Iterator[Rating]:
+    """What a named survey keeps under students' names, once its box is sealed. That is not all that they answered."""
+    boxes.seal_overdue()
+    yield from subject.ratings.filter(subject__box__is_sealed=True).select_related("rater")
 
 
 _FIELDS = ("pk", "subject", "subject__assignment", "subject__part__party", "questionnaire", "answers")

@@ -17,6 +17,7 @@ from common import audit
 from common.errors import Refusal
 from evaluation import boxes, subjects
 from evaluation.models import Box, Part, Party, Questionnaire, Round, Subject
+from evaluation.surveys.kinds import KINDS
 
 Purpose = Questionnaire.Purpose
 
@@ -28,9 +29,8 @@ class PartChoice(NamedTuple):
 
 
 def unfinished_rounds() -> QuerySet[Round]:
-    """Scheduled or open. These filters and `Round.state` must agree."""
-    now = timezone.now()
-    return Round.objects.filter(Q(closes_at__gt=now) | Q(extended_to__gt=now), opens_at__isnull=False)
+    """Those on teaching that are scheduled or open."""
+    return _unfinished().filter(survey="")
 
 
 def open_rounds() -> QuerySet[Round]:
@@ -38,9 +38,12 @@ def open_rounds() -> QuerySet[Round]:
 
 
 def within(scope: Scope) -> QuerySet[Round]:
-    """The rounds that concern some department in `scope`, the newest first."""
-    concerning = Round.objects.filter(scope.q("department") | Q(department=None))
-    return concerning.select_related("term", "department").order_by("-pk")
+    """The rounds on teaching that concern some department in `scope`, the newest first."""
+    return _concerning(scope).filter(survey="").select_related("term", "department")
+
+
+def surveys_within(scope: Scope) -> QuerySet[Round]:
+    return _concerning(scope).exclude(survey="").select_related("held_in", "department")
 
 
 def boxes_of(round_: Round) -> QuerySet[Box]:
@@ -53,7 +56,10 @@ def add_part(round_: Round, party: str, questionnaire: Questionnaire, course_typ
         party=party,
         questionnaire=questionnaire,
         course_type=course_type,
-        defaults={"is_anonymous": party == Party.STUDENT, "counts": _counts(round_, party, questionnaire)},
+        defaults={
+            "is_anonymous": party == Party.STUDENT or bool(round_.survey),
+            "counts": _counts(round_, party, questionnaire),
+        },
     )[0]
 
 
@@ -81,7 +87,9 @@ def blockers(round_: Round) -> list[str]:
     found, parts = [], list(round_.parts.select_related("questionnaire"))
     if not parts:
         found.append(_("No party takes part. Choose a questionnaire for at least one."))
-    if not subjects.assignments_of(round_).exists():
+    if round_.survey:
+        found += KINDS[round_.survey].blockers(round_)
+    elif not subjects.assignments_of(round_).exists():
         found.append(_("There are no sections to rate. Import the term's roster."))
     if round_.closes_at <= timezone.now():
         found.append(_("The closing time has passed. Choose a later one."))
@@ -188,6 +196,23 @@ def cover_new_assignments() -> None:
     """Bring teachers who joined a section after a round opened into that round."""
     for round_ in unfinished_rounds().order_by("pk").select_for_update(no_key=True):
         subjects.add_missing(round_)
+
+
+@transaction.atomic
+def cover_new_topics() -> None:
+    """Bring sections, clubs and programmes that were added after a survey opened into that survey."""
+    for round_ in _unfinished().exclude(survey="").order_by("pk").select_for_update(no_key=True):
+        subjects.add_missing(round_)
+
+
+def _unfinished() -> QuerySet[Round]:
+    """These filters and `Round.state` must agree."""
+    now = timezone.now()
+    return Round.objects.filter(Q(closes_at__gt=now) | Q(extended_to__gt=now), opens_at__isnull=False)
+
+
+def _concerning(scope: Scope) -> QuerySet[Round]:
+    return Round.objects.filter(scope.q("department") | Q(department=None)).order_by("-pk")
 
 
 def _counts(round_: Round, party: str, questionnaire: Questionnaire) -> bool:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from campus.models import Assignment
 from evaluation.models import Box, Part, Questionnaire, Round, Subject
+from evaluation.surveys.kinds import KINDS
 
 BATCH = 5000
 
@@ -27,11 +28,23 @@ def with_ballots(*, imported: bool) -> QuerySet[Box, Any]:
 def add_missing(round_: Round) -> None:
     parts = list(round_.parts.select_related("questionnaire").order_by("pk"))
     for part in parts:
-        added = Subject.objects.bulk_create(_missing(round_, part, parts), BATCH)
+        missing = _missing_topics(round_, part) if round_.survey else _missing(round_, part, parts)
+        added = Subject.objects.bulk_create(missing, BATCH)
         if part.is_anonymous:
             deadline = round_.closes_at if round_.closes_at > timezone.now() else round_.ends_at
             shared = {"questionnaire": part.questionnaire, "opens_at": round_.opens_at, "deadline": deadline}
             Box.objects.bulk_create((Box(subject=subject, **shared) for subject in added), BATCH)
+
+
+def _missing_topics(round_: Round, part: Part) -> list[Subject]:
+    """One whose ballots for the term came from a file is not asked again."""
+    about = KINDS[round_.survey].about
+    imported = Round.objects.filter(survey=round_.survey, held_in=round_.held_in_id).exclude(imported_for="")
+    present = Subject.objects.filter(Q(part=part) | Q(part__round__in=imported)).values_list(
+        about.field, flat=True
+    )
+    topics = set(about.topics(round_).values_list("pk", flat=True)) - set(present)
+    return [Subject(part=part, **{f"{about.field}_id": topic}) for topic in sorted(topics)]
 
 
 def _missing(round_: Round, part: Part, parts: list[Part]) -> list[Subject]:

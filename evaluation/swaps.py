@@ -41,6 +41,11 @@ def faults(round_: Round, incoming: Mapping[int, Incoming]) -> Collection[tuple[
     return (dict(_near_published(incoming)) | dict(_void(round_, incoming))).items()
 
 
+def is_near(version: UUID, packed: bytes | memoryview, given: Incoming, floor: int) -> bool:
+    """Whether the two differ in so few ballots that one's sums less the other's would give those away."""
+    return any(0 < count < floor for count in _differences(version, packed, given))
+
+
 def _void(round_: Round, incoming: Mapping[int, Incoming]) -> Iterator[tuple[int, str]]:
     """A void box takes no fresh ballots, and its own do not come back under another questionnaire."""
     void = Box.objects.filter(is_void=True, subject__assignment__in=list(incoming))
@@ -58,13 +63,12 @@ def _void(round_: Round, incoming: Mapping[int, Incoming]) -> Iterator[tuple[int
 
 
 def _near_published(incoming: Mapping[int, Incoming]) -> Iterator[tuple[int, str]]:
-    """One version's sums less another's would be the few ballots in which they differ."""
     swapped = [assignment for assignment, given in incoming.items() if given.is_swap]
     states = PublishedBallots.objects.filter(box__subject__assignment__in=swapped)
     for assignment, floor, version, answers in states.values_list(
         "box__subject__assignment", "box__subject__part__round__floor", "questionnaire", "answers"
     ):
-        if any(0 < count < floor for count in _differences(version, answers, incoming[assignment])):
+        if is_near(version, answers, incoming[assignment], floor):
             cause = _(
                 "This class's results are published, and these ballots differ from the published ones in fewer "
                 "than %(floor)d forms. Comparing the two versions would give those forms away. Leave this class "

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from evaluation.views import (
     boxes,
@@ -19,6 +19,7 @@ from evaluation.views import (
 NEW = {"is_new": True}
 
 urlpatterns = [
+    path("", include("evaluation.surveys.urls")),
     path("rate/<int:box_id>/", rating.rate, name="rate"),
     path("rate/section/<int:section_id>/", rating.rate_section, name="rate-section"),
     path("qr/<int:section_id>/", boxes.qr_code, name="qr-code"),

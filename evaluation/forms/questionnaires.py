@@ -65,6 +65,11 @@ class Editor:
         self.is_new = is_new
         self.head = HeadForm(data, initial=_head_of(source or Questionnaire(definition=[]), is_new))
         self.head.fields["name"].disabled = not is_new
+        # A survey's questionnaire stays one, and no other can become one.
+        survey = Questionnaire.Purpose.SURVEY
+        is_survey = not is_new and source is not None and source.purpose == survey
+        purposes = [(one, one.label) for one in Questionnaire.Purpose if (one == survey) == is_survey]
+        offer_choices(self.head.fields["purpose"], purposes)
         if self.head.initial["top"] == AS_THEY_ARE:
             offer_choices(self.head.fields["top"], [(AS_THEY_ARE, _("As imported")), *SCALES])
         rows = (

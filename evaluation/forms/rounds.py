@@ -13,7 +13,9 @@ from evaluation.rounds import PartChoice
 MOST_PARTS = 60
 
 
-class RoundForm(forms.ModelForm[Round]):
+class WindowForm(forms.ModelForm[Round]):
+    """What setting up any round asks, a survey too."""
+
     planned_for = MomentField(
         label=_("Opens"), help_text=_("Leave it empty to open the round by hand."), required=False
     )
@@ -25,18 +27,10 @@ class RoundForm(forms.ModelForm[Round]):
         min_value=LOWEST_FLOOR,
         max_value=100,
     )
-    moderation_days = forms.IntegerField(
-        label=_("Days to moderate comments"),
-        help_text=_(
-            "Teachers get students' comments this long after the close, or when you release them. With 0 they do not wait."
-        ),
-        min_value=0,
-        max_value=60,
-    )
 
     class Meta:
         model = Round
-        fields = ["name", "kind", "department", "planned_for", "closes_at", "floor", "moderation_days"]
+        fields = ["name", "department", "planned_for", "closes_at", "floor"]
         field_classes = {"closes_at": MomentField}
 
     def __init__(self, data: Any, instance: Round, scope: Scope) -> None:
@@ -46,6 +40,26 @@ class RoundForm(forms.ModelForm[Round]):
             label=_("Sections of"),
             required=not scope.college,
             empty_label=_("Whole college") if scope.college else None,
+        )
+
+
+class RoundForm(WindowForm):
+    moderation_days = forms.IntegerField(
+        label=_("Days to moderate comments"),
+        help_text=_(
+            "Teachers get students' comments this long after the close, or when you release them. With 0 they do not wait."
+        ),
+        min_value=0,
+        max_value=60,
+    )
+
+    class Meta(WindowForm.Meta):
+        fields = ["name", "kind", "department", "planned_for", "closes_at", "floor", "moderation_days"]
+
+    def __init__(self, data: Any, instance: Round, scope: Scope) -> None:
+        super().__init__(data, instance, scope)
+        offer_choices(
+            self.fields["kind"], [(kind, kind.label) for kind in Round.Kind if kind != Round.Kind.SURVEY]
         )
         if instance.section:
             del self.fields["department"]

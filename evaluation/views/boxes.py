@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.safestring import mark_safe
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from accounts.access import Can, scope_of
@@ -21,7 +21,9 @@ from evaluation.models import Subject
 
 @allow(Can.SEE_PROGRESS)
 def show_box(request: SignedInRequest, box_id: int) -> HttpResponse:
-    in_scope = Subject.objects.filter(request.scope.q("section__department"), box__isnull=False)
+    in_scope = Subject.objects.filter(
+        request.scope.q("section__department"), box__isnull=False, assignment__isnull=False
+    )
     subject = get_object_or_404(progress.counted(in_scope), pk=box_id)
     is_open = boxes.taking_ballots().filter(pk=box_id).exists()
     is_own = subject.section.is_taught_by(request.user)
@@ -52,5 +54,10 @@ def qr_code(request: SignedInRequest, section_id: int) -> HttpResponse:
     if request.headers.get("HX-Request"):
         return render(request, "evaluation/live_count.html", context)
     address = absolute_url(request, reverse("rate-section", args=[section_id]))
-    code = mark_safe(segno.make_qr(address, error="m").svg_inline(omitsize=True, light="#fff"))
-    return render(request, "evaluation/qr_code.html", {**context, "address": address, "code": code})
+    return render(
+        request, "evaluation/qr_code.html", {**context, "address": address, "code": qr_svg(address)}
+    )
+
+
+def qr_svg(address: str) -> SafeString:
+    return mark_safe(segno.make_qr(address, error="m").svg_inline(omitsize=True, light="#fff"))

@@ -1,6 +1,6 @@
 """Setting a round up, from the usual choices or from an earlier round."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -28,8 +28,10 @@ OFFERED_TO_COPY = 8
 @term_page
 def new_round(request: SignedInRequest, term: Term) -> HttpResponse:
     """`?copy=` starts from an earlier round, and `?section=` makes a student round for one section."""
-    closes_at = timezone.localtime().replace(hour=23, minute=59, second=0, microsecond=0) + USUAL_LENGTH
-    round_, parties = Round(term=term, name=_("End-of-term evaluation"), closes_at=closes_at), Party.values
+    round_, parties = (
+        Round(term=term, name=_("End-of-term evaluation"), closes_at=usual_close()),
+        Party.values,
+    )
     earlier = rounds.within(request.scope).filter(imported_for="", section=None)
     if "section" in request.GET:
         section = get_object_or_404(
@@ -51,6 +53,10 @@ def edit_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     return _set_up(request, round_, _parts_of(round_), [])
 
 
+def usual_close() -> datetime:
+    return timezone.localtime().replace(hour=23, minute=59, second=0, microsecond=0) + USUAL_LENGTH
+
+
 def _parts_of(round_: Round) -> list[PartChoice]:
     parts = round_.parts.select_related("questionnaire").order_by("pk")
     return [PartChoice(part.party, part.questionnaire, part.course_type) for part in parts]
@@ -61,7 +67,7 @@ def _set_up(
 ) -> HttpResponse:
     form = RoundForm(posted(request), round_, request.scope)
     course_types = terms.course_types(round_.term) if round_.term else []
-    formset = part_formset(posted(request), parts, course_types, questionnaires.latest_versions())
+    formset = part_formset(posted(request), parts, course_types, questionnaires.for_rounds())
     if form.is_valid() and formset.is_valid():
         with refusals_on(form):
             rounds.save_draft(round_, formset.choices(), request.user)

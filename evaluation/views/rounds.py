@@ -5,7 +5,6 @@ import django_tables2 as tables
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
@@ -119,29 +118,31 @@ def delete_round(request: SignedInRequest, round_id: int) -> HttpResponse:
 
 @allow(Can.RUN_ROUNDS)
 def move_deadline(request: SignedInRequest, round_id: int) -> HttpResponse:
-    round_ = to_run(request, round_id)
+    round_ = to_run_or_survey(request, round_id)
     form = DeadlineForm(posted(request), initial={"closes_at": round_.closes_at})
     if form.is_valid():
         with refusals_on(form):
             rounds.move_deadline(round_, form.cleaned_data["closes_at"], request.user)
             messages.success(request, _("The closing time is changed."))
-            return redirect("round", round_id)
-    return form_page(
-        request, form, _("Change the closing time"), reverse("round", args=[round_id]), lead=round_
-    )
+            return redirect(round_)
+    return form_page(request, form, _("Change the closing time"), round_.get_absolute_url(), lead=round_)
 
 
 @allow(Can.RUN_ROUNDS)
 def close_round(request: SignedInRequest, round_id: int) -> HttpResponse:
-    round_ = to_run(request, round_id)
+    round_ = to_run_or_survey(request, round_id)
     if request.method != "POST":
         too_few = rounds.boxes_of(round_).filter(count__lt=round_.floor).count()
         return render(request, "evaluation/close.html", {"round": round_, "too_few": too_few})
     with refusals_flashed(request):
         rounds.close_round(round_, request.user)
         messages.success(request, _("The round is closed and its boxes are sealed."))
-    return redirect("round", round_id)
+    return redirect(round_)
 
 
 def to_run(request: SignedInRequest, round_id: int) -> Round:
-    return get_object_or_404(Round.objects.filter(request.scope.q("department")), pk=round_id)
+    return to_run_or_survey(request, round_id, survey="")
+
+
+def to_run_or_survey(request: SignedInRequest, round_id: int, **filters: object) -> Round:
+    return get_object_or_404(Round.objects.filter(request.scope.q("department"), **filters), pk=round_id)

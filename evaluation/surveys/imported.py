@@ -1,0 +1,105 @@
+"""A survey's ballots that were collected elsewhere. They share one closed round per kind and term."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from campus.models import Term
+from evaluation import boxes, imported, rounds, swaps
+from evaluation.answers import Filled
+from evaluation.imported import Counts, Fault, FormFaults
+from evaluation.models import Box, Comment, Questionnaire, Round, Subject
+from evaluation.surveys.kinds import Kind
+
+Ballots = Mapping[int, Sequence[Filled]]  # By the id of the club, or of whatever the survey is about.
+
+
+@transaction.atomic
+def store(
+    kind: Kind, term: Term, questionnaire: Questionnaire, ballots: Ballots, *, replace: bool = False
+) -> Counts:
+    """Ballots that differ from a box's stored ones need `replace`. A fault's target is (that id, "")."""
+    imported.hold(questionnaire)
+    now = timezone.now()
+    round_ = Round.objects.select_for_update(no_key=True).get_or_create(
+        survey=kind.key,
+        held_in=term,
+        imported_for=questionnaire.name,
+        defaults={"name": questionnaire.name, "kind": Round.Kind.SURVEY, "opens_at": now, "closes_at": now},
+    )[0]
+    # The lock is the one that a submit takes.
+    in_term = Box.objects.filter(subject__part__round__survey=kind.key, subject__part__round__held_in=term)
+    held = in_term.filter(**{f"subject__{kind.about.field}__in": list(ballots)}).annotate(
+        topic=F(f"subject__{kind.about.field}"), round_id=F("subject__part__round")
+    )
+    stored, online = {}, []
+    for box in held.order_by("pk").select_for_update(of=["self"]):
+        if box.round_id == round_.pk:
+            stored[box.topic] = box
+        else:
+            online.append(box)
+    changed = {
+        topic: forms
+        for topic, forms in ballots.items()
+        if not _holds(stored.get(topic), questionnaire, forms)
+    }
+    causes = [
+        (box.topic, _("Members have already answered online in this term.")) for box in online if box.count
+    ]
+    for topic, forms in changed.items():
+        incoming = swaps.Incoming(questionnaire, [form.answers for form in forms], replace)
+        causes += [(topic, cause) for cause in _causes(stored.get(topic), incoming, round_.floor)]
+    if causes:
+        raise FormFaults([Fault((topic, ""), 0, cause) for topic, cause in causes])
+    boxes.seal(Box.objects.filter(pk__in=[box.pk for box in online]))
+    _write(kind, round_, questionnaire, changed, stored)
+    return Counts(
+        added=sum(len(forms) for topic, forms in changed.items() if topic not in stored),
+        changed=sum(len(forms) for topic, forms in changed.items() if topic in stored),
+        unchanged=sum(len(forms) for topic, forms in ballots.items() if topic not in changed),
+        removed=sum(stored[topic].count for topic in changed if topic in stored),
+    )
+
+
+def _holds(box: Box | None, questionnaire: Questionnaire, forms: Sequence[Filled]) -> bool:
+    if box is None:
+        return False
+    released = Comment.objects.filter(box=box, revision=box.revision).values_list("text", flat=True)
+    vectors = imported.vectors_as(questionnaire, box.questionnaire_id, box.answers)
+    return boxes.pack(forms) == (b"".join(sorted(vectors)), sorted([*box.comments, *released]))
+
+
+def _causes(box: Box | None, incoming: swaps.Incoming, floor: int) -> Iterator[str]:
+    if len(incoming.vectors) > boxes.MAX_BALLOTS:
+        yield _("One box holds at most %(limit)d ballots.") % {"limit": boxes.MAX_BALLOTS}
+    elif box and not incoming.is_swap:
+        yield _(
+            "Different ballots were already imported for it in this term (%(count)d of them). "
+            "To swap them all for this file's, choose to replace (--replace)."
+        ) % {"count": box.count}
+    elif box and box.count >= floor and swaps.is_near(box.questionnaire_id, box.answers, incoming, floor):
+        yield _(
+            "Its results can already be seen, and these ballots differ from the stored ones in fewer than "
+            "%(floor)d forms. Comparing the two results would give those forms away. Leave it out of the file, "
+            "or wait until at least %(floor)d forms differ."
+        ) % {"floor": floor}
+
+
+def _write(
+    kind: Kind, round_: Round, questionnaire: Questionnaire, ballots: Ballots, stored: Mapping[int, Box]
+) -> None:
+    for topic, forms in ballots.items():
+        part = rounds.add_part(round_, kind.party, questionnaire)
+        if box := stored.get(topic):
+            Subject.objects.filter(pk=box.pk).update(part=part)
+            box.revision += 1
+        else:
+            subject = Subject.objects.create(part=part, **{f"{kind.about.field}_id": topic})
+            box = Box(subject=subject, is_paper=True, deadline=round_.closes_at)
+        box.answers, box.comments = boxes.pack(forms)
+        box.questionnaire, box.count, box.is_sealed = questionnaire, len(forms), False
+        box.save()
+    boxes.seal(rounds.boxes_of(round_))

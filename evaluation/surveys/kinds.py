@@ -1,0 +1,65 @@
+"""The kinds of survey. A new one is a file in evaluation/shipped/ and an entry here: see docs/surveys.md."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from evaluation import questionnaires
+from evaluation.models import DEFAULT_FLOOR, Party, Questionnaire, Round
+from evaluation.surveys.topics import CLUBS, PROGRAMMES, SECTIONS, About
+
+
+@dataclass(frozen=True)
+class Kind:
+    key: str
+    label: StrOrPromise
+    questionnaire_name: str
+    about: About
+    preset: str = ""  # The network that learns from its forms.
+    settings: Mapping[str, float] = field(default_factory=dict)  # Those that differ from the preset's.
+    is_ranked: bool = False
+    has_levels: bool = False  # Its score is an index from 1 to 5, not points out of 100.
+    # Answers to the questions whose keys begin so are also kept under the student's name. So a question that is
+    # added later is private unless somebody means it not to be.
+    named_prefix: str = ""
+
+    def __str__(self) -> str:
+        return str(self.label)
+
+    @property
+    def party(self) -> str:
+        return "" if self.about.by_link else Party.STUDENT
+
+    def questionnaire(self) -> Questionnaire:
+        return questionnaires.find(self.questionnaire_name)
+
+    def named_keys(self, questionnaire: Questionnaire) -> list[str]:
+        keys = (question.key for question in questionnaire.indicators)
+        return [key for key in keys if self.named_prefix and key.startswith(self.named_prefix)]
+
+    def blockers(self, round_: Round) -> Iterator[str]:
+        if not self.about.topics(round_).exists():
+            yield str(self.about.when_none)
+        if self.named_prefix and round_.floor < DEFAULT_FLOOR:
+            text = _("This survey asks about private matters, so its figures need at least %(floor)d forms.")
+            yield text % {"floor": DEFAULT_FLOOR}
+
+
+_KINDS = [
+    Kind(
+        "learning-state",
+        _("Learning state"),
+        "学生学习状态调查",
+        SECTIONS,
+        preset="learning-state",
+        has_levels=True,
+        named_prefix="study_",
+    ),
+    # At the preset's own goal, training stops while the network still scores all clubs much alike.
+    Kind("clubs", _("Club review"), "学生社团年度评价", CLUBS, "club", {"goal": 0.001}, is_ranked=True),
+    Kind("graduates", _("Graduates"), "毕业生对专业的评价", PROGRAMMES),
+    Kind("employers", _("Employers"), "用人单位对毕业生的评价", PROGRAMMES),
+]
+KINDS = {kind.key: kind for kind in _KINDS}

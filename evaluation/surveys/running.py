@@ -1,0 +1,46 @@
+"""Opening a survey, following it and calling it off. Closing it is `evaluation.rounds`' work, as for any round."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.access import Scope
+from accounts.models import Person
+from common import audit
+from common.errors import Refusal
+from evaluation import rounds
+from evaluation.models import Link, Round, Subject
+from evaluation.rounds import PartChoice
+from evaluation.surveys.kinds import KINDS
+
+
+@transaction.atomic
+def start(round_: Round, actor: Person | None) -> Round:
+    """Open an unsaved round that names its `survey` and `held_in`, now or at its planned time."""
+    kind, round_.kind = KINDS[round_.survey], Round.Kind.SURVEY
+    rounds.save_draft(round_, [PartChoice(kind.party, kind.questionnaire())], actor)
+    rounds.open_round(round_, actor)
+    return round_
+
+
+@transaction.atomic
+def discard(round_: Round, actor: Person) -> None:
+    Round.objects.select_for_update().get(pk=round_.pk)
+    held = rounds.boxes_of(round_).order_by("pk").select_for_update(of=["self"])
+    if any(list(held.values_list("count", flat=True))):
+        raise Refusal(_("Somebody has answered this survey, so it cannot be deleted. Close it instead."))
+    if Link.objects.filter(box__subject__part__round=round_, box__is_sealed=False).exists():
+        raise Refusal(_("Links to this survey have been made. Withdraw them before you delete it."))
+    audit.record(actor, gettext_noop("Deleted a round"), round_)
+    rounds.boxes_of(round_).delete()
+    round_.delete()
+
+
+def responses(round_: Round, scope: Scope) -> QuerySet[Any]:
+    """The survey's subjects within scope, each with how many are `asked` and how many `forms` are in."""
+    about = KINDS[round_.survey].about
+    subjects = Subject.objects.filter(scope.q(about.department), part__round=round_)
+    return about.described(subjects).annotate(asked=about.asked).order_by("pk")
