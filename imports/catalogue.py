@@ -8,7 +8,17 @@ from django_stubs_ext import StrOrPromise
 
 from evaluation import questionnaires
 from imports.fields import Field
-from imports.kinds import marks, people, questionnaire, ratings, roster, roster_fields, rules
+from imports.kinds import (
+    club_ratings,
+    clubs,
+    marks,
+    people,
+    questionnaire,
+    ratings,
+    roster,
+    roster_fields,
+    rules,
+)
 from imports.upload import Upload, Write
 
 
@@ -23,12 +33,12 @@ class Kind:
     questions: tuple[str, ...] = ()  # The options of what its files may leave open.
     takes_several_files: bool = True
     is_stored: bool = True  # Between the preview and the import.
+    # For a file of forms: all its fields, with one for each question, given the questionnaire's name.
+    form_fields: Callable[[str], Sequence[Field]] | None = None
+    examples: Callable[[], list[list[object]]] | None = None  # Its template's rows.
 
     def fields_with(self, questionnaire: str) -> Sequence[Field]:
-        """A ratings file also has a column for each question."""
-        if "questionnaire" in self.options:
-            return ratings.fields_for(questionnaires.find(questionnaire))
-        return self.fields
+        return self.form_fields(questionnaire) if self.form_fields else self.fields
 
 
 _KINDS = [
@@ -79,8 +89,32 @@ _KINDS = [
         ratings.prepare,
         ratings.FIELDS,
         ("term", "questionnaire", "section", "teacher", "party", "replace"),
-        ("best", "fill-down"),
+        ("best", "zero", "fill-down"),
         is_stored=False,
+        form_fields=lambda name: ratings.fields_for(questionnaires.find(name)),
+    ),
+    Kind(
+        "clubs",
+        _("Clubs"),
+        _("Load student clubs and their members. The students must already be known."),
+        clubs.prepare,
+        clubs.FIELDS,
+        ("club", "remove_missing"),
+        examples=clubs.examples,
+    ),
+    Kind(
+        "club-ratings",
+        _("Club ratings"),
+        _(
+            "Load members' ratings of their clubs from a survey site or from paper. The file itself is never stored."
+        ),
+        club_ratings.prepare,
+        club_ratings.FIELDS,
+        ("term", "club", "replace"),
+        ("best", "zero"),
+        is_stored=False,
+        form_fields=club_ratings.fields_for,
+        examples=club_ratings.examples,
     ),
     Kind(
         "rules",

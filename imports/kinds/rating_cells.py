@@ -89,6 +89,13 @@ def direction_question() -> Question:
     )
 
 
+def nought_question() -> Question:
+    text = _("Some marks are 0, but the scale starts at 1. What does 0 mean?")
+    return Question(
+        "zero", "", text, [("lowest", _("The lowest mark: count it as 1")), ("blank", _("No answer"))]
+    )
+
+
 def clashing_words(answers: Iterable[str]) -> str:
     """With both 满意 and 比较满意, the scale is not the one that the words are read on."""
     words = {word for word in map(_word, answers) if word in _FIVE_LEVELS}

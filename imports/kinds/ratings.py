@@ -1,7 +1,7 @@
 """Filled-in forms from paper, a survey site or an earlier year. The file itself is never stored."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -16,12 +16,11 @@ from campus.models import Assignment, Section
 from common.errors import Refusal
 from common.sheets.cells import fold, shorten
 from evaluation import imported, questionnaires
-from evaluation.answers import AnswerFaults, Filled, fill
+from evaluation.answers import Filled
 from evaluation.models import Party, Questionnaire
-from evaluation.questions import Question
 from imports.faults import Place
 from imports.fields import SECTION, TEACHER_ID, TEACHER_NAME, Field, Needs, person_id
-from imports.kinds import rating_cells
+from imports.kinds import form_rows, rating_cells
 from imports.kinds.teacher_cells import code_and_name
 from imports.lookup import Lookup
 from imports.source import Record, Source
@@ -58,38 +57,12 @@ FIELDS = (
         Needs.NOTHING,
         ("评价人", "学号", "学生学号"),
     ),
-    Field(
-        "comment",
-        (
-            "意见和建议",
-            "意见与建议",
-            "意见建议",
-            "评语",
-            "意见",
-            "建议",
-            "comments",
-            "其他意见",
-            "您的意见和建议",
-        ),
-        gettext_lazy("The rater's comment"),
-        rating_cells.parse_comment,
-        Needs.NOTHING,
-    ),
+    form_rows.COMMENT,
 )
 
 
-def fields_for(questionnaire: Questionnaire, best: str = "") -> list[Field]:
-    *before, comment = FIELDS
-    return [*before, *(_answer_field(question, best) for question in questionnaire.questions), comment]
-
-
-def _answer_field(question: Question, best: str) -> Field:
-    parse = partial(rating_cells.parse_answer, top=question.top, best=best)
-    names = tuple(filter(None, (question.text, question.text_en)))
-    if question.is_overall:
-        return Field(question.key, names, question.label, parse, Needs.NOTHING, ("总体评价", "总评"))
-    # A misspelt header must not pass for a question that nobody answered.
-    return Field(question.key, names, question.label, parse, Needs.COLUMN)
+def fields_for(questionnaire: Questionnaire, answers: Mapping[str, str] | None = None) -> list[Field]:
+    return [*FIELDS[:-1], *form_rows.fields_for(questionnaire, answers)]
 
 
 def prepare(upload: Upload) -> Write:
@@ -101,13 +74,18 @@ class _Ratings:
         self.replace, self.typist = upload.replace, upload.actor
         self.term = terms.find(upload.term)
         self.questionnaire = questionnaires.find(upload.questionnaire)
+        if self.questionnaire.purpose == Questionnaire.Purpose.SURVEY:
+            raise Refusal(
+                _("%(name)s is a survey's questionnaire, and rates no teacher.")
+                % {"name": self.questionnaire}
+            )
         sections = list(self.term.sections.all())
-        fields = fields_for(self.questionnaire, upload.answers.get("best", ""))
+        fields = fields_for(self.questionnaire, upload.answers)
         source = Source(
             upload, fields, rating_cells.without_numbering, [section.code for section in sections]
         )
-        self.faults, self.blocks = source.faults, source.blocks
-        self._check_scale()
+        self.faults = source.faults
+        form_rows.check_scale(source, self.questionnaire)
         self.lookup = Lookup(self.term, source, sections, Person.objects.all())
         rows = Assignment.objects.filter(section__term=self.term).values_list(
             "section", "teacher", "teacher__name", "pk"
@@ -120,55 +98,22 @@ class _Ratings:
         self.rows: defaultdict[imported.Target, list[Place]] = defaultdict(list)
         self._asked: dict[tuple[int, str], int | None] = {}
         for row, record in source:
-            self._read(row, record)
-        self._check_sheets()
+            self._read(row, record, form_rows.filled(source, self.questionnaire, row, record))
+        cause = _(
+            "“%(sheet)s” has ratings of the same teacher and section too. Put them on one sheet, "
+            "or choose the one to read (--sheet)."
+        )
+        form_rows.check_sheets(source, self.rows.values(), cause)
         with self._faults_by_row():
             imported.check(self.term, self.forms, self.typist)
         self.notes = source.notes + self.lookup.notes()
 
-    def _check_scale(self) -> None:
-        for index, block in enumerate(self.blocks):
-            cells = {
-                question.key: set(block.cells(question.key)) for question in self.questionnaire.questions
-            }
-            if rating_cells.has_option_numbers(block.header.cells, set().union(*cells.values())):
-                self.faults.ask(Place(index, block.header.number), None, rating_cells.direction_question())
-            for key, texts in cells.items():
-                if cause := rating_cells.clashing_words(texts):
-                    self.faults.add(Place(index, block.header.number), key, cause)
-        self.faults.raise_if_any()
-
-    def _check_sheets(self) -> None:
-        """Equal rows are separate ballots, so a second copy of a sheet would count twice."""
-        for rows in self.rows.values():
-            sheet = self.blocks[rows[0].block].sheet
-            if other := next((row for row in rows if self.blocks[row.block].sheet != sheet), None):
-                cause = _(
-                    "“%(sheet)s” has ratings of the same teacher and section too. Put them on one sheet, "
-                    "or choose the one to read (--sheet)."
-                )
-                self.faults.add(other, None, cause % {"sheet": sheet})
-
-    def _read(self, row: Place, record: Record) -> None:
-        filled = self._filled(row, record)
+    def _read(self, row: Place, record: Record, filled: Filled) -> None:
         assignment = self._assignment(row, record)
         rater = record["rater_id"] and self.faults.parse(row, "rater_id", self._rater, record["rater_id"])
         if assignment and record["party"] and rater is not None:
             self.forms[assignment, record["party"]].append((rater or None, filled))
             self.rows[assignment, record["party"]].append(row)
-
-    def _filled(self, row: Place, record: Record) -> Filled:
-        """A faulty form comes back blank, so that its rater is still checked."""
-        answers = {question.key: record[question.key] for question in self.questionnaire.questions}
-        if None not in answers.values():
-            try:
-                return fill(
-                    self.questionnaire, {key: n for key, n in answers.items() if n}, record["comment"]
-                )
-            except AnswerFaults as refusal:
-                for key, cause in refusal.by_key.items():
-                    self.faults.add(row, key, cause)
-        return Filled(b"")
 
     def _assignment(self, row: Place, record: Record) -> int | None:
         section = self.lookup.section(row, record["section"])

@@ -41,6 +41,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "section": {"type": text, "help": "the section's code, for a file without that column"},
     "teacher": {"type": text, "help": "the teacher's id, for a file without that column"},
     "party": {"type": text, "help": "student, peer, expert, leader or self, for a file without that column"},
+    "club": {"type": text, "help": "the club's name, for a file without that column"},
     "replace": {"action": "store_true", "help": "swap ratings that were imported earlier for this file's"},
     "remove_missing": {
         "action": "store_true",
@@ -54,6 +55,7 @@ QUESTIONS = {
     "weighted": ("[KEY=]yes|no", "whether marks under a header such as 平时成绩(30%%) are already weighted"),
     "remarks": ("[HEADER=]yes|no", "whether 缺考 or 缓考 in a column of remarks takes the place of the mark"),
     "best": ("lowest|highest", "which number is the best answer in a survey site's export"),
+    "zero": ("lowest|blank", "what a 0 means among marks out of 100, whose scale starts at 1"),
 }
 
 

@@ -1,0 +1,145 @@
+"""Clubs and their members: a row for each member. The students must already be known."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from accounts.models import Department, Person
+from campus import clubs
+from campus.models import Club, Membership
+from common.errors import Refusal
+from common.sheets.cells import fold
+from imports.changes import Departments, batches
+from imports.codes import Codes, respelling_notes
+from imports.examples import MARK
+from imports.faults import Place
+from imports.fields import STUDENT_ID, Field, Needs, person_name
+from imports.source import Record, Source
+from imports.upload import Summary, Tally, Upload, Write, added_and_changed
+from imports.values import text_for
+
+CLUB = Field(
+    "club",
+    ("社团名称", "社团", "所在社团", "所属社团", "协会名称", "club name"),
+    gettext_lazy("The club's name"),
+    text_for(Club, "name"),
+    option="club",
+    is_detail=True,
+)
+FIELDS = (
+    CLUB,
+    Field(
+        "department",
+        ("挂靠单位", "挂靠学院", "指导单位", "业务指导单位", "社团所属学院"),
+        gettext_lazy("The department that looks after the club, not the student's own"),
+        text_for(Department, "name"),
+        Needs.NOTHING,
+        is_detail=True,
+    ),
+    replace(STUDENT_ID, names=(*STUDENT_ID.names, "会员学号", "成员学号")),
+    Field(
+        "student_name",
+        ("姓名", "学生姓名", "会员姓名", "成员姓名"),
+        gettext_lazy("The student's name, which is checked against the ID"),
+        person_name,
+        Needs.NOTHING,
+    ),
+)
+EXAMPLE_CLUB = f"{MARK}示例社团"
+
+
+def examples() -> list[list[object]]:
+    return [
+        [EXAMPLE_CLUB, "示例系", f"{MARK}S01", "示例学生甲"],
+        [EXAMPLE_CLUB, "示例系", f"{MARK}S02", "示例学生乙"],
+    ]
+
+
+def prepare(upload: Upload) -> Write:
+    return _Clubs(upload).write
+
+
+class _Clubs:
+    """Clubs go by their names, whatever the spaces, letter case or width of the characters."""
+
+    def __init__(self, upload: Upload) -> None:
+        source = Source(upload, FIELDS)
+        self.faults, self.remove_missing = source.faults, upload.remove_missing
+        self.stored = {fold(club.name): club for club in Club.objects.select_related("department")}
+        self.people = {row[0]: row[1:] for row in Person.objects.values_list("code", "pk", "name", "kind")}
+        self.codes, self.departments = Codes(self.people), Departments()
+        self.names: dict[str, str] = {}
+        self.homes: dict[str, str] = {}
+        self.members: defaultdict[str, dict[int, str]] = defaultdict(dict)
+        for row, record in source:
+            if record["club"]:
+                self._read(row, record)
+        self.faults.raise_if_any()
+        self.notes = source.notes + respelling_notes(self.codes)
+
+    def _read(self, row: Place, record: Record) -> None:
+        club = fold(record["club"])
+        self.names.setdefault(club, record["club"])
+        if record["department"]:
+            home = self.departments.spell(record["department"])
+            if self.homes.setdefault(club, home) != home:
+                cause = _("An earlier row puts this club under %(department)s.")
+                self.faults.add(row, "department", cause % {"department": self.homes[club]})
+        if record["student_id"] and (
+            code := self.faults.parse(row, "student_id", self._student, record["student_id"])
+        ):
+            pk, name, _kind = self.people[code]
+            self.members[club][pk] = code
+            if record["student_name"] and fold(record["student_name"]) != fold(name):
+                cause = _("The ID %(id)s belongs to %(name)s. Check the ID and the name.")
+                self.faults.add(row, "student_name", cause % {"id": code, "name": name})
+
+    def _student(self, given: str) -> str:
+        if (code := self.codes.find(given)) not in self.people:
+            raise Refusal(
+                _("Nobody has the ID %(id)s. Check it, or import this person first.") % {"id": code}
+            )
+        if self.people[code][2] != Person.Kind.STUDENT:
+            raise Refusal(clubs.not_a_student(code))
+        return code
+
+    def write(self) -> Summary:
+        homes = self.departments.save()
+        added, moved, saved = list[str](), list[str](), {}
+        for key, name in self.names.items():
+            club = self.stored.get(key) or Club(name=name)
+            home = homes[self.homes[key]] if key in self.homes else club.department_id
+            if not club.pk or home != club.department_id:
+                (moved if club.pk else added).append(club.name)
+                club.department_id = home
+                club.save(update_fields=["department"] if club.pk else None)
+            saved[key] = club
+        tally = Tally(_("Clubs"), len(added), len(moved), len(saved) - len(added) - len(moved))
+        listings = added_and_changed(_("Clubs"), added, moved)
+        members, missing = self._write_members(saved)
+        return Summary(
+            [self.departments.tally(_("Departments")), tally, members], self.notes, "", listings, missing
+        )
+
+    def _write_members(self, saved: dict[str, Club]) -> tuple[Tally, list[str]]:
+        """A file says nothing about who has left the clubs that it does not name."""
+        given = {(saved[key].pk, student) for key, students in self.members.items() for student in students}
+        rows = Membership.objects.filter(club__in={club for club, _student in given}, ended_at=None)
+        current = {
+            (club, student): (pk, f"{name}: {code}")
+            for club, student, pk, name, code in rows.values_list(
+                "club", "student", "pk", "club__name", "student__code"
+            )
+        }
+        joining, missing = (
+            sorted(given - current.keys()),
+            [current[pair] for pair in sorted(current.keys() - given)],
+        )
+        clubs.join(joining)
+        leaving = [pk for pk, _line in missing if self.remove_missing]
+        for batch in batches(leaving):
+            clubs.leave(batch)
+        tally = Tally(_("Members"), len(joining), 0, len(given) - len(joining), len(leaving))
+        return tally, [line for _pk, line in missing]
