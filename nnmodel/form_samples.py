@@ -5,14 +5,17 @@ Single anonymous ballots pass through here into the engine, and nowhere else.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
+from django.db.models import BigIntegerField, Q
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
-from campus.models import Assignment, Term
+from campus.models import Term
 from common.errors import Refusal
 from evaluation import released
-from evaluation.models import Questionnaire
+from evaluation.models import Questionnaire, Subject
 from evaluation.questions import NOT_ANSWERED, OVERALL
 from evaluation.released import Batch
 from nnmodel import wording
@@ -34,12 +37,11 @@ def gather(terms: Sequence[Term], questionnaire: Questionnaire, party: str) -> T
             _("The questionnaire %(name)s has no overall question, so there is nothing to predict.")
             % {"name": questionnaire}
         )
-    assignments = Assignment.objects.filter(section__term__in=terms)
-    teachers = dict(assignments.values_list("pk", "teacher"))
+    owners = _owners(terms, questionnaire)
     blocks, term_ids = [], set()
     groups: list[int] = []
     omitted = Counter[tuple[Omission, str]]()
-    for term, batch in _newest_first(terms, questionnaire.name, party):
+    for term, batch in _newest_first(terms, questionnaire, party):
         if _tops(batch.questionnaire) != tops:
             omitted[Omission.OTHER_VERSION, str(batch.questionnaire)] += len(batch.answers)
         elif len(groups) >= MAX_FORMS:
@@ -48,8 +50,7 @@ def gather(terms: Sequence[Term], questionnaire: Questionnaire, party: str) -> T
             block = _usable(batch, list(tops))
             omitted[Omission.FORM_WITHOUT_OVERALL, ""] += len(batch.answers) - len(block)
             blocks.append(block)
-            # A form about a section has no teacher, and stays with the rest of its box.
-            groups += [teachers.get(batch.assignment_id, -batch.id)] * len(block)
+            groups += [owners[batch.subject_id]] * len(block)
             term_ids.add(term.pk)
     left_out = [LeftOut(why, number, name) for (why, name), number in sorted(omitted.items()) if number]
     if len(groups) < MIN_FORMS:
@@ -65,11 +66,29 @@ def gather(terms: Sequence[Term], questionnaire: Questionnaire, party: str) -> T
     )
 
 
-def _newest_first(terms: Sequence[Term], name: str, party: str) -> Iterator[tuple[Term, Batch]]:
+def _owners(terms: Sequence[Term], questionnaire: Questionnaire) -> dict[int, int]:
+    """By subject, whose forms stay on one side of a split: its teacher's, or its section's, club's or programme's."""
+    in_terms = Q(part__round__term__in=terms) | Q(part__round__held_in__in=terms)
+    subjects = Subject.objects.filter(in_terms, part__questionnaire__name=questionnaire.name)
+    owner = Coalesce(
+        "assignment__teacher", -Coalesce("section", "club", "programme", output_field=BigIntegerField())
+    )
+    return dict(subjects.values_list("pk", owner))
+
+
+def _newest_first(
+    terms: Sequence[Term], questionnaire: Questionnaire, party: str
+) -> Iterator[tuple[Term, Batch]]:
+    named = {"questionnaire__name": questionnaire.name}
     for term in reversed(terms):
         parts = released.summative_parts(term).filter(party=party)
-        for read in (released.box_batches, released.rating_batches):
-            yield from ((term, batch) for batch in read(parts, questionnaire__name=name))
+        batches = chain(
+            released.box_batches(parts, **named),
+            released.rating_batches(parts, **named),
+            # Each of a survey's forms is in a box, and only there is it whole.
+            released.box_batches(released.survey_parts(term), **named),
+        )
+        yield from ((term, batch) for batch in batches)
 
 
 def _usable(batch: Batch, keys: Sequence[str]) -> Floats:

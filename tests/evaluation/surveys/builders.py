@@ -1,0 +1,70 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from accounts.models import Person
+from campus import clubs
+from campus.models import Club, Programme
+from evaluation import ballots, rounds
+from evaluation.answers import Filled
+from evaluation.models import Round, Subject
+from evaluation.surveys import answering, links, running
+from tests.factories import DepartmentFactory, StudentFactory, TermFactory
+
+
+def survey(kind, **fields):
+    fields = {
+        "held_in": TermFactory(),
+        "closes_at": timezone.now() + timedelta(days=7),
+        "name": "Survey",
+        **fields,
+    }
+    return running.start(Round(survey=kind, **fields), None)
+
+
+def close(round_):
+    rounds.close_round(round_, None)
+
+
+def club(name="Chess", members=5, **fields):
+    made = Club.objects.create(name=name, **fields)
+    students = Person.objects.bulk_create(StudentFactory.build_batch(members))
+    clubs.join((made.pk, student.pk) for student in students)
+    return made, students
+
+
+def programme(name="Welding", department="Mechanics"):
+    return Programme.objects.create(name=name, department=DepartmentFactory(name=department))
+
+
+def subject(round_, **topic):
+    return Subject.objects.get(part__round=round_, **topic)
+
+
+def state(study=4, life=4, overall=4):
+    """A learning-state form: ten named answers, the one on teaching, seven on life and the overall one."""
+    return [study] * 10 + [life] * 8 + [overall]
+
+
+def answer(student, about, answers, comment=""):
+    task = ballots.find_survey(student, about.pk)
+    return answering.answer(answering.kind_of(task), task, student, Filled(bytes(answers), comment))
+
+
+def codes(about, count=1):
+    return links.issue(about, count, about.box.deadline, None)
+
+
+def voices(about, level, count=5, comment=""):
+    form = about.box.questionnaire
+    for code in codes(about, count):
+        links.cast(code, Filled(bytes([level] * len(form.questions)), comment), form.pk)
+
+
+def fields(about, answers):
+    """What the subject's form posts."""
+    return {q.key: value or "na" for q, value in zip(about.box.questionnaire.questions, answers, strict=True)}
+
+
+def result_url(about):
+    return f"/survey-results/{about.part.round.survey}/{about.pk}/"
