@@ -21,7 +21,7 @@ def leave_out(blocks: Sequence[Block], faults: BlockFaults) -> list[str]:
     """Take the examples out of the blocks, and return a note if there were any."""
     count = 0
     for index, block in enumerate(blocks):
-        keys = [key for key in (*IDENTIFYING, "course_code", "rater_id") if key in block.columns]
+        keys = [key for key in (*IDENTIFYING, "course_code", "rater_id", "club") if key in block.columns]
         if not any(MARK in "".join(block.cells(key)) for key in keys):
             continue
         kept = []

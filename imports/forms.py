@@ -51,8 +51,9 @@ class OptionsForm(forms.Form):
         required=False,
         choices=[("", _("As the file says")), *Party.choices],
     )
+    club = forms.CharField(label=_("Club"), help_text=WITHOUT_COLUMN, required=False, max_length=100)
     replace = forms.BooleanField(
-        label=_("Replace ratings that were imported earlier for the same teachers and sections"),
+        label=_("Replace ratings that were imported earlier for the same classes or clubs"),
         required=False,
     )
 
@@ -68,7 +69,7 @@ class OptionsForm(forms.Form):
             if name in kind.options and name not in self.fixed
         }
         if "questionnaire" in self.fields:
-            latest = questionnaires.latest_versions()
+            latest = questionnaires.for_rounds()
             self.fields["questionnaire"].choices = [(one.name, str(one)) for one in latest]
         if kind.name == "roster":
             self.fields["term"] = forms.CharField(

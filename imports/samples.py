@@ -40,7 +40,8 @@ _ROWS: dict[str, list[list[object]]] = {
 
 
 def sheet_template(kind: Kind) -> HttpResponse:
-    return download(str(kind.label), _headers(kind.fields), _ROWS[kind.name], "xlsx")
+    rows = kind.examples() if kind.examples else _ROWS[kind.name]
+    return download(str(kind.label), _headers(kind.fields_with("")), rows, "xlsx")
 
 
 def mark_sheet(section: Section) -> HttpResponse:

@@ -75,6 +75,7 @@ class Upload:
     section: str = ""
     teacher: str = ""
     party: str = ""
+    club: str = ""
     replace: bool = False
     remove_missing: bool = False
     sheet: str = ""

@@ -34,12 +34,15 @@ MENU = [
             (_("Visits"), "visits", "clipboard-check"),
             (_("Paper forms"), "paper", "keyboard"),
             (_("Marks"), "mark-sheets", "notebook-pen"),
+            (_("Surveys"), "surveys", "clipboard-list"),
+            (_("Clubs"), "clubs", "users-round"),
         ],
     ),
     (
         _("Quality"),
         [
             (_("Term dashboard"), "dashboard", "chart-column"),
+            (_("Survey results"), "all-survey-results", "chart-no-axes-combined"),
             (_("Predictions"), "predictions", "telescope"),
             (_("Models"), "models", "network"),
         ],

@@ -16,6 +16,7 @@ api_v1: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("", include("evaluation.urls")),
     path("", include("monitoring.urls")),
+    path("", include("monitoring.surveys.urls")),
     path("", include("accounts.urls")),
     path("", include("campus.urls")),
     path("", include("scoring.urls")),

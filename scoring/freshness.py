@@ -25,6 +25,10 @@ HARMLESS = (
     "Locked marks",
     "Sent reminders",
     "Hid comments",
+    "Added club members",
+    "Removed club members",
+    "Issued survey links",
+    "Withdrew survey links",
     "Issued activation codes",
     "Set a password with an activation code",
 )

@@ -24,9 +24,9 @@ RECENT = 5
 
 
 def _student(person: Person) -> Context:
-    tasks = ballots.open_tasks(person)
+    tasks, surveys = ballots.open_tasks_and_surveys(person)
     pending = [task for task in tasks if not task.is_done]
-    return {"tasks": tasks, "pending": pending, "done": len(tasks) - len(pending)}
+    return {"tasks": tasks, "pending": pending, "done": len(tasks) - len(pending), "surveys": surveys}
 
 
 def _office(person: Person) -> Context:

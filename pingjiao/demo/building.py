@@ -21,7 +21,7 @@ from evaluation import applications, questionnaires, quotas, rounds, visits
 from evaluation.models import Party, Round, Visit
 from evaluation.rounds import PartChoice
 from nnmodel import training
-from pingjiao.demo import college
+from pingjiao.demo import college, surveys
 from pingjiao.demo.simulation import Simulation
 from scoring import results
 
@@ -80,6 +80,7 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
             _arrange_visits(term, faculties[0], office, Random(seed))
     say(_("Training the network ..."))
     training.train_on_terms(past, actor=office)
+    surveys.build([*past, current], faculties, office, seed)
     audit.record(None, BUILT, size)
     _analyse()
 

@@ -140,7 +140,11 @@ def test_a_template_imports_its_own_rows_and_never_its_examples(office, load, la
         page = press(office, upload(office, kind, file := as_xlsx(rows + own)), "import", file)
         assert DONE in page.text
         assert "ignored:" not in page.text
-    assert (Mark.objects.count(), Box.objects.get().count, Rating.objects.get().typist.code) == (
+    assert (
+        Mark.objects.count(),
+        Box.objects.get(subject__club=None).count,
+        Rating.objects.get().typist.code,
+    ) == (
         2,
         1,
         "clerk",
