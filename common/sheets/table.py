@@ -16,13 +16,12 @@ from common.sheets.sheet import Row, Sheet
 
 @dataclass(frozen=True)
 class Table:
-    """Iterating gives `(row number, {key: text})`. A column that the file lacks reads as empty."""
+    """Iterating gives `(row number, {key: text})`."""
 
     sheet_name: str
     header: Row
     columns: dict[str, Column]
     """The columns that the file has, by key, in its order."""
-    absent: tuple[str, ...]
     rows: list[Row]
 
     def __len__(self) -> int:
@@ -30,26 +29,12 @@ class Table:
 
     def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:
         positions = [(key, column.position) for key, column in self.columns.items()]
-        blanks = dict.fromkeys(self.absent, "")
         for number, cells in self.rows:
-            values = {key: cells[position] for key, position in positions}
-            values.update(blanks)
-            yield number, values
+            yield number, {key: cells[position] for key, position in positions}
 
     @property
     def headers(self) -> list[str]:
         return [column.header for column in self.columns.values()]
-
-
-def find_table(
-    sheets: Sequence[Sheet], columns: Mapping[str, Iterable[str]], required: Collection[str]
-) -> Table:
-    """Find the table that has the required keys of `{key: other names}`. Unknown columns are ignored."""
-    vocabulary = Vocabulary(columns)
-    header = find_header(sheets, vocabulary, required)
-    found = _one_column_each(header.matches, header.row.number)
-    absent = tuple(key for key in columns if key not in found)
-    return Table(header.sheet.name, header.row, found, absent, _body(header, vocabulary, required))
 
 
 def find_whole_table(sheets: Sequence[Sheet], names: Collection[str]) -> Table:
@@ -67,7 +52,7 @@ def find_whole_table(sheets: Sequence[Sheet], names: Collection[str]) -> Table:
         column = Column(position, text)
         if column not in named and (text or any(row.cells[position] for row in rows)):
             matches[text or f"({column.letter})"].append(column)
-    return Table(header.sheet.name, header.row, _one_column_each(matches, header.row.number), (), rows)
+    return Table(header.sheet.name, header.row, _one_column_each(matches, header.row.number), rows)
 
 
 def _one_column_each(matches: Mapping[str, list[Column]], row: int) -> dict[str, Column]:

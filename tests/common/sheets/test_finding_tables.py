@@ -4,9 +4,7 @@ from common.errors import Refusal
 from common.sheets.cells import parse_decimal
 from common.sheets.faults import MAX_SHOWN, Faults
 from common.sheets.reading import read_sheets
-from common.sheets.table import find_table, find_whole_table
-
-COLUMNS = {"item_id": ["编号"], "price": ["单价"], "note": ["备注"]}
+from common.sheets.table import find_whole_table
 
 
 def sheets(*texts):
@@ -14,7 +12,7 @@ def sheets(*texts):
 
 
 def find(*texts):
-    return find_table(sheets(*texts), COLUMNS, ["item_id", "price"])
+    return find_whole_table(sheets(*texts), ["item_id", "price"])
 
 
 @pytest.mark.parametrize(
@@ -22,16 +20,16 @@ def find(*texts):
     [
         ("item_id,price\n007,5", 2),
         ("PRICE ,colour,Item ID\n5,red,007", 2),
-        ("编\u3000号＊,*单价\n007,5", 2),
-        ("Price list\n\nprice,in yuan\n,编号,,单价\n\n,007,,5", 6),
-        ("item_id,price\n编号,单价\n007,5\nitem_id,price", 3),
+        ("ｉｔｅｍ\u3000ｉｄ＊,*price\n007,5", 2),
+        ("Price list\n\nprice,in yuan\n,item_id,,price\n\n,007,,5", 6),
+        ("item_id,price\nItem ID,Price\n007,5\nitem_id,price", 3),
         ("item_id,price,other\nitem_id,price,note\n007,5,", 3),
         ("item_id,price,note\n007,5", 2),
         ("item_id,price\n007,5,", 2),
     ],
 )
 def test_the_layout_makes_no_difference(text, row):
-    assert list(find(text)) == [(row, {"item_id": "007", "price": "5", "note": ""})]
+    assert [(number, cells["item_id"], cells["price"]) for number, cells in find(text)] == [(row, "007", "5")]
 
 
 def test_the_sheet_with_the_rows_is_found():
@@ -45,11 +43,11 @@ def test_a_value_that_is_also_a_header_is_kept():
 @pytest.mark.parametrize(
     ("texts", "cause"),
     [
-        (["Title\nitem_id,cost\n1,2"], "Row 2: These columns are missing: price / 单价."),
+        (["Title\nitem_id,cost\n1,2"], "Row 2: These columns are missing: price."),
         (["a\n1", "item_id\n1"], "Sheet “Sheet2”, row 1: These columns are missing: price"),
-        (["1,2"], "No header row was found. The file needs these columns: item_id / 编号, price / 单价."),
+        (["1,2"], "No header row was found. The file needs these columns: item_id, price."),
         (["item_id,price"], "no rows under it"),
-        (["item_id,price,单价\n1,2,3"], "could be “price”: B (price), C (单价)"),
+        (["item_id,price,Price\n1,2,3"], "could be “price”: B (price), C (Price)"),
         (["item_id,price\n1,2"] * 2, "More than one sheet has these columns: Sheet1, Sheet2."),
         (["item_id,price\n1,2\n2,3,5"], "Row 3, column C: The row has more cells"),
         (["item_id,price,note\n1,2,\n2,3,5,"], "Row 3, column D: The row has more cells"),
@@ -63,8 +61,8 @@ def test_an_unclear_table_is_refused(texts, cause):
 
 
 def test_a_column_that_fits_two_keys_is_refused():
-    with pytest.raises(Refusal, match="could be “a” or “b”"):
-        find_table(sheets("name\nx"), {"a": ["name"], "b": ["name"]}, ["a"])
+    with pytest.raises(Refusal, match="could be “a b” or “a_b”"):
+        find_whole_table(sheets("AB\nx"), ["a b", "a_b"])
 
 
 def test_a_whole_table_keeps_every_column_in_order():
@@ -80,7 +78,7 @@ def test_a_whole_table_refuses_equal_headers():
 
 
 def test_faults_name_rows_and_columns_as_the_file_does():
-    faults = Faults(find("编号,x,单价\n1,,2").columns)
+    faults = Faults(find("Item ID,x,Price\n1,,2").columns)
     assert faults.parse(2, "price", parse_decimal, "2") == 2
     faults.raise_if_any()
     assert faults.parse(4, "price", parse_decimal, "two") is None
@@ -89,7 +87,7 @@ def test_faults_name_rows_and_columns_as_the_file_does():
         faults.raise_if_any()
     assert refusal.value.reasons == [
         "Row 3: A note is needed.",
-        "Row 4, column C (单价): “two” is not a number.",
+        "Row 4, column C (Price): “two” is not a number.",
     ]
 
 
