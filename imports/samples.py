@@ -36,6 +36,7 @@ _ROWS: dict[str, list[list[object]]] = {
         ["教学方法", f"{MARK}q2", "讲解清楚", 60, "The teacher explains clearly", "Method", 5],
     ],
     "marks": [[_SECTION, _FIRST, 85, 78, ""], [_SECTION, _SECOND, 90, "缓考", ""]],
+    "measures": [[_SECTION, "92.5%", 18.5, "88%", 6.2, 81.4]],
 }
 
 

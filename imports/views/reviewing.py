@@ -23,6 +23,7 @@ from imports import pending, reports
 from imports.catalogue import KINDS, Kind
 from imports.forms import OptionsForm
 from imports.headings import heading
+from imports.kinds.measure_fields import FURTHER
 from imports.layout.names import IGNORE
 from imports.models import PendingImport
 
@@ -70,7 +71,9 @@ def review_context(kind: Kind, report: reports.Report, options: dict[str, Any]) 
         "report": report,
         "fault_groups": reports.fault_groups(report),
         "has_open_questions": any(not question["answer"] for question in report.get("questions", ())),
-        "columns": [column | {"meaning": meanings[column["key"]]} for column in report.get("columns", ())],
+        "columns": [
+            column | {"meaning": meanings.get(column["key"], FURTHER)} for column in report.get("columns", ())
+        ],
         "meanings": meanings.items(),
         "sheet": options.get("sheet", ""),
     }

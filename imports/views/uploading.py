@@ -31,7 +31,7 @@ def import_page(request: SignedInRequest) -> HttpResponse:
         )
     if form.is_valid():
         context |= _without_storing(request, kind, form)
-    context["needs_roster"] = kind.name in ("marks", "ratings") and terms.current() is None
+    context["needs_roster"] = kind.name in ("marks", "ratings", "measures") and terms.current() is None
     context["unfinished"] = _unfinished(request, kind)
     if kind.name == "ratings":
         context["questionnaires"] = questionnaires.latest_versions()
