@@ -8,7 +8,7 @@ from django.db.models import Count, Max, Sum
 from django.utils import timezone
 
 from common.errors import Refusal
-from evaluation import released
+from evaluation import blended, released
 from evaluation.models import Part, Party, Rating, Round
 from nnmodel import predictions, profiles, sources, stored_models, training_jobs
 from nnmodel.models import Review, StoredModel
@@ -43,7 +43,7 @@ def _state_of_closed_rounds() -> str | None:
 
 
 def _orders() -> Iterator[tuple[Origin, Recipe]]:
-    """Each model in use afresh, on all terms; or the default, if none is."""
+    """Each model in use afresh, on all terms; and the default, if none is in use but for blended courses."""
     automatic = Recipe(puts_in_use=False, is_automatic=True)
     models = stored_models.in_use().defer("fitted")
     for model in models:
@@ -51,7 +51,7 @@ def _orders() -> Iterator[tuple[Origin, Recipe]]:
             automatic, name=model.name, preset=model.preset, seed=model.seed, settings=model.settings
         )
         yield Origin(uses_figures=model.uses_figures, indicator_set=model.indicator_set), recipe
-    if not models:
+    if not models.exclude(questionnaire__name=blended.NAME).exists():
         yield Origin(), automatic
 
 

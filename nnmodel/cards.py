@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from nnmodel import stored_models, wording
+from nnmodel import answer_codes, stored_models, wording
 from nnmodel.engine.fitted import Fitted, Validation
 from nnmodel.engine.importance import Importance
 from nnmodel.engine.intervals import COVERAGE_PERCENT, MIN_INTERVAL_ROWS, Intervals
@@ -58,6 +58,8 @@ class Card:
 def card(model: StoredModel) -> Card:
     fitted = stored_models.load(model)
     validation, labels = fitted.validation, stored_models.labels(model)
+    importance = answer_codes.pooled_importance(fitted.importance)
+    ignored, blanks = answer_codes.without(fitted.ignored_columns), answer_codes.without(fitted.filled_blanks)
     categories = _("“%(column)s” holds text, so it was read as categories.")
     return Card(
         verdict=verdict(validation),
@@ -72,10 +74,11 @@ def card(model: StoredModel) -> Card:
         coverage=_coverage(fitted),
         nature=_nature(model, fitted, labels),
         stop=_stop(fitted),
-        weights=[_weight(entry, labels, len(fitted.importance)) for entry in fitted.importance],
+        weights=[_weight(entry, labels, len(importance)) for entry in importance],
         treatment=[
             *_left_out(model),
-            *wording.treatment(fitted.ignored_columns, fitted.filled_blanks, fitted.falling_columns, labels),
+            *answer_codes.notes(fitted.input_names),
+            *wording.treatment(ignored, blanks, fitted.falling_columns, labels),
             *(categories % {"column": labels.get(key, key)} for key in fitted.category_names),
         ],
         settings=wording.settings(fitted.preset),

@@ -12,7 +12,7 @@ from campus.models import Assignment, Term
 from common.errors import Refusal
 from evaluation.models import Party, Rating
 from evaluation.questions import OVERALL
-from nnmodel import figures, profiles, wording
+from nnmodel import answer_codes, figures, profiles, wording
 from nnmodel.engine.samples import MIN_GROUPS, MIN_ROWS, Samples
 from nnmodel.models import Source
 from nnmodel.profiles import FULL_POINTS, Profile, Verdict
@@ -27,19 +27,24 @@ class VisitedClass:
     profiles: dict[str, Profile] = field(default_factory=dict)  # By indicator set.
 
 
-def gather(terms: Sequence[Term], *, uses_figures: bool = False, indicator_set: str = "") -> TrainingSet:
+def gather(
+    terms: Sequence[Term],
+    *,
+    uses_figures: bool = False,
+    codes_answers: bool = False,
+    indicator_set: str = "",
+    preferred: str = "",
+) -> TrainingSet:
     """The terms' training set, or a refusal that says what it lacks."""
-    training_set = select(visited_classes(terms), indicator_set)
+    training_set = select(visited_classes(terms), indicator_set, preferred)
     if found := blockers(training_set):
         if len(terms) < Term.objects.count():
             found.append(_("You can also train on all terms together."))
         raise Refusal(*found, *map(wording.left_out, training_set.left_out))
-    if not uses_figures:
-        return training_set
-    chosen = figures.add_to(training_set.profiles, terms)
-    samples = replace(
-        training_set.samples, columns=profiles.as_columns(chosen), categorical=figures.CATEGORIES
-    )
+    chosen = answer_codes.add_to(training_set.profiles) if codes_answers else training_set.profiles
+    chosen = figures.add_to(chosen, terms) if uses_figures else chosen
+    categories = figures.CATEGORIES if uses_figures else ()
+    samples = replace(training_set.samples, columns=profiles.as_columns(chosen), categorical=categories)
     return replace(training_set, samples=samples, profiles=chosen)
 
 
@@ -67,10 +72,12 @@ def visited_classes(terms: Sequence[Term]) -> list[VisitedClass]:
     return list(visited.values())
 
 
-def select(visited: Sequence[VisitedClass], indicator_set: str = "") -> TrainingSet:
-    """The samples on the given set of indicators, or else the one that has the most, and what that leaves out."""
+def select(visited: Sequence[VisitedClass], indicator_set: str = "", preferred: str = "") -> TrainingSet:
+    """The samples on one set of indicators: the given one, else the preferred if it has any, else the fullest."""
     uses = Counter(key for visit in visited if visit.verdict for key in visit.profiles)
-    indicator_set = indicator_set or max(sorted(uses), key=uses.__getitem__, default="")
+    indicator_set = indicator_set or max(
+        sorted(uses), key=lambda key: (key == preferred, uses[key]), default=""
+    )
     usable, verdicts = [], []
     omitted = Counter[tuple[Omission, str]]()
     for visit in visited:

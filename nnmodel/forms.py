@@ -11,17 +11,19 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from campus.models import Term
+from common.forms import offer_choices
 from evaluation import questionnaires
-from evaluation.models import Party
+from evaluation.models import Party, Questionnaire
 from nnmodel import cards, class_samples, training_jobs, wording
 from nnmodel.engine.coding import CategoryCoding
 from nnmodel.engine.presets import CHOICES, DEFAULT_PRESET, RANGES
 from nnmodel.models import MAX_NAME_LENGTH, Source, StoredModel
 from nnmodel.recipes import DEFAULT_NAME, MAX_SEED, Origin, Recipe
+from nnmodel.studies import MAX_REPEATS, Varied
 from nnmodel.what_if import Input
 
 SOURCE_FIELDS = {
-    Source.CLASS_PROFILE: ("term", "uses_figures"),
+    Source.CLASS_PROFILE: ("term", "questionnaire", "uses_figures"),
     Source.FORMS: ("term", "questionnaire", "party"),
     Source.FILE: ("file", "target", "free"),
 }
@@ -55,7 +57,10 @@ class TrainingForm(forms.Form):
 
     term = forms.ChoiceField(label=_("Learn from"), required=False)
     uses_figures = forms.BooleanField(
-        label=_("Also learn from response, pass and exam attendance rates, class size and course type"),
+        label=_(
+            "Also learn from response, pass and attendance rates, class size, course type and platform figures"
+        ),
+        help_text=_("The blended and deep networks always do."),
         required=False,
     )
     questionnaire = forms.ChoiceField(label=_("Questionnaire"))
@@ -67,9 +72,7 @@ class TrainingForm(forms.Form):
         help_text=_("Such as a class's size. Put commas between them."),
         required=False,
     )
-    preset = forms.ChoiceField(
-        label=_("Network"), choices=list(wording.PRESET_NAMES.items()), initial=DEFAULT_PRESET.name
-    )
+    preset = forms.ChoiceField(label=_("Network"), choices=list(wording.PRESET_NAMES.items()))
     name = forms.CharField(
         label=_("Name"),
         max_length=MAX_NAME_LENGTH,
@@ -99,19 +102,17 @@ class TrainingForm(forms.Form):
         files: MultiValueDict[str, Any] | None,
         source: Source,
         parent: StoredModel | None,
+        preset: str = "",
     ) -> None:
-        default_name = DEFAULT_NAME if source == Source.CLASS_PROFILE else source.value
-        super().__init__(data, files, initial={"name": parent.name if parent else default_name})
+        default_name = preset or (DEFAULT_NAME if source == Source.CLASS_PROFILE else source.value)
+        initial = {"name": parent.name if parent else default_name, "preset": preset or DEFAULT_PRESET.name}
+        super().__init__(data, files, initial=initial)
         self.source, self.parent = source, parent
         self.fields["term"].choices = [  # type: ignore[attr-defined]
             ("", _("All terms")),
             *((code, code) for code in Term.objects.reverse().values_list("code", flat=True)),
         ]
-        self.fields["questionnaire"].choices = [  # type: ignore[attr-defined]
-            (form.name, str(form))
-            for form in questionnaires.latest_versions()
-            if form.questions[-1].is_overall
-        ]
+        self._offer_questionnaires()
         self.fields |= {name: _setting_field(name) for name in wording.SETTING_NAMES}
         self.groups = {
             "samples": SOURCE_FIELDS[source][: 1 if parent else None],
@@ -125,6 +126,15 @@ class TrainingForm(forms.Form):
     @property
     def grouped(self) -> dict[str, list[forms.BoundField]]:
         return {group: [self[name] for name in names] for group, names in self.groups.items()}
+
+    def _offer_questionnaires(self) -> None:
+        latest, field = questionnaires.latest_versions(), self.fields["questionnaire"]
+        if self.source == Source.CLASS_PROFILE:
+            field.required = False
+            teaching = latest.filter(purpose=Questionnaire.Purpose.TEACHING)
+            offer_choices(field, [("", _("Choose for me")), *((form.name, str(form)) for form in teaching)])
+        else:
+            offer_choices(field, [(form.name, str(form)) for form in latest if form.questions[-1].is_overall])
 
     def clean_sizes(self) -> list[int]:
         return [_setting_field("hidden").clean(size) for size in self.cleaned_data["sizes"]]
@@ -146,6 +156,13 @@ class TrainingForm(forms.Form):
             for field in fields_of(kind)
             if field.name in self.fields
         }
+
+
+class StudyForm(forms.Form):
+    varied = forms.ChoiceField(choices=Varied.choices)
+    repeats = forms.IntegerField(
+        label=_("Random splits for each"), min_value=1, max_value=MAX_REPEATS, initial=MAX_REPEATS
+    )
 
 
 class WhatIfForm(forms.Form):

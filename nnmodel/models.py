@@ -7,6 +7,7 @@ from campus.models import Assignment, Term
 from common.models import Job
 from evaluation.models import Party, Questionnaire
 from nnmodel.engine.fitted import Validation
+from nnmodel.engine.presets import DEEP
 
 MAX_NAME_LENGTH = 100
 # Lists leave these unread.
@@ -74,6 +75,10 @@ class StoredModel(models.Model):
         return self.source == Source.CLASS_PROFILE
 
     @property
+    def is_deep(self) -> bool:
+        return self.preset == DEEP.name
+
+    @property
     def validation(self) -> Validation:
         return Validation(**self.scores)
 
@@ -93,6 +98,7 @@ class Trial(models.Model):
     low = models.FloatField(null=True)
     high = models.FloatField(null=True)
     actual = models.FloatField()
+    chances = models.JSONField(default=list)  # As in a Grading, if the model gives grades.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["model", "assignment"], name="one_trial")]
@@ -113,6 +119,16 @@ class Prediction(models.Model):
     # Why an expert should visit, as values of `visit_list.Ground`, and how pressing that is.
     grounds = models.JSONField(default=list)
     urgency = models.FloatField(default=0)
+
+
+class Grading(models.Model):
+    """The deep network's chances that an expert would put a class in each of six grades. It is only advice."""
+
+    assignment = models.OneToOneField(Assignment, models.CASCADE, primary_key=True, related_name="grading")
+    model = models.ForeignKey(StoredModel, models.CASCADE, related_name="gradings")
+    chances = models.JSONField()  # In percent, the best grade first.
+    predicted = models.DecimalField(max_digits=5, decimal_places=2)  # The grades' points, by their chances.
+    expert = models.DecimalField(max_digits=5, decimal_places=2, null=True)
 
 
 class Refresh(models.Model):

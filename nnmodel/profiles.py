@@ -30,8 +30,9 @@ class Profile:
     indicator_set: str
     ballots: int
     points: dict[str, float | None]  # None where too few answered to show a figure.
-    boxes: int = 1
+    boxes: Sequence[Batch] = field(default=(), repr=False, compare=False)
     figures: dict[str, float | str | None] = field(default_factory=dict)  # See `nnmodel.figures`.
+    codes: dict[str, float | None] = field(default_factory=dict)  # See `nnmodel.answer_codes`.
 
     @property
     def digest(self) -> str:
@@ -87,8 +88,8 @@ def expert_verdicts(terms: Iterable[Term]) -> dict[int, Verdict | None]:
 
 def as_columns(profiles: Sequence[Profile]) -> dict[str, list[Any]]:
     """The engine's inputs, for profiles on one set of indicators."""
-    rows = [{**profile.figures, **profile.points} for profile in profiles]
-    return {key: [row[key] for row in rows] for key in (*profiles[0].points, *profiles[0].figures)}
+    rows = [{**profile.points, **profile.codes, **profile.figures} for profile in profiles]
+    return {key: [row[key] for row in rows] for key in rows[0]}
 
 
 def _profile(boxes: Sequence[Batch]) -> Profile:
@@ -105,7 +106,7 @@ def _profile(boxes: Sequence[Batch]) -> Profile:
     }
     ballots = sum(len(box.answers) for box in boxes)
     indicator_set = indicator_set_of(questionnaire)
-    return Profile(boxes[0].assignment_id, questionnaire, indicator_set, ballots, points, len(boxes))
+    return Profile(boxes[0].assignment_id, questionnaire, indicator_set, ballots, points, boxes)
 
 
 @lru_cache(maxsize=4096)  # Fractions are slow, and few combinations occur.

@@ -26,8 +26,8 @@ class Origin:
     # Class profiles.
     uses_figures: bool = False
     indicator_set: str = ""  # By default, the one with most samples.
+    questionnaire: str = ""  # Its name. For class profiles it stands for its set of indicators.
     # Forms.
-    questionnaire: str = ""
     party: str = Party.STUDENT
     # A file.
     file_name: str = ""

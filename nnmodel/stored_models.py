@@ -10,7 +10,8 @@ from evaluation.models import Questionnaire
 from nnmodel import figures, wording
 from nnmodel.engine import storage
 from nnmodel.engine.fitted import Fitted
-from nnmodel.models import BULKY_FIELDS, StoredModel
+from nnmodel.engine.presets import DEEP
+from nnmodel.models import BULKY_FIELDS, Source, StoredModel
 
 
 def listing() -> QuerySet[StoredModel]:
@@ -22,6 +23,12 @@ def listing() -> QuerySet[StoredModel]:
 def in_use() -> QuerySet[StoredModel]:
     """The models that make the predictions: at most one for each set of indicators."""
     return StoredModel.objects.filter(is_in_use=True).order_by("pk")
+
+
+def graders() -> list[StoredModel]:
+    """The deep models that grade classes: for each set of indicators the one in use, or else the newest."""
+    deep = StoredModel.objects.filter(preset=DEEP.name, source=Source.CLASS_PROFILE).defer(*BULKY_FIELDS)
+    return list({model.indicator_set: model for model in deep.order_by("is_in_use", "pk")}.values())
 
 
 def offered() -> QuerySet[StoredModel]:

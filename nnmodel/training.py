@@ -97,6 +97,7 @@ def _introduce(model: StoredModel, recipe: Recipe, actor: Person | None) -> None
     model.save(update_fields=["contest"])
     if recipe.puts_in_use:
         activation.put_in_use(model, actor)
-        predictions.refresh_all()
     elif recipe.is_automatic:
         offers.offer_if_better(model)
+    if recipe.puts_in_use or model.is_deep:
+        predictions.refresh_all()

@@ -54,7 +54,9 @@ def start(
 ) -> Job | Comparison:
     """Queue a job for each recipe. Asking twice gives what is under way."""
     if origin.source == Source.CLASS_PROFILE:
-        sources.gather(origin, recipes[0])  # Refuse now what the worker would refuse later.
+        training_set = sources.gather(origin, recipes[0])  # Refuse now what the worker would refuse later.
+        if len(recipes) > 1:  # Left to themselves, two presets may choose different classes.
+            origin = replace(origin, indicator_set=training_set.profiles[0].indicator_set)
     with transaction.atomic():
         stored_models.take_turn()
         origin = _with_upload(origin, file)

@@ -9,7 +9,7 @@ from django.db.models import Avg, Count, F, Q, QuerySet
 
 from accounts.models import Person
 from campus.models import Term
-from nnmodel import profiles
+from nnmodel import grades, profiles
 from nnmodel.engine.fitted import Fitted
 from nnmodel.models import Source, StoredModel, Trial
 from nnmodel.training_sets import TrainingSet
@@ -38,6 +38,14 @@ def out_of_fold(model: StoredModel, term: Term) -> dict[tuple[int | None, str], 
     """(predicted, low, high), by the id of each class that the model learnt from and its profile's digest."""
     rows = model.trials.filter(is_later=False, assignment__section__term=term)
     return {row[:2]: row[2:] for row in rows.values_list("assignment", "digest", "predicted", "low", "high")}
+
+
+def out_of_fold_grades(
+    model: StoredModel, term: Term
+) -> dict[tuple[int | None, str], tuple[float, list[float]]]:
+    """(predicted, chances), in the same way."""
+    rows = model.trials.filter(is_later=False, assignment__section__term=term)
+    return {row[:2]: row[2:] for row in rows.values_list("assignment", "digest", "predicted", "chances")}
 
 
 def record_later(term: Term, old: Rows, new: Rows) -> None:
@@ -95,6 +103,8 @@ def _of_samples(training_set: TrainingSet, fitted: Fitted) -> Iterator[dict[str,
         if training_set.profiles:
             profile = training_set.profiles[place]
             fields |= {"assignment_id": profile.assignment_id, "digest": profile.digest}
+            if fitted.out_of_fold_chances is not None:
+                fields["chances"] = grades.in_percent(fitted.out_of_fold_chances[:, place])
         else:
             fields["number"] = training_set.row_numbers[place]
         yield fields | {"actual": float(training_set.samples.target[place])}

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from common.errors import Refusal
-from nnmodel import stored_models, wording
+from nnmodel import answer_codes, stored_models, wording
 from nnmodel.engine.cells import LARGEST_NUMBER
 from nnmodel.engine.coding import CategoryCoding, NumberCoding
 from nnmodel.models import Source, StoredModel
@@ -49,21 +49,23 @@ def inputs(model: StoredModel) -> list[Input]:
     return [
         Input(column.name, labels.get(column.name, column.name), column, *_scale(model, column.name))
         for column in stored_models.load(model).predictor.coding.columns
+        if not answer_codes.is_code(column.name)
     ]
 
 
 def predict(model: StoredModel, values: Mapping[str, Any]) -> Answer:
     """`values` has every input's key, with None for a blank. Values for other indicators are refused."""
     fitted, wanted = stored_models.load(model), inputs(model)
-    keys = set(fitted.input_names)
+    keys = {entry.key for entry in wanted}
     if not keys <= values.keys() <= keys | fitted.ignored_columns.keys():
         raise Refusal(
             _("The model %(model)s is for other inputs. It takes: %(known)s.")
-            % {"model": model, "known": ", ".join(fitted.input_names)}
+            % {"model": model, "known": ", ".join(entry.key for entry in wanted)}
         )
-    columns = {key: [values[key]] for key in keys}
+    columns: dict[str, Any] = {key: [values[key]] for key in keys}
     with wording.engine_refusals():
-        predictions, pulls = fitted.predict(columns), fitted.pulls(columns)
+        columns |= answer_codes.typical_of(columns, fitted.predictor.coding, model.scales)
+        predictions, pulls = fitted.predict(columns), answer_codes.pooled(fitted.pulls(columns))
     for entry in wanted:
         value = entry.coding.read(columns[entry.key])[0]
         if isinstance(value, float) and (value < entry.lowest or value > entry.highest):

@@ -69,6 +69,8 @@ class Fitted:
     ignored_columns: dict[str, Unusable]
     # How many blanks counted as the training average, for each column that had any.
     filled_blanks: dict[str, int]
+    # Likewise out of fold and not stored: (grades, samples), if it gives grades on a known scale.
+    out_of_fold_chances: Floats | None = None
 
     @property
     def input_names(self) -> list[str]:
@@ -88,6 +90,11 @@ class Fitted:
         """Predict from the columns in `input_names`; any others are not read."""
         table = self.predictor.coding.read(columns)
         return self._describe(self.predictor.predict(table), table)
+
+    def chances(self, columns: Columns) -> Floats:
+        """(grades, samples), the lowest grade first. Only for a preset that gives grades."""
+        coding = self.predictor.coding
+        return self.predictor.outputs(coding.encode(coding.read(columns)))
 
     def pulls(self, columns: Columns) -> dict[str, Floats]:
         return self.predictor.pulls(self.predictor.coding.read(columns))

@@ -10,7 +10,6 @@ from nnmodel.engine import baselines, blending, importance, intervals, splits
 from nnmodel.engine.arrays import Flags, Floats
 from nnmodel.engine.baselines import Ridge
 from nnmodel.engine.cells import take_rows
-from nnmodel.engine.coding import InputCoding
 from nnmodel.engine.fitted import Fitted, Validation
 from nnmodel.engine.learning import Lesson, learn
 from nnmodel.engine.predictor import Predictor
@@ -59,10 +58,10 @@ def fit(
     def report(run: int, done: float, epoch: Epoch) -> None:
         on_progress(Progress((run - 1 + done) / runs, run, runs, epoch))
 
-    of_folds, parts = [], []
+    of_folds, parts, outputs = [], [], []
     by_mean, by_ridge = np.empty((2, len(data.target)))
     for run, held_out in enumerate(folds, start=1):
-        lesson = _lesson(data, preset, ~held_out)
+        lesson = Lesson.of(data, preset, ~held_out)
         ridge = Ridge(lesson.inputs, lesson.target)
         predictor, _ = learn(lesson, ridge, preset, rng, partial(report, run))
         unseen = lesson.coding.encode(take_rows(data.table, held_out))
@@ -70,6 +69,7 @@ def fit(
         by_mean[held_out], by_ridge[held_out] = mean.predict(unseen), ridge.line().predict(unseen)
         of_folds.append(predictor)
         parts.append(predictor.parts(unseen))
+        outputs.append(predictor.outputs(unseen))
     errors = _in_sample_order(parts, folds) - data.target
     # Each fold's blend is chosen on the other folds' errors, so that choosing does not flatter it.
     of_folds = [_blended(one, errors[:, ~fold]) for one, fold in zip(of_folds, folds, strict=True)]
@@ -77,7 +77,7 @@ def fit(
     by_network = _in_sample_order(guesses, folds)
 
     before = start.fitted.predictor if start else None
-    lesson = _lesson(data, preset, np.ones(len(data.target), bool), before)
+    lesson = Lesson.of(data, preset, np.ones(len(data.target), bool), before)
     if start and start.rehearses:
         lesson = _with_stand_ins(lesson, start.fitted, rng)
     ridge = Ridge(lesson.inputs, lesson.target)
@@ -109,6 +109,7 @@ def fit(
         falling_columns=data.falling,
         ignored_columns=data.ignored,
         filled_blanks=data.blanks,
+        out_of_fold_chances=_in_sample_order(outputs, folds) if data.limits and preset.gives_grades else None,
     )
     on_progress(Progress(1.0, runs, runs, history.curve[-1]))
     return fitted
@@ -123,13 +124,6 @@ def _check_for(samples: Samples, before: Fitted) -> Dataset:
     table = before.predictor.coding.read(samples.columns)
     data = check(replace(samples, columns=table, indicators=(), categorical=before.category_names, free=()))
     return replace(data, table=table, indicators=before.indicators, ignored={})
-
-
-def _lesson(data: Dataset, preset: Preset, rows: Flags, before: Predictor | None = None) -> Lesson:
-    table = take_rows(data.table, rows)
-    coding = before.coding.widened(table) if before else InputCoding.fit(table, preset.scaling)
-    inputs = coding.encode(table)
-    return Lesson(coding, inputs, data.target[rows], data.groups[rows], data.indicators, data.limits)
 
 
 def _with_stand_ins(lesson: Lesson, before: Fitted, rng: np.random.Generator) -> Lesson:

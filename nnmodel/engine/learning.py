@@ -11,11 +11,13 @@ from nnmodel.engine.activations import Function
 from nnmodel.engine.adam import Adam
 from nnmodel.engine.arrays import Flags, Floats, Integers
 from nnmodel.engine.baselines import Ridge
+from nnmodel.engine.cells import take_rows
 from nnmodel.engine.coding import InputCoding
 from nnmodel.engine.descent import Descent
 from nnmodel.engine.network import Network, Objective
 from nnmodel.engine.predictor import Predictor
 from nnmodel.engine.presets import Method, Preset
+from nnmodel.engine.samples import Dataset
 from nnmodel.engine.targets import Levels, TargetScale, likely_limits
 from nnmodel.engine.training import Epoch, History, Trainer, train
 
@@ -37,6 +39,14 @@ class Lesson:
     groups: Integers
     indicators: Sequence[str]
     limits: tuple[float, float] | None
+
+    @classmethod
+    def of(cls, data: Dataset, preset: Preset, rows: Flags, before: Predictor | None = None) -> "Lesson":
+        table = take_rows(data.table, rows)
+        coding = before.coding.widened(table) if before else InputCoding.fit(table, preset.scaling)
+        return cls(
+            coding, coding.encode(table), data.target[rows], data.groups[rows], data.indicators, data.limits
+        )
 
 
 def learn(
@@ -90,8 +100,10 @@ def _scale(lesson: Lesson, preset: Preset, start: Predictor | None) -> TargetSca
         return replace(scale, lowest=min(lowest, scale.lowest), highest=max(highest, scale.highest))
     if start:
         return start.scale
+    if preset.gives_grades and lesson.limits:
+        return Levels.across(lesson.limits, preset.levels)
     if preset.levels:
-        return Levels.fit(lesson.target, preset.levels, takes_likeliest=preset.output is not Function.SOFTMAX)
+        return Levels.fit(lesson.target, preset.levels, takes_likeliest=not preset.gives_grades)
     if preset.output is Function.LINEAR:
         return TargetScale.standard(lesson.target, limits)
     return TargetScale.for_sigmoid(lesson.target, limits)

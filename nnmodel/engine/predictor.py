@@ -29,10 +29,13 @@ class Predictor:
         parts = self.parts(inputs)
         return (np.array(self.shares[: len(parts)]) @ parts).clip(self.scale.lowest, self.scale.highest)
 
+    def outputs(self, inputs: Floats) -> Floats:
+        """The networks' mean outputs: (outputs, samples)."""
+        return np.mean([network.predict(inputs) for network in self.networks], axis=0)
+
     def parts(self, inputs: Floats) -> Floats:
         """The networks' prediction, then each line's: (methods, samples)."""
-        outputs = np.mean([network.predict(inputs) for network in self.networks], axis=0)
-        parts = [self.scale.decode(outputs), *(line.predict(inputs) for line in self.lines)]
+        parts = [self.scale.decode(self.outputs(inputs)), *(line.predict(inputs) for line in self.lines)]
         return np.clip(parts, self.scale.lowest, self.scale.highest)
 
     def pulls(self, table: Table) -> dict[str, Floats]:

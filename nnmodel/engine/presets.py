@@ -63,6 +63,11 @@ class Preset:
         return Stopping(self.goal, self.max_epochs, self.patience)
 
     @property
+    def gives_grades(self) -> bool:
+        """Whether its outputs are the chances of its levels."""
+        return self.output is Function.SOFTMAX
+
+    @property
     def adjustable(self) -> tuple[str, ...]:
         """The settings that mean something for this preset."""
         if self.method is Method.MONOTONE:

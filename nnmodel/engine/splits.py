@@ -26,6 +26,14 @@ def folds(groups: Integers, rng: np.random.Generator, count: int = FOLDS) -> lis
     return [fold_of_group[group_of_sample] == fold for fold in range(count)]
 
 
+def training_rows(groups: Integers, rng: np.random.Generator, share: float) -> Flags:
+    """Whole groups at random, as near that share of the samples as leaves two groups in and one out."""
+    _, group_of_sample, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    order = rng.permutation(len(sizes))
+    count = np.abs(sizes[order].cumsum() - share * len(groups)).argmin() + 1
+    return np.isin(group_of_sample, order[: np.clip(count, 2, len(sizes) - 1)])
+
+
 def validation_rows(groups: Integers, rng: np.random.Generator, share: float) -> Flags:
     """About that share of the samples, to decide when to stop; none if they cannot be spared."""
     options = folds(groups, rng, round(1 / share)) if share else []

@@ -26,8 +26,8 @@ FORMAT_VERSION = 2
 
 
 def to_dict(fitted: Fitted) -> dict[str, Any]:
-    stored = _plain(asdict(replace(fitted, out_of_fold=())))
-    del stored["out_of_fold"]
+    stored = _plain(asdict(replace(fitted, out_of_fold=(), out_of_fold_chances=None)))
+    del stored["out_of_fold"], stored["out_of_fold_chances"]
     return {"format": FORMAT_VERSION, **stored}
 
 

@@ -58,6 +58,11 @@ class Levels:
             values = np.linspace(values[0], values[-1], count)
         return cls(tuple(values.tolist()), takes_likeliest)
 
+    @classmethod
+    def across(cls, limits: tuple[float, float], count: int) -> "Levels":
+        """Even steps over a known scale, so that a grade means the same whatever the samples."""
+        return cls(tuple(np.linspace(*limits, count).tolist()), takes_likeliest=False)
+
     @property
     def lowest(self) -> float:
         return self.values[0]

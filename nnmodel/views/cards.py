@@ -1,6 +1,7 @@
 """A model's card."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import django_tables2 as tables
 from django.db.models import QuerySet
@@ -15,7 +16,7 @@ from campus.models import Term
 from common import charts
 from common.tables import NumberColumn, Table, table_page
 from common.templatetags import NOTHING
-from nnmodel import cards, stored_models, trials, wording
+from nnmodel import cards, stored_models, studies, trials, wording
 from nnmodel.engine.training import Epoch, thinned
 from nnmodel.models import Source, StoredModel, Trial
 
@@ -75,9 +76,9 @@ def show_model(request: SignedInRequest, model_id: int) -> HttpResponse:
         "curve": error_curve(thinned(card.history.curve)),
         "plot": _plot(rows, model),
         "record": trials.track_record(request.user, model),
-        "predicted_term": Term.objects.filter(
-            pk__in=model.predictions.values("assignment__section__term")
-        ).last(),
+        "predicted_term": _latest_term(model.predictions.all()),
+        "graded_term": _latest_term(model.gradings.all()),
+        "can_be_studied": studies.is_possible(model),
     }
     return table_page(request, "nnmodel/model.html", TrialsTable(rows, model), context, export_as=model)
 
@@ -99,6 +100,10 @@ def error_curve(curve: Sequence[Epoch]) -> SafeString:
     return charts.curves(
         str(_("The error after each epoch of training")), series, x_title=str(_("Epoch")), include_x_axis=True
     )
+
+
+def _latest_term(rows: QuerySet[Any]) -> Term | None:
+    return Term.objects.filter(pk__in=rows.values("assignment__section__term")).last()
 
 
 def _plot(rows: QuerySet[Trial], model: StoredModel) -> SafeString | None:

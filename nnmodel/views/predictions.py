@@ -52,7 +52,9 @@ class PullsColumn(tables.Column):
 
     def _pulls(self, record: Prediction) -> list[tuple[str, str]]:
         labels = stored_models.labels(record.model)
-        return [(labels[key], f"{points:+.1f}") for key, points in record.pulls if points * self.sign > 0]
+        return [
+            (labels.get(key, key), f"{points:+.1f}") for key, points in record.pulls if points * self.sign > 0
+        ]
 
 
 class ClassTable(Table):
@@ -141,6 +143,7 @@ def _context(request: SignedInRequest, term: Term) -> dict[str, Any]:
             )
             for model in used
         ],
+        "has_grades": predictions.grades_visible_to(request.user, term).exists(),
         "has_model": stored_models.in_use().exists(),
         "may_train": bool(scope_of(request.user, Can.TRAIN_MODELS)),
     }

@@ -27,7 +27,8 @@ def new_training(request: SignedInRequest) -> HttpResponse:
     source = parent.source if parent else request.GET.get("source", Source.CLASS_PROFILE)
     if source not in Source.values:
         raise Http404
-    form = TrainingForm(posted(request), request.FILES or None, Source(source), parent)
+    preset = request.GET.get("preset", "")
+    form = TrainingForm(posted(request), request.FILES or None, Source(source), parent, preset)
     if form.is_valid():
         with refusals_on(form):
             origin, recipes, file = form.origin(), form.recipes(), form.cleaned_data.get("file")

@@ -95,14 +95,21 @@ def _setting(text: str) -> tuple[str, Any]:
 
 def _origin(options: dict[str, Any]) -> Origin:
     file, target, forms = options["file"], options["target"], options["forms"]
-    if (file and forms) or (options["figures"] and (file or forms)) or (options["free"] and not file):
-        raise Refusal(_("--forms and --figures each go with a term, and --free with a file."))
+    of_classes = options["figures"] or options["questionnaire"]
+    if (file and forms) or (of_classes and (file or forms)) or (options["free"] and not file):
+        raise Refusal(
+            _("--forms, --figures and --questionnaire each go with a term, and --free with a file.")
+        )
     if file is None:
         if target is not None:
             raise Refusal(_("--target goes with a file. A term's target is the experts' overall answer."))
         source = Source.FORMS if forms else Source.CLASS_PROFILE
         return Origin(
-            source, options["term"], options["figures"], questionnaire=forms, party=options["party"]
+            source,
+            options["term"],
+            options["figures"],
+            questionnaire=forms or options["questionnaire"],
+            party=options["party"],
         )
     if not target and not options["parent"]:
         raise Refusal(_("Name the column to predict, with --target."))
@@ -133,6 +140,9 @@ def _add_training_arguments(train: ArgumentParser) -> None:
     )
     train.add_argument(
         "--figures", action="store_true", help="also learn from the classes' objective figures"
+    )
+    train.add_argument(
+        "--questionnaire", metavar="NAME", default="", help="learn from the classes rated on it"
     )
     train.add_argument(
         "--forms", metavar="QUESTIONNAIRE", default="", help="learn from its single forms instead"
