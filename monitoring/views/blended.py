@@ -52,6 +52,9 @@ class MeasureColumn(ScoreColumn):
     def render(self, value: Any) -> str:
         return figure(value, 1)
 
+    def value(self, value: Any) -> Any:
+        return round_half_up(value)
+
 
 def _class_url(record: ClassResult) -> str:
     query = {"term": record.result_set.term.code, "version": record.result_set.version}

@@ -61,7 +61,7 @@ def test_ratings_count_as_usual_and_stand_beside_the_figures(client_of):
     for person in (one.teacher, staff("leader"), staff("office")):
         client = client_of(person)
         assert "/blended/" in client.get("/").text
-        assert [row[3:7] for row in listed(client)] == [["80.00", "100.00", "60.00", "91.5"]]
+        assert [row[3:7] for row in listed(client)] == [["80.00", "100.00", "60.00", "91.50"]]
         page = client.get(f"/blended/{one.pk}/").text
         assert "&lt;b&gt;videos" in page
         assert "Questions asked online are answered promptly" in page

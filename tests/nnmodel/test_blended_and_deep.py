@@ -4,6 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -113,6 +115,16 @@ def test_grades_hide_ones_own_class_a_withdrawn_box_and_other_departments(deep, 
     assert {row.split(",")[-2] for row in rows} == {one.section.code for one in visited[2:]}
     elsewhere = factories.staff("office", scope=factories.DepartmentFactory(name="Arts"))
     assert "No quality grades" in client_of(elsewhere).get("/predictions/grades/").text
+
+
+def test_the_grades_take_no_more_queries_for_more_classes(deep, clerk, django_assert_num_queries):
+    with CaptureQueriesContext(connection) as few:
+        clerk.get("/predictions/grades/")
+    count = len(few)
+    visited_classes(3)
+    predictions.sweep()
+    with django_assert_num_queries(count):
+        clerk.get("/predictions/grades/")
 
 
 def test_shares_of_answers_are_never_shown(visited, clerk):
