@@ -2,6 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Department, Person
+from campus.measure_models import Measure  # noqa: F401 (Django finds models through this module)
 
 
 class Term(models.Model):

@@ -12,6 +12,7 @@ from imports.kinds import (
     club_ratings,
     clubs,
     marks,
+    measures,
     people,
     questionnaire,
     ratings,
@@ -115,6 +116,15 @@ _KINDS = [
         is_stored=False,
         form_fields=club_ratings.fields_for,
         examples=club_ratings.examples,
+    ),
+    Kind(
+        "measures",
+        _("Platform figures"),
+        _("Load the learning platform's figures for each section, such as attendance and time online."),
+        measures.prepare,
+        measures.FIELDS,
+        ("term",),
+        ("time-unit", "fill-down"),
     ),
     Kind(
         "rules",

@@ -43,6 +43,7 @@ MENU = [
         [
             (_("Term dashboard"), "dashboard", "chart-column"),
             (_("Survey results"), "all-survey-results", "chart-no-axes-combined"),
+            (_("Blended courses"), "blended", "laptop"),
             (_("Predictions"), "predictions", "telescope"),
             (_("Models"), "models", "network"),
         ],

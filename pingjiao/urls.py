@@ -17,6 +17,7 @@ urlpatterns = [
     path("", include("evaluation.urls")),
     path("", include("monitoring.urls")),
     path("", include("monitoring.surveys.urls")),
+    path("", include("monitoring.blended_urls")),
     path("", include("accounts.urls")),
     path("", include("campus.urls")),
     path("", include("scoring.urls")),

@@ -13,7 +13,7 @@ from campus import terms
 from campus.models import Term
 from campus.pages import term_page
 from common.forms import id_in, posted, refusals_on
-from evaluation import questionnaires, rounds
+from evaluation import blended, questionnaires, rounds
 from evaluation.forms.rounds import RoundForm, part_formset
 from evaluation.models import Party, Round
 from evaluation.rounds import PartChoice
@@ -40,6 +40,7 @@ def new_round(request: SignedInRequest, term: Term) -> HttpResponse:
         round_.section, round_.department, round_.kind = section, section.department, Round.Kind.FORMATIVE
         round_.name, parties = _("Review of %(section)s") % {"section": section}, [Party.STUDENT]
     parts = [PartChoice(party, usual) for party in parties if (usual := questionnaires.usual_for(party))]
+    parts += blended.usual_parts(term, parties)
     if source := earlier.filter(pk=id_in(request, "copy")).first():
         parts = _parts_of(source)
         for field in COPIED:

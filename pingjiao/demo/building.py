@@ -21,7 +21,7 @@ from evaluation import applications, questionnaires, quotas, rounds, visits
 from evaluation.models import Party, Round, Visit
 from evaluation.rounds import PartChoice
 from nnmodel import training
-from pingjiao.demo import college, surveys
+from pingjiao.demo import blended, college, surveys
 from pingjiao.demo.simulation import Simulation
 from scoring import results
 
@@ -58,20 +58,25 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
         {party: form for party in Party.values if (form := questionnaires.usual_for(party))},
         random,
     )
+    blended_courses = blended.BlendedCourses(simulation, faculties, seed)
     *past, current = (terms.find_or_create(code) for code in _recent_terms(timezone.localdate()))
     for term in (*past, current):
         say(_("Simulating %(term)s ...") % {"term": term})
         lessons = college.timetable(term, faculties, random)
+        blended_parts = blended_courses.set_up(term, lessons)
         _analyse()
         round_ = Round(
             term=term, name="期末评教", closes_at=_evening(timezone.localdate() + timedelta(days=30))
         )
         rounds.save_draft(
-            round_, [PartChoice(party, form) for party, form in simulation.forms.items()], office
+            round_,
+            [PartChoice(party, form) for party, form in simulation.forms.items()] + blended_parts,
+            office,
         )
         rounds.open_round(round_, office)
         last_day = timezone.localdate() if term == current else term.starts_on + timedelta(weeks=17)
         simulation.rate(round_, lessons, last_day, is_under_way=term == current)
+        blended_courses.rate(round_, lessons, last_day, is_under_way=term == current)
         if term != current:
             simulation.mark(term)
             _analyse()
@@ -81,6 +86,7 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
     say(_("Training the network ..."))
     training.train_on_terms(past, actor=office)
     surveys.build([*past, current], faculties, office, seed)
+    blended.train(past, office)
     audit.record(None, BUILT, size)
     _analyse()
 

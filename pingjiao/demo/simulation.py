@@ -41,7 +41,12 @@ class Simulation:
         }
         by_assignment = {lesson.assignment.pk: lesson for lesson in lessons}
         filled_boxes, receipts = [], []
-        for box in rounds.boxes_of(round_).select_related("subject").order_by("pk"):
+        for box in (
+            rounds.boxes_of(round_)
+            .filter(questionnaire=self.forms[Party.STUDENT])
+            .select_related("subject")
+            .order_by("pk")
+        ):
             lesson = by_assignment[box.subject.assignment_id or 0]
             invited = lesson.students[CLASS_SIZE * 3 // 5 :] if is_under_way else lesson.students
             raters = [student.pk for student in invited if self.random.random() < 0.88]
@@ -61,6 +66,7 @@ class Simulation:
         insert(Receipt, (Receipt(box_id=box, rater_id=rater) for box, raters in receipts for rater in raters))
 
         named = Subject.objects.filter(part__round=round_, part__is_anonymous=False).order_by("pk")
+        named = named.filter(part__questionnaire__in=self.forms.values())
         insert(
             Rating,
             (

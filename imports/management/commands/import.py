@@ -54,6 +54,7 @@ QUESTIONS = {
     "fill-down": ("yes|no", "whether a row without a section belongs with the row above"),
     "weighted": ("[KEY=]yes|no", "whether marks under a header such as 平时成绩(30%%) are already weighted"),
     "remarks": ("[HEADER=]yes|no", "whether 缺考 or 缓考 in a column of remarks takes the place of the mark"),
+    "time-unit": ("[HEADER=]hours|minutes|seconds", "for times whose header and cells name no unit"),
     "best": ("lowest|highest", "which number is the best answer in a survey site's export"),
     "zero": ("lowest|blank", "what a 0 means among marks out of 100, whose scale starts at 1"),
 }
