@@ -1,19 +1,20 @@
-"""Telling people things: on their home page, and by email where SMTP is set."""
+"""Telling people things: in their inbox, and by email where SMTP is set."""
 
 import logging
 from collections.abc import Iterable
-from datetime import timedelta
-from smtplib import SMTPRecipientsRefused
+from smtplib import SMTPDataError, SMTPRecipientsRefused
+from typing import Any
 
 from django.conf import settings
 from django.core import mail
-from django.db.models import QuerySet
-from django.utils import timezone
+from django.db.models import Count, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from accounts.access import COLLEGE_WIDE, WITHIN_SCOPE, Can
 from accounts.models import Notice, Person
+from common.queries import compiled_once
 
-SHOWN_FOR = timedelta(days=60)
+PERMANENT_FAILURE = 500  # SMTP's codes from here on.
 EMAILS_PER_SWEEP = 500
 
 logger = logging.getLogger(__name__)
@@ -30,8 +31,27 @@ def send(person_ids: Iterable[int], message: str, url: str = "", **arguments: st
     return len(Notice.objects.bulk_create((Notice(person_id=one, **shared) for one in set(person_ids)), 5000))
 
 
+def holders(ability: Can) -> QuerySet[Person]:
+    """Those who can sign in and have the ability somewhere."""
+    if ability in COLLEGE_WIDE:
+        roles = Q(roles__name__in=COLLEGE_WIDE[ability], roles__department=None)
+    else:
+        roles = Q(roles__name__in=WITHIN_SCOPE[ability])
+    return Person.objects.filter(roles, is_active=True).distinct()
+
+
 def unread(person: Person) -> QuerySet[Notice]:
-    return person.notices.filter(is_read=False, created_at__gt=timezone.now() - SHOWN_FOR).order_by("-pk")
+    return person.notices.filter(is_read=False).order_by("-pk")
+
+
+def count_unread(person: Person) -> int:
+    return sum(count for (count,) in _count_unread(person.pk))
+
+
+@compiled_once
+def _count_unread(person_id: int) -> QuerySet[Notice, Any]:
+    own = Notice.objects.filter(person=person_id, is_read=False)
+    return own.values("person").annotate(count=Count("pk")).values_list("count")
 
 
 def send_emails() -> None:
@@ -39,7 +59,7 @@ def send_emails() -> None:
     waiting = Notice.objects.filter(awaits_email=True)
     if not settings.EMAIL_HOST or not waiting.exists():
         return
-    waiting.filter(person__email="").update(awaits_email=False)
+    waiting.filter(Q(person__email="") | Q(person__is_active=False)).update(awaits_email=False)
     with mail.get_connection() as connection:
         for notice in waiting.select_related("person").order_by("pk")[:EMAILS_PER_SWEEP]:
             if not waiting.filter(pk=notice.pk).update(awaits_email=False):
@@ -55,6 +75,10 @@ def send_emails() -> None:
                 )
             except (SMTPRecipientsRefused, ValueError):
                 logger.warning("The mail server refused the address of %s", notice.person.code)
-            except OSError:
+            except OSError as error:
+                # A message that is refused for good must not hold up those behind it.
+                if isinstance(error, SMTPDataError) and error.smtp_code >= PERMANENT_FAILURE:
+                    logger.warning("The mail server refused a notice to %s", notice.person.code)
+                    continue
                 Notice.objects.filter(pk=notice.pk).update(awaits_email=True)
                 raise

@@ -8,6 +8,7 @@ from django.urls import resolve, reverse
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext_lazy as _
 
+from accounts import notices
 from accounts.access import Can, scope_of
 from accounts.models import Person
 
@@ -18,8 +19,10 @@ MENU = [
         [
             (_("Home"), "home", "house"),
             (_("My marks"), "my-marks", "notebook-pen"),
+            (_("Teachers' replies"), "replies", "message-square-reply"),
             (_("My results"), "my-results", "award"),
             (_("Feedback to me"), "my-feedback", "message-square-text"),
+            (_("Reply to my classes"), "my-replies", "message-square-reply"),
             (_("Observe a class"), "classes", "eye"),
         ],
     ),
@@ -45,6 +48,14 @@ MENU = [
         ],
     ),
     (
+        _("Follow-up"),
+        [
+            (_("Alerts"), "alerts", "siren"),
+            (_("Improvement plans"), "plans", "trending-up"),
+            (_("Appeals"), "appeals", "scale"),
+        ],
+    ),
+    (
         _("Settings"),
         [
             (_("Scoring rules"), "rules", "sliders-horizontal"),
@@ -65,7 +76,13 @@ class Link(NamedTuple):
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
-    return {"menu": SimpleLazyObject(lambda: _links(request))}
+    """Both are worked out only by a page that shows them, so the ballot form pays for neither."""
+    return {"menu": SimpleLazyObject(lambda: _links(request)), "count_unread": lambda: _count_unread(request)}
+
+
+def _count_unread(request: HttpRequest) -> int:
+    person = getattr(request, "user", None)
+    return notices.count_unread(person) if isinstance(person, Person) else 0
 
 
 def _links(request: HttpRequest) -> list[Link]:

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import F, OuterRef, Prefetch, Q, Subquery
+from django.db.models import Count, F, OuterRef, Prefetch, Q, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
+from django.shortcuts import render
 
 from accounts import notices
 from accounts.access import Can, scope_of
@@ -16,6 +16,8 @@ from campus import terms
 from evaluation import applications, ballots, boxes, observations, progress, quotas, rounds, visits
 from evaluation.models import Application, Party, Subject
 from monitoring import checklist
+from monitoring.follow_up import alerts, appeals, plans
+from monitoring.models import Alert
 from monitoring.views import formative
 from scoring import rule_sets, visibility
 
@@ -47,7 +49,26 @@ def _office(person: Person) -> Context:
 
 def _progress(person: Person) -> Context:
     scope = scope_of(person, Can.SEE_PROGRESS)
-    return {"rounds": progress.of_rounds(rounds.within(scope) & rounds.open_rounds(), scope)}
+    listed = (rounds.within(scope) & rounds.open_rounds()).filter(plan=None)
+    return {"rounds": progress.of_rounds(listed, scope)}
+
+
+def _cases(person: Person) -> Context:
+    """Empty if nothing waits for the person."""
+    waiting = {
+        "appeals": list(appeals.needing(person).select_related("teacher", "term").order_by("pk")[:RECENT]),
+        "plans": list(
+            plans.needing(person).select_related("teacher", "department").order_by("deadline")[:RECENT]
+        ),
+    }
+    return waiting if any(waiting.values()) else {}
+
+
+def _alerts(person: Person) -> Context:
+    counts = dict(
+        alerts.visible_to(person).filter(state=Alert.State.OPEN).values_list("kind").annotate(Count("pk"))
+    )
+    return {"kinds": [(kind, counts[kind]) for kind in Alert.Kind if kind in counts]} if counts else {}
 
 
 def _leader(person: Person) -> Context:
@@ -66,6 +87,7 @@ def _teacher(person: Person) -> Context:
         "term": term,
         "result": latest,
         "sees_result": latest and visibility.sees_own(person, latest.result_set),
+        "windows": appeals.open_windows(person),
         "feedback": formative.closed_rounds_for(person)[:RECENT],
         "assignments": assignments.select_related("section__course")
         .prefetch_related(Prefetch("subjects", progress.counted(being_rated), "being_rated"))
@@ -78,7 +100,11 @@ def _observer(person: Person) -> Context:
     made = person.ratings.exclude(subject__part__party=Party.SELF).select_related(*related)
     forms = visits.teaching_forms().filter(assignment=OuterRef("assignment"), part__party=OuterRef("party"))
     assigned = visits.pending(person.visits.filter(assignment__ended_at=None)).annotate(
-        form_id=Subquery(forms.values("pk")[:1])
+        # A plan's follow-up has a form of its own, which does not count.
+        form_id=Coalesce(
+            Subquery(forms.filter(part__round=OuterRef("plan__round")).values("pk")[:1]),
+            Subquery(forms.values("pk")[:1]),
+        )
     )
     return {
         "classes": observations.while_open(observations.subjects_for(person))
@@ -88,7 +114,7 @@ def _observer(person: Person) -> Context:
         "quotas": quotas.of_observer(person, term) if term else [],
         "to_check": observations.awaiting_verdict(person).select_related(*related),
         "assigned": assigned.filter(Q(assignment__section__term=term) | Q(form_id__isnull=False))
-        .select_related("assignment__teacher", "assignment__section__course")
+        .select_related("assignment__teacher", "assignment__section__course", "plan")
         .order_by(F("day").asc(nulls_last=True), "pk"),
         "visits": made.order_by(F("visited_on").desc(nulls_last=True), "-pk")[:RECENT],
     }
@@ -107,6 +133,8 @@ def _admin(person: Person) -> Context:
 # Each part's ability, template and context, in the page's order.
 PARTS: list[tuple[Can, str, Callable[[Person], Context]]] = [
     (Can.STUDY, "student", _student),
+    (Can.SEE_OWN_OR_SCOPED_RESULTS, "cases", _cases),
+    (Can.SEE_ALERTS, "alerts", _alerts),
     (Can.RUN_ROUNDS, "office", _office),
     (Can.SEE_PROGRESS, "progress", _progress),
     (Can.SEE_RESULTS, "leader", _leader),
@@ -119,17 +147,11 @@ PARTS: list[tuple[Can, str, Callable[[Person], Context]]] = [
 @allow(Can.SIGN_IN)
 def home(request: SignedInRequest) -> HttpResponse:
     parts = [
-        (f"monitoring/home/{name}.html", context(request.user))
+        (f"monitoring/home/{name}.html", part)
         for ability, name, context in PARTS
-        if scope_of(request.user, ability)
+        if scope_of(request.user, ability) and (part := context(request.user))
     ]
-    return render(
-        request, "monitoring/home.html", {"parts": parts, "notices": list(notices.unread(request.user))}
-    )
-
-
-@allow(Can.SIGN_IN)
-@require_POST
-def dismiss_notices(request: SignedInRequest, newest_id: int) -> HttpResponse:
-    request.user.notices.filter(pk__lte=newest_id).update(is_read=True)
-    return redirect("home")
+    # One query gives both the newest notices and the menu's count, which shows no more than 99.
+    unread = list(notices.unread(request.user)[:100])
+    context = {"parts": parts, "notices": unread[:RECENT], "count_unread": len(unread)}
+    return render(request, "monitoring/home.html", context)

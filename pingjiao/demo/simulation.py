@@ -18,16 +18,24 @@ from pingjiao.demo.college import CLASS_SIZE, Faculty, Lesson, insert
 # The share of classes that each party visits in a term.
 VISIT_RATES = {Party.PEER: 0.5, Party.EXPERT: 0.55, Party.LEADER: 0.3, Party.SELF: 0.4}
 TOO_FEW_BALLOTS = 3
+RESPONSE_RATE, LAGGING_RESPONSE_RATE = 0.88, 0.62
+# The first teachers of the first department, term by term: their level, and how far their methods fall short of it.
+# One improves, one slips, and one stays weak.
+CAST = [
+    [(3.75, 0.9), (4.3, 0.2), (4.5, 0.0), (4.5, 0.0)],
+    [(4.5, 0.0), (4.5, 0.0), (3.95, 0.0), (4.3, 0.0)],
+    [(4.1, 0.4), (4.0, 0.5), (3.8, 0.8), (3.9, 0.5)],
+]
 
 
 class Simulation:
     def __init__(
         self, faculties: list[Faculty], forms: dict[str, Questionnaire], random: np.random.Generator
     ) -> None:
-        self.forms, self.random = forms, random
+        self.forms, self.random, self.faculties, self.terms_rated = forms, random, faculties, 0
         width = len(forms[Party.STUDENT].indicators)
         self.profiles = {
-            teacher.pk: random.normal(4.1 if faculty is faculties[-1] else 4.35, 0.33)
+            teacher.pk: random.normal(3.95 if faculty is faculties[-1] else 4.4, 0.28)
             + random.normal(0, 0.22, width)
             for faculty in faculties
             for teacher in faculty.teachers
@@ -35,6 +43,7 @@ class Simulation:
 
     def rate(self, round_: Round, lessons: list[Lesson], last_day: date, *, is_under_way: bool) -> None:
         """In a round that is under way, the first three fifths of each class have yet to begin."""
+        self._move_the_cast_on()
         taught = {
             lesson.assignment.pk: self.profiles[lesson.assignment.teacher_id] + self.random.normal(0, 0.15)
             for lesson in lessons
@@ -44,8 +53,9 @@ class Simulation:
         for box in rounds.boxes_of(round_).select_related("subject").order_by("pk"):
             lesson = by_assignment[box.subject.assignment_id or 0]
             invited = lesson.students[CLASS_SIZE * 3 // 5 :] if is_under_way else lesson.students
-            raters = [student.pk for student in invited if self.random.random() < 0.88]
-            if lesson is lessons[-1]:
+            rate = LAGGING_RESPONSE_RATE if lesson.faculty is self.faculties[-1] else RESPONSE_RATE
+            raters = [student.pk for student in invited if self.random.random() < rate]
+            if lesson is lessons[1]:
                 raters = raters[:TOO_FEW_BALLOTS]
             box.answers, box.comments = boxes.pack(self._ballots(taught[lesson.assignment.pk], len(raters)))
             box.count = len(raters)
@@ -74,6 +84,13 @@ class Simulation:
         enrolments = Enrolment.objects.filter(section__term=term).order_by("pk").values_list("pk", flat=True)
         insert(Mark, self._marks(list(enrolments)))
 
+    def _move_the_cast_on(self) -> None:
+        is_method = np.array([one.dimension_en == "Method" for one in self.forms[Party.STUDENT].indicators])
+        for teacher, terms in zip(self.faculties[0].teachers, CAST, strict=False):
+            level, shortfall = terms[self.terms_rated]
+            self.profiles[teacher.pk] = level - shortfall * is_method
+        self.terms_rated += 1
+
     def _ballots(self, taught: NDArray[np.float64], count: int) -> list[Filled]:
         random = self.random
         levels = taught + random.normal(0, 0.45, (count, 1)) + random.normal(0, 0.45, (count, len(taught)))
@@ -85,12 +102,16 @@ class Simulation:
             for row, pool in zip(answers, pools, strict=True)
         ]
 
-    def _visit(
-        self, subject: int, party: str, lesson: Lesson, taught: NDArray[np.float64], last_day: date
-    ) -> Rating:
+    def observed(self, taught: NDArray[np.float64]) -> bytes:
         levels = taught + self.random.normal(0, 0.15) + self.random.normal(0, 0.35, len(taught))
         # Observers' verdicts spread wider than students', and a weak point costs more than a strong one earns.
         overall = 4.2 + 1.6 * (0.7 * taught.mean() + 0.3 * taught.min() - 4.2) + self.random.normal(0, 0.2)
+        return _on_scale(np.append(levels, overall)).tobytes()
+
+    def _visit(
+        self, subject: int, party: str, lesson: Lesson, taught: NDArray[np.float64], last_day: date
+    ) -> Rating:
+        answers = self.observed(taught)
         day = last_day - timedelta(days=int(self.random.integers(1, 6)))
         strengths, advice = (
             ("", "") if party == Party.SELF else words.ADVICE[self.random.integers(len(words.ADVICE))]
@@ -100,7 +121,7 @@ class Simulation:
             questionnaire=self.forms[party],
             rater_id=self._observer(party, lesson).pk,
             visited_on=day,
-            answers=_on_scale(np.append(levels, overall)).tobytes(),
+            answers=answers,
             strengths=strengths,
             comment=advice,
             submitted_at=timezone.make_aware(datetime.combine(day, time(17))),

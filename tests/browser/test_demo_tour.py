@@ -6,7 +6,7 @@ from tests.site import PASSWORD
 
 PUBLISHED = "?term={term}"
 TOUR = {
-    "2025000001": [f"/my/marks/{PUBLISHED}"],
+    "2025000001": [f"/my/marks/{PUBLISHED}", "/replies/", "/notices/"],
     "00002": [
         "/",
         "/rounds/",
@@ -25,11 +25,14 @@ TOUR = {
         "/models/",
         "/models/1/",
         f"/predictions/{PUBLISHED}",
+        "/alerts/",
+        "/alerts/thresholds/",
+        "/appeals/1/",
     ],
     "00001": ["/", "/people/", "/people/2/", "/audit/", "/accounts/me/"],
-    "01001": ["/", "/my/results/"],
+    "01001": ["/", "/my/results/", "/plans/1/", "/my/replies/"],
     "00101": ["/"],
-    "00201": ["/", "/results/"],
+    "00201": ["/", "/results/", "/plans/"],
     "00301": ["/"],
 }
 

@@ -1,0 +1,1 @@
+"""Closing the loop: alerts, improvement plans, appeals and replies to the class."""

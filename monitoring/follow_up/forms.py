@@ -1,0 +1,106 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from accounts.forms import PersonField, hint_at
+from campus.models import Assignment
+from common.forms import DayField
+from evaluation import visits
+from evaluation.models import OBSERVERS, Party
+from monitoring.follow_up import follow_up_visits
+from monitoring.models import Alert, Appeal, Plan, Policy
+
+LONGEST_TEXT = 2000
+
+
+def _text(label: Any, help_text: Any = "", *, required: bool = True, rows: int = 4) -> forms.CharField:
+    widget = forms.Textarea({"rows": rows})
+    return forms.CharField(
+        label=label, help_text=help_text, required=required, max_length=LONGEST_TEXT, widget=widget
+    )
+
+
+class ReasonForm(forms.Form):
+    words = _text(_("Reason"), rows=3)
+
+
+class RemarkForm(forms.Form):
+    words = _text(_("Remarks (optional)"), required=False, rows=2)
+
+
+class ReportForm(forms.Form):
+    words = _text(_("What was done, and what came of it"))
+
+
+class ConclusionForm(forms.Form):
+    words = _text(_("Conclusion"), rows=3)
+
+
+class AnswerForm(forms.Form):
+    words = _text(
+        _("Answer to the teacher"), _("The teacher will read this, so name no student or observer.")
+    )
+
+
+class ProblemForm(forms.Form):
+    problem = _text(_("Problem"), _("The plan's owner and their leaders will read this."))
+    owner = PersonField(label=_("Owner"))
+    deadline = DayField(label=_("Deadline"))
+
+    def __init__(self, alert: Alert, **options: Any) -> None:
+        super().__init__(**options)
+        if alert.teacher_id:
+            del self.fields["owner"]
+        else:
+            hint_at(self.fields["owner"], visits.observers(Party.LEADER))
+
+
+class ActionsForm(forms.Form):
+    actions = _text(_("Actions"), _("What you will do differently, one to a line."), rows=6)
+    deadline = DayField(label=_("Deadline"))
+
+
+class ClassField(forms.ModelChoiceField):
+    def label_from_instance(self, assignment: Assignment) -> str:
+        section = assignment.section
+        return f"{section.term} · {section.course} · {section}"
+
+
+class FollowUpForm(forms.Form):
+    assignment = ClassField(None, label=_("Section"), empty_label=None)
+    party = forms.ChoiceField(
+        label=_("Kind of visit"), choices=[(party, party.label) for party in OBSERVERS], initial=Party.EXPERT
+    )
+    observer = PersonField(label=_("Observer"))
+    day = DayField(
+        label=_("Date"), required=False, help_text=_("Leave it empty to let the observer choose the lesson.")
+    )
+
+    def __init__(self, plan: Plan, **options: Any) -> None:
+        super().__init__(**options)
+        self.fields["assignment"].queryset = follow_up_visits.classes_for(plan)  # type: ignore[attr-defined]
+        hint_at(
+            self.fields["observer"], visits.observers(Party.EXPERT, Party.LEADER).exclude(pk=plan.owner_id)
+        )
+
+
+class AppealForm(forms.Form):
+    ground = forms.ChoiceField(label=_("Grounds"), choices=Appeal.Ground.choices, widget=forms.RadioSelect)
+    statement = _text(
+        _("What is wrong, and how you know"),
+        _("Nobody can look up or remove one student's ballot. A class's ballots stand or fall together."),
+        rows=6,
+    )
+
+
+class ReplyForm(forms.Form):
+    text = _text(
+        _("Your reply"), _("Say what you heard, and what you will keep or change."), required=False, rows=6
+    )
+
+
+class PolicyForm(forms.ModelForm[Policy]):
+    class Meta:
+        model = Policy
+        fields = [field.name for field in Policy._meta.fields if not field.primary_key]

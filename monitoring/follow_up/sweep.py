@@ -1,0 +1,151 @@
+"""The scheduler's part: keeping alerts in line with their causes, and telling teachers of closed rounds."""
+
+import hashlib
+from collections.abc import Callable, Collection, Iterator
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Count, Q, Sum
+from django.forms import model_to_dict
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from accounts import notices
+from accounts.access import Can
+from campus.models import Term
+from evaluation import quotas, released, rounds
+from evaluation.models import Box, Party, Rating, Round
+from monitoring.follow_up import alerts, follow_up_visits, result_findings, round_findings
+from monitoring.follow_up.result_findings import Finding
+from monitoring.models import Alert, Announcement, Policy, Watch
+from nnmodel.models import Refresh
+from scoring import results, visibility
+
+Kind, State = Alert.Kind, Alert.State
+NEWS_FOR = timedelta(days=14)
+
+
+class Source(NamedTuple):
+    name: str
+    kinds: Collection[str]
+    stamp: Callable[[Term, Policy], object]  # Cheap, and different whenever the findings may be.
+    find: Callable[[Term, Policy], Iterator[Finding]]
+
+
+def _results_stamp(term: Term, _policy: Policy) -> object:
+    both = results.publications_of(term).first(), result_findings.previous_publication(term)
+    return [publication and publication.pk for publication in both]
+
+
+def _predictions_stamp(term: Term, _policy: Policy) -> object:
+    return list(Refresh.objects.filter(term=term).values_list("at"))
+
+
+def _rounds_stamp(term: Term, policy: Policy) -> object:
+    """With the hour, since it cannot show a change of roster or roles."""
+    closing = [
+        list(round_findings.closing(term, days).order_by("pk").values_list("pk", "closes_at"))
+        for days in (policy.response_days, policy.quota_days)
+    ]
+    if not any(closing):
+        return None
+    in_term = Q(subject__part__round__term=term)
+    counts = (
+        Box.objects.filter(in_term).aggregate(Sum("count")),
+        Rating.objects.filter(in_term).aggregate(Count("pk")),
+    )
+    return closing, counts, quotas.of_term(term), timezone.now().strftime("%F %H")
+
+
+SOURCES = [
+    Source("results", result_findings.FINDERS, _results_stamp, result_findings.in_results),
+    Source("predictions", [Kind.PREDICTION], _predictions_stamp, result_findings.in_predictions),
+    Source("rounds", [Kind.RESPONSE, Kind.QUOTA], _rounds_stamp, round_findings.in_rounds),
+]
+
+
+def run() -> None:
+    refresh_alerts()
+    follow_up_visits.close_spent_rounds()
+    announce_feedback()
+
+
+def refresh_alerts() -> None:
+    """Terms before the last published one raise no new alert, so that importing old years floods nobody."""
+    policy, published = Policy.current(), visibility.last_published_term()
+    live = Q(starts_on__gte=published.starts_on) if published else Q(pk__isnull=False)
+    recent = list(Term.objects.filter(live | Q(pk__in=rounds.open_rounds().values("term"))))
+    older = Term.objects.filter(pk__in=Alert.objects.filter(state=State.OPEN).values("term"))
+    raised = [
+        alert
+        for term in dict.fromkeys([*recent, *older])
+        for alert in refresh(term, policy, may_raise=term in recent)
+    ]
+    if raised:
+        new = Q(pk__gte=min(raised), state=State.OPEN)
+        readers = notices.holders(Can.SEE_ALERTS)
+        notices.send(
+            [person.pk for person in readers if alerts.visible_to(person).filter(new).exists()],
+            gettext_noop("There are new alerts for you to look at."),
+            reverse("alerts"),
+        )
+
+
+def refresh(term: Term, policy: Policy, *, may_raise: bool = True) -> list[int]:
+    """Gives the ids of the alerts that it raised. A source whose stamp has not changed is not read."""
+    seen, raised = dict(Watch.objects.filter(term=term).values_list("source", "stamp")), []
+    for source in SOURCES:
+        state = (model_to_dict(policy), may_raise, source.stamp(term, policy))
+        if (stamp := hashlib.sha256(repr(state).encode()).hexdigest()) != seen.get(source.name):
+            found = {finding.cause: finding for finding in source.find(term, policy)}
+            with transaction.atomic():
+                # This also locks the row, so that two sweeps write in turn.
+                Watch.objects.update_or_create(term=term, source=source.name, defaults={"stamp": stamp})
+                fresh = _reconcile(term, source, found)
+                raised += [alert.pk for alert in Alert.objects.bulk_create(fresh if may_raise else [], 1000)]
+    return raised
+
+
+def _reconcile(term: Term, source: Source, found: dict[str, Finding]) -> list[Alert]:
+    """Update the alerts that nobody has handled, and give those that do not exist yet."""
+    known = Alert.objects.filter(term=term, kind__in=source.kinds)
+    for alert in known.order_by("pk").select_for_update(no_key=True):
+        finding = found.pop(alert.cause, None)
+        if finding and alert.state in (State.OPEN, State.LAPSED):
+            now = {"state": State.OPEN, "facts": finding.facts, "department_id": finding.department_id}
+            if any(getattr(alert, field) != value for field, value in now.items()):
+                known.filter(pk=alert.pk).update(**now)
+        elif alert.state == State.OPEN:
+            known.filter(pk=alert.pk).update(state=State.LAPSED)
+    return [
+        Alert(
+            term=term,
+            cause=cause,
+            kind=one.kind,
+            facts=one.facts,
+            department_id=one.department_id,
+            teacher_id=one.teacher_id,
+        )
+        for cause, one in found.items()
+    ]
+
+
+def announce_feedback() -> None:
+    """Tell the teachers who have something to read in a formative round that has closed."""
+    lately = Round.objects.filter(kind=Round.Kind.FORMATIVE, announcement=None, opens_at__isnull=False)
+    lately = lately.filter(closes_at__gt=timezone.now() - NEWS_FOR).exclude(pk__in=rounds.unfinished_rounds())
+    for round_ in lately:
+        parts = round_.parts.exclude(party=Party.SELF)
+        rated = (released.released_boxes(parts), Rating.objects.filter(subject__part__in=parts))
+        teachers = [
+            one
+            for rows in rated
+            for one in rows.values_list("subject__assignment__teacher", flat=True)
+            if one
+        ]
+        with transaction.atomic():
+            if Announcement.objects.get_or_create(round=round_)[1]:
+                message = gettext_noop("Your feedback from “%(round)s” is ready.")
+                notices.send(teachers, message, reverse("feedback", args=[round_.pk]), round=round_.name)

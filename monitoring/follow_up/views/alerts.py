@@ -1,0 +1,90 @@
+from datetime import timedelta
+from functools import partial
+
+import django_filters
+import django_tables2 as tables
+from django.contrib import messages
+from django.forms import Form
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can, scope_of
+from accounts.guards import SignedInRequest, allow
+from campus.pages import term_url
+from common.forms import form_page, posted
+from common.tables import table_page
+from monitoring.follow_up import alerts, forms, plans
+from monitoring.follow_up.views.cases import CaseFilter, CaseTable, Handling, case_page, listed, state_filter
+from monitoring.models import Alert, Policy
+
+Kind = Alert.Kind
+USUAL_PLAN = timedelta(days=90)
+# The page that holds the rows behind an alert, where that is not the teacher's result.
+ROWS_BEHIND = {Kind.PREDICTION: "predictions", Kind.RESPONSE: "chase", Kind.QUOTA: "quotas"}
+
+
+class AlertFilter(CaseFilter):
+    kind = django_filters.ChoiceFilter(label=_("Kind"), choices=Kind.choices, empty_label=_("All kinds"))
+    state = state_filter(Alert.State)
+
+
+class AlertTable(CaseTable):
+    kind = tables.Column(_("Kind"))
+    why = tables.Column(_("Why it fired"), empty_values=(), orderable=False, attrs={"td": {"class": "wraps"}})
+
+    class Meta:
+        sequence = ("concerns", "kind", "state", "why", "...")
+
+    def render_why(self, record: Alert) -> str:
+        return alerts.why(record)
+
+
+@allow(Can.SEE_ALERTS)
+def list_alerts(request: SignedInRequest) -> HttpResponse:
+    search = AlertFilter(request.GET, listed(alerts.visible_to(request.user), [Alert.State.OPEN]))
+    context = {"filter": search, "sets_policy": scope_of(request.user, Can.EDIT_COLLEGE)}
+    return table_page(
+        request, "monitoring/follow_up/alerts.html", AlertTable(search.qs), context, export_as=_("Alerts")
+    )
+
+
+@allow(Can.SEE_ALERTS)
+def show_alert(request: SignedInRequest, alert_id: int) -> HttpResponse:
+    person = request.user
+    alert = get_object_or_404(
+        alerts.visible_to(person).select_related("teacher", "department", "term"), pk=alert_id
+    )
+    together = list(alerts.alongside(alert, person))
+    initial = {
+        "problem": "\n".join(alerts.why(one) for one in together if alerts.is_quotable(one)),
+        "deadline": timezone.localdate() + USUAL_PLAN,
+    }
+    handlings = {
+        alerts.PLAN: Handling(partial(forms.ProblemForm, alert, initial=initial), plans.start, is_main=True),
+        alerts.DISMISS: Handling(forms.ReasonForm, alerts.dismiss),
+        alerts.REOPEN: Handling(Form, alerts.reopen),
+    }
+    earlier = plans.visible_to(person).filter(teacher=alert.teacher_id, department=alert.department_id)
+    context = {
+        "why": alerts.why(alert),
+        "rows_url": term_url(ROWS_BEHIND[alert.kind], alert.term)
+        if alert.kind in ROWS_BEHIND
+        else term_url("teacher-result", alert.term, alert.teacher_id),
+        "others": [(one, alerts.why(one)) for one in together if one != alert],
+        "plans": earlier.select_related("term").order_by("-pk"),
+    }
+    return case_page(request, alert, alerts.MOVES, handlings, context)
+
+
+@allow(Can.EDIT_COLLEGE)
+def edit_policy(request: SignedInRequest) -> HttpResponse:
+    form = forms.PolicyForm(posted(request), instance=Policy.current())
+    if form.is_valid():
+        alerts.set_policy(form.instance, request.user)
+        messages.success(request, _("Saved. The alerts follow within a minute."))
+        return redirect("alerts")
+    lead = _("Leave a threshold empty to turn that kind of alert off.")
+    return form_page(request, form, _("Thresholds and the appeal window"), reverse("alerts"), lead=lead)

@@ -1,0 +1,90 @@
+"""What the pages of alerts, plans and appeals share."""
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import django_filters
+import django_tables2 as tables
+from django import forms
+from django.contrib import messages
+from django.db.models import Case as Choice
+from django.db.models import QuerySet, When
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+
+from accounts.guards import SignedInRequest
+from campus.models import Term
+from common.forms import refusals_on
+from common.tables import SearchFilter, Table, TagColumn
+from monitoring.follow_up.moves import Move
+from monitoring.models import Case
+
+
+class Handling(NamedTuple):
+    """A move's form, and the rule that takes the case, the person and that form's fields."""
+
+    form: Callable[..., forms.Form]
+    rule: Callable[..., Case | None]
+    is_main: bool = False
+
+
+class CaseFilter(django_filters.FilterSet):
+    q = SearchFilter("teacher__name", "teacher__code", "department__name", hint=_("Teacher or department"))
+    in_term = django_filters.ModelChoiceFilter(
+        "term", label=_("Term"), queryset=Term.objects.reverse(), empty_label=_("All terms")
+    )
+
+
+class CaseTable(Table):
+    concerns = tables.Column(_("Concerning"), linkify=True, order_by=("teacher__name", "department__name"))
+    state = TagColumn(_("State"), accessor="state")
+    department = tables.Column(_("Department"))
+    term = tables.Column(_("Term"))
+
+
+def state_filter(states: Any) -> django_filters.ChoiceFilter:
+    return django_filters.ChoiceFilter(label=_("State"), choices=states.choices, empty_label=_("All states"))
+
+
+def listed(cases: QuerySet[Any], unfinished: Iterable[str]) -> QuerySet[Any]:
+    """Those that still need someone come first."""
+    is_finished = Choice(When(state__in=unfinished, then=0), default=1)
+    return cases.select_related("teacher", "department", "term").order_by(
+        is_finished, "-term", "department__name", "teacher", "-pk"
+    )
+
+
+def case_page(
+    request: SignedInRequest,
+    case: Case,
+    known: Iterable[Move],
+    handlings: Mapping[Move, Handling],
+    context: dict[str, Any],
+) -> HttpResponse:
+    """Offer the moves that are the person's to make now, and make the one that was posted."""
+    action = request.POST.get("action")
+    offers = [
+        (move, handling, handling.form(data=request.POST if move.name == action else None, prefix=move.name))
+        for move, handling in handlings.items()
+        if move.name == action or move.is_offered(request.user, case)
+    ]
+    for _move, handling, form in offers:
+        if form.is_valid():
+            with refusals_on(form):
+                made = handling.rule(case, request.user, **form.cleaned_data)
+                messages.success(request, _("Saved."))
+                return redirect(made or case)
+            case.refresh_from_db()
+    done = {move.name: move.done for move in known}
+    history = [
+        {**line, "done": done[line["move"]], "at": datetime.fromisoformat(line["at"])}
+        for line in case.history
+    ]
+    shown = [
+        {"label": move.label, "form": form, "is_main": handling.is_main, "blocker": move.blocker(case)}
+        for move, handling, form in offers
+    ]
+    template = f"monitoring/follow_up/{case._meta.model_name}.html"
+    return render(request, template, {"case": case, "offers": shown, "history": history, **context})

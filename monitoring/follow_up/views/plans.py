@@ -1,0 +1,96 @@
+from functools import partial
+from typing import Any
+
+import django_tables2 as tables
+from django.forms import Form
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from accounts.models import Person
+from common.tables import table_page
+from common.templatetags import tag
+from evaluation import released
+from evaluation.models import Part
+from monitoring.follow_up import alerts, follow_up_visits, forms, outcomes, plans
+from monitoring.follow_up.views.cases import CaseFilter, CaseTable, Handling, case_page, listed, state_filter
+from monitoring.models import Plan
+from scoring import evidence
+
+
+class PlanFilter(CaseFilter):
+    state = state_filter(Plan.State)
+
+
+class PlanTable(CaseTable):
+    problem = tables.Column(_("Problem"), orderable=False, attrs={"td": {"class": "wraps"}})
+    owner = tables.Column(_("Owner"), accessor="owner__name")
+    deadline = tables.Column(_("Deadline"))
+
+    class Meta:
+        sequence = ("concerns", "state", "deadline", "problem", "owner", "...")
+
+    def render_problem(self, value: str) -> str:
+        return Truncator(value).chars(60)
+
+    def value_problem(self, value: str) -> str:
+        return value
+
+    def render_deadline(self, record: Plan) -> str:
+        return (
+            tag("failed", f"{record.deadline} {_('Overdue')}") if record.is_overdue else str(record.deadline)
+        )
+
+    def value_deadline(self, record: Plan) -> str:
+        return str(record.deadline)
+
+
+@allow(Can.SEE_OWN_OR_SCOPED_RESULTS)
+def list_plans(request: SignedInRequest) -> HttpResponse:
+    search = PlanFilter(
+        request.GET, listed(plans.visible_to(request.user), plans.UNFINISHED).select_related("owner")
+    )
+    table, name = PlanTable(search.qs), _("Improvement plans")
+    return table_page(request, "monitoring/follow_up/plans.html", table, {"filter": search}, export_as=name)
+
+
+@allow(Can.SEE_OWN_OR_SCOPED_RESULTS)
+def show_plan(request: SignedInRequest, plan_id: int) -> HttpResponse:
+    person = request.user
+    plan = get_object_or_404(
+        plans.visible_to(person).select_related("teacher", "owner", "department", "term", "visit"), pk=plan_id
+    )
+    written = {"actions": plan.actions, "deadline": plan.deadline}
+    observation = _observation(plan, person)
+    handlings = {
+        plans.SUBMIT: Handling(partial(forms.ActionsForm, initial=written), plans.submit, is_main=True),
+        plans.APPROVE: Handling(forms.RemarkForm, partial(plans.decide, plans.APPROVE), is_main=True),
+        plans.RETURN: Handling(forms.ReasonForm, partial(plans.decide, plans.RETURN)),
+        plans.REPORT: Handling(forms.ReportForm, plans.report, is_main=True),
+        plans.CLOSE: Handling(forms.ConclusionForm, partial(plans.decide, plans.CLOSE), is_main=True),
+        plans.ASSIGN: Handling(
+            partial(forms.FollowUpForm, plan), plans.assign, is_main=not observation["rating"]
+        ),
+        plans.RECALL: Handling(Form, plans.recall),
+        plans.RESUME: Handling(forms.ReasonForm, partial(plans.decide, plans.RESUME)),
+        plans.CANCEL: Handling(forms.ReasonForm, partial(plans.decide, plans.CANCEL)),
+    }
+    context = {
+        "alerts": alerts.visible_to(person).filter(plan=plan).order_by("pk"),
+        "lacks_approver": plan.state == Plan.State.WAITING and not plans.approvers(plan),
+        "outcome": outcomes.context(plan, person),
+        **observation,
+    }
+    return case_page(request, plan, plans.MOVES, handlings, context)
+
+
+def _observation(plan: Plan, viewer: Person) -> dict[str, Any]:
+    """The teacher never learns who came, or when. A form that counts shows no score ahead of its publication."""
+    rating, score = follow_up_visits.rating_of(plan), None
+    if rating and not rating.subject.part.counts:
+        (batch,) = released.rating_batches(Part.objects.filter(pk=rating.subject.part_id), pk=rating.pk)
+        score = evidence.scorer(rating.questionnaire_id).tally(batch.answers).mean
+    return {"rating": rating, "rating_score": score, "sees_observer": viewer.pk != plan.teacher_id}

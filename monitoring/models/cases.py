@@ -1,0 +1,128 @@
+"""Alerts, plans and appeals. Change their state only through `monitoring.follow_up.moves`."""
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop, pgettext_lazy
+
+from accounts.models import Department, Person
+from campus.models import Term
+from evaluation.models import Round, Visit
+from scoring.models import ResultSet
+
+
+class Case(models.Model):
+    AUDITED_AS: str
+    state: "models.CharField[str, str]"
+
+    term = models.ForeignKey(Term, models.PROTECT, related_name="+")
+    # Null where the case concerns the whole college, or a department and no one teacher.
+    department = models.ForeignKey(Department, models.PROTECT, null=True, related_name="+")
+    teacher = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
+    history = models.JSONField(default=list)  # Each move made: its name, who made it, when, and their words.
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    def get_absolute_url(self) -> str:
+        return reverse(str(self._meta.model_name), args=[self.pk])
+
+    @property
+    def concerns(self) -> str:
+        return (
+            self.teacher.name
+            if self.teacher
+            else str(self.department or pgettext_lazy("case", "The whole college"))
+        )
+
+
+class Plan(Case):
+    """整改: what its owner will do about a problem found in `term`."""
+
+    AUDITED_AS = gettext_noop("Acted on an improvement plan")
+
+    class State(models.TextChoices):
+        DRAFT = "draft", pgettext_lazy("plan", "To be written")
+        WAITING = "waiting", pgettext_lazy("plan", "Awaiting approval")
+        RUNNING = "running", pgettext_lazy("plan", "Under way")
+        REPORTED = "reported", pgettext_lazy("plan", "Awaiting closure")
+        CLOSED = "done", pgettext_lazy("plan", "Closed")
+        CANCELLED = "cancelled", pgettext_lazy("plan", "Called off")
+
+    state = models.CharField(_("State"), max_length=10, choices=State, default=State.DRAFT)
+    owner = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    problem = models.TextField()
+    actions = models.TextField(blank=True)
+    deadline = models.DateField()
+    visit = models.OneToOneField(Visit, models.SET_NULL, null=True, related_name="plan")
+    round = models.OneToOneField(
+        Round, models.PROTECT, null=True, related_name="plan"
+    )  # Holds the visit's form.
+
+    @property
+    def is_overdue(self) -> bool:
+        is_owners_turn = self.state in (self.State.DRAFT, self.State.RUNNING)
+        return is_owners_turn and self.deadline < timezone.localdate()
+
+
+class Alert(Case):
+    AUDITED_AS = gettext_noop("Acted on an alert")
+
+    class Kind(models.TextChoices):
+        LOW = "low", _("Low score")
+        FALL = "fall", _("Fall since the last term")
+        DIMENSION = "dimension", _("Weak dimension")
+        PARTIES = "parties", _("Parties far apart")
+        PREDICTION = "prediction", _("Prediction far from the score")
+        PASS_RATE = "pass_rate", _("Unusual pass rate")
+        RESPONSE = "response", _("Low response")
+        QUOTA = "quota", _("Visits behind quota")
+
+    class State(models.TextChoices):
+        OPEN = "waiting", pgettext_lazy("alert", "To be handled")
+        PLANNED = "running", pgettext_lazy("alert", "Turned into a plan")
+        DISMISSED = "dismissed", pgettext_lazy("alert", "Dismissed")
+        LAPSED = "lapsed", pgettext_lazy("alert", "No longer holds")
+
+    state = models.CharField(_("State"), max_length=10, choices=State, default=State.OPEN)
+    kind = models.CharField(_("Kind"), max_length=10, choices=Kind)
+    cause = models.CharField(max_length=60)  # Tells it from the term's other alerts.
+    facts = models.JSONField()  # The figures in its explanation.
+    plan = models.ForeignKey(Plan, models.PROTECT, null=True, related_name="alerts")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["term", "cause"], name="one_alert_per_cause")]
+
+
+class Appeal(Case):
+    """申诉: a teacher contests their published result. It can point at no ballot."""
+
+    AUDITED_AS = gettext_noop("Acted on an appeal")
+
+    class Ground(models.TextChoices):
+        BALLOTS = "ballots", _("A class's ballots should not count")
+        OBSERVATION = "observation", _("An observation should not count")
+        MARKS = "marks", _("The marks or the roster are wrong")
+        OTHER = "other", _("Something else")
+
+    class State(models.TextChoices):
+        WAITING = "waiting", _("Awaiting a decision")
+        UPHELD = "running", pgettext_lazy("appeal", "Upheld, awaiting correction")
+        CORRECTED = "done", pgettext_lazy("appeal", "Upheld and corrected")
+        REJECTED = "returned", pgettext_lazy("appeal", "Not upheld")
+        WITHDRAWN = "withdrawn", pgettext_lazy("appeal", "Withdrawn")
+
+    state = models.CharField(_("State"), max_length=10, choices=State, default=State.WAITING)
+    publication = models.ForeignKey(ResultSet, models.PROTECT, related_name="+")
+    ground = models.CharField(_("Grounds"), max_length=20, choices=Ground)
+    statement = models.TextField()
+    correction = models.ForeignKey(ResultSet, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["publication", "teacher"], condition=~models.Q(state="withdrawn"), name="one_appeal"
+            )
+        ]

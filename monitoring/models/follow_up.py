@@ -1,0 +1,89 @@
+from typing import Any
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from campus.models import Term
+from evaluation.models import Round, Subject
+
+
+def _threshold(
+    label: Any, default: int, help_text: Any
+) -> "models.PositiveSmallIntegerField[int | None, int | None]":
+    limits = [MinValueValidator(1), MaxValueValidator(100)]
+    return models.PositiveSmallIntegerField(
+        label, default=default, null=True, blank=True, validators=limits, help_text=help_text
+    )
+
+
+def _days(label: Any, default: int) -> "models.PositiveSmallIntegerField[int, int]":
+    return models.PositiveSmallIntegerField(
+        label, default=default, validators=[MinValueValidator(1), MaxValueValidator(365)]
+    )
+
+
+class Policy(models.Model):
+    """The college's one row of thresholds. An empty one turns its kind of alert off."""
+
+    low = _threshold(_("Low score"), 75, _("A total below this."))
+    fall = _threshold(
+        _("Fall since the last term"),
+        5,
+        _("A total down by this many points, and by more than chance explains."),
+    )
+    dimension = _threshold(
+        _("Weak dimension"),
+        8,
+        _("A dimension this many points further behind the college than the teacher's others."),
+    )
+    parties = _threshold(
+        _("Parties far apart"), 15, _("Two parties this many points further apart than they usually are.")
+    )
+    prediction = _threshold(
+        _("Prediction far from the score"),
+        12,
+        _("The two are this many points further apart than they usually are."),
+    )
+    pass_rate = _threshold(
+        _("Unusual pass rate"), 20, _("This many percentage points above or below the college's median.")
+    )
+    response = _threshold(_("Low response"), 60, _("A department's response is below this percentage."))
+    response_days = _days(_("Days before the deadline to check the response"), 3)
+    quota = _threshold(
+        _("Visits behind quota"), 50, _("Observers have made less than this percentage of their visits.")
+    )
+    quota_days = _days(_("Days before the deadline to check the quotas"), 14)
+    appeal_days = _days(_("Days after publication in which a teacher may appeal"), 14)
+
+    @classmethod
+    def current(cls) -> "Policy":
+        return cls.objects.first() or cls(pk=1)
+
+
+class Watch(models.Model):
+    """What one source of alerts looked like when the sweep last read it for a term."""
+
+    term = models.ForeignKey(Term, models.CASCADE, related_name="+")
+    source = models.CharField(max_length=20)
+    stamp = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["term", "source"], name="one_watch")]
+
+
+class Announcement(models.Model):
+    """Says that a formative round's teachers have been told of its close."""
+
+    round = models.OneToOneField(Round, models.CASCADE, primary_key=True, related_name="announcement")
+
+
+class Reply(models.Model):
+    """A teacher's answer to what one class said in one round."""
+
+    subject = models.OneToOneField(Subject, models.PROTECT, primary_key=True, related_name="reply")
+    text = models.TextField(
+        blank=True
+    )  # Empty once taken down. The row stays, so the class is told only once.
+    written_at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,81 @@
+"""The demo's story: a teacher who improved after a plan, a department that lags, and cases that wait for someone."""
+
+from collections.abc import Sequence
+from datetime import datetime, time, timedelta
+
+from django.utils import timezone, translation
+
+from accounts.models import Notice, Person
+from campus.models import Term
+from evaluation import observations
+from evaluation.answers import Filled
+from evaluation.models import Party, Rating, Round, Subject, Visit
+from monitoring.follow_up import alerts, appeals, follow_up_visits, plans, replies, sweep
+from monitoring.models import Alert, Appeal, Plan, Policy
+from pingjiao.demo import words
+from pingjiao.demo.college import Faculty
+from pingjiao.demo.simulation import Simulation
+
+# Long enough for the last published term to be open to appeal, and the open round to be checked, on any day.
+POLICY = {"appeal_days": 300, "response": 30, "response_days": 45}
+
+
+@translation.override("zh-hans")
+def tell_story(
+    faculties: list[Faculty], past: Sequence[Term], office: Person, simulation: Simulation
+) -> None:
+    faculty, lagging = faculties[0], faculties[-1]
+    improver, slipping, weak = faculty.teachers[:3]
+    alerts.set_policy(policy := Policy(pk=1, **POLICY), office)
+
+    sweep.refresh(past[0], policy)
+    _improve(improver, faculty, past, simulation)
+    # The rest of that term's alerts belong to no story.
+    Alert.objects.filter(plan=None).delete()
+
+    sweep.refresh_alerts()
+    waiting, deadline = (
+        Alert.objects.filter(state=Alert.State.OPEN).order_by("pk"),
+        timezone.localdate() + timedelta(60),
+    )
+    plan = plans.start(waiting.filter(teacher=weak)[0], faculty.leader, words.PROBLEM, deadline)
+    plans.submit(plan, weak, words.ACTIONS, deadline)
+    alerts.dismiss(waiting.filter(department=lagging.department)[0], lagging.leader, words.DISMISSAL)
+    appeals.lodge(slipping, past[-1], Appeal.Ground.BALLOTS, words.APPEAL)
+    replies.post(replies.answerable(improver)[0], improver, words.REPLY)
+
+
+def _improve(teacher: Person, faculty: Faculty, past: Sequence[Term], simulation: Simulation) -> None:
+    """The whole of a plan, with its follow-up in the next term."""
+    leader, expert, today = faculty.leader, faculty.expert, timezone.localdate()
+    plan = plans.start(Alert.objects.filter(teacher=teacher).order_by("pk")[0], leader, words.PROBLEM, today)
+    plans.submit(plan, teacher, words.ACTIONS, today)
+    plans.decide(plans.APPROVE, plan, leader, words.APPROVAL)
+    assignment = follow_up_visits.classes_for(plan).filter(section__term=past[1])[0]
+    plans.assign(plan, leader, assignment, expert, Party.EXPERT)
+    subject, (strengths, advice) = Subject.objects.get(part__round=plan.round_id), words.FOLLOW_UP
+    form = Filled(simulation.observed(simulation.profiles[teacher.pk]), advice)
+    day = past[1].starts_on + timedelta(weeks=10)
+    observations.record(
+        subject, expert, observations.Report(subject.part.questionnaire, form, day, strengths)
+    )
+    plans.report(plan, teacher, words.REPORT)
+    plans.decide(plans.CLOSE, plan, leader, words.CONCLUSION)
+    _backdate(plan, past[1])
+
+
+def _backdate(plan: Plan, term: Term) -> None:
+    def week(number: float) -> datetime:
+        return timezone.make_aware(datetime.combine(term.starts_on, time(10))) + timedelta(weeks=number)
+
+    for line, number in zip(plan.history, (0, 1, 2, 8, 12, 13), strict=True):
+        line["at"] = week(number).isoformat()
+    plan.created_at, plan.deadline = week(0), week(14).date()
+    plan.save()
+    for alert in plan.alerts.all():
+        alert.created_at, alert.history[0]["at"] = week(-1), week(0).isoformat()
+        alert.save()
+    Notice.objects.filter(url=plan.get_absolute_url()).delete()
+    Visit.objects.filter(plan=plan).update(created_at=week(8))
+    Rating.objects.filter(subject__part__round__plan=plan).update(submitted_at=week(10))
+    Round.objects.filter(plan=plan).update(opens_at=week(8), closes_at=week(10))

@@ -1,0 +1,114 @@
+from datetime import timedelta
+
+import pytest
+from django.template import Context, Template
+from django.utils import timezone
+
+from common.errors import Refusal
+from monitoring.follow_up import appeals
+from monitoring.models import Appeal
+from scoring import decisions, results
+from scoring.models import ResultSet
+from tests.factories import DepartmentFactory, TermFactory, staff
+from tests.monitoring.cases import FINE, LOW, publish, told
+from tests.scoring.terms import rated
+
+
+@pytest.fixture
+def teacher(db):
+    """Also in the office. Their total is 78, and 92 without the first class."""
+    person = staff("teacher", "office")
+    rated(*LOW, teacher=person)
+    rated(*FINE, teacher=person)
+    return person
+
+
+def lodge(teacher):
+    return appeals.lodge(teacher, TermFactory(), "ballots", "A colleague taught that class")
+
+
+def void_first_class(teacher, office):
+    box = decisions.voidable_boxes(TermFactory(), teacher).earliest("pk")
+    decisions.void_box(TermFactory(), teacher, box, office, "Taught by a colleague")
+
+
+def test_an_upheld_appeal_leads_to_a_linked_correction(teacher, client_of):
+    office = staff("office")
+    publish()
+    path, browser = lodge(teacher).get_absolute_url(), client_of(office)
+    assert path in browser.get("/").text
+    browser.post(path, {"action": "uphold", "uphold-words": "So it was"})
+    assert "does not change" in browser.post(path, {"action": "compute"}, follow=True).text
+    void_first_class(teacher, office)
+    browser.post(path, {"action": "compute"})
+    reviewed = results.draft_of(TermFactory()).fingerprint
+    assert "92.00" not in client_of(teacher).get(path).text
+    browser.post(path, {"action": "publish", "reviewed": reviewed, "reason": "An appeal"})
+    assert Appeal.objects.get().correction.number == 2
+    assert all(text in client_of(teacher).get(path).text for text in ("78.00", "92.00", "So it was"))
+    assert "is published" in told(teacher)[-1]
+
+
+def test_only_a_version_that_changed_the_teachers_result_can_be_the_correction(teacher):
+    office = staff("office")
+    publish()
+    appeals.answer(appeals.UPHOLD, appeal := lodge(teacher), office, "So it was")
+    rated(*FINE)
+    publish(reason="Someone else")
+    with pytest.raises(Refusal):
+        appeals.link(appeal, office)
+    void_first_class(teacher, office)
+    corrected = publish(reason="An appeal")
+    appeals.link(appeal, office)
+    assert appeal.correction == corrected
+
+
+def test_someone_else_answers_in_writing_and_once(teacher, client_of):
+    publish()
+    appeal, office = lodge(teacher), staff("office")
+    elsewhere = staff("office", scope=DepartmentFactory(name="Arts"))
+    assert client_of(elsewhere).get(appeal.get_absolute_url()).status_code == 404
+    for person, words in [(teacher, "I agree"), (elsewhere, "Yes"), (office, " ")]:
+        with pytest.raises(Refusal):
+            appeals.answer(appeals.UPHOLD, appeal, person, words)
+    stale = Appeal.objects.get()
+    appeals.answer(appeals.REJECT, appeal, office, "You taught it")
+    with pytest.raises(Refusal, match="moved on"):
+        appeals.answer(appeals.UPHOLD, stale, staff("office"), "Yes")
+    with pytest.raises(Refusal, match="already appealed"):
+        lodge(teacher)
+
+
+def test_the_window_opens_again_only_with_a_change_to_ones_own_result(teacher):
+    with pytest.raises(Refusal, match="no published result"):
+        lodge(teacher)
+    publish()
+    ResultSet.objects.update(created_at=timezone.now() - timedelta(days=15))
+    rated(*FINE)
+    publish(reason="Someone else")
+    with pytest.raises(Refusal, match="ended on"):
+        lodge(teacher)
+    void_first_class(teacher, staff("office"))
+    corrected = publish(reason="A mistake")
+    appeals.withdraw(lodge(teacher), teacher)
+    assert lodge(teacher).publication == corrected
+
+
+def test_a_result_that_cannot_be_seen_cannot_be_appealed(teacher):
+    publish(lock=False)
+    with pytest.raises(Refusal, match="Lock your marks"):
+        lodge(teacher)
+
+
+def test_the_result_pages_panel_offers_an_appeal_and_a_reply_to_the_teacher_alone(teacher):
+    publish()
+
+    def panel(viewer):
+        piece = Template("{% load follow_up %}{% follow_up_panel user term teacher_id %}")
+        return piece.render(Context({"user": viewer, "term": TermFactory(), "teacher_id": teacher.pk}))
+
+    assert "/appeals/new/" in panel(teacher)
+    assert "/my/replies/" in panel(teacher)
+    path = lodge(teacher).get_absolute_url()
+    assert path in panel(staff("office"))
+    assert not panel(staff("leader")).strip()

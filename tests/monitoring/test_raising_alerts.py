@@ -1,0 +1,122 @@
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+from django.utils import timezone
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evaluation import imported, questionnaires, quotas, rounds
+from evaluation.answers import Filled
+from evaluation.questions import Question
+from monitoring.follow_up import alerts, result_findings
+from monitoring.models import Alert
+from tests.factories import TermFactory, class_rates, give_marks, observe, open_round, staff, teach
+from tests.monitoring.cases import FINE, LOW, later_term, low_alert, publish, swept, told
+from tests.scoring.terms import rate, rated
+
+pytestmark = pytest.mark.django_db
+
+
+def test_a_low_score_fires_once_and_only_when_published():
+    office, low = staff("office"), rated(*LOW)
+    rated(*FINE)
+    assert swept() == []
+    publish()
+    (alert,) = swept()
+    assert (alert.teacher, alerts.why(alert)) == (low.teacher, "The total is 64.00, below 75.")
+    assert swept(low=70) == [alert]
+    assert told(office) == ["There are new alerts for you to look at."]
+
+
+def test_an_alert_lapses_with_its_cause_but_a_dismissed_one_stays_dismissed():
+    alert = low_alert()
+    assert swept(low=None) == []
+    assert swept(low=75) == [alert]
+    alerts.dismiss(alert, staff("leader"), "A new course")
+    assert swept(low=80) == []
+    assert Alert.objects.count() == 1
+
+
+def test_a_sweep_reads_no_results_while_nothing_changes(django_assert_max_num_queries):
+    low_alert()
+    with django_assert_max_num_queries(16) as queries:
+        swept()
+    assert not [query for query in queries if "teacherresult" in query["sql"] or "UPDATE" in query["sql"]]
+
+
+def test_a_fall_fires_only_beyond_noise_and_old_terms_raise_nothing():
+    steady, noisy = rated(*[5] * 40).teacher, rated(5, 5, 5, 5, 4).teacher
+    rated(*LOW)
+    publish()
+    rated(*[4] * 40, teacher=steady, term=later_term())
+    rated(5, 5, 5, 5, 2, teacher=noisy, term=later_term())
+    for _ in range(3):
+        rated(5, 5, 5, 1, 1, 5, 5, 5, 5, 5, term=later_term())
+    publish(later_term())
+    (alert,) = swept()
+    assert alert.teacher == steady
+    assert "fell from 100.00 in 2025-2026-1 to 80.00" in alerts.why(alert)
+
+
+def test_a_weak_dimension_is_one_that_lags_the_teachers_others():
+    form = questionnaires.save(
+        "Two", [Question(key, key, Decimal(1), 5, key) for key in ("Content", "Method")]
+    )[0]
+    classes = {teach(): answers for answers in [(5, 4), (5, 4), (5, 4), (5, 5), (4, 3), (5, 2)]}
+    ballots = {(one.pk, "student"): [(None, Filled(bytes(answers)))] * 5 for one, answers in classes.items()}
+    imported.load(TermFactory(), form, ballots)
+    publish()
+    (alert,) = swept(low=None)
+    assert alert.teacher == list(classes)[-1].teacher
+    assert "“Method” 40.0, where the college's median is 80" in alerts.why(alert)
+
+
+def test_parties_are_far_apart_only_beyond_their_usual_gap():
+    for verdict in (4, 4, 2):
+        rate(last := rated(*[5] * 5), "expert", verdict)
+    publish()
+    (alert,) = swept()
+    assert alert.teacher == last.teacher
+    assert alerts.why(alert).startswith("Students gave 100.00 and Experts gave 40.00: 40 points")
+
+
+def test_an_unusual_pass_rate_needs_ten_marks():
+    for students, exam in [(10, "70"), (10, "70"), (10, "70"), (5, "10"), (10, "10")]:
+        give_marks(last := rated(*FINE, students=students), *[("70", exam)] * students)
+    publish()
+    (alert,) = swept()
+    assert (alert.teacher, alert.kind) == (last.teacher, "pass_rate")
+    assert alerts.why(alert) == "The pass rate is 0.0%, where the college's median is 100%."
+
+
+def test_low_response_fires_near_the_deadline_and_lapses_as_ballots_come():
+    assistant, assignment = staff("assistant"), teach(10)
+    round_ = open_round()
+    class_rates(assignment, count=2)
+    assert swept() == []
+    rounds.move_deadline(round_, timezone.now() + timedelta(days=1), staff("office"))
+    (alert,) = swept()
+    assert "2 of 10 ballots (20%)" in alerts.why(alert)
+    assert list(alerts.visible_to(assistant)) == [alert]
+    rounds.close_round(round_, None)
+    assert swept() == []
+
+
+def test_a_quota_is_behind_until_half_its_visits_are_made():
+    assignment, expert = teach(), staff("expert")
+    round_ = open_round()
+    quotas.save(TermFactory(), {"expert": 2, "leader": 0}, staff("office"))
+    (alert,) = swept()
+    assert alerts.why(alert).startswith("Experts have made under 50% of their 2 visits")
+    observe(round_, assignment, rater=expert)
+    assert swept() == []
+
+
+@given(st.lists(st.tuples(st.integers(0, 100), st.integers(0, 100)), min_size=1), st.integers(-30, 30))
+def test_a_level_that_the_whole_college_shares_moves_nobodys_lead(pairs, shift):
+    def leads(shift):
+        scores = {teacher: {"a": a, "b": b + shift} for teacher, (a, b) in enumerate(pairs)}
+        return [found[2] for found in result_findings._against_the_college(scores)]
+
+    assert leads(shift) == leads(0)
