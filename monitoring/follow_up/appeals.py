@@ -89,6 +89,10 @@ def decides(person: Person, appeal: Appeal) -> bool:
     )
 
 
+def is_correcting(person: Person, appeal: Appeal) -> bool:
+    return appeal.state == State.UPHELD and decides(person, appeal)
+
+
 def correction_of(appeal: Appeal) -> ResultSet | None:
     changed = last_change(appeal.teacher_id, appeal.term)
     return None if changed == appeal.publication else changed
@@ -192,7 +196,7 @@ def link(appeal: Appeal, actor: Person) -> None:
 
 
 def publish_correction(appeal: Appeal, actor: Person, reviewed: str, reason: str) -> None:
-    if not (REVERSE.is_offered(actor, appeal) and scope_of(actor, Can.PUBLISH)):
+    if not (is_correcting(actor, appeal) and scope_of(actor, Can.PUBLISH)):
         raise Refusal(moves.too_late())
     if not (draft := results.draft_of(appeal.term)) or not draft_differs(appeal, draft):
         raise Refusal(gettext("The draft does not change this teacher's result yet."))

@@ -32,7 +32,7 @@ def classes_for(plan: Plan) -> QuerySet[Assignment]:
 
 
 def is_pending(plan: Plan) -> bool:
-    return bool(plan.visit_id) and visits.pending(Visit.objects.filter(pk=plan.visit_id)).exists()
+    return plan.visit_id is not None and visits.pending(Visit.objects.filter(pk=plan.visit_id)).exists()
 
 
 def rating_of(plan: Plan) -> Rating | None:

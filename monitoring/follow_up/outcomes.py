@@ -29,37 +29,35 @@ class Column(NamedTuple):
 
 class Row(NamedTuple):
     label: str
-    figures: list[Any]
+    before: Any
+    after: Any
 
     @property
     def places(self) -> int:
-        return 0 if isinstance(self.figures[0], int) else 2
+        return 0 if isinstance(self.before, int) else 2
 
     @property
     def change(self) -> Any:
-        first, *_between, last = self.figures if len(self.figures) > 1 else [None, None]
-        return None if first is None or last is None else last - first
+        return None if self.before is None or self.after is None else self.after - self.before
 
 
 def context(plan: Plan, viewer: Person) -> dict[str, Any]:
-    """For `monitoring/follow_up/outcome.html`: the plan's term, and the next ones in which there are results."""
+    """For `monitoring/follow_up/outcome.html`: the plan's term against the latest of the next few with results."""
     columns = list(islice(_columns(plan, viewer), 1 + TERMS_AFTER))
     if not columns or columns[0].publication.term_id != plan.term_id:
         return {}
-    labels = dict.fromkeys(
-        label for column in columns for label, value in column.figures.items() if value is not None
-    )
-    rows = [Row(label, [column.figures.get(label) for column in columns]) for label in labels]
-    before, after = columns[0].result, columns[-1].result
-    found: dict[str, Any] = {"publications": [column.publication for column in columns], "rows": rows}
-    if (
-        before
-        and after
-        and before != after
-        and None not in (before.total, after.total, before.margin, after.margin)
-    ):
-        noise = result_findings.noise(before, after)
-        found |= {"noise": noise, "is_clear": abs(after.total - before.total) > noise}
+    before, after = columns[0], columns[-1] if columns[1:] else None
+    later = after.figures if after else {}
+    rows = [Row(label, before.figures.get(label), later.get(label)) for label in before.figures | later]
+    found: dict[str, Any] = {
+        "before": before.publication,
+        "after": after and after.publication,
+        "rows": [row for row in rows if (row.before, row.after) != (None, None)],
+    }
+    old, new = before.result, after.result if after else None
+    if old and new and old.margin is not None and new.margin is not None:
+        noise = result_findings.noise(old, new)
+        found |= {"noise": noise, "is_clear": abs(new.total - old.total) > noise}
     return found
 
 
@@ -100,7 +98,7 @@ def _of_department(plan: Plan, viewer: Person, publication: ResultSet) -> Column
         _("Response, in per cent"): 100 * ballots / asked if asked else None,
         **{
             _("Teachers with a score from “%(party)s”") % {"party": party.label}: teachers.exclude(
-                **{party: None}
+                **{party.value: None}
             ).count()
             for party in OBSERVERS
         },

@@ -100,7 +100,7 @@ def _fall(publication: ResultSet, rows: Rows, limit: int) -> Found:
 
 def _dimension(publication: ResultSet, _rows: Rows, limit: int) -> Found:
     """Held against the teacher's other dimensions, so that a low score does not raise this alert too."""
-    evidence = defaultdict(list)
+    evidence: defaultdict[int, list[Any]] = defaultdict(list)
     for teacher, sources in publication.classes.values_list("teacher", "evidence"):
         evidence[teacher] += sources
     scores = {teacher: dimensions.scores(sources) for teacher, sources in evidence.items()}

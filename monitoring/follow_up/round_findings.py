@@ -55,10 +55,10 @@ def _quota(term: Term, limit: int, days: int) -> Iterator[Finding]:
         for observer, department in visits.observers(party).values_list("pk", "department"):
             done[department] += min(made[observer], quota)
             due[department] += quota
-        for department, owed in due.items():
-            if 100 * done[department] < limit * owed:
+        for place, owed in due.items():
+            if 100 * done[place] < limit * owed:
                 facts = {"party": party, "due": owed, "day": _day(last), "limit": limit}
-                yield Finding(Alert.Kind.QUOTA, facts, department, about=party)
+                yield Finding(Alert.Kind.QUOTA, facts, place, about=party)
 
 
 def _day(round_: Round) -> str:

@@ -108,7 +108,7 @@ class Appeal(Case):
         OTHER = "other", _("Something else")
 
     class State(models.TextChoices):
-        WAITING = "waiting", _("Awaiting a decision")
+        WAITING = "waiting", pgettext_lazy("appeal", "Awaiting an answer")
         UPHELD = "running", pgettext_lazy("appeal", "Upheld, awaiting correction")
         CORRECTED = "done", pgettext_lazy("appeal", "Upheld and corrected")
         REJECTED = "returned", pgettext_lazy("appeal", "Not upheld")

@@ -35,7 +35,7 @@ class Simulation:
         self.forms, self.random, self.faculties, self.terms_rated = forms, random, faculties, 0
         width = len(forms[Party.STUDENT].indicators)
         self.profiles = {
-            teacher.pk: random.normal(3.95 if faculty is faculties[-1] else 4.4, 0.28)
+            teacher.pk: random.normal(3.75 if faculty is faculties[-1] else 4.4, 0.28)
             + random.normal(0, 0.22, width)
             for faculty in faculties
             for teacher in faculty.teachers

@@ -29,6 +29,7 @@ def move(person, name, **values):
     person.fill(**{f"{name}-{field}": value for field, value in values.items()})
     panel.locator("button").click()
     person.page.wait_for_load_state()
+    assert person.page.locator(".error-summary").all_inner_texts() == []
 
 
 def from_alert_to_closed_plan(leader, teacher, expert):
@@ -44,6 +45,7 @@ def from_alert_to_closed_plan(leader, teacher, expert):
     leader.page.goto(plan)
     move(leader, "approve")
     leader.check("plan-approved")
+    leader.page.locator('[name="assign-assignment"]').select_option(index=1)
     move(leader, "assign", observer=EXPERT)
 
     expert.page.goto("/")

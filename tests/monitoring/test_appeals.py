@@ -47,6 +47,7 @@ def test_an_upheld_appeal_leads_to_a_linked_correction(teacher, client_of):
     assert Appeal.objects.get().correction.number == 2
     assert all(text in client_of(teacher).get(path).text for text in ("78.00", "92.00", "So it was"))
     assert "is published" in told(teacher)[-1]
+    assert "has moved on" in browser.post(path, {"action": "publish"}, follow=True).text
 
 
 def test_only_a_version_that_changed_the_teachers_result_can_be_the_correction(teacher):

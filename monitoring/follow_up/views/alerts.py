@@ -17,13 +17,21 @@ from campus.pages import term_url
 from common.forms import form_page, posted
 from common.tables import table_page
 from monitoring.follow_up import alerts, forms, plans
-from monitoring.follow_up.views.cases import CaseFilter, CaseTable, Handling, case_page, listed, state_filter
+from monitoring.follow_up.views.cases import (
+    WRAPS,
+    CaseFilter,
+    CaseTable,
+    Handling,
+    case_page,
+    listed,
+    state_filter,
+)
 from monitoring.models import Alert, Policy
 
 Kind = Alert.Kind
 USUAL_PLAN = timedelta(days=90)
 # The page that holds the rows behind an alert, where that is not the teacher's result.
-ROWS_BEHIND = {Kind.PREDICTION: "predictions", Kind.RESPONSE: "chase", Kind.QUOTA: "quotas"}
+ROWS_BEHIND: dict[str, str] = {Kind.PREDICTION: "predictions", Kind.RESPONSE: "chase", Kind.QUOTA: "quotas"}
 
 
 class AlertFilter(CaseFilter):
@@ -33,7 +41,7 @@ class AlertFilter(CaseFilter):
 
 class AlertTable(CaseTable):
     kind = tables.Column(_("Kind"))
-    why = tables.Column(_("Why it fired"), empty_values=(), orderable=False, attrs={"td": {"class": "wraps"}})
+    why = tables.Column(_("Why it fired"), empty_values=(), orderable=False, attrs=WRAPS)
 
     class Meta:
         sequence = ("concerns", "kind", "state", "why", "...")

@@ -16,7 +16,7 @@ from campus.models import Term
 from campus.pages import term_page
 from common.forms import form_page, posted, refusals_on
 from common.tables import table_page
-from monitoring.follow_up import appeals, forms
+from monitoring.follow_up import appeals, forms, moves
 from monitoring.follow_up.views.cases import CaseFilter, CaseTable, Handling, case_page, listed, state_filter
 from monitoring.models import Appeal
 from scoring import results, visibility
@@ -75,12 +75,15 @@ def show_appeal(request: SignedInRequest, appeal_id: int) -> HttpResponse:
         appeals.visible_to(person).select_related("teacher", "department", "term", "publication"),
         pk=appeal_id,
     )
+    if request.POST.get("action") in ("compute", "publish") and not appeals.is_correcting(person, appeal):
+        messages.error(request, moves.too_late())
+        return redirect(appeal)
     context: dict[str, Any] = {
         "is_own": appeal.teacher_id == person.pk,
         "lacks_decider": appeal.state in appeals.UNFINISHED and not appeals.deciders(appeal),
     }
     versions = [appeal.publication, appeal.correction]
-    if appeal.state == Appeal.State.UPHELD and appeals.decides(person, appeal):
+    if appeals.is_correcting(person, appeal):
         if published := appeals.correction_of(appeal):
             versions.append(published)
         if request.POST.get("action") == "compute":

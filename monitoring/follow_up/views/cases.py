@@ -21,6 +21,9 @@ from common.tables import SearchFilter, Table, TagColumn
 from monitoring.follow_up.moves import Move
 from monitoring.models import Case
 
+ONE_LINE = {"td": {"class": "text-nowrap"}}
+WRAPS = {"td": {"class": "wraps"}}
+
 
 class Handling(NamedTuple):
     """A move's form, and the rule that takes the case, the person and that form's fields."""
@@ -41,7 +44,7 @@ class CaseTable(Table):
     concerns = tables.Column(_("Concerning"), linkify=True, order_by=("teacher__name", "department__name"))
     state = TagColumn(_("State"), accessor="state")
     department = tables.Column(_("Department"))
-    term = tables.Column(_("Term"))
+    term = tables.Column(_("Term"), attrs=ONE_LINE)
 
 
 def state_filter(states: Any) -> django_filters.ChoiceFilter:

@@ -16,7 +16,16 @@ from common.templatetags import tag
 from evaluation import released
 from evaluation.models import Part
 from monitoring.follow_up import alerts, follow_up_visits, forms, outcomes, plans
-from monitoring.follow_up.views.cases import CaseFilter, CaseTable, Handling, case_page, listed, state_filter
+from monitoring.follow_up.views.cases import (
+    ONE_LINE,
+    WRAPS,
+    CaseFilter,
+    CaseTable,
+    Handling,
+    case_page,
+    listed,
+    state_filter,
+)
 from monitoring.models import Plan
 from scoring import evidence
 
@@ -26,9 +35,9 @@ class PlanFilter(CaseFilter):
 
 
 class PlanTable(CaseTable):
-    problem = tables.Column(_("Problem"), orderable=False, attrs={"td": {"class": "wraps"}})
+    problem = tables.Column(_("Problem"), orderable=False, attrs=WRAPS)
     owner = tables.Column(_("Owner"), accessor="owner__name")
-    deadline = tables.Column(_("Deadline"))
+    deadline = tables.Column(_("Deadline"), attrs=ONE_LINE)
 
     class Meta:
         sequence = ("concerns", "state", "deadline", "problem", "owner", "...")
