@@ -60,7 +60,8 @@ def arrange(plan: Plan, visit: Visit, actor: Person) -> None:
     closes_at = timezone.make_aware(datetime.combine(last_day, time(23, 59)))
     round_ = Round(
         term=section.term,
-        name=_("Follow-up observation: %(section)s") % {"section": section},
+        # People who may not know of the plan see this name.
+        name=_("Extra observation: %(section)s") % {"section": section},
         kind=Round.Kind.FORMATIVE,
         department=section.department,
         section=section,
