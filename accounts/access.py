@@ -33,6 +33,10 @@ class Can(Enum):
     IMPORT = auto()
     TRAIN_MODELS = auto()
     SEE_PREDICTIONS = auto()
+    SEE_ALERTS = auto()
+    APPROVE_PLANS = auto()
+    SEE_APPEALS = auto()
+    DECIDE_APPEALS = auto()
     EDIT_RULES = auto()
     ISSUE_CODES = auto()
     MANAGE_PEOPLE = auto()
@@ -57,6 +61,10 @@ WITHIN_SCOPE: dict[Can, set[str]] = {
     Can.SEE_OWN_OR_SCOPED_RESULTS: {R.OFFICE, R.LEADER, R.TEACHER},
     Can.SEE_DRAFTS: {R.OFFICE},
     Can.SEE_PREDICTIONS: {R.OFFICE},
+    Can.SEE_ALERTS: {R.OFFICE, R.LEADER, R.ASSISTANT},
+    Can.APPROVE_PLANS: {R.LEADER},
+    Can.SEE_APPEALS: {R.OFFICE, R.TEACHER},
+    Can.DECIDE_APPEALS: {R.OFFICE},
     Can.ISSUE_CODES: {R.OFFICE, R.ADMIN},
 }
 # Abilities that affect every department, and so need the role for the whole college.

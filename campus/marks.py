@@ -4,9 +4,11 @@ from collections.abc import Collection, Sequence
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from accounts import notices
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.mark_words import STATUS_WORDS
@@ -75,6 +77,11 @@ def unlock(section: Section, actor: Person, reason: str) -> None:
         raise Refusal(_("You teach this section, so someone else must unlock its marks."))
     Section.objects.filter(pk=section.pk).update(marks_state=Section.Marks.OPEN)
     audit.record(actor, gettext_noop("Unlocked marks"), f"{section.term} {section}", reason)
+    teachers = section.assignments.filter(ended_at=None).values_list("teacher", flat=True)
+    message = gettext_noop(
+        "The marks of %(section)s have been unlocked. Lock them again when they are right."
+    )
+    notices.send(teachers, message, reverse("mark-sheet", args=[section.pk]), section=section.code)
 
 
 def _close(sections: QuerySet[Section], state: str, actor: Person | None, action: str) -> int:

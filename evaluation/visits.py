@@ -84,6 +84,8 @@ def cancel(visit: Visit, actor: Person) -> None:
     if not pending(Visit.objects.filter(pk=visit.pk)).delete()[0]:
         raise Refusal(_("This visit has been made, so it cannot be called off."))
     audit.record(actor, gettext_noop("Called off a visit"), visit.assignment.section)
+    message = gettext_noop("Your visit to %(section)s has been called off.")
+    notices.send([visit.observer_id], message, section=visit.assignment.section.code)
 
 
 @transaction.atomic

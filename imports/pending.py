@@ -9,7 +9,9 @@ from django.db.models import Sum
 from django.db.models.functions import Length
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
+from accounts import notices
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Section
@@ -111,6 +113,8 @@ def _prepare(pending: PendingImport, **how: Any) -> Callable[[], dict[str, Any]]
         PendingImport.objects.filter(pk=pending.pk).update(report=report)
         if report.get("is_imported"):
             StoredFile.objects.filter(pending=pending).delete()
+            if pending.job_id:
+                notices.send([pending.owner_id], gettext_noop("Your import has finished."))
         return {}
 
     return finish

@@ -9,10 +9,12 @@ from itertools import product
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from accounts import notices
 from accounts.models import Person
 from common import audit, jobs
 from common.errors import Refusal
@@ -110,7 +112,16 @@ def run(attempt: jobs.Attempt) -> jobs.Store:
     actor = Person.objects.filter(pk=attempt.arguments["actor"]).first()
     training_set = sources.gather(origin, recipe)
     fitted = training.fit(training_set, recipe, report)
-    return lambda: {"model": training.store(training_set, fitted, recipe, actor).pk}
+
+    def store() -> dict[str, int]:
+        model = training.store(training_set, fitted, recipe, actor)
+        message = gettext_noop("The training of %(model)s has finished.")
+        notices.send(
+            [actor.pk] if actor else [], message, reverse("model", args=[model.pk]), model=str(model)
+        )
+        return {"model": model.pk}
+
+    return store
 
 
 def run_check(attempt: jobs.Attempt) -> jobs.Store:

@@ -122,6 +122,7 @@ CELERY_BEAT_SCHEDULE = {
         "common.tasks.sweep_jobs",
         "evaluation.tasks.sweep_rounds",
         "imports.tasks.clear_old_uploads",
+        "monitoring.tasks.sweep_follow_up",
         "nnmodel.tasks.sweep_predictions",
     )
 }

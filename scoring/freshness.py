@@ -29,6 +29,11 @@ HARMLESS = (
     "Removed club members",
     "Issued survey links",
     "Withdrew survey links",
+    "Acted on an alert",
+    "Acted on an improvement plan",
+    "Acted on an appeal",
+    "Set the alerts' thresholds",
+    "Replied to a class",
     "Issued activation codes",
     "Set a password with an activation code",
 )

@@ -21,7 +21,7 @@ from evaluation import applications, questionnaires, quotas, rounds, visits
 from evaluation.models import Party, Round, Visit
 from evaluation.rounds import PartChoice
 from nnmodel import training
-from pingjiao.demo import blended, college, surveys
+from pingjiao.demo import blended, college, follow_up, surveys
 from pingjiao.demo.simulation import Simulation
 from scoring import results
 
@@ -87,6 +87,7 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
     training.train_on_terms(past, actor=office)
     surveys.build([*past, current], faculties, office, seed)
     blended.train(past, office)
+    follow_up.tell_story(faculties, past, office, simulation)
     audit.record(None, BUILT, size)
     _analyse()
 
