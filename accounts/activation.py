@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from datetime import timedelta
 
-from axes.utils import reset as forget_failed_sign_ins
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -13,15 +12,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from accounts import recovery
 from accounts.access import Can, scope_of
 from accounts.models import ActivationCode, Person, RoleName
 from accounts.tokens import digest
 from common import audit
+from common.audit import Access
 from common.errors import Refusal
 
 # No 0, 1, I, L or O, which are misread on paper. Twelve of these are 59 bits: too many to guess.
 ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 LIFETIME = timedelta(days=30)
+PROTECTED_ROLES = (RoleName.ADMIN, RoleName.OFFICE)
 
 
 def awaiting_activation(issuer: Person) -> QuerySet[Person]:
@@ -35,7 +37,7 @@ def awaiting_activation(issuer: Person) -> QuerySet[Person]:
     if scope_of(issuer, Can.MANAGE_PEOPLE):
         return people
     # Whoever holds a code can use it, so it must not open more than its issuer may see.
-    stronger = [RoleName.ADMIN, RoleName.OFFICE]
+    stronger: list[RoleName] = [*PROTECTED_ROLES]
     if not scope.college:
         stronger += [RoleName.EXPERT, RoleName.LEADER, RoleName.ASSISTANT]
     return people.exclude(roles__name__in=stronger)
@@ -77,10 +79,10 @@ def activate(person_code: str, code: str, password: str) -> Person:
                 "This ID and code do not match, or the code is used or has expired. Ask the office for a new one."
             )
         )
-    person.set_password(password)
-    person.save(update_fields=["password"])
-    forget_failed_sign_ins(username=person.code)
-    audit.record(person, gettext_noop("Set a password with an activation code"))
+    recovery.replace_password(person, password, Access.ACTIVATED)
+    # The office, which may have entered the address, cannot issue codes for these roles either.
+    if person.email and not person.roles.filter(name__in=PROTECTED_ROLES).exists():
+        recovery.accept_address(person)
     return person
 
 

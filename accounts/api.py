@@ -20,6 +20,8 @@ class BearerTokenScheme(TokenScheme):
 
 class Endpoint(GenericAPIView[Any]):
     ability: Can
+    filters: dict[str, str] = {}  # See common.api.ExactFilters.
+    is_heavy = False  # Whether a POST here starts long work, and so is throttled harder.
 
     @property
     def person(self) -> Person:
@@ -28,6 +30,11 @@ class Endpoint(GenericAPIView[Any]):
     @property
     def scope(self) -> Scope:
         return scope_of(self.person, self.ability)
+
+    def valid_body(self, shape: type[serializers.BaseSerializer[Any]] | None = None) -> Any:
+        body = (shape or self.get_serializer)(data=self.request.data)
+        body.is_valid(raise_exception=True)
+        return body
 
 
 class CallerSerializer(serializers.Serializer[Person]):

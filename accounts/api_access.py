@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from django.core.cache.backends.locmem import LocMemCache
 from django.utils.translation import gettext as _
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
+from rest_framework.throttling import SimpleRateThrottle
 
 from accounts import tokens
 from accounts.access import scope_of
@@ -28,3 +30,21 @@ class HasAbility(BasePermission):
     def has_permission(self, request: Request, view: Any) -> bool:
         ability = getattr(view, "ability", None)
         return bool(ability and isinstance(request.user, Person) and scope_of(request.user, ability))
+
+
+class PersonThrottle(SimpleRateThrottle):
+    """By person, since a campus shares one address. Each process counts in its own memory, so no store is needed."""
+
+    scope = "person"
+    cache = LocMemCache("throttles", {"OPTIONS": {"MAX_ENTRIES": 10_000}})
+
+    def get_cache_key(self, request: Request, view: Any) -> str | None:
+        return f"{self.scope}:{request.user.pk}" if isinstance(request.user, Person) else None
+
+
+class HeavyWorkThrottle(PersonThrottle):
+    scope = "heavy"
+
+    def get_cache_key(self, request: Request, view: Any) -> str | None:
+        is_heavy = request.method == "POST" and getattr(view, "is_heavy", False)
+        return super().get_cache_key(request, view) if is_heavy else None

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core import signing
 from django.db import transaction
@@ -20,8 +21,9 @@ SALT = "first-administrator"
 
 def administrators() -> QuerySet[Person]:
     """Those who can actually sign in and manage accounts."""
-    return Person.objects.filter(is_active=True, roles__name=RoleName.ADMIN, roles__department=None).exclude(
-        password__startswith=UNUSABLE_PASSWORD_PREFIX
+    people = Person.objects.filter(is_active=True, roles__name=RoleName.ADMIN, roles__department=None)
+    return (
+        people if settings.CAMPUS_PROVIDER else people.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
     )
 
 

@@ -2,14 +2,15 @@ import unicodedata
 from typing import Any
 
 from django import forms
-from django.contrib.auth import password_validation
+from django.contrib.auth import authenticate, password_validation
 from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from accounts.guards import SignedInRequest
 from accounts.models import ApiToken, Department, Person, RoleName
-from common.forms import ChoiceHints, offer_choices
+from common.forms import ChoiceHints, offer_choices, posted
 
 MOST_HINTS = 1000
 PASSWORD_RULE = _("At least 8 characters. Not only digits, not a common password and not like your ID.")
@@ -54,8 +55,11 @@ class SignInForm(AuthenticationForm):
         self.fields["username"].label = _("Student or staff ID")
 
 
-class NewPasswordForm(forms.Form):
+class IdForm(forms.Form):
     id = UsernameField(label=_("Student or staff ID"), max_length=64)
+
+
+class NewPasswordForm(forms.Form):
     password = forms.CharField(
         label=_("New password"),
         help_text=PASSWORD_RULE,
@@ -71,7 +75,8 @@ class NewPasswordForm(forms.Form):
 
     def clean_password(self) -> str:
         password = self.cleaned_data["password"]
-        password_validation.validate_password(password, Person(code=self.cleaned_data.get("id", "")))
+        code = self.cleaned_data.get("id") or self.initial.get("id", "")
+        password_validation.validate_password(password, Person(code=code))
         return password
 
     def clean_password_again(self) -> None:
@@ -79,14 +84,43 @@ class NewPasswordForm(forms.Form):
             raise forms.ValidationError(_("The two passwords differ."))
 
 
-class ActivationForm(NewPasswordForm):
+class OwnPasswordForm(forms.Form):
+    """A wrong password counts toward the lockout, as it does when signing in."""
+
+    old_password = forms.CharField(
+        label=_("Your present password"),
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, request: SignedInRequest) -> None:
+        super().__init__(posted(request), initial={"id": request.user.code, "email": request.user.email})
+        self.request = request
+
+    def clean_old_password(self) -> None:
+        if not authenticate(
+            self.request, username=self.initial["id"], password=self.cleaned_data["old_password"]
+        ):
+            raise forms.ValidationError(_("This is not your password."))
+
+
+class ChangePasswordForm(NewPasswordForm, OwnPasswordForm):
+    field_order = ["old_password"]
+
+
+class EmailForm(OwnPasswordForm):
+    email = forms.EmailField(label=_("Email"), max_length=254)
+    field_order = ["email"]
+
+
+class ActivationForm(IdForm, NewPasswordForm):
     code = forms.CharField(
         label=_("Activation code"), max_length=40, widget=forms.TextInput({"autocomplete": "one-time-code"})
     )
     field_order = ["id", "code"]
 
 
-class FirstAdminForm(NewPasswordForm):
+class FirstAdminForm(IdForm, NewPasswordForm):
     name = forms.CharField(label=pgettext_lazy("person", "Name"), max_length=100)
     runs_evaluation = forms.BooleanField(
         label=_("I also run the evaluation (academic affairs office)"), required=False, initial=True
@@ -108,6 +142,10 @@ class PersonForm(forms.ModelForm[Person]):
 
     def clean_code(self) -> str:
         return unicodedata.normalize("NFKC", self.cleaned_data["code"])
+
+    def changes(self) -> str:
+        """For the audit log."""
+        return "; ".join(f"{self[name].label}: {self.cleaned_data[name]}" for name in self.changed_data)
 
 
 class RoleForm(forms.Form):

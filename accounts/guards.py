@@ -12,9 +12,12 @@ from rest_framework.views import APIView
 
 from accounts.access import Can, Scope, scope_of
 from accounts.models import Person
+from common.audit import Access, record_access
 
 View = Callable[..., HttpResponseBase]
 PUBLIC = "public"
+# An object that is out of scope answers 404.
+REFUSALS = {401: Access.REFUSED, 403: Access.REFUSED, 404: Access.REFUSED, 429: Access.THROTTLED}
 
 
 class SignedInRequest(HttpRequest):
@@ -46,6 +49,8 @@ class DenyByDefault:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self.get_response(request)
         add_never_cache_headers(response)  # Pages are personal, and computer rooms are shared.
+        if response.status_code in REFUSALS:
+            _record_refusal(request, REFUSALS[response.status_code])
         return response
 
     def process_view(self, request: SignedInRequest, view: View, *arguments: Any) -> HttpResponseBase | None:
@@ -59,3 +64,9 @@ class DenyByDefault:
         if not request.scope:
             raise PermissionDenied
         return None
+
+
+def _record_refusal(request: HttpRequest, action: Access) -> None:
+    """The route's pattern is kept, not its address, which could name a ballot box."""
+    if (match := request.resolver_match) and getattr(match.func, "ability", None) != PUBLIC:
+        record_access(request.user if isinstance(request.user, Person) else None, action, f"/{match.route}")

@@ -95,6 +95,16 @@ class ActivationCode(models.Model):
     expires_at = models.DateTimeField()
 
 
+class ResetAddress(models.Model):
+    """The address that a person has accepted for password links, and their last request for one."""
+
+    person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="reset_address")
+    email = models.EmailField()
+    asked_at = models.DateTimeField(null=True, db_index=True)
+    language = models.CharField(max_length=10, blank=True)
+    awaits_email = models.BooleanField(default=False)
+
+
 class ApiToken(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, related_name="api_tokens")
     purpose = models.CharField(_("What it is for"), max_length=100)

@@ -10,5 +10,6 @@ class Argon2idHasher(Argon2PasswordHasher):
     parallelism = 1
 
 
-def no_address(request: HttpRequest) -> None:
-    """Tells django-axes the client's address: none, so that none is stored."""
+def no_address(request: HttpRequest) -> str:
+    """The client's address, for django-axes to store. With None, two failures at once would each make a row."""
+    return "0.0.0.0"

@@ -13,11 +13,11 @@ from common import audit
 from common.errors import Refusal
 
 
-def save(person: Person, actor: Person) -> None:
+def save(person: Person, actor: Person, changes: str = "") -> None:
     with transaction.atomic() if person.is_active else _keeping_an_administrator():
         action = gettext_noop("Changed a person") if person.pk else gettext_noop("Added a person")
         person.save()
-        audit.record(actor, action, person)
+        audit.record(actor, action, person, changes)
 
 
 @transaction.atomic

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from axes.attempts import get_cool_off_threshold
+from axes.models import AccessAttempt
 from django.contrib.auth.backends import ModelBackend
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
@@ -28,6 +30,12 @@ class SessionStore(db.SessionStore):
 class PersonBackend(ModelBackend):
     def get_user(self, user_id: int) -> Person | None:
         return next((Person.from_db(DEFAULT_DB_ALIAS, COLUMNS, row) for row in _active_person(user_id)), None)
+
+
+def forget_old() -> None:
+    """An ended session or a failure that no longer counts would go on saying when someone signed in."""
+    SessionStore.clear_expired()
+    AccessAttempt.objects.filter(attempt_time__lt=get_cool_off_threshold()).delete()
 
 
 @compiled_once

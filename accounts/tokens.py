@@ -4,10 +4,15 @@ import hashlib
 import secrets
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from accounts.models import ApiToken, Person
 from common import audit
+from common.audit import Access
+from common.errors import Refusal
+
+MOST_PER_PERSON = 20
 
 
 def digest(secret: str) -> str:
@@ -17,15 +22,22 @@ def digest(secret: str) -> str:
 
 @transaction.atomic
 def create(person: Person, purpose: str) -> str:
+    if person.api_tokens.count() >= MOST_PER_PERSON:
+        raise Refusal(
+            _("You can have %(most)d tokens at most. Revoke one first.") % {"most": MOST_PER_PERSON}
+        )
     secret = secrets.token_urlsafe(32)
     ApiToken.objects.create(person=person, purpose=purpose, digest=digest(secret))
-    audit.record(person, gettext_noop("Made an API token"), purpose)
+    audit.record_access(person, Access.MADE_TOKEN)
     return secret
 
 
 @transaction.atomic
-def revoke(token: ApiToken) -> None:
-    audit.record(token.person, gettext_noop("Revoked an API token"), token.purpose)
+def revoke(token: ApiToken, actor: Person) -> None:
+    if actor == token.person:
+        audit.record_access(actor, Access.REVOKED_TOKEN)
+    else:
+        audit.record(actor, gettext_noop("Revoked an API token"), token.person, token.purpose)
     token.delete()
 
 

@@ -1,3 +1,5 @@
+from typing import Any, NoReturn
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -30,9 +32,43 @@ class Job(models.Model):
         return self.state in (self.State.DONE, self.State.FAILED, self.State.CANCELLED)
 
 
-class AuditEntry(models.Model):
+def _refuse_change(*arguments: Any, **options: Any) -> NoReturn:
+    raise TypeError("The audit log is append-only.")
+
+
+class LogEntries(models.QuerySet[Any]):
+    update = delete = _refuse_change
+
+
+class LogEntry(models.Model):
+    objects = LogEntries.as_manager()
+
+    class Meta:
+        abstract = True
+
+    def save(self, **options: Any) -> None:
+        super().save(**{**options, "force_insert": True})
+
+    delete = _refuse_change
+
+
+class AuditEntry(LogEntry):
     at = models.DateTimeField(_("Time"), default=timezone.now, db_index=True)
     actor = models.CharField(_("Who"), max_length=64, blank=True)
     action = models.CharField(_("What"), max_length=100)
     subject = models.TextField(_("Concerning"), blank=True)
     note = models.TextField(_("Note"), blank=True)
+
+
+class AccessEntry(LogEntry):
+    """Says that something happened at least once on a day. With no time and no repeats, it dates no ballot."""
+
+    day = models.DateField(_("Day"))
+    actor = models.CharField(_("Who"), max_length=64, blank=True, db_index=True)
+    action = models.CharField(_("What"), max_length=30)
+    subject = models.CharField(_("Concerning"), max_length=200, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["day", "actor", "action", "subject"], name="once_a_day")
+        ]

@@ -3,12 +3,13 @@
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
 
 from pingjiao import storage
+from pingjiao.security_settings import *  # noqa: F403
+from pingjiao.sign_in_settings import *  # noqa: F403
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -21,11 +22,6 @@ DATA_DIR = storage.data_folder()
 
 DEBUG = env.bool("PINGJIAO_DEBUG", False)
 SECRET_KEY = env.str("PINGJIAO_SECRET_KEY", "") or storage.secret_key(DATA_DIR)
-
-PUBLIC_URL = env.str("PINGJIAO_URL", "").rstrip("/")
-ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname, "localhost", "127.0.0.1"] if PUBLIC_URL else ["*"]
-CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 
 INSTALLED_APPS = [
     "pingjiao",
@@ -62,6 +58,7 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "common.middleware.ApiErrorsAsJson",
     "common.middleware.RefuseUnstorable",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -118,7 +115,9 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": 30, "options": {"expires": 30}}
     for task in (
+        "accounts.tasks.forget_sign_in_times",
         "accounts.tasks.send_emails",
+        "accounts.tasks.send_reset_links",
         "common.tasks.sweep_jobs",
         "evaluation.tasks.sweep_rounds",
         "imports.tasks.clear_old_uploads",
@@ -134,51 +133,6 @@ if env.str("PINGJIAO_SMTP_URL", ""):
         env.str("PINGJIAO_MAIL_FROM", "") or globals()["EMAIL_HOST_USER"] or "pingjiao@localhost"
     )
 EMAIL_TIMEOUT = 20
-
-# --- Signing in
-
-AUTH_USER_MODEL = "accounts.Person"
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "accounts.sessions.PersonBackend"]
-SESSION_ENGINE = "accounts.sessions"
-PASSWORD_HASHERS = ["accounts.passwords.Argon2idHasher"]
-AUTH_PASSWORD_VALIDATORS = [
-    {
-        "NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator",
-        "OPTIONS": {"user_attributes": ["code", "name", "email"]},
-    },
-    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
-    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
-    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
-]
-LOGIN_URL = "login"
-LOGIN_REDIRECT_URL = "home"
-LOGOUT_REDIRECT_URL = "login"
-SESSION_COOKIE_AGE = 12 * 60 * 60
-
-# A whole campus shares one address, so failures count per account and no address is kept.
-AXES_LOCKOUT_PARAMETERS = ["username"]
-AXES_CLIENT_IP_CALLABLE = "accounts.passwords.no_address"
-AXES_USERNAME_FORM_FIELD = "username"
-AXES_FAILURE_LIMIT = 10
-AXES_COOLOFF_TIME = 0.25
-AXES_RESET_ON_SUCCESS = True
-AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_DISABLE_ACCESS_LOG = True
-AXES_ENABLE_ADMIN = False
-AXES_VERBOSE = False
-AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
-SILENCED_SYSTEM_CHECKS = ["axes.W006"]
-
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": ["'self'"],
-        "img-src": ["'self'", "data:"],
-        "style-src": ["'self'", "'unsafe-inline'"],  # Charts and bars are sized by inline styles.
-        "base-uri": ["'none'"],
-        "form-action": ["'self'"],
-        "frame-ancestors": ["'none'"],
-    }
-}
 
 # --- Pages
 
@@ -227,6 +181,16 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["accounts.api_access.HasAbility"],
+    "DEFAULT_THROTTLE_CLASSES": [
+        "accounts.api_access.PersonThrottle",
+        "accounts.api_access.HeavyWorkThrottle",
+    ],
+    "DEFAULT_THROTTLE_RATES": {
+        "person": f"{int(env.str('PINGJIAO_API_RATE', '') or 600)}/minute",
+        "heavy": "30/minute",
+    },
+    "DEFAULT_FILTER_BACKENDS": ["common.api.ExactFilters"],
+    "DEFAULT_PARSER_CLASSES": ["common.api.StorableJson", "rest_framework.parsers.MultiPartParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "common.api.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
@@ -237,6 +201,9 @@ SPECTACULAR_SETTINGS = {
     "VERSION": VERSION,
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,  # Only so is an upload described as a file.
+    "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enums", "common.api.describe_errors"],
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

@@ -1,17 +1,59 @@
+from datetime import timedelta
+from typing import Any
+
 import django_filters
 import django_tables2 as tables
+from django.db.models import QuerySet
 from django.http import HttpResponse
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
-from common.models import AuditEntry
+from accounts.models import Person
+from common.audit import Access
+from common.forms import DayField
+from common.models import AccessEntry, AuditEntry
 from common.tables import SearchFilter, Table, table_page
+
+WEEK = timedelta(days=7)
+
+
+class DayFilter(django_filters.Filter):
+    field_class = DayField
+
+
+class PersonFilter(SearchFilter):
+    def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
+        people = Person.objects.filter(code=value) | Person.objects.filter(name=value)
+        return queryset.filter(actor__in=people.values("code")) if value else queryset
+
+
+def _recorded_actions() -> list[tuple[str, str]]:
+    actions = AuditEntry.objects.values_list("action", flat=True).distinct()
+    return sorted(((action, gettext(action)) for action in actions), key=lambda choice: choice[1])
 
 
 class AuditFilter(django_filters.FilterSet):
     q = SearchFilter("actor", "subject", "note", hint=_("ID, name or note"))
+    action = django_filters.ChoiceFilter(label=_("What"), empty_label=_("All actions"))
+    until = DayFilter("at", "date__lte", label=_("Up to this day"))
+
+
+class AccessFilter(django_filters.FilterSet):
+    q = PersonFilter(hint=_("Whole ID or name"))
+    action = django_filters.ChoiceFilter(
+        label=_("What"), choices=Access.choices, empty_label=_("All actions")
+    )
+    until = DayFilter("day", "lte", label=_("Up to this day"))
+
+    def filter_queryset(self, entries: QuerySet[AccessEntry]) -> QuerySet[AccessEntry]:
+        """One person's whole record, or one week of everyone's: the log has millions of rows."""
+        chosen = self.form.cleaned_data
+        if not chosen.get("q"):
+            entries = entries.filter(day__gt=(chosen.get("until") or timezone.localdate()) - WEEK)
+        return super().filter_queryset(entries)
 
 
 class AuditTable(Table):
@@ -25,13 +67,34 @@ class AuditTable(Table):
         return gettext(value)
 
 
+class AccessTable(Table):
+    day = tables.DateColumn(format="Y-m-d")
+    actor = tables.Column(default=_("Unknown ID or token"))
+    action = tables.Column()
+    subject = tables.Column(orderable=False)
+
+    def render_action(self, value: str) -> str:
+        return str(Access(value).label)
+
+
 @allow(Can.READ_AUDIT_LOG)
 def audit_log(request: SignedInRequest) -> HttpResponse:
     search = AuditFilter(request.GET, AuditEntry.objects.order_by("-pk"))
-    return table_page(
-        request,
-        "accounts/audit_log.html",
-        AuditTable(search.qs),
-        {"filter": search},
-        export_as=_("Audit log"),
+    search.filters["action"].extra["choices"] = _recorded_actions()
+    lead = _("Who changed or took what, newest first. It never holds anyone's answers.")
+    return _page(request, search, AuditTable, lead)
+
+
+@allow(Can.READ_AUDIT_LOG)
+def access_log(request: SignedInRequest) -> HttpResponse:
+    search = AccessFilter(request.GET, AccessEntry.objects.order_by("-day", "actor", "action", "subject"))
+    lead = _(
+        "One week up to the chosen day, or one person's whole record. "
+        "Each event is kept once a day and without its time, so that it cannot date a ballot."
     )
+    return _page(request, search, AccessTable, lead)
+
+
+def _page(request: SignedInRequest, search: Any, table: type[Table], lead: object) -> HttpResponse:
+    context = {"filter": search, "lead": lead}
+    return table_page(request, "accounts/audit_log.html", table(search.qs), context, export_as=_("Audit log"))

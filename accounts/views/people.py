@@ -11,11 +11,11 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 from django.views.decorators.http import require_POST
 
-from accounts import activation, people
+from accounts import activation, people, tokens
 from accounts.access import Can, scope_of
 from accounts.forms import CodesForm, PersonForm, RoleForm
 from accounts.guards import SignedInRequest, allow
-from accounts.models import Department, Person, Role
+from accounts.models import ApiToken, Department, Person, Role
 from common.addresses import absolute_url
 from common.forms import posted, refusals_flashed, refusals_on
 from common.sheets.writing import download
@@ -65,7 +65,7 @@ def edit_person(request: SignedInRequest, person_id: int | None = None) -> HttpR
     form = PersonForm(posted(request), person, manages_accounts=manages_accounts)
     if form.is_valid():
         with refusals_on(form):
-            people.save(form.instance, request.user)
+            people.save(form.instance, request.user, form.changes())
             messages.success(request, _("Saved."))
             return redirect("person", form.instance.pk)
     context = {
@@ -97,6 +97,15 @@ def revoke_role(request: SignedInRequest, role_id: int) -> HttpResponse:
     with refusals_flashed(request):
         people.revoke(role, request.user)
     return redirect("person", role.person_id)
+
+
+@allow(Can.MANAGE_PEOPLE)
+@require_POST
+def revoke_token(request: SignedInRequest, token_id: int) -> HttpResponse:
+    token = get_object_or_404(ApiToken, pk=token_id)
+    tokens.revoke(token, request.user)
+    messages.success(request, _("The token is revoked."))
+    return redirect("person", token.person_id)
 
 
 @allow(Can.MANAGE_PEOPLE)

@@ -1,20 +1,60 @@
-"""Pages for getting into an account and looking after it."""
+"""Pages for getting into an account and out of it."""
 
+from typing import Any
+
+from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login, update_session_auth_hash
-from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth import login, logout
+from django.contrib.auth.views import LoginView
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from accounts import activation, first_admin, sessions, tokens
-from accounts.access import Can
-from accounts.forms import PASSWORD_RULE, ActivationForm, FirstAdminForm, TokenForm
-from accounts.guards import SignedInRequest, allow, public
+from accounts import activation, campus_sign_in, first_admin, recovery, sessions
+from accounts.forms import ActivationForm, FirstAdminForm, IdForm, NewPasswordForm, SignInForm
+from accounts.guards import public
 from accounts.models import Person
+from accounts.views.campus import CAME_FROM_CAMPUS
+from common.audit import Access, record_access
+from common.errors import Refusal
 from common.forms import posted, refusals_on
+
+
+class SignIn(LoginView):
+    template_name = "accounts/login.html"
+    authentication_form = SignInForm
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        offers = {"offers_campus": settings.CAMPUS_PROVIDER, "offers_reset": recovery.is_offered()}
+        return super().get_context_data(**context, **offers)
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        record_access(form.get_user(), Access.SIGNED_IN)
+        return super().form_valid(form)
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        is_locked_out = getattr(self.request, "axes_locked_out", False)
+        _record_failure(
+            form.cleaned_data.get("username", ""), Access.LOCKED_OUT if is_locked_out else Access.FAILED
+        )
+        return super().form_invalid(form)
+
+
+@public
+@require_POST
+def sign_out(request: HttpRequest) -> HttpResponse:
+    came_from_campus = settings.CAMPUS_PROVIDER and request.session.get(CAME_FROM_CAMPUS)
+    logout(request)
+    if not came_from_campus:
+        return redirect("login")
+    # The content security policy lets no form lead to another site, even by a redirect. A page may move on.
+    onward = campus_sign_in.sign_out_url()
+    response = render(request, "accounts/signed_out.html", {"onward": onward})
+    if onward:
+        response["Refresh"] = f"0; url={onward}"
+    return response
 
 
 @public
@@ -22,10 +62,36 @@ from common.forms import posted, refusals_on
 def activate(request: HttpRequest) -> HttpResponse:
     form = ActivationForm(posted(request))
     if form.is_valid():
+        data = form.cleaned_data
         with refusals_on(form):
-            data = form.cleaned_data
             return _welcome(request, activation.activate(data["id"], data["code"], data["password"]))
+        _record_failure(data["id"], Access.FAILED)
     return render(request, "accounts/activate.html", {"form": form})
+
+
+@public
+def forgot_password(request: HttpRequest) -> HttpResponse:
+    if not recovery.is_offered():
+        return redirect("activate")
+    form = IdForm(posted(request))
+    if form.is_valid():
+        recovery.ask(form.cleaned_data["id"])
+    return render(request, "accounts/forgot_password.html", {"form": form})
+
+
+@public
+@sensitive_post_parameters()
+def reset_password(request: HttpRequest, person_id: int, token: str) -> HttpResponse:
+    try:
+        person = recovery.holder(person_id, token)
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect("forgot-password")
+    form = NewPasswordForm(posted(request), initial={"id": person.code})
+    if form.is_valid():
+        recovery.replace_password(person, form.cleaned_data["password"], Access.RESET)
+        return _welcome(request, person)
+    return render(request, "accounts/reset_password.html", {"form": form, "person": person})
 
 
 @public
@@ -44,39 +110,9 @@ def make_first_admin(request: HttpRequest, token: str) -> HttpResponse:
     return render(request, "accounts/first_admin.html", {"form": form})
 
 
-@allow(Can.SIGN_IN)
-@sensitive_post_parameters()
-def change_password(request: SignedInRequest) -> HttpResponse:
-    form = PasswordChangeForm(request.user, posted(request))
-    form.fields["new_password1"].help_text = PASSWORD_RULE
-    form.fields["new_password2"].help_text = ""
-    if form.is_valid():
-        update_session_auth_hash(request, form.save())
-        messages.success(request, _("Your password is changed."))
-        return redirect("account")
-    return render(request, "accounts/password.html", {"form": form})
-
-
-@allow(Can.SIGN_IN)
-def account(request: SignedInRequest) -> HttpResponse:
-    form, secret = TokenForm(posted(request)), None
-    if form.is_valid():
-        form, secret = TokenForm(), tokens.create(request.user, form.cleaned_data["purpose"])
-    context = {
-        "form": form,
-        "secret": secret,
-        "roles": request.user.roles.select_related("department"),
-        "tokens": request.user.api_tokens.order_by("created_at"),
-    }
-    return render(request, "accounts/account.html", context)
-
-
-@allow(Can.SIGN_IN)
-@require_POST
-def revoke_token(request: SignedInRequest, token_id: int) -> HttpResponse:
-    tokens.revoke(get_object_or_404(request.user.api_tokens, pk=token_id))
-    messages.success(request, _("The token is revoked."))
-    return redirect("account")
+def _record_failure(typed_id: str, action: Access) -> None:
+    """An ID that is nobody's is not kept: it is often a password in the wrong field."""
+    record_access(Person.objects.filter(code=typed_id).first(), action)
 
 
 def _welcome(request: HttpRequest, person: Person) -> HttpResponse:

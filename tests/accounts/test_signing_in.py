@@ -3,6 +3,8 @@ from datetime import timedelta
 
 import pytest
 from django.conf import settings
+from django.contrib.auth.hashers import make_password
+from django.test import Client
 from django.utils import timezone
 
 from accounts import activation, first_admin
@@ -66,10 +68,45 @@ def test_wrong_passwords_lock_the_account_but_not_its_address(client, student, c
     assert sign_in(client, classmate).status_code == 302
 
 
-def test_deactivating_ends_a_session_at_once(client_of, student):
-    client = client_of(student)
-    Person.objects.update(is_active=False)
-    assert client.get("/").url.startswith("/accounts/login/")
+def test_500_students_behind_one_address_all_get_in_though_many_mistype(settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    students = Person.objects.bulk_create(StudentFactory.build_batch(500, password=make_password(PASSWORD)))
+    client = Client()
+    for student in students[:30]:
+        assert sign_in(client, student, "mistyped").status_code == 200
+    for student in students:
+        client.cookies.clear()
+        assert sign_in(client, student).status_code == 302
+
+
+def test_a_new_code_lifts_a_lockout(client, student, code, settings):
+    settings.AXES_FAILURE_LIMIT = 2
+    assert [sign_in(client, student, "wrong").status_code for _ in range(2)] == [200, 429]
+    activate(client, student, code)
+    assert sign_in(client, student).status_code == 302
+
+
+def test_changing_a_password_needs_the_old_one_and_ends_other_sessions(client_of):
+    person = staff(password=make_password("old"))
+    here, elsewhere = client_of(person), client_of(person)
+
+    def change(old, new):
+        return here.post(
+            "/accounts/me/password/", {"old_password": old, "password": new, "password_again": new}
+        )
+
+    assert "not your password" in change("guess", PASSWORD).text
+    assert "too similar" in change("old", f"{person.code}ab").text
+    assert change("old", PASSWORD).status_code == 302
+    assert (here.get("/").status_code, elsewhere.get("/").status_code) == (200, 302)
+    assert sign_in(elsewhere, person).status_code == 302
+
+
+def test_each_class_has_its_slips_on_pages_of_its_own(client_of):
+    for class_name in "ABA":
+        StudentFactory(class_name=class_name)
+    page = client_of(staff("office")).post("/codes/", {}).text
+    assert [part.count("data-for") for part in page.split("break-before: page")] == [2, 1]
 
 
 def test_the_office_cannot_issue_codes_that_would_open_more_than_it_sees(client_of, student):

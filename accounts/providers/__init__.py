@@ -1,0 +1,1 @@
+"""One module for each protocol of campus sign-in. Only the one that is configured is ever imported."""

@@ -1,0 +1,123 @@
+from datetime import timedelta
+
+import pytest
+from axes.models import AccessAttempt
+from django.contrib.auth.hashers import make_password
+from django.contrib.sessions.models import Session
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from lxml import html
+
+from accounts import tasks
+from common import audit
+from common.models import AccessEntry, AuditEntry
+from scoring import decisions, freshness
+from tests.factories import StudentFactory, TermFactory, staff, teach
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def admin(client_of):
+    return client_of(staff("admin", password="set"))
+
+
+@pytest.fixture
+def student():
+    return StudentFactory(password=make_password("right"))
+
+
+def sign_in(client, code, password):
+    return client.post("/accounts/login/?next=/rate/77/", {"username": code, "password": password})
+
+
+def events():
+    return set(AccessEntry.objects.values_list("actor", "action", "subject"))
+
+
+def rows(client, address, **query):
+    page = html.fromstring(client.get(address, query).text)
+    return [[cell.text_content() for cell in row][1:] for row in page.xpath("//tbody/tr")]
+
+
+def test_sign_ins_and_refusals_are_kept_without_their_time_or_their_object(client, student):
+    stamp = freshness.stamp(TermFactory())
+    sign_in(client, student.code, "wrong"), sign_in(client, student.code, "right")
+    client.get("/people/"), client.get("/rate/77/"), client.post("/api/v1/ballots/77/")
+    assert events() == {
+        (student.code, "failed", ""),
+        (student.code, "signed-in", ""),
+        (student.code, "refused", "/people/"),
+        (student.code, "refused", "/rate/<int:box_id>/"),
+        (student.code, "refused", "/api/v1/ballots/<int:box_id>/"),
+    }
+    assert [field.name for field in AccessEntry._meta.fields] == ["id", "day", "actor", "action", "subject"]
+    assert freshness.stamp(TermFactory()) == stamp
+
+
+def test_a_flood_adds_one_row_of_each_kind_and_none_of_its_text(client, client_of, student, settings):
+    settings.AXES_FAILURE_LIMIT, signed_in = 3, client_of(student)
+    for n in range(5):
+        sign_in(client, f"my password {n}", "x"), sign_in(client, student.code, "x")
+        signed_in.get(f"/people/{n}/?q={n}"), signed_in.get(f"/nowhere/{n}/")
+        client.get("/api/v1/", headers={"Authorization": f"Bearer {n}"})
+    assert AccessEntry.objects.count() == 5
+    assert {(student.code, "locked-out", ""), ("", "failed", ""), ("", "refused", "/api/v1/")} < events()
+
+
+def test_old_sessions_and_failures_are_forgotten(client, client_of, student):
+    sign_in(client, student.code, "wrong"), client_of(StudentFactory())
+    assert "/rate/77" not in str(AccessAttempt.objects.values().get())
+    tasks.forget_sign_in_times()
+    assert Session.objects.count() == AccessAttempt.objects.count() == 1
+    Session.objects.update(expire_date=timezone.now())
+    AccessAttempt.objects.update(attempt_time=timezone.now() - timedelta(minutes=16))
+    tasks.forget_sign_in_times()
+    assert Session.objects.count() == AccessAttempt.objects.count() == 0
+
+
+@pytest.mark.parametrize("model", [AuditEntry, AccessEntry])
+def test_an_entry_is_never_changed_or_deleted(model):
+    audit.record(None, "Exported"), audit.record_access(None, audit.Access.FAILED)
+    entry = model.objects.get()
+    for change in (entry.delete, model.objects.all().delete, lambda: model.objects.update(actor="x")):
+        with pytest.raises(TypeError, match="append-only"):
+            change()
+    with pytest.raises(IntegrityError), transaction.atomic():
+        entry.save()
+
+
+def test_changes_are_found_by_text_action_and_day(admin):
+    person = staff(name="Wang Fang")
+    admin.post(f"/people/{person.pk}/roles/", {"role": "expert"})
+    admin.post(f"/people/{person.pk}/", {"code": person.code, "name": person.name, "kind": "staff"})
+    admin.get("/people/?export=csv")
+    changed, given = rows(admin, "/audit/", q="wang")
+    assert (given[1:], changed[3].endswith("May sign in: False")) == (
+        ["Gave a role", str(person), "Expert"],
+        True,
+    )
+    assert [row[2] for row in rows(admin, "/audit/", action="Exported")] == ["People"]
+    assert rows(admin, "/audit/", until=timezone.localdate() - timedelta(days=1)) == []
+
+
+def test_sign_ins_are_shown_for_a_week_or_for_one_person(admin, student):
+    long_ago = timezone.localdate() - timedelta(days=40)
+    AccessEntry.objects.create(day=long_ago, actor=student.code, action="signed-in")
+    audit.record_access(None, audit.Access.FAILED)
+    theirs = [[student.code, "Signed in with a password", "–"]]
+    assert rows(admin, "/audit/access/") == [["Unknown ID or token", "Failed to sign in", "–"]]
+    for query in ({"q": student.code}, {"q": student.name}, {"until": long_ago}):
+        assert rows(admin, "/audit/access/", **query) == theirs
+    assert "Failed to sign in" in admin.get("/audit/access/?export=csv").text
+
+
+def test_the_log_does_not_say_whom_a_decision_is_about_or_why(client_of):
+    teacher, office = staff("teacher", "admin"), staff("office")
+    teach(teacher=teacher)
+    decisions.withdraw(
+        decisions.record_incident(TermFactory(), teacher, office, "Tied at 91.50"), office, "91.50"
+    )
+    assert rows(client_of(teacher), "/audit/") == [
+        [office.code, action, "2025-2026-1", "–"] for action in ("Withdrew a decision", "Recorded a decision")
+    ]
