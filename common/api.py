@@ -1,13 +1,33 @@
-"""The API's paging and its one error shape."""
+"""The API's parsing, paging, filters and its one error shape."""
 
+import json
 from typing import Any
 
-from rest_framework.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.http import Http404
+from django.utils.translation import gettext as _
+from rest_framework.exceptions import NotFound, ParseError, ValidationError
+from rest_framework.filters import BaseFilterBackend
 from rest_framework.pagination import PageNumberPagination
+from rest_framework.parsers import JSONParser
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from common.errors import Refusal
+
+ERROR_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "detail": {"type": "string"},
+        "fields": {
+            "type": "object",
+            "additionalProperties": {},
+            "description": "A faulty body's faults, by field.",
+        },
+    },
+    "required": ["detail"],
+}
 
 
 class Pages(PageNumberPagination):
@@ -16,11 +36,53 @@ class Pages(PageNumberPagination):
     max_page_size = 1000
 
 
+class ExactFilters(BaseFilterBackend):
+    """A list's `filters` names its query parameters, each with the text field that must equal it."""
+
+    def filter_queryset(self, request: Request, queryset: QuerySet[Any], view: Any) -> QuerySet[Any]:
+        query = request.query_params
+        wanted = {field: query[name] for name, field in view.filters.items() if query.get(name)}
+        return queryset.filter(**wanted) if wanted else queryset
+
+    def get_schema_operation_parameters(self, view: Any) -> list[Any]:
+        common = {
+            "in": "query",
+            "description": "Only rows with just this value.",
+            "schema": {"type": "string"},
+        }
+        return [{"name": name, **common} for name in view.filters]
+
+
+class StorableJson(JSONParser):
+    """JSON can spell what no database stores and no answer can repeat: NUL, and half of a character."""
+
+    def parse(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            body = super().parse(*arguments, **options)
+            written = json.dumps(body, ensure_ascii=False, allow_nan=False).encode()
+        except (RecursionError, ValueError):
+            written = None
+        if written is None or rb"\u0000" in written.replace(rb"\\", b""):
+            raise ParseError(_("The body is nested too deeply, or holds a value that cannot be stored."))
+        return body
+
+
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     """Every error is `{"detail": text}`; a faulty request body adds `"fields"`."""
     if isinstance(error, Refusal):
         return Response({"detail": str(error)}, status=400)
-    response = exception_handler(error, context)
+    # Django's own words would say whether an object is missing or only out of scope.
+    response = exception_handler(NotFound() if isinstance(error, Http404) else error, context)
     if response is not None and isinstance(error, ValidationError):
         response.data = {"detail": error.default_detail, "fields": error.detail}
     return response
+
+
+def describe_errors(result: dict[str, Any], **context: Any) -> dict[str, Any]:
+    """Add the error shape to every operation in the schema."""
+    result["components"].setdefault("schemas", {})["Error"] = ERROR_SCHEMA
+    for operations in result["paths"].values():
+        for operation in operations.values():
+            content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
+            operation["responses"]["4XX"] = {"description": "Refused.", "content": content}
+    return result

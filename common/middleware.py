@@ -1,3 +1,4 @@
+import json
 import re
 from collections.abc import Callable
 
@@ -19,3 +20,18 @@ class RefuseUnstorable:
         if OVER_64_BITS.search(request.path):
             raise Http404
         return self.get_response(request)
+
+
+class ApiErrorsAsJson:
+    """An unknown route, an oversized body or a crash is answered outside the API's views, with a page."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.get_response(request)
+        is_api_error = response.status_code >= 400 and request.path.startswith("/api/v1/")
+        if is_api_error and response.get("Content-Type") != "application/json":
+            response.content = json.dumps({"detail": response.reason_phrase})
+            response["Content-Type"] = "application/json"
+        return response

@@ -21,6 +21,11 @@ from evaluation.observations import Report
 
 RECEIVED = {201: serializers.Received, 200: serializers.Received}
 RELATED = ("assignment__teacher", "section__course", "part__round")
+SUBJECT_FILTERS = {
+    "section": "section__code",
+    "teacher_id": "assignment__teacher__code",
+    "party": "part__party",
+}
 
 
 def _filled(questionnaire: Questionnaire, data: dict[str, Any]) -> Filled:
@@ -60,9 +65,8 @@ class Ballot(Endpoint):
         """Cast an anonymous ballot. Sending it again answers 200 and changes nothing."""
         if (task := ballots.find_task(self.person, box_id, [])) is None:
             raise NotFound
-        body = self.get_serializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        return _received(ballots.cast(task, self.person, _filled(task.questionnaire, body.validated_data)))
+        filled = _filled(task.questionnaire, self.valid_body().validated_data)
+        return _received(ballots.cast(task, self.person, filled))
 
 
 class NamedRating(Endpoint):
@@ -78,6 +82,7 @@ class Observations(NamedRating, ListAPIView[Any]):
     """What the caller may rate now as a peer, an expert, a leader or in a self-assessment."""
 
     serializer_class = serializers.ObservationTask
+    filters = SUBJECT_FILTERS
 
     def get_queryset(self) -> QuerySet[Subject]:
         given = count_of(self.person.ratings.all(), "subject")
@@ -92,9 +97,7 @@ class Observation(NamedRating):
     def post(self, request: Request, subject_id: int) -> Response:
         """Record one visit. Sending the same form again answers 200 and changes nothing."""
         subject = get_object_or_404(self.subjects(), pk=subject_id)
-        body = self.get_serializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        data, questionnaire = body.validated_data, subject.part.questionnaire
+        data, questionnaire = self.valid_body().validated_data, subject.part.questionnaire
         report = Report(
             questionnaire, _filled(questionnaire, data), data["visited_on"], data.get("strengths", "")
         )
@@ -119,9 +122,11 @@ class Rounds(Endpoint, ListAPIView[Any]):
 
     ability = Can.SEE_PROGRESS
     serializer_class = serializers.RoundSummary
+    filters = {"kind": "kind"}
 
     def get_queryset(self) -> QuerySet[Round]:
-        return rounds.within(self.scope).filter(term=terms.find(self.request.query_params.get("term")))
+        term = terms.find(self.request.query_params.get("term"))
+        return rounds.within(self.scope).filter(term=term).order_by("pk")
 
 
 @extend_schema(tags=["rounds"])
@@ -130,6 +135,7 @@ class Progress(Endpoint, ListAPIView[Any]):
 
     ability = Can.SEE_PROGRESS
     serializer_class = serializers.SubjectProgress
+    filters = SUBJECT_FILTERS
 
     def get_queryset(self) -> QuerySet[Subject]:
         round_ = get_object_or_404(rounds.within(self.scope), pk=self.kwargs["round_id"])

@@ -1,7 +1,5 @@
 """Models, trainings and predictions in the REST API."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path, reverse
@@ -36,6 +34,7 @@ class Models(Endpoint, ListAPIView[StoredModel]):
 
     ability = Can.TRAIN_MODELS
     serializer_class = StoredModelSerializer
+    filters = {"name": "name", "source": "source"}
 
     def get_queryset(self) -> QuerySet[StoredModel]:
         return stored_models.listing()
@@ -78,18 +77,19 @@ class WhatIf(Endpoint):
     def post(self, request: Request, model_id: int) -> Response:
         """Predict for the values given. A class profile's indicators are in points. Nothing is stored."""
         model = get_object_or_404(what_if.models_for(self.person), pk=model_id)
-        answer = what_if.predict(model, _valid(self).validated_data["inputs"])
+        answer = what_if.predict(model, self.valid_body().validated_data["inputs"])
         return Response(AnswerSerializer(answer).data)
 
 
 class Trainings(Endpoint):
     ability = Can.TRAIN_MODELS
     serializer_class: type[NewTrainingSerializer] = NewTrainingSerializer
+    is_heavy = True
 
     @extend_schema(responses={status.HTTP_202_ACCEPTED: TrainingSerializer})
     def post(self, request: Request) -> Response:
         """Have a worker train a model. Follow it at the address in `Location`."""
-        form = _valid(self)
+        form = self.valid_body()
         return _accepted(
             training_jobs.start(form.origin(), form.recipes(), self.person, form.validated_data["file"])
         )
@@ -99,7 +99,7 @@ class Checks(Trainings):
     @extend_schema(responses={status.HTTP_202_ACCEPTED: TrainingSerializer})
     def post(self, request: Request) -> Response:
         """Have a worker count the usable samples, and say what it would drop. Nothing is trained."""
-        form = _valid(self)
+        form = self.valid_body()
         return _accepted(training_jobs.check(form.origin(), form.recipes(), form.validated_data["file"]))
 
 
@@ -142,6 +142,7 @@ class Predictions(Endpoint, ListAPIView[Prediction]):
 
     ability = Can.SEE_PREDICTIONS
     serializer_class: type[PredictionSerializer] = PredictionSerializer
+    filters = {"section": "assignment__section__code", "teacher_id": "assignment__teacher__code"}
 
     def get_queryset(self) -> QuerySet[Prediction]:
         return predictions.visible_to(self.person, terms.find(self.request.query_params.get("term")))
@@ -154,12 +155,6 @@ class VisitNext(Predictions):
 
     def get_queryset(self) -> QuerySet[Prediction]:
         return predictions.visit_next(self.person, terms.find(self.request.query_params.get("term")))
-
-
-def _valid(view: Endpoint) -> Any:
-    form = view.get_serializer(data=view.request.data)
-    form.is_valid(raise_exception=True)
-    return form
 
 
 def _accepted(started: Job | Comparison) -> Response:

@@ -10,7 +10,9 @@ api_v1: list[URLPattern | URLResolver] = [
     path("", ApiRoot.as_view(), name="root"),
     path("", include("evaluation.api")),
     path("", include("scoring.api")),
+    path("", include("scoring.rules_api")),
     path("", include("nnmodel.api")),
+    path("", include("imports.api")),
 ]
 
 urlpatterns = [

@@ -85,6 +85,7 @@ class TeacherScores(ResultList):
     """Teachers' scores within the caller's scope. A teacher gets their own."""
 
     serializer_class = TeacherScoreSerializer
+    filters = {"teacher_id": "teacher_code", "department": "department_name", "band": "band"}
 
     def get_queryset(self) -> QuerySet[TeacherResult]:
         result_set = self.result_set()
@@ -97,6 +98,7 @@ class SectionScores(ResultList):
     """Students' ratings of each teacher in each section. The figures are null where a box is withheld."""
 
     serializer_class = SectionScoreSerializer
+    filters = {"teacher_id": "teacher_code", "section": "section_code"}
 
     def get_queryset(self) -> QuerySet[ClassResult]:
         classes = visibility.classes(self.person, self.result_set())
