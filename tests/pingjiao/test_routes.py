@@ -1,67 +1,104 @@
-"""Every page as every role, against one table. A route that is missing from it fails."""
+"""Every route as every role, in and out of scope, against one table. A route that is missing from it fails."""
 
-import tomllib
-from collections import defaultdict
-from pathlib import Path
-from uuid import UUID
+import re
+from itertools import islice, takewhile
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from django.urls import URLResolver, get_resolver, reverse
+from lxml import html
 
 from evaluation import rounds
 from evaluation.models import Box
 from tests import factories
 from tests.factories import class_rates, give_marks, observe, open_round, publish, staff, students_of, teach
+from tests.pingjiao import college
+from tests.pingjiao.walking import ROLES, SHARED, TABLE, all_routes, private_routes, send
 
-ROLES = ("student", "teacher", "expert", "leader", "assistant", "office", "admin")
-# Each app's tests/<app>/routes.toml lists its routes under the roles that may open them.
-TABLE = {
-    name: set(ROLES if roles == "everyone" else roles.split())
-    for path in Path(__file__).parents[1].glob("*/routes*.toml")
-    for roles, names in tomllib.loads(path.read_text()).items()
-    for name in names
-}
-PUBLIC = {name for name, roles in TABLE.items() if roles == {"public"}}
-
-SAMPLES = defaultdict(lambda: 1, UUIDConverter=UUID(int=1))
-
-
-def routes(resolver=None, prefix=""):
-    for pattern in (resolver or get_resolver()).url_patterns:
-        if isinstance(pattern, URLResolver):
-            yield from routes(pattern, f"{pattern.namespace}:" if pattern.namespace else prefix)
-        else:
-            yield (
-                prefix + pattern.name,
-                [SAMPLES[type(c).__name__] for c in pattern.pattern.converters.values()],
-            )
-
-
-def addresses():
-    return {name: reverse(name, args=arguments) for name, arguments in routes() if name not in PUBLIC}
+REFUSED = {403, 404}
+LOADED = "//@src | //link/@href | //@action | //@srcset | //@hx-get | //@hx-post"
+OUTSIDE = re.compile(r"\s*(\w+:)?//")
 
 
 def test_every_route_is_in_the_table():
-    assert {name for name, _arguments in routes()} == TABLE.keys()
+    assert {route.name for route in all_routes()} == TABLE.keys()
 
 
 def test_a_stranger_gets_nothing_but_the_public_pages(client, db):
-    for name, address in addresses().items():
-        assert client.get(address).status_code == (401 if name.startswith("api:") else 302), name
+    for route in private_routes():
+        for method in route.methods:
+            answer = send(client, method, route.any_address)
+            assert answer.status_code == 401 if route.is_api else answer.url.startswith("/accounts/login/"), (
+                route
+            )
 
 
-@pytest.mark.parametrize("has_data", [False, True], ids=["empty", "with a term"])
-@pytest.mark.parametrize("role", ROLES)
-def test_a_role_opens_just_its_own_routes(client_of, role, has_data):
-    if has_data:
-        fill_term()
-    client = client_of(factories.StudentFactory() if role == "student" else staff(role))
-    for name, address in addresses().items():
-        status = client.get(address).status_code
-        assert (status == 403) == (role not in TABLE[name]), name
-        assert status < 500, name
+def test_a_role_is_refused_just_the_routes_of_others_and_an_empty_college_is_no_error(client_of):
+    for role in ROLES:
+        client = client_of(factories.StudentFactory() if role == "student" else staff(role))
+        for route in private_routes():
+            for method in route.methods:
+                status = send(client, method, route.any_address).status_code
+                assert (status == 403, status < 500) == (role not in TABLE[route.name], True), (role, route)
+
+
+def test_each_role_opens_its_routes_in_scope_on_pages_that_are_safe(client_of):
+    faults = []
+    for role, person in college.build().insiders.items():
+        client = client_of(person)
+        for route in (route for route in private_routes() if role in TABLE[route.name]):
+            opened = [answer for method in route.methods for answer in first_opened(client, method, route)]
+            if not opened:
+                faults.append(
+                    f"{role} finds no object for {route.name}: see college.py and walking.PARAMETERS"
+                )
+            faults += [f"{role} at {route.name}: {fault}" for answer in opened for fault in faults_in(answer)]
+    assert not faults, "\n".join(sorted(set(faults)))
+
+
+def test_out_of_scope_no_object_is_found_and_no_list_names_one(client_of):
+    faults = []
+    for role, person in college.build().outsiders.items():
+        client = client_of(person)
+        for route in (route for route in private_routes() if role in TABLE[route.name]):
+            for method in route.methods:
+                for answer in answers_to(client, method, route):
+                    is_found = (
+                        route.parameters and route.name not in SHARED and answer.status_code not in REFUSED
+                    )
+                    if is_found or re.search(f"Pupil|{college.SECRET}".encode(), answer.content):
+                        faults.append(f"{role} reaches {method} {route.name}")
+    assert not faults, "\n".join(sorted(set(faults)))
+
+
+def first_opened(client, method, route):
+    """Several objects are looked at, since a page differs with its object's state."""
+    answers = answers_to(client, method, route)
+    return islice(
+        (answer for answer in answers if answer.status_code not in REFUSED), 4 if method == "get" else 1
+    )
+
+
+def answers_to(client, method, route):
+    """One for each object, or none if the route does not take this method."""
+    answers = (send(client, method, address) for address in route.addresses())
+    return takewhile(lambda answer: answer.status_code != 405, answers)
+
+
+def faults_in(answer):
+    if answer.status_code >= 500:
+        yield "a server error"
+    if "no-store" not in answer["Cache-Control"]:
+        yield "it may be cached"
+    if answer.content.strip() and answer["Content-Type"].startswith("text/html"):
+        page = html.fromstring(answer.text)
+        if "<x-y" in answer.text or page.xpath("//*[@x-y]"):
+            yield "typed markup became markup"
+        if "&amp;lt;x-y" in answer.text:
+            yield "typed markup is escaped twice"
+        if page.xpath("//script[not(@src)][not(@type='application/json')] | //@*[starts-with(name(), 'on')]"):
+            yield "an inline script"
+        yield from (f"it asks {address}" for address in page.xpath(LOADED) if OUTSIDE.match(address))
 
 
 def fill_term(count=1, teacher=None):
