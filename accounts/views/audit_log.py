@@ -87,9 +87,12 @@ def audit_log(request: SignedInRequest) -> HttpResponse:
 
 @allow(Can.READ_AUDIT_LOG)
 def access_log(request: SignedInRequest) -> HttpResponse:
-    search = AccessFilter(request.GET, AccessEntry.objects.order_by("-day", "actor", "action", "subject"))
+    # Students sign in mostly to rate, and nobody who teaches may learn who responded in their sections.
+    own_students = Person.objects.filter(enrolments__section__assignments__teacher=request.user)
+    entries = AccessEntry.objects.exclude(actor__in=own_students.values("code"))
+    search = AccessFilter(request.GET, entries.order_by("-day", "actor", "action", "subject"))
     lead = _(
-        "One week up to the chosen day, or one person's whole record. "
+        "One week up to the chosen day, or one person's whole record, without any students that you teach. "
         "Each event is kept once a day and without its time, so that it cannot date a ballot."
     )
     return _page(request, search, AccessTable, lead)

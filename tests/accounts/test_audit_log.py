@@ -1,4 +1,5 @@
 from datetime import timedelta
+from decimal import Decimal
 
 import pytest
 from axes.models import AccessAttempt
@@ -11,8 +12,19 @@ from lxml import html
 from accounts import tasks
 from common import audit
 from common.models import AccessEntry, AuditEntry
-from scoring import decisions, freshness
-from tests.factories import StudentFactory, TermFactory, staff, teach
+from scoring import decisions, freshness, rule_sets
+from scoring.formulas.rules import QuotaRules, Rules
+from tests.factories import (
+    StudentFactory,
+    TermFactory,
+    class_rates,
+    open_round,
+    publish,
+    staff,
+    students_of,
+    teach,
+)
+from tests.imports.pages import press, upload
 
 pytestmark = pytest.mark.django_db
 
@@ -110,6 +122,27 @@ def test_sign_ins_are_shown_for_a_week_or_for_one_person(admin, student):
     for query in ({"q": student.code}, {"q": student.name}, {"until": long_ago}):
         assert rows(admin, "/audit/access/", **query) == theirs
     assert "Failed to sign in" in admin.get("/audit/access/?export=csv").text
+
+
+def test_an_administrator_who_teaches_does_not_see_when_their_students_came_in(client_of, student):
+    teacher = staff("teacher", "admin")
+    for person in (*students_of(teach(1, teacher)), student):
+        audit.record_access(person, audit.Access.SIGNED_IN)
+    assert [row[0] for row in rows(client_of(teacher), "/audit/access/")] == [student.code]
+
+
+def test_a_terms_imports_rules_marks_and_publications_are_recorded(client_of):
+    office, assignment = client_of(staff("office")), teach()
+    people = "id,name,kind,roles\nE1,Wu,staff,expert"
+    marks = f"section,student_id,total\n{assignment.section},{students_of(assignment)[0].code},80"
+    for kind, text in (("people", people), ("marks", marks)):
+        press(office, upload(office, kind, text), "import")
+    rule_sets.save(Rules(quota=QuotaRules(Decimal(30))), None, "Stricter")
+    open_round(), class_rates(assignment), publish()
+    actions = set(AuditEntry.objects.values_list("action", flat=True))
+    assert {"Imported a file", "Changed the scoring rules", "Published results"} <= actions
+    assert "E1 Expert" in AuditEntry.objects.get(subject__startswith="People").note
+    assert AuditEntry.objects.filter(subject__startswith="Marks").exists()
 
 
 def test_the_log_does_not_say_whom_a_decision_is_about_or_why(client_of):
