@@ -104,7 +104,7 @@ class Ratings(Endpoint):
 def _valid_form(request: Any, kind: Kind) -> UploadForm:
     form = UploadForm(request, kind)
     if not form.is_valid():
-        raise ValidationError({name: list(faults) for name, faults in form.errors.items()})
+        raise ValidationError({name: list(map(str, faults)) for name, faults in form.errors.items()})
     return form
 
 

@@ -190,7 +190,11 @@ REST_FRAMEWORK = {
         "heavy": "30/minute",
     },
     "DEFAULT_FILTER_BACKENDS": ["common.api.ExactFilters"],
-    "DEFAULT_PARSER_CLASSES": ["common.api.StorableJson", "rest_framework.parsers.MultiPartParser"],
+    "DEFAULT_PARSER_CLASSES": [
+        "common.api.StorableJson",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "common.api.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",

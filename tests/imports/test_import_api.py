@@ -87,10 +87,8 @@ def test_ratings_take_one_step_and_are_never_stored(office):
     assignment, form = teach(), questionnaire()
 
     def send(answer, **fields):
-        text = (
-            "section,teacher_id,party,q1,q2\n"
-            + f"{assignment.section},{assignment.teacher.code},student,5,{answer}\n" * 5
-        )
+        row = f"{assignment.section},{assignment.teacher.code},student,5,{answer}\n"
+        text = "section,teacher_id,party,q1,q2\n" + row * 5
         body = {"term": TERM, "questionnaire": form.name, "file": files(text), **fields}
         return office.post("/api/v1/imports/ratings/", body)
 
