@@ -67,11 +67,13 @@ class Directory:
     def tallies(self) -> list[Tally]:
         return [self.people.tally(_("People")), self.departments.tally(_("Departments"))]
 
-    def listings(self) -> list[Listing]:
-        roles = [
+    def roles_given(self) -> list[str]:
+        return [
             f"{code} {RoleName(role).label} {place or ''}".strip() for code, (role, place) in self._granted
         ]
-        return self.people.listings(_("People")) + added_and_changed(_("Roles"), roles, [])
+
+    def listings(self) -> list[Listing]:
+        return self.people.listings(_("People")) + added_and_changed(_("Roles"), self.roles_given(), [])
 
     def describe(self, code: str) -> str:
         return f"{self.people.stored[code]['name']} ({code})"

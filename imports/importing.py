@@ -49,4 +49,5 @@ def _write(kind: str, upload: Upload, write: Write) -> Summary:
 def _record(kind: str, upload: Upload, summary: Summary) -> None:
     filename = ", ".join(file.label for file in upload.files)
     subject = " · ".join(filter(None, [str(KINDS[kind].label), summary.subject, filename]))
-    audit.record(upload.actor, gettext_noop("Imported a file"), subject, "; ".join(map(str, summary.tallies)))
+    note = "; ".join(map(str, [*summary.tallies, *summary.logged]))
+    audit.record(upload.actor, gettext_noop("Imported a file"), subject, note)

@@ -130,6 +130,7 @@ class Summary:
     missing: list[str] = field(
         default_factory=list
     )  # Whom the file leaves out, and `remove_missing` removes.
+    logged: list[str] = field(default_factory=list)  # What the audit log names beside the tallies.
 
     @property
     def has_changes(self) -> bool:

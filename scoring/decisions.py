@@ -135,7 +135,7 @@ def withdraw(decision: Decision, actor: Person, reason: str) -> None:
         raise Refusal(_("Newer ratings have taken the place of these. Restoring them would count both."))
     Box.objects.filter(decisions=decision).update(is_void=False)
     Rating.with_void.filter(decisions=decision).update(is_void=False)
-    audit.record(actor, gettext_noop("Withdrew a decision"), _subject(decision), reason)
+    audit.record(actor, gettext_noop("Withdrew a decision"), decision.term)
 
 
 def _was_replaced(decision: Decision) -> bool:
@@ -180,9 +180,6 @@ def _record(
     decision = Decision.objects.create(
         term=term, teacher=teacher, kind=kind, author=actor, reason=reason, **details
     )
-    audit.record(actor, gettext_noop("Recorded a decision"), _subject(decision), reason)
+    # On whom and why would tell an administrator who teaches about their own result.
+    audit.record(actor, gettext_noop("Recorded a decision"), term)
     return decision
-
-
-def _subject(decision: Decision) -> str:
-    return f"{decision.term} {decision.teacher} {decision.get_kind_display()} {decision.section_code}".strip()

@@ -35,7 +35,7 @@ HARMLESS = (
     "Set the alerts' thresholds",
     "Replied to a class",
     "Issued activation codes",
-    "Set a password with an activation code",
+    "Revoked an API token",
 )
 
 

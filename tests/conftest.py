@@ -6,6 +6,7 @@ from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
 from accounts import sessions
+from accounts.api_access import PersonThrottle
 from tests.site import Site
 
 hypothesis_settings.register_profile(
@@ -18,6 +19,12 @@ hypothesis_settings.load_profile("seeded")
 def english():
     """A request in Chinese leaves its language active in the thread."""
     translation.activate("en")
+
+
+@pytest.fixture(autouse=True)
+def unthrottled():
+    """People's ids come round again from test to test."""
+    PersonThrottle.cache.clear()
 
 
 @pytest.fixture

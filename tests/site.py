@@ -62,10 +62,10 @@ class Site:
     def export(self, *arguments):
         return list(csv.DictReader(io.StringIO(self.run("export", *arguments))))
 
-    def start(self, *arguments):
+    def start(self, *arguments, port=0):
         """Run `serve` or `demo` on a free port until `stop`."""
         with (self.folder / "server.log").open("w") as log:
-            command = [COMMAND, *arguments, "--port", "0"]
+            command = [COMMAND, *arguments, "--port", str(port)]
             self.server = subprocess.Popen(
                 command, env=self.environment, cwd=self.folder, stdout=log, stderr=log, start_new_session=True
             )

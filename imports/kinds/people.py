@@ -207,9 +207,8 @@ def _write(upload: Upload, directory: Directory, kinds: set[str], notes: list[st
         for codes in batches(missing):
             Person.objects.filter(code__in=codes).update(is_active=False)
         people = people._replace(removed=len(missing))
-    return Summary(
-        [people, departments], notes, "", directory.listings(), list(map(directory.describe, sorted(missing)))
-    )
+    left_out = list(map(directory.describe, sorted(missing)))
+    return Summary([people, departments], notes, "", directory.listings(), left_out, directory.roles_given())
 
 
 class _Granter:
