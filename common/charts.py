@@ -1,12 +1,20 @@
-"""Server-side SVG charts in the product's theme. They need no script, so they print and work in WeChat."""
+"""Server-side charts in the product's theme. They need no script, so they print and work in WeChat.
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+pygal draws those with numeric axes. Those whose every mark is a link are plain HTML, placed by components.css: a
+keyboard and a screen reader can follow them, and several fit in a page's time.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
+from math import ceil, sqrt
+from typing import Any, NamedTuple
 
 import pygal
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from pygal.style import Style
+
+from common.templatetags import figure
 
 THEME = Style(
     background="transparent",
@@ -38,12 +46,117 @@ OPTIONS: dict[str, Any] = {
     "truncate_label": -1,
     "truncate_legend": -1,
 }
+MOST_LABELS = 7
+LEAST_SPAN = 10  # A line's axis covers this much at least, so that a wobble does not look like a fall.
+LEAST_CONTRAST = 4  # The same for the distance from the middle that takes a heat map's deepest shade.
 
 
-def columns(description: str, counts: Mapping[str, int]) -> SafeString:
-    chart = pygal.Bar(x_labels=list(counts), show_legend=False, min_scale=1, order_min=0, **OPTIONS)
-    chart.add("", list(counts.values()))
-    return _figure(description, chart)
+class Point(NamedTuple):
+    label: str
+    value: Any
+    url: str = ""
+
+
+class Shades:
+    """A heat map's colours: green above `middle` and orange below, deeper with the distance."""
+
+    def __init__(self, middle: float | None, values: Iterable[float | None]) -> None:
+        self.middle = middle or 0
+        self.reach = max(
+            [LEAST_CONTRAST, *(abs(value - self.middle) for value in values if value is not None)]
+        )
+
+    def of(self, value: float | None) -> str:
+        lead = 0 if value is None else (value - self.middle) / self.reach
+        return f"rgba({'31,148,134' if lead > 0 else '232,130,48'},{0.6 * abs(lead):.2f})"
+
+
+def columns(description: str, counts: Mapping[str, int], urls: Sequence[str] = ()) -> SafeString:
+    most = max([1, *counts.values()])
+    marks = (
+        _mark(Point(label, count, url if count else ""), 100 * count / most, str(count))
+        for (label, count), url in zip_longest(counts.items(), urls, fillvalue="")
+    )
+    return _plot("columns", description, "", marks)
+
+
+def line(description: str, points: Sequence[Point], *, is_percent: bool = False) -> SafeString:
+    """Evenly spaced points with their values written on them. Where there are many, only some are named."""
+    values = [float(point.value) for point in points]
+    span = max(LEAST_SPAN, 1.3 * (max(values) - min(values)))
+    low, span = (0, 100) if is_percent else ((max(values) + min(values) - span) / 2, span)
+    heights = [100 * (value - low) / span for value in values]
+    across = [100 * (place + 0.5) / len(points) for place in range(len(points))]
+    corners = " ".join(f"{x:.1f},{100 - height:.1f}" for x, height in zip(across, heights, strict=True))
+    drawing = format_html(
+        '<svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">'
+        '<polygon points="{}"/><polyline points="{}"/></svg>',
+        f"{across[0]:.1f},100 {corners} {across[-1]:.1f},100" if is_percent else "",
+        corners,
+    )
+    every = ceil(len(points) / MOST_LABELS)
+    marks = (
+        _mark(
+            point,
+            height,
+            f"{point.value}%" if is_percent else figure(point.value),
+            (len(points) - place) % every,
+        )
+        for place, (point, height) in enumerate(zip(points, heights, strict=True), 1)
+    )
+    return _plot("line", description, drawing, marks)
+
+
+def bubbles(
+    steps: Sequence[str], cells: Mapping[tuple[str, str], Point], x_title: str, y_title: str
+) -> SafeString:
+    """Counts on a square grid of steps, by (x, y). The diagonal, on which the two agree, is shaded."""
+    most = max(cell.value for cell in cells.values())
+
+    def square(x: str, y: str) -> tuple[str, str]:
+        bubble = '<a href="{}" title="{}" style="--size:{}">{}</a>'
+        cell = cells.get((x, y))
+        link = cell and format_html(
+            bubble, cell.url, cell.label, f"{sqrt(cell.value / most):.2f}", cell.value
+        )
+        return "agrees" if x == y else "", link or ""
+
+    rows = (
+        (y, format_html_join("", '<td class="{}">{}</td>', (square(x, y) for x in steps)))
+        for y in steps[::-1]
+    )
+    return format_html(
+        '<div class="bubbles"><span>↑ {}</span><table><tbody>{}</tbody><tfoot><tr><td></td>{}</tr></tfoot></table>'
+        '<span class="text-end">{} →</span></div>',
+        y_title,
+        format_html_join("", '<tr><th scope="row">{}</th>{}</tr>', rows),
+        format_html_join("", '<th scope="col">{}</th>', ((x,) for x in steps)),
+        x_title,
+    )
+
+
+def interval(middle: float, margin: float, lowest: float, highest: float) -> SafeString:
+    """A dot with its whiskers, on a track from `lowest` to `highest`. The figures stand beside it."""
+    low, at, high = (
+        f"{(value - lowest) / (highest - lowest or 1):.1%}"
+        for value in (middle - margin, middle, middle + margin)
+    )
+    return format_html('<span class="interval" style="--low:{};--at:{};--high:{}"></span>', low, at, high)
+
+
+def spread(counts: Sequence[tuple[str, int]]) -> SafeString:
+    """One bar, shared out among a scale's levels, the lowest first."""
+    summary = "; ".join(f"{label}: {count}" for label, count in counts)
+    shares = "".join(
+        f'<i class="level-{1 + round(4 * place / (len(counts) - 1))}" style="flex-grow:{count:d}"></i>'
+        for place, (_label, count) in enumerate(counts)
+        if count
+    )
+    return format_html(
+        '<span class="spread" title="{0}">{1}</span><span class="visually-hidden">{0}</span>',
+        summary,
+        mark_safe(shares),
+    )
 
 
 def curves(
@@ -63,6 +176,26 @@ def agreement(description: str, points: Sequence[tuple[float, float]], **options
     chart.add("", list(points), stroke=False, dots_size=2.5)
     chart.add("", ends, show_dots=False)
     return _figure(description, chart)
+
+
+def _mark(point: Point, height: float, text: str, is_unnamed: int = 0) -> SafeString:
+    named = format_html("<small>{}</small><b>{}</b>", point.label, text)
+    return format_html(
+        '<li class="{}" style="--height:{}" title="{}">{}</li>',
+        "unnamed" if is_unnamed else "",
+        f"{height:.1f}%",
+        f"{point.label}: {text}",
+        format_html('<a href="{}">{}</a>', point.url, named)
+        if point.url
+        else format_html("<div>{}</div>", named),
+    )
+
+
+def _plot(kind: str, description: str, drawing: str, marks: Iterable[SafeString]) -> SafeString:
+    items = mark_safe("".join(marks))
+    return format_html(
+        '<div class="plot plot-{}">{}<ol aria-label="{}">{}</ol></div>', kind, drawing, description, items
+    )
 
 
 def _figure(description: str, chart: Any) -> SafeString:

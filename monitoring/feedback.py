@@ -1,87 +1,202 @@
-"""What raters said of a teacher, indicator by indicator and in words."""
+"""What raters said of a teacher: by dimension, indicator by indicator, and in words."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
+from decimal import Decimal
 from typing import Any, NamedTuple
-from uuid import UUID
 
-from evaluation import comments, questionnaires
+from common import charts
+from evaluation import comments, levels
 from evaluation.models import Party, Questionnaire, Rating, Round
 from evaluation.questions import Question
+from monitoring import points
+from monitoring.points import Evidence
 
-# A released box or a named rating, as `scoring.working.of_batch` describes it.
-Evidence = Mapping[str, Any]
+HIGHLIGHTS = 2
+
+
+class Comparison(NamedTuple):
+    """A group's figures, by measure."""
+
+    label: str
+    figures: Mapping[str, str]
+
+
+class IndicatorRow(NamedTuple):
+    question: Question
+    means: list[Decimal | None]  # By party.
+    compared: list[str | None]  # The students' mean in each comparison group.
+    spread: list[tuple[str, int]]  # Anonymous answers at each level, the lowest first.
+    response: float | None  # Those answers, as a percentage of the students asked.
+
+    @property
+    def spread_bar(self) -> str:
+        return charts.spread(self.spread) if self.spread else ""
 
 
 class IndicatorTable(NamedTuple):
     questionnaire: Questionnaire
     parties: list[Party]
-    rows: list[tuple[Question, list[Fraction | None]]]  # Mean points, by party.
+    groups: list[str]
+    rows: list[IndicatorRow]
+
+    @property
+    def has_spread(self) -> bool:
+        return any(row.spread for row in self.rows)
 
 
-def indicator_tables(evidence: Iterable[Evidence]) -> list[IndicatorTable]:
-    """Questionnaires with the same keys and scales, such as two versions or two wordings, share a table."""
-    groups: defaultdict[Any, list[tuple[Questionnaire, Evidence]]] = defaultdict(list)
-    for source in evidence:
-        questionnaire = questionnaires.by_id(UUID(source["questionnaire"]))
-        groups[tuple((q.key, q.top) for q in questionnaire.questions)].append((questionnaire, source))
-    tables = []
-    for members in groups.values():
-        questionnaire = members[0][0]
-        by_party = {party: [source for _, source in members if source["party"] == party] for party in Party}
-        by_party = {party: sources for party, sources in by_party.items() if sources}
-        rows = [
-            (question, [_mean_points(sources, position, question.top) for sources in by_party.values()])
-            for position, question in enumerate(questionnaire.questions)
-        ]
-        tables.append(IndicatorTable(questionnaire, list(by_party), rows))
-    return tables
+class Highlight(NamedTuple):
+    question: Question
+    party: Party
+    mean: Decimal
+    group: str
+    compared: str | None
+
+    @property
+    def lead(self) -> Decimal:
+        return self.mean - Decimal(self.compared or 0)
 
 
-def student_comments(revisions: Mapping[int, int], held: list[Round]) -> list[tuple[str, list[str]]]:
-    """By class, from these revisions of these boxes. Co-teachers have boxes of their own, so each sees only theirs."""
-    by_class = defaultdict(list)
-    columns = (
-        "box",
-        "revision",
-        "box__subject__section__course__name",
-        "box__subject__section__code",
-        "text",
-    )
-    for box, revision, course, section, text in (
-        comments.for_teacher(revisions, held).order_by("box", "pk").values_list(*columns)
-    ):
-        if revision == revisions[box]:
-            by_class[f"{course} · {section}"].append(text)
-    return list(by_class.items())
+class Advice(NamedTuple):
+    party: Party
+    strengths: str
+    advice: str
 
 
-def observer_comments(evidence: Sequence[Evidence]) -> list[tuple[Party, str]]:
-    """Without the observers' names."""
-    ratings = Rating.with_void.filter(pk__in=[source["id"] for source in evidence if not source["is_box"]])
-    rows = ratings.order_by("strengths", "comment").values_list(
-        "subject__part__party", "strengths", "comment"
-    )
-    return [(Party(party), "\n".join(filter(None, words))) for party, *words in rows if any(words)]
-
-
-def context(evidence: Sequence[Evidence]) -> dict[str, Any]:
-    """For `monitoring/feedback_panels.html`."""
-    revisions = {source["id"]: source["revision"] for source in evidence if source["is_box"]}
-    held = comments.holding(revisions)
+def figures(evidence: Sequence[Evidence], groups: Sequence[Comparison] = ()) -> dict[str, Any]:
+    tables = indicator_tables(evidence, groups)
+    strengths, weaknesses = highlights(tables)
+    by_party = {
+        party: points.by_dimension(points.added_up(some)) for party, some in _by_party(evidence).items()
+    }
     return {
-        "indicator_tables": indicator_tables(evidence),
-        "student_comments": student_comments(revisions, held),
-        "comments_due_at": max((round_.comments_due_at for round_ in held), default=None),
-        "observer_comments": observer_comments(evidence),
+        "indicator_tables": tables,
+        "strengths": strengths,
+        "weaknesses": weaknesses,
+        "dimension_parties": list(by_party),
+        "dimension_rows": [
+            (dimension, [means.get(dimension.name) for means in by_party.values()])
+            for dimension in points.dimensions(evidence)
+        ],
     }
 
 
-def _mean_points(sources: list[Evidence], position: int, top: int) -> Fraction | None:
-    count = sum(source["question_counts"][position] for source in sources)
-    return (
-        Fraction(100 * sum(source["question_sums"][position] for source in sources), count * top)
-        if count
-        else None
+def indicator_tables(evidence: Iterable[Evidence], groups: Sequence[Comparison] = ()) -> list[IndicatorTable]:
+    """Questionnaires with the same keys and scales, such as two versions or two wordings, share a table."""
+    alike = defaultdict(list)
+    for source in sorted(evidence, key=lambda source: source["party"] != Party.STUDENT):
+        alike[tuple(map(points.measure, points.questionnaire(source["questionnaire"]).questions))].append(
+            source
+        )
+    return [_table(sources, groups) for sources in alike.values()]
+
+
+def highlights(tables: Sequence[IndicatorTable]) -> tuple[list[Highlight], list[Highlight]]:
+    """The strongest and the weakest indicators, in the students' eyes if they rated.
+
+    Some indicators are easier to score on than others, so each is set against a group that has a figure for all.
+    """
+    rated = [
+        (table, row)
+        for table in tables
+        for row in table.rows
+        if table.parties[0] == tables[0].parties[0] and not row.question.is_overall
+    ]
+    found = [
+        (row, table.parties[0], mean, dict(zip(table.groups, row.compared, strict=True)))
+        for table, row in rated
+        if (mean := row.means[0]) is not None
+    ]
+    groups = tables[0].groups if tables else []
+    group = next((one for one in groups if all(compared.get(one) for *_, compared in found)), "")
+    ranked = sorted(
+        (
+            Highlight(row.question, party, mean, group, compared.get(group))
+            for row, party, mean, compared in found
+        ),
+        key=lambda one: -one.lead,
     )
+    pairs = list(zip(ranked, reversed(ranked), strict=True))[:HIGHLIGHTS]
+    apart = [(strong, weak) for strong, weak in pairs if strong.lead > weak.lead]
+    return [strong for strong, _weak in apart], [weak for _strong, weak in apart]
+
+
+def observers_words(evidence: Iterable[Evidence]) -> dict[int, Advice]:
+    """By the rating's id, without the observers' names."""
+    ratings = Rating.with_void.filter(pk__in=[source["id"] for source in evidence if not source["is_box"]])
+    rows = ratings.exclude(strengths="", comment="").values_list(
+        "pk", "subject__part__party", "strengths", "comment"
+    )
+    return {pk: Advice(Party(party), *words) for pk, party, *words in rows}
+
+
+def advice_in(evidence: Iterable[Evidence], words: Mapping[int, Advice]) -> list[Advice]:
+    """In an order that tells nothing of who came when."""
+    found = {words[one["id"]] for one in evidence if not one["is_box"] and one["id"] in words}
+    return sorted(found)
+
+
+def student_comments(
+    revisions: Mapping[int, int], held: list[Round], search: str = ""
+) -> list[tuple[str, list[str]]]:
+    """By class, from these revisions of these boxes. Co-teachers have boxes of their own, so each sees only theirs."""
+    by_class = defaultdict(list)
+    section = "box__subject__section__"
+    rows = comments.for_teacher(revisions, held).order_by("box", "pk")
+    for box, revision, course, code, text in rows.values_list(
+        "box", "revision", f"{section}course__name", f"{section}code", "text"
+    ):
+        if revision == revisions[box] and search.casefold() in text.casefold():
+            by_class[f"{course} · {code}"].append(text)
+    return list(by_class.items())
+
+
+def comments_in(evidence: Sequence[Evidence], search: str = "") -> dict[str, Any]:
+    revisions = {source["id"]: source["revision"] for source in evidence if source["is_box"]}
+    held = comments.holding(revisions)
+    return {
+        "search": search.strip(),
+        "student_comments": student_comments(revisions, held, search.strip()),
+        "comments_due_at": max((round_.comments_due_at for round_ in held), default=None),
+    }
+
+
+def context(evidence: Sequence[Evidence], search: str = "") -> dict[str, Any]:
+    """For `monitoring/feedback_panels.html`, where there is nobody to compare with."""
+    advice = advice_in(evidence, observers_words(evidence))
+    return {**figures(evidence), **comments_in(evidence, search), "advice": advice}
+
+
+def _by_party(evidence: Iterable[Evidence]) -> dict[Party, list[Evidence]]:
+    found = defaultdict(list)
+    for source in evidence:
+        found[source["party"]].append(source)
+    return {party: found[party] for party in Party if party in found}
+
+
+def _table(sources: list[Evidence], groups: Sequence[Comparison]) -> IndicatorTable:
+    questionnaire = points.questionnaire(sources[0]["questionnaire"])
+    means = {party: points.by_indicator(points.added_up(some)) for party, some in _by_party(sources).items()}
+    measures = list(map(points.measure, questionnaire.questions))
+    groups = [one for one in groups if Party.STUDENT in means and one.figures.keys() & measures]
+    boxes = [source for source in sources if source.get("question_levels")]
+    rows = [
+        IndicatorRow(
+            question,
+            [by_measure.get(measure) for by_measure in means.values()],
+            [group.figures.get(measure) for group in groups],
+            *_spread(question, [(box["question_levels"][position], box.get("asked", 0)) for box in boxes]),
+        )
+        for position, (question, measure) in enumerate(zip(questionnaire.questions, measures, strict=True))
+    ]
+    return IndicatorTable(questionnaire, list(means), [group.label for group in groups], rows)
+
+
+def _spread(
+    question: Question, boxes: list[tuple[list[int], int]]
+) -> tuple[list[tuple[str, int]], float | None]:
+    """`boxes` gives each one's counts by level, and how many were asked."""
+    counts = [sum(level) for level in zip(*(counts for counts, _asked in boxes if counts), strict=True)]
+    asked = sum(asked for counts, asked in boxes if counts)
+    spread = list(zip(levels.labels(question.top), counts, strict=False))
+    return spread, min(100, 100 * sum(counts) / asked) if asked else None

@@ -13,7 +13,7 @@ from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
 from common.rounding import round_half_up
 from common.tables import NumberColumn, ScoreColumn, Table, table_page
-from evaluation import observations, released
+from evaluation import observations, progress, released
 from evaluation.models import Part, Party, Rating, Round, Subject
 from monitoring import feedback
 from scoring import evidence, visibility, working
@@ -68,7 +68,10 @@ def round_feedback(request: SignedInRequest, round_id: int) -> HttpResponse:
         *released.box_batches(parts, subject__in=boxed),
         *released.rating_batches(parts, pk__in=named),
     ]
-    context = feedback.context([working.of_batch(batch) for batch in batches])
+    boxes = Subject.objects.filter(pk__in=[batch.subject_id for batch in batches if batch.is_box])
+    asked = dict(progress.counted(boxes).values_list("pk", "enrolled"))
+    said = [working.of_batch(batch) | {"asked": asked.get(batch.subject_id, 0)} for batch in batches]
+    context = feedback.context(said, request.GET.get("q", ""))
     return render(request, "monitoring/formative.html", {"round": round_, **context})
 
 

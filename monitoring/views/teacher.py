@@ -1,18 +1,19 @@
-"""One teacher's results, for the teacher and for those who oversee them."""
+"""One teacher's results and one class's, for the teacher and for those who oversee them."""
 
 from typing import Any
 
-from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import urlencode
 
 from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
-from campus.models import Term
+from campus.models import Assignment, Term
 from campus.pages import term_page
-from monitoring import feedback
-from scoring import changes, results, teacher_working, visibility, years
+from monitoring import feedback, history, portraits, search
+from monitoring.views.focus import chosen_version
+from scoring import changes, results, visibility, years
 from scoring.models import ResultSet, TeacherResult
 
 
@@ -39,46 +40,70 @@ def teacher_result(request: SignedInRequest, term: Term, teacher_id: int) -> Htt
     return _result_page(request, teacher_id, visibility.result_sets(request.user, term), {"term": term})
 
 
+@allow(Can.SEE_OWN_OR_SCOPED_RESULTS)
+def class_result(request: SignedInRequest, assignment_id: int) -> HttpResponse:
+    """A class that search finds has this page even before it has results."""
+    viewer, oversight = request.user, scope_of(request.user, Can.SEE_RESULTS)
+    listed = Assignment.objects.select_related(
+        "section__term", "section__course", "section__department", "teacher"
+    )
+    assignment = get_object_or_404(listed, pk=assignment_id)
+    versions = visibility.result_sets(viewer, assignment.section.term)
+    context: dict[str, Any] = {
+        "assignment": assignment,
+        "term": assignment.section.term,
+        "may_edit": scope_of(viewer, Can.EDIT_SECTIONS).covers(assignment.section.department_id),
+    }
+    if assignment.teacher == viewer:
+        versions = [version for version in versions if not version.is_draft]
+    if versions:
+        result_set = chosen_version(request, versions)
+        own = visibility.classes(viewer, result_set).filter(
+            teacher=assignment.teacher_id, assignment=assignment
+        )
+        if classes := portraits.listed(own):
+            portrait = portraits.of_classes(viewer, result_set, classes)
+            context |= (
+                portrait | _comments(request, portrait) | {"versions": versions, "result_set": result_set}
+            )
+            context["teacher_url"] = history.teacher_url(viewer, assignment.teacher_id, result_set)
+            return render(request, "monitoring/class.html", context)
+    if assignment.teacher != viewer:
+        get_object_or_404(search.classes_within(oversight), pk=assignment_id)
+    return render(request, "monitoring/class.html", context)
+
+
 def _result_page(
     request: SignedInRequest, teacher_id: int, versions: list[ResultSet], context: dict[str, Any]
 ) -> HttpResponse:
-    result_set = visibility.choose(versions, request.GET.get("version"))
-    if result_set is None:
+    viewer, result_set = request.user, chosen_version(request, versions)
+    if result := visibility.teachers(viewer, result_set).filter(teacher=teacher_id).first():
+        [portrait] = portraits.of_teachers(viewer, result_set, [result])
+        context |= _standing(viewer, result)
+    elif context.get("is_own"):
+        classes = portraits.listed(visibility.classes(viewer, result_set).filter(teacher=viewer))
+        portrait = portraits.of_classes(viewer, result_set, classes)
+        context["awaiting"] = visibility.awaiting_marks(viewer, result_set.term_id).select_related("course")
+    else:
         raise Http404
-    result = visibility.teachers(request.user, result_set).filter(teacher=teacher_id).first()
-    if result is None and not context.get("is_own"):
-        raise Http404
-    classes = list(
-        visibility.classes(request.user, result_set).filter(teacher=teacher_id).order_by("section_code")
-    )
     context |= {
         "result_set": result_set,
         "versions": versions,
-        "result": result,
-        "classes": [(one, teacher_working.why_left_out(one)) for one in classes],
-        "awaiting": []
-        if result
-        else visibility.awaiting_marks(request.user, result_set.term_id).select_related("course"),
-        **feedback.context([source for class_result in classes for source in class_result.evidence]),
+        "here": urlencode(history.address(result_set)),
     }
-    if result:
-        context |= teacher_working.context(result, classes) | _standing(request.user, result)
-    return render(request, "monitoring/teacher.html", context)
+    return render(request, "monitoring/teacher.html", context | portrait | _comments(request, portrait))
+
+
+def _comments(request: SignedInRequest, portrait: dict[str, Any]) -> dict[str, Any]:
+    return feedback.comments_in(portrait["evidence"], request.GET.get("q", ""))
 
 
 def _standing(viewer: Person, result: TeacherResult) -> dict[str, Any]:
-    result_set, here = result.result_set, Q(department=result.department_id)
-    before = changes.predecessor(result_set) if result_set.number != 1 else None
+    before = changes.predecessor(result.result_set) if result.result_set.number != 1 else None
     return {
-        "sees_ranks": visibility.sees_ranks(viewer, result_set),
+        "is_in_scope": scope_of(viewer, Can.SEE_RESULTS).covers(result.department_id),
         "may_decide": viewer.pk != result.teacher_id
         and scope_of(viewer, Can.SEE_DRAFTS).covers(result.department_id),
         "earlier": before
         and visibility.teachers(viewer, before).filter(teacher=result.teacher_id).defer("working").first(),
-        **result_set.teachers.exclude(rank=None).aggregate(
-            ranked=Count("pk"),
-            ranked_here=Count("pk", filter=here),
-            ahead=Count("pk", filter=Q(rank__lt=result.rank or 0)),
-            ahead_here=Count("pk", filter=here & Q(rank__lt=result.rank or 0)),
-        ),
     }

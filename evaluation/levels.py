@@ -1,0 +1,37 @@
+"""How a box's answers spread over a scale. A scale longer than ten is cut into tenths."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evaluation.questions import MAX_TOP
+from evaluation.released import Batch
+
+MOST_LEVELS = 10
+
+
+def labels(top: int) -> list[str]:
+    """From the lowest level to the highest."""
+    levels = min(top, MOST_LEVELS)
+    ends = [(top * level // levels + 1, top * (level + 1) // levels) for level in range(levels)]
+    return [str(low) if low == high else f"{low}–{high}" for low, high in ends]
+
+
+def counted(batch: Batch) -> list[list[int]]:
+    """Per question, how many answers stand at each level. Empty where too few answered."""
+    tops = tuple(question.top for question in batch.questionnaire.questions)
+    slots = _slots(tops)[np.arange(len(tops)), batch.answers]
+    counts = np.bincount(slots.ravel(), minlength=len(tops) * (MOST_LEVELS + 1)).reshape(len(tops), -1)
+    enough = len(batch.answers) - batch.floor
+    return [
+        row[1 : top + 1] if row[0] <= enough else [] for row, top in zip(counts.tolist(), tops, strict=True)
+    ]
+
+
+@lru_cache(maxsize=256)
+def _slots(tops: tuple[int, ...]) -> NDArray[np.int64]:
+    """(questions, answers): a number for each question's each level, with level 0 for "not applicable"."""
+    top = np.array(tops)[:, None]
+    levels = -(-np.arange(MAX_TOP + 1) * np.minimum(top, MOST_LEVELS) // top)
+    return levels + (MOST_LEVELS + 1) * np.arange(len(tops))[:, None]

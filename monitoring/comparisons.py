@@ -1,0 +1,65 @@
+"""The department's and the course type's figures that a teacher is shown beside their own.
+
+A mean of a large group is not safe by itself: two groups that differ by one colleague give that colleague away. So
+classes are first sorted into cells, one per department and course type, and every figure is made of whole cells
+with enough teachers. Whatever is subtracted from whatever, whole cells are left.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from statistics import fmean
+from typing import NamedTuple
+
+from common.rounding import round_half_up
+
+LEAST_TEACHERS = 5
+MIXED = ""  # A department's small cells pool here, for the department's figure alone.
+
+Figures = dict[str, dict[str, str]]  # By group, then by measure.
+
+
+class Reading(NamedTuple):
+    """One measure, such as an indicator's points, over one teacher's counted classes of one course type."""
+
+    measure: str
+    department: int
+    course_type: str
+    teacher: int
+    value: float
+
+
+def of(readings: Iterable[Reading]) -> dict[str, Figures]:
+    """Means under "departments" and "course_types". Each reading weighs alike, so no large class dominates."""
+    safe = [reading for cell in safe_cells(readings) for reading in cell]
+    return {
+        "departments": _means((str(one.department), one) for one in safe),
+        "course_types": _means((one.course_type, one) for one in safe if one.course_type != MIXED),
+    }
+
+
+def safe_cells(readings: Iterable[Reading]) -> list[list[Reading]]:
+    pooled: list[Reading] = []
+    for cell in _cells(readings):
+        pooled += cell if _is_large(cell) else [one._replace(course_type=MIXED) for one in cell]
+    return list(filter(_is_large, _cells(pooled)))
+
+
+def _cells(readings: Iterable[Reading]) -> Iterable[list[Reading]]:
+    cells = defaultdict(list)
+    for one in readings:
+        cells[one.measure, one.department, one.course_type].append(one)
+    return cells.values()
+
+
+def _is_large(cell: list[Reading]) -> bool:
+    return len({one.teacher for one in cell}) >= LEAST_TEACHERS
+
+
+def _means(grouped: Iterable[tuple[str, Reading]]) -> Figures:
+    values: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for group, one in grouped:
+        values[group][one.measure].append(one.value)
+    return {
+        group: {measure: str(round_half_up(fmean(some), 1)) for measure, some in measures.items()}
+        for group, measures in values.items()
+    }

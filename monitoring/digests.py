@@ -1,0 +1,79 @@
+"""Figures that take all of a result set's classes to work out. A result set never changes, so they are stored."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from django.db import transaction
+
+from common.rounding import round_half_up
+from evaluation.models import Party
+from monitoring import comparisons, points
+from monitoring.comparisons import Reading
+from monitoring.models import Digest
+from scoring import results
+from scoring.models import ResultSet
+
+RESPONSE = "response"  # The measure that is no indicator's: the response rate.
+
+
+def sweep() -> None:
+    """Spares the first reader the wait."""
+    for result_set in ResultSet.objects.filter(digest=None):
+        _store(result_set)
+
+
+def of(result_set: ResultSet) -> Digest:
+    return Digest.objects.defer("comparisons").filter(result_set=result_set).first() or _store(result_set)
+
+
+def comparisons_for(term_id: int) -> dict[str, comparisons.Figures]:
+    """Always those of the first publication: a correction's, less these, would be whoever was corrected."""
+    first = ResultSet.objects.filter(term=term_id, number=1)
+    for stored in first.values_list("digest__comparisons", flat=True):
+        return stored or _store(first.get()).comparisons
+    return comparisons.of([])
+
+
+def _store(result_set: ResultSet) -> Digest:
+    digest = _worked_out(result_set)
+    with transaction.atomic():
+        results.take_turns(result_set.term)  # A draft may have been replaced meanwhile.
+        if ResultSet.objects.filter(pk=result_set.pk).exists():
+            Digest.objects.bulk_create([digest], ignore_conflicts=True)
+    return digest
+
+
+def _worked_out(result_set: ResultSet) -> Digest:
+    taught: defaultdict[int, list[dict[str, Any]]] = defaultdict(list)
+    rows = result_set.classes.exclude(score=None).order_by("pk")
+    for row in rows.values("teacher", "assignment__section__course_type", "ballots", "enrolled", "evidence"):
+        row["evidence"] = [source for source in row["evidence"] if source["party"] == Party.STUDENT]
+        taught[row["teacher"]].append(row)
+    dimensions = points.dimensions(source for classes in taught.values() for source in _evidence(classes))
+    by_teacher = {}
+    for teacher, classes in taught.items():
+        own = points.by_dimension(points.added_up(_evidence(classes)))
+        by_teacher[str(teacher)] = [
+            float(round_half_up(own[name], 4)) if name in own else None for name, _english in dimensions
+        ]
+    readings = _readings(result_set, taught) if result_set.number == 1 else ()
+    return Digest(
+        result_set=result_set, dimensions=dimensions, points=by_teacher, comparisons=comparisons.of(readings)
+    )
+
+
+def _readings(result_set: ResultSet, taught: dict[int, list[dict[str, Any]]]) -> Iterator[Reading]:
+    for teacher, department in result_set.teachers.values_list("teacher", "department"):
+        by_type = defaultdict(list)
+        for row in taught.get(teacher, ()):
+            by_type[row["assignment__section__course_type"]].append(row)
+        for course_type, classes in by_type.items():
+            ballots, enrolled = (sum(row[count] for row in classes) for count in ("ballots", "enrolled"))
+            yield Reading(RESPONSE, department, course_type, teacher, 100 * ballots / max(ballots, enrolled))
+            for measure, value in points.by_indicator(points.added_up(_evidence(classes))).items():
+                yield Reading(measure, department, course_type, teacher, float(value))
+
+
+def _evidence(classes: list[dict[str, Any]]) -> list[points.Evidence]:
+    return [source for row in classes for source in row["evidence"]]

@@ -1,0 +1,132 @@
+"""Results over the terms, each term by its newest publication."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, groupby
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from accounts.access import Can, scope_of
+from accounts.models import Person
+from campus.models import Term
+from common import charts
+from common.charts import Point
+from scoring import visibility, years
+from scoring.models import ClassResult, ResultSet, TeacherResult
+
+TERMS_IN_A_TREND = 6
+
+
+def publications() -> list[ResultSet]:
+    """Oldest first."""
+    return sorted(chain.from_iterable(years.publications().values()), key=lambda one: _order(one.term))
+
+
+def leading_up_to(term: Term, shown: ResultSet | None) -> list[ResultSet]:
+    """The terms of a trend. It ends on the version being looked at."""
+    earlier = [one for one in publications() if _order(one.term) < _order(term)]
+    return [*earlier, *filter(None, [shown])][-TERMS_IN_A_TREND:]
+
+
+def results(viewer: Person, result_sets: Sequence[ResultSet]) -> QuerySet[TeacherResult]:
+    """`visibility.teachers` of them all, without its queries for each where nothing is held back."""
+    special = _held_back(viewer, result_sets)
+    visible = Q(result_set__in=[one for one in result_sets if one not in special]) & (
+        scope_of(viewer, Can.SEE_RESULTS).q("department") | Q(teacher=viewer)
+    )
+    for one in special:
+        visible |= Q(result_set=one, teacher__in=visibility.teachers(viewer, one).values("teacher"))
+    return TeacherResult.objects.filter(visible, result_set__in=result_sets)
+
+
+def totals(viewer: Person, result_set: ResultSet, teachers: Sequence[int]) -> dict[int, list[Point]]:
+    """Each teacher's trend."""
+    terms = leading_up_to(result_set.term, result_set)
+    rows = results(viewer, terms).filter(teacher__in=teachers, total__isnull=False)
+    found = {
+        (teacher, one): total for teacher, one, total in rows.values_list("teacher", "result_set", "total")
+    }
+    return {
+        teacher: [
+            Point(one.term.code, found[teacher, one.pk], teacher_url(viewer, teacher, one))
+            for one in terms
+            if (teacher, one.pk) in found
+        ]
+        for teacher in teachers
+    }
+
+
+def chart(totals: Sequence[Point]) -> str:
+    """Empty until there are two terms with a total."""
+    scored = [point for point in totals if point.value is not None]
+    return charts.line(_("Term by term"), scored) if len(scored) > 1 else ""
+
+
+def teacher_url(viewer: Person, teacher: int, result_set: ResultSet) -> str:
+    if teacher == viewer.pk and scope_of(viewer, Can.TEACH):
+        return reverse("my-results", query=address(result_set))
+    return reverse("teacher-result", args=[teacher], query=address(result_set))
+
+
+def address(result_set: ResultSet) -> dict[str, Any]:
+    return {"term": result_set.term.code, "version": result_set.version}
+
+
+def record(viewer: Person, teacher: int) -> tuple[list[dict[str, Any]], bool]:
+    """The academic years, oldest first, and whether a term is hidden from `viewer`. Its year then has no total."""
+    published = publications()
+    visible = {
+        row.result_set_id: row for row in results(viewer, published).filter(teacher=teacher).defer("working")
+    }
+    taught = set(
+        TeacherResult.objects.filter(result_set__in=published, teacher=teacher).values_list(
+            "result_set", flat=True
+        )
+    )
+    unranked = [one for one in _held_back(viewer, published) if not visibility.sees_ranks(viewer, one)]
+    courses: defaultdict[int, list[str]] = defaultdict(list)
+    classes = ClassResult.objects.filter(result_set__in=list(visible), teacher=teacher).order_by(
+        "section_code"
+    )
+    for result_set, course in classes.values_list("result_set", "course_name"):
+        courses[result_set].append(course)
+    found = []
+    for year, grouped in groupby((one for one in published if one.pk in taught), _year):
+        whole = list(grouped)
+        terms = [
+            {
+                "publication": one,
+                "result": visible[one.pk],
+                "sees_ranks": one not in unranked,
+                "courses": list(dict.fromkeys(courses[one.pk])),
+                "classes": len(courses[one.pk]),
+            }
+            for one in whole
+            if one.pk in visible
+        ]
+        scored = [
+            total for one in whole if one.pk in visible and (total := visible[one.pk].total) is not None
+        ]
+        total = years.mean_total(scored) if year and scored and len(terms) == len(whole) else None
+        found.append({"year": year, "terms": terms, "total": total})
+    return [year for year in found if year["terms"]], len(visible) < len(taught)
+
+
+def _held_back(viewer: Person, result_sets: Sequence[ResultSet]) -> list[ResultSet]:
+    """Drafts, and the terms in which `viewer` has marks to lock."""
+    term: Any = OuterRef("pk")
+    waiting = set(
+        Term.objects.filter(Exists(visibility.awaiting_marks(viewer, term))).values_list("pk", flat=True)
+    )
+    return [one for one in result_sets if one.is_draft or one.term_id in waiting]
+
+
+def _order(term: Term) -> tuple[Any, int]:
+    return term.starts_on, term.pk
+
+
+def _year(publication: ResultSet) -> str:
+    return years.year_of(publication.term.code)

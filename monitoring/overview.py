@@ -1,0 +1,220 @@
+"""A term's figures for the college or a department, as the dashboard and the quality reports show them.
+
+Each is made only of rows that the viewer may see one by one, so no total holds anything to subtract.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from django.db.models import Avg, Count, F, IntegerField, Q, QuerySet, Sum
+from django.db.models.functions import Cast, Floor
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from accounts.models import Department, Person
+from campus.models import Term
+from common import charts
+from common.charts import Point
+from evaluation.models import Party
+from monitoring import digests, history
+from monitoring.points import Dimension
+from nnmodel.models import Prediction
+from scoring import distribution, visibility
+from scoring.distribution import FIRST, LAST, WIDTH
+from scoring.formulas.rules import WEIGHTED_PARTIES
+from scoring.models import Band, ClassResult, ResultSet, TeacherResult
+
+STEPS = dict(
+    zip(range(FIRST, LAST + 1, WIDTH), distribution.binned([]), strict=True)
+)  # Labels, by lowest score.
+TEACHERS_ON_THE_MAP = 6
+
+
+@dataclass
+class Focus:
+    """What someone is looking at: a version of a term's results, for one department or all within their scope."""
+
+    viewer: Person
+    result_set: ResultSet
+    department: Department | None
+
+    @cached_property
+    def teachers(self) -> QuerySet[TeacherResult]:
+        return _of_department(visibility.teachers(self.viewer, self.result_set), self.department)
+
+    @property
+    def classes(self) -> QuerySet[ClassResult]:
+        return self.result_set.classes.filter(teacher__in=self.teachers.values("teacher"))
+
+    @property
+    def address(self) -> dict[str, Any]:
+        return history.address(self.result_set) | (
+            {"department": self.department.pk} if self.department else {}
+        )
+
+    def url(self, name: str, fragment: str | None = None, **query: Any) -> str:
+        return reverse(name, query=self.address | query, fragment=fragment)
+
+
+class HeatRow(NamedTuple):
+    label: str
+    url: str
+    cells: list[Point]
+
+
+def in_step(field: str, start: int) -> Q:
+    """The first and the last step are open-ended."""
+    return Q(**{f"{field}__gte": 0 if start == FIRST else start}) & (
+        Q() if start == LAST else Q(**{f"{field}__lt": start + WIDTH})
+    )
+
+
+def summary(focus: Focus) -> dict[str, Any]:
+    figures = {
+        "teachers": Count("pk"),
+        "scored": Count("total"),
+        "mean": Avg("total"),
+        **{f"mean_{party}": Avg(party) for party in WEIGHTED_PARTIES},
+        **{band: Count("pk", filter=Q(band=band)) for band in Band.values},
+    }
+    whole = focus.teachers.aggregate(**figures)
+    departments = focus.teachers.values("department", "department_name").annotate(**figures)
+    return {
+        "whole": whole,
+        "party_means": [(Party(party), whole[f"mean_{party}"]) for party in WEIGHTED_PARTIES],
+        "bands": [(band, whole[band], Fraction(100 * whole[band], whole["teachers"] or 1)) for band in Band],
+        "departments": departments.order_by(F("mean").desc(nulls_last=True), "department_name"),
+        "turnout": _turnout(focus),
+        "distribution": _distribution(focus),
+        **heat_map(focus),
+    }
+
+
+def trend(
+    viewer: Person, term: Term, shown: ResultSet | None, department: Department | None
+) -> dict[str, Any]:
+    terms = history.leading_up_to(term, shown)
+    rows = _of_department(history.results(viewer, terms), department).exclude(total=None)
+    means = dict(rows.values_list("result_set").annotate(Avg("total")))
+    scored = [one for one in terms if one.pk in means]
+    points = [
+        Point(one.term.code, means[one.pk], Focus(viewer, one, department).url("dashboard")) for one in scored
+    ]
+    return {
+        "trend": history.chart(points),
+        "trend_versions": scored,
+    }
+
+
+def by_dimension(focus: Focus) -> tuple[list[Dimension], list[dict[str, Any]]]:
+    """The teachers whom students rated, each with `points` in every dimension."""
+    digest = digests.of(focus.result_set)
+    names = ("teacher_id", "teacher_name", "teacher_code", "department", "department_name")
+    rows = [
+        {**row, "points": points}
+        for row in focus.teachers.order_by("student", "teacher_code").values(*names)
+        if (points := digest.points.get(str(row["teacher_id"])))
+    ]
+    return [Dimension(*names) for names in digest.dimensions], rows
+
+
+def heat_map(focus: Focus) -> dict[str, Any]:
+    """Departments by dimension, or within one its teachers with the lowest students' scores."""
+    dimensions, teachers = by_dimension(focus)
+
+    def row(label: str, url: str, members: Sequence[dict[str, Any]], **query: Any) -> HeatRow:
+        columns = zip(*(member["points"] for member in members), strict=True)
+        cells = [
+            Point(str(dimension), mean(column), focus.url("result-dimensions", sort=f"d{place}", **query))
+            for place, (dimension, column) in enumerate(zip(dimensions, columns, strict=True))
+        ]
+        return HeatRow(label, url, cells)
+
+    if not teachers:
+        return {"dimensions": [], "heat_rows": []}
+    if focus.department:
+        rows = [
+            row(
+                one["teacher_name"],
+                history.teacher_url(focus.viewer, one["teacher_id"], focus.result_set),
+                [one],
+            )
+            for one in teachers[:TEACHERS_ON_THE_MAP]
+        ]
+    else:
+        departments = defaultdict(list)
+        for one in teachers:
+            departments[one["department"], one["department_name"]].append(one)
+        rows = [
+            row(name, focus.url("dashboard", department=pk), members, department=pk)
+            for (pk, name), members in departments.items()
+        ]
+        rows.sort(key=lambda one: -(mean(cell.value for cell in one.cells) or 0))
+    rows.append(row(_("All teachers"), focus.url("result-dimensions"), teachers))
+    shades = charts.Shades(
+        mean(cell.value for cell in rows[-1].cells), (c.value for r in rows for c in r.cells)
+    )
+    return {
+        "dimensions": dimensions,
+        "heat_rows": [(one, [(cell, shades.of(cell.value)) for cell in one.cells]) for one in rows],
+    }
+
+
+def against_predictions(focus: Focus, predicted: QuerySet[Prediction]) -> str:
+    """Classes counted by their students' score and their predicted score."""
+    classes = focus.classes.filter(assignment__in=predicted.values("assignment")).exclude(score=None)
+    counts = _count_by_step(classes, "score", "assignment__prediction__predicted")
+    if not counts:
+        return ""
+    shown = {start: label for start, label in STEPS.items() if start >= min(map(min, counts))}
+    title = _("Students' score %(score)s, predicted %(predicted)s")
+    url = focus.url("result-classes")
+    cells = {
+        (STEPS[x], STEPS[y]): Point(
+            title % {"score": STEPS[x], "predicted": STEPS[y]}, count, f"{url}&scores={x}&predictions={y}"
+        )
+        for (x, y), count in counts.items()
+    }
+    return charts.bubbles(list(shown.values()), cells, _("Students' score"), _("Predicted"))
+
+
+def _distribution(focus: Focus) -> str:
+    counts = _count_by_step(focus.teachers.exclude(total=None), "total")
+    return charts.columns(
+        _("Teachers by total"),
+        {label: counts[start,] for start, label in STEPS.items()},
+        [focus.url("dashboard", "teachers", totals=start) for start in STEPS],
+    )
+
+
+def _turnout(focus: Focus) -> dict[str, Any]:
+    counts = focus.classes.aggregate(
+        classes=Count("pk"),
+        counted=Count("score"),
+        done=Sum("ballots", default=0),
+        due=Sum("enrolled", default=0),
+    )
+    percent = 100 * counts["done"] / max(counts["done"], counts["due"]) if counts["done"] else None
+    return counts | {"percent": percent, "uncounted": counts["classes"] - counts["counted"]}
+
+
+def _count_by_step(rows: QuerySet[Any], *fields: str) -> Counter[tuple[int, ...]]:
+    steps = [Cast(Floor(F(field) / WIDTH), IntegerField()) for field in fields]
+    counts: Counter[tuple[int, ...]] = Counter()
+    for *found, count in rows.values_list(*steps).annotate(Count("pk")):
+        counts[tuple(min(LAST, max(FIRST, step * WIDTH)) for step in found)] += count
+    return counts
+
+
+def _of_department(rows: QuerySet[TeacherResult], department: Department | None) -> QuerySet[TeacherResult]:
+    return rows.filter(department=department) if department else rows
+
+
+def mean(values: Iterable[Any]) -> float | None:
+    present = [value for value in values if value is not None]
+    return fmean(present) if present else None

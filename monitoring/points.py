@@ -1,0 +1,90 @@
+"""Mean points out of 100, by indicator and by dimension, from the sums that results store."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from evaluation import questionnaires
+from evaluation.models import Questionnaire
+from evaluation.questions import Question, in_language
+
+# A released box or a named rating, as `scoring.working.of_batch` describes it.
+Evidence = Mapping[str, Any]
+
+
+class Dimension(NamedTuple):
+    name: str
+    name_en: str
+
+    def __str__(self) -> str:
+        return in_language(self.name, self.name_en)
+
+
+class Answered(NamedTuple):
+    """A question's answers on some forms, added up."""
+
+    question: Question
+    total: int
+    number: int
+
+
+@lru_cache(maxsize=256)
+def questionnaire(stored_id: str) -> Questionnaire:
+    return questionnaires.by_id(UUID(stored_id))
+
+
+def added_up(evidence: Iterable[Evidence]) -> list[Answered]:
+    """Without the questions that nobody answered, or too few."""
+    by_form = defaultdict(list)
+    for source in evidence:
+        by_form[source["questionnaire"]].append(source)
+    return [
+        Answered(question, total, number)
+        for form, sources in by_form.items()
+        for question, total, number in zip(
+            questionnaire(form).questions,
+            map(sum, zip(*(source["question_sums"] for source in sources), strict=True)),
+            map(sum, zip(*(source["question_counts"] for source in sources), strict=True)),
+            strict=True,
+        )
+        if number
+    ]
+
+
+def measure(question: Question) -> str:
+    """The same across versions and wordings of a questionnaire."""
+    return f"{question.key}/{question.top}"
+
+
+def by_indicator(answers: Iterable[Answered]) -> dict[str, Decimal]:
+    """By `measure`."""
+    return _means((measure(question), 1, question.top, total, number) for question, total, number in answers)
+
+
+def by_dimension(answers: Iterable[Answered]) -> dict[str, Decimal]:
+    """By the dimension's name. Each answer weighs as its indicator does."""
+    return _means(
+        (question.dimension, question.weight, question.top, total, number)
+        for question, total, number in answers
+        if question.dimension and question.weight
+    )
+
+
+def dimensions(evidence: Iterable[Evidence]) -> list[Dimension]:
+    """In the order of the questionnaires."""
+    found: dict[str, str] = {}
+    for form in dict.fromkeys(source["questionnaire"] for source in evidence):
+        for question in questionnaire(form).indicators:
+            found[question.dimension] = found.get(question.dimension) or question.dimension_en
+    return [Dimension(*names) for names in found.items() if names[0]]
+
+
+def _means(rows: Iterable[tuple[str, Decimal | int, int, int, int]]) -> dict[str, Decimal]:
+    sums: dict[str, tuple[Any, Any]] = {}
+    for name, weight, top, total, number in rows:
+        points, weights = sums.get(name, (0, 0))
+        sums[name] = (points + Decimal(100 * total * weight) / top, weights + weight * number)
+    return {name: points / weights for name, (points, weights) in sums.items()}

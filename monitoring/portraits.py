@@ -1,0 +1,101 @@
+"""Teachers' terms as their pages and their reports show them. Many take no more queries than one."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db.models import Count, F, QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.models import Person
+from monitoring import comparisons, digests, feedback, history
+from monitoring.feedback import Comparison
+from monitoring.points import Evidence
+from scoring import teacher_working, visibility
+from scoring.models import ClassResult, ResultSet, TeacherResult
+
+Context = dict[str, Any]
+Figures = Mapping[str, comparisons.Figures]
+
+
+def of_teachers(viewer: Person, result_set: ResultSet, results: Sequence[TeacherResult]) -> list[Context]:
+    """`results` must come from `visibility.teachers`."""
+    teachers = [result.teacher_id for result in results]
+    everyones = listed(result_set.classes.filter(teacher__in=teachers))
+    words, taught = feedback.observers_words(evidence_of(everyones)), defaultdict(list)
+    for one in everyones:
+        taught[one.teacher_id].append(one)
+    sees_ranks = visibility.sees_ranks(viewer, result_set)
+    figures = _figures(result_set, sees_ranks)
+    ranked = dict(result_set.teachers.exclude(rank=None).values_list("department").annotate(Count("pk")))
+    trends = history.totals(viewer, result_set, teachers)
+    portraits = []
+    for result in results:
+        classes = taught[result.teacher_id]
+        portraits.append(
+            {
+                "result": result,
+                "sees_ranks": sees_ranks,
+                "ranked": sum(ranked.values()),
+                "ranked_here": ranked.get(result.department_id),
+                "ahead": (result.rank or 1) - 1,
+                "ahead_here": (result.department_rank or 1) - 1,
+                "trend": history.chart(trends[result.teacher_id]),
+                **teacher_working.context(result, classes),
+                **_of_classes(classes, _groups(figures, result.department_id, classes), words),
+            }
+        )
+    return portraits
+
+
+def of_classes(viewer: Person, result_set: ResultSet, classes: list[Any]) -> Context:
+    """Some of one teacher's classes, as `listed` gives them."""
+    figures = _figures(result_set, visibility.sees_ranks(viewer, result_set))
+    home = result_set.teachers.filter(teacher__in=[one.teacher_id for one in classes])
+    groups = _groups(figures, home.values_list("department", flat=True).first(), classes)
+    return _of_classes(classes, groups, feedback.observers_words(evidence_of(classes)))
+
+
+def listed(classes: QuerySet[ClassResult]) -> list[Any]:
+    return list(classes.annotate(course_type=F("assignment__section__course_type")).order_by("section_code"))
+
+
+def evidence_of(classes: Sequence[ClassResult]) -> list[Evidence]:
+    """Each box also says how many were asked: `enrolled` counts them once for each of a class's boxes."""
+    return [
+        {**source, "asked": one.enrolled // sum(other["is_box"] for other in one.evidence)}
+        if source["is_box"]
+        else source
+        for one in classes
+        for source in one.evidence
+    ]
+
+
+def _figures(result_set: ResultSet, sees_ranks: bool) -> Figures:
+    """Like the ranks, a group's mean could tell someone their own result early."""
+    return digests.comparisons_for(result_set.term_id) if sees_ranks else comparisons.of([])
+
+
+def _groups(figures: Figures, department: int | None, classes: list[Any]) -> list[Comparison]:
+    types = sorted({one.course_type for one in classes if one.score is not None})
+    groups = [
+        Comparison(_("Department"), figures["departments"].get(str(department), {})),
+        *(Comparison(name, figures["course_types"].get(name, {})) for name in types),
+    ]
+    return [group for group in groups if group.figures]
+
+
+def _of_classes(
+    classes: list[Any], groups: list[Comparison], words: Mapping[int, feedback.Advice]
+) -> Context:
+    evidence, counted = evidence_of(classes), [one for one in classes if one.score is not None]
+    ballots = sum(one.ballots for one in counted)
+    return {
+        "classes": [(one, teacher_working.why_left_out(one)) for one in classes],
+        "evidence": evidence,
+        "response": 100 * ballots / max(ballots, sum(one.enrolled for one in counted)) if ballots else None,
+        "responses": [(group.label, group.figures.get(digests.RESPONSE)) for group in groups],
+        "least_teachers": comparisons.LEAST_TEACHERS,
+        "advice": feedback.advice_in(evidence, words),
+        **feedback.figures(evidence, groups),
+    }

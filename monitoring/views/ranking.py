@@ -1,0 +1,125 @@
+"""The dashboard's table of teachers."""
+
+from functools import cached_property
+from typing import Any
+
+import django_filters
+import django_tables2 as tables
+from django.db.models import Avg, OuterRef, QuerySet, Subquery
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from accounts.models import Department
+from common import charts
+from common.rounding import round_half_up
+from common.tables import NumberColumn, ScoreColumn, SearchFilter, Table, TagColumn
+from common.templatetags import figure
+from evaluation.models import Party
+from monitoring import history, overview
+from nnmodel.models import Prediction
+from scoring.formulas.rules import WEIGHTED_PARTIES
+from scoring.models import Band, ResultSet, TeacherResult
+
+RANKS = ("rank", "best_rank", "worst_rank")
+
+
+class StepFilter(django_filters.ChoiceFilter):
+    """The rows behind one step of a chart."""
+
+    def __init__(self, field: str, label: object) -> None:
+        super().__init__(
+            field_name=field, label=label, empty_label=label, choices=list(overview.STEPS.items())
+        )
+
+    def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
+        return queryset.filter(overview.in_step(self.field_name, int(value))) if value else queryset
+
+
+class DepartmentFilter(django_filters.FilterSet):
+    # The page's focus has already narrowed the rows.
+    department = django_filters.ModelChoiceFilter(
+        label=_("Department"),
+        empty_label=_("All departments"),
+        queryset=lambda request: Department.objects.filter(request.scope.q("pk")),
+        method=lambda rows, _name, _department: rows,
+    )
+
+
+class ResultFilter(DepartmentFilter):
+    q = SearchFilter("teacher_name", "teacher_code", hint=_("Teacher's name or ID"))
+    totals = StepFilter("total", _("Any total"))
+    band = django_filters.ChoiceFilter(label=_("Band"), choices=Band.choices, empty_label=_("All bands"))
+    missing = django_filters.ChoiceFilter(
+        label=_("Missing party"),
+        choices=[(party, Party(party).label) for party in WEIGHTED_PARTIES],
+        empty_label=_("Missing party"),
+        method=lambda rows, _name, party: rows.filter(**{party: None}),
+    )
+
+
+class TeacherTable(Table):
+    """Rows that lead to a teacher's page in the same version."""
+
+    teacher_name = tables.Column(_("Teacher"), linkify=lambda record, table: table.link(record))
+    teacher_code = tables.Column(_("ID"))
+    department_name = tables.Column(_("Department"))
+
+    def __init__(self, data: Any, result_set: ResultSet, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.address = history.address(result_set)
+
+    def link(self, record: Any) -> str:
+        return reverse("teacher-result", args=[tables.A("teacher_id").resolve(record)], query=self.address)
+
+
+class ResultTable(TeacherTable):
+    rank = NumberColumn(_("Rank"))
+    student = ScoreColumn(pgettext_lazy("party", "Students"))
+    peer = ScoreColumn(pgettext_lazy("party", "Peers"))
+    expert = ScoreColumn(pgettext_lazy("party", "Experts"))
+    leader = ScoreColumn(pgettext_lazy("party", "Leaders"))
+    adjustment = ScoreColumn(_("Adjustment"))
+    total = ScoreColumn(_("Total"))
+    band = TagColumn(_("Band"), accessor="band", order_by="total")
+    predicted = ScoreColumn(_("Predicted"))
+    margin = ScoreColumn(_("Margin"))
+    # Only in downloads.
+    best_rank = NumberColumn(_("Best plausible rank"), visible=False)
+    worst_rank = NumberColumn(_("Worst plausible rank"), visible=False)
+
+    class Meta:
+        sequence = ("rank", "...")
+
+    def render_rank(self, record: TeacherResult, value: int) -> str:
+        if record.best_rank == record.worst_rank:
+            return str(value)
+        return format_html(
+            '{} <small class="muted">({}–{})</small>', value, record.best_rank, record.worst_rank
+        )
+
+    def value_rank(self, value: int) -> int:
+        return value
+
+    @cached_property
+    def track(self) -> tuple[float, float]:
+        """The lowest and the highest that a total on this page could be."""
+        shown = [row.record for row in self.paginated_rows if row.record.margin is not None]
+        ends = [float(one.total + side * one.margin) for one in shown for side in (-1, 1)]
+        return min(ends), max(ends)
+
+    def render_margin(self, record: TeacherResult, value: Any) -> str:
+        drawn = charts.interval(float(record.total or 0), float(value), *self.track)
+        return format_html('{} <small class="muted margin">±{}</small>', drawn, figure(value, 1))
+
+    def value_margin(self, value: Any) -> Any:
+        return value
+
+    def value_predicted(self, value: Any) -> Any:
+        return round_half_up(value)
+
+
+def mean_prediction(predicted: QuerySet[Prediction]) -> Subquery:
+    own = predicted.filter(assignment__teacher=OuterRef("teacher")).order_by()
+    return Subquery(own.values("assignment__teacher").annotate(mean=Avg("predicted")).values("mean"))

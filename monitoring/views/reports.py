@@ -1,0 +1,103 @@
+"""Reports to print and sign. They are made from publications only, by the functions behind the pages."""
+
+from typing import Any
+
+from django.db.models import F, QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils.translation import gettext_noop
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from campus.models import Term
+from campus.pages import term_page
+from common import audit
+from common.charts import Point
+from monitoring import history, overview, portraits
+from monitoring.overview import Focus
+from monitoring.views.focus import about, chosen_department, chosen_version
+from scoring import results, visibility
+from scoring.models import ResultSet, TeacherResult
+
+
+@allow(Can.SEE_OWN_OR_SCOPED_RESULTS)
+@term_page
+def teacher_report(request: SignedInRequest, term: Term, teacher_id: int) -> HttpResponse:
+    publication, context = _publication(request, term)
+    result = visibility.teachers(request.user, publication).filter(teacher=teacher_id)
+    context["back"] = history.teacher_url(request.user, teacher_id, publication)
+    return _teachers_reports(request, result, context)
+
+
+@allow(Can.SEE_RESULTS)
+@term_page
+def department_teachers_reports(request: SignedInRequest, term: Term) -> HttpResponse:
+    focus, context = _focus(request, term)
+    if focus.department is None:
+        raise Http404
+    response = _teachers_reports(request, focus.teachers.order_by("teacher_code"), context)
+    audit.record(request.user, gettext_noop("Exported"), f"{term} {focus.department} {focus.result_set}")
+    return response
+
+
+@allow(Can.SEE_RESULTS)
+@term_page
+def quality_report(request: SignedInRequest, term: Term) -> HttpResponse:
+    focus, context = _focus(request, term)
+    context |= overview.summary(focus) | overview.trend(
+        request.user, term, focus.result_set, focus.department
+    )
+    if focus.department:
+        context["teachers"] = focus.teachers.defer("working").order_by(
+            F("total").desc(nulls_last=True), "teacher_code"
+        )
+    context["is_whole_college"] = request.scope.college and not focus.department
+    return render(request, "monitoring/reports/quality.html", context)
+
+
+@allow(Can.SEE_OWN_OR_SCOPED_RESULTS)
+def teacher_record(request: SignedInRequest, teacher_id: int) -> HttpResponse:
+    years, is_partial = history.record(request.user, teacher_id)
+    if not years:
+        raise Http404
+    terms = [term for year in years for term in year["terms"]]
+    last = terms[-1]
+    totals = [Point(one["publication"].term.code, one["result"].total) for one in terms]
+    context = {
+        "years": years,
+        "terms": terms,
+        "is_partial": is_partial,
+        "result": last["result"],
+        "back": history.teacher_url(request.user, teacher_id, last["publication"]),
+        "trend": history.chart(totals),
+    }
+    return render(request, "monitoring/reports/record.html", context)
+
+
+def _publication(request: SignedInRequest, term: Term) -> tuple[ResultSet, dict[str, Any]]:
+    versions = list(results.publications_of(term).select_related("rule_set"))
+    chosen = chosen_version(request, versions)
+    newer = versions[0] if versions[0] != chosen else None
+    return chosen, {"term": term, "result_set": chosen, "newer": newer, "is_report": True}
+
+
+def _focus(request: SignedInRequest, term: Term) -> tuple[Focus, dict[str, Any]]:
+    publication, context = _publication(request, term)
+    focus = Focus(request.user, publication, chosen_department(request))
+    return focus, context | about(focus) | {"department": focus.department, "back": focus.url("dashboard")}
+
+
+def _teachers_reports(
+    request: SignedInRequest, rows: QuerySet[TeacherResult], context: dict[str, Any]
+) -> HttpResponse:
+    teachers = list(rows)
+    if not teachers:
+        raise Http404
+    sheets = [
+        render_to_string("monitoring/reports/teacher_sheet.html", context | portrait)
+        for portrait in portraits.of_teachers(request.user, context["result_set"], teachers)
+    ]
+    return render(
+        request, "monitoring/reports/teachers.html", context | {"sheets": sheets, "result": teachers[0]}
+    )
