@@ -5,7 +5,6 @@ keyboard and a screen reader can follow them, and several fit in a page's time.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import zip_longest
 from math import ceil, sqrt
 from typing import Any, NamedTuple
 
@@ -75,7 +74,7 @@ def columns(description: str, counts: Mapping[str, int], urls: Sequence[str] = (
     most = max([1, *counts.values()])
     marks = (
         _mark(Point(label, count, url if count else ""), 100 * count / most, str(count))
-        for (label, count), url in zip_longest(counts.items(), urls, fillvalue="")
+        for (label, count), url in zip(counts.items(), urls or [""] * len(counts), strict=True)
     )
     return _plot("columns", description, "", marks)
 

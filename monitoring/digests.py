@@ -48,8 +48,8 @@ def _worked_out(result_set: ResultSet) -> Digest:
     taught: defaultdict[int, list[dict[str, Any]]] = defaultdict(list)
     rows = result_set.classes.exclude(score=None).order_by("pk")
     for row in rows.values("teacher", "assignment__section__course_type", "ballots", "enrolled", "evidence"):
-        row["evidence"] = [source for source in row["evidence"] if source["party"] == Party.STUDENT]
-        taught[row["teacher"]].append(row)
+        boxes = [source for source in row["evidence"] if source["party"] == Party.STUDENT]
+        taught[row["teacher"]].append({**row, "evidence": boxes})
     dimensions = points.dimensions(source for classes in taught.values() for source in _evidence(classes))
     by_teacher = {}
     for teacher, classes in taught.items():

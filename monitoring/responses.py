@@ -15,6 +15,7 @@ from evaluation.progress import Completion
 from monitoring.models import ResponseCount
 
 RECOUNT_AFTER = timedelta(minutes=15)
+GIVE_UP_AFTER = timedelta(days=7)  # From the close. A round with no ballots to count never gets a row.
 
 
 def sweep() -> None:
@@ -22,9 +23,8 @@ def sweep() -> None:
     now = timezone.now()
     begun = Round.objects.filter(opens_at__lte=now, imported_for="", section=None, term__isnull=False)
     for round_ in begun.annotate(last=Max("response_counts__counted_at")):
-        if round_.last is None or round_.last < (
-            round_.ends_at if round_.ends_at <= now else now - RECOUNT_AFTER
-        ):
+        due = round_.ends_at if round_.ends_at <= now else now - RECOUNT_AFTER
+        if due > now - GIVE_UP_AFTER and (round_.last is None or round_.last < due):
             count(round_, now)
 
 

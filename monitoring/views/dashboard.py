@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -9,7 +10,6 @@ from django.utils.translation import gettext_noop
 
 from accounts.access import Can, Scope, scope_of
 from accounts.guards import SignedInRequest, allow
-from accounts.models import Department
 from campus.models import Term
 from campus.pages import term_page, term_url
 from common import audit, charts
@@ -22,6 +22,7 @@ from monitoring.overview import Focus
 from monitoring.views import ranking
 from monitoring.views.focus import about, chosen_department, chosen_version, frame
 from nnmodel import predictions
+from nnmodel.models import Prediction
 from scoring import freshness, visibility
 
 LOWEST_SHOWN = 5
@@ -50,7 +51,7 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
         **overview.trend(person, term, result_set, department),
     }
     if result_set is None:
-        context["lowest"] = predicted is not None and _lowest(predicted, department)
+        context["lowest"] = None if predicted is None or department else predicted[:LOWEST_SHOWN]
         return render(request, "monitoring/dashboard.html", context)
 
     focus = Focus(person, result_set, department)
@@ -60,8 +61,7 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
         hidden.append("predicted")
     else:
         rows = rows.annotate(predicted=ranking.mean_prediction(predicted))
-        context["lowest"] = _lowest(predicted, department)
-        context["agreement"] = context["lowest"] and overview.against_predictions(focus, predicted)
+        context |= _predictions(focus, predicted)
     search = ranking.ResultFilter(request.GET, rows, request=request)
     table = ranking.ResultTable(
         search.qs, result_set, order_by=request.GET.get("sort") or "-total", exclude=hidden
@@ -84,9 +84,11 @@ def download_section_scores(request: SignedInRequest, term: Term) -> HttpRespons
     return download(name, headings.for_workbook("section-scores", sheet.headers), sheet.rows, "xlsx")
 
 
-def _lowest(predicted: Any, department: Department | None) -> list[Any]:
-    within = predicted.filter(assignment__teacher__department=department) if department else predicted
-    return list(within[:LOWEST_SHOWN])
+def _predictions(focus: Focus, predicted: QuerySet[Prediction]) -> dict[str, Any]:
+    if focus.department:
+        predicted = predicted.filter(assignment__teacher__in=focus.teachers.values("teacher"))
+    lowest = list(predicted[:LOWEST_SHOWN])
+    return {"lowest": lowest, "agreement": lowest and overview.against_predictions(focus, predicted)}
 
 
 def _response(request: SignedInRequest, term: Term, scope: Scope) -> dict[str, Any] | None:

@@ -19,7 +19,8 @@ def fill(seed: int) -> None:
         opened = timezone.now() - timedelta(days=DAYS_UNDER_WAY)
         Round.objects.filter(pk=round_.pk).update(opens_at=opened)
         rounds.boxes_of(round_).update(opens_at=opened)
-    responses.sweep()
+    for round_ in Round.objects.filter(kind=Round.Kind.SUMMATIVE, opens_at__isnull=False):
+        responses.count(round_, timezone.now())
     for last in list(ResponseCount.objects.select_related("round").order_by("round", "department")):
         days = (last.day - timezone.localdate(last.round.opens_at)).days
         # A rush at the opening, a lull, and another rush after the reminder.

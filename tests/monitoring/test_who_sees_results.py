@@ -29,6 +29,13 @@ def rated():
 def everything_for(client, teacher):
     """Every page, download and API answer that could show this teacher's results."""
     paths = ["/", "/my/results/", "/results/", "/results/?export=csv", f"/results/teachers/{teacher.pk}/"]
+    paths += [f"/results/teachers/{teacher.pk}/{report}/" for report in ("report", "record")]
+    paths += [f"/results/classes/{assignment.pk}/" for assignment in teacher.assignments.all()]
+    paths += [f"/results/{page}/" for page in ("classes", "dimensions", "report")]
+    paths += [
+        f"/results/{page}/?department={teacher.department_id}" for page in ("report", "teachers/reports")
+    ]
+    paths += [f"/results/search/?q={teacher.code}", "/results/classes/?export=csv", "/results/?version=1"]
     paths += ["/api/v1/teacher-scores/", "/api/v1/section-scores/"]
     return "".join(client.get(path, follow=True).text for path in paths)
 
@@ -68,7 +75,10 @@ def test_other_roles_do_not_show_a_teacher_their_own_results_early(client_of, ra
     seen = everything_for(client, insider.teacher)
     assert SCORE in seen
     assert "100.00" not in seen
-    assert "97.50" not in seen  # The mean with their own total in it.
+    assert "97.5" not in seen  # The mean with their own total in it.
+    assert [row["teacher_id"] for row in client.get("/results/dimensions/").context["table"].data] == [
+        rated.teacher_id
+    ]
     assert client.get("/api/v1/teacher-scores/").json()["results"][0]["rank"] is None
 
 

@@ -1,0 +1,48 @@
+"""From the college's charts down to a class, and out to paper."""
+
+import re
+
+from tests.site import PASSWORD
+
+
+def pages_printed(window):
+    return len(re.findall(rb"/Type /Page\b", window.page.pdf(prefer_css_page_size=True)))
+
+
+def test_drilling_down_searching_and_printing(site, window):
+    site.start("demo", "--password", PASSWORD)
+    term = site.export("terms")[-2]["term"]
+    office = window(locale="en")
+    office.sign_in("00002")
+    page = office.page
+    page.goto(f"/results/?term={term}")
+    bubble = page.locator("#agreement a").last
+    classes = int(bubble.inner_text())
+    bubble.click()
+    office.check("classes")
+    assert page.locator("tbody tr").count() == min(classes, 25)
+
+    office.click("Overview")
+    office.click("Quality report")
+    office.check("quality-report")
+    office.click("← Back")
+    page.locator("#heat tbody th a").first.click()
+    office.check("department")
+    page.locator("#heat tbody td a").first.click()
+    office.check("dimensions")
+    page.locator("tbody a").first.click()
+    office.click("Term report")
+    office.check("term-report")
+    assert pages_printed(office) == 2
+    office.click("← Back")
+    page.locator("#classes a").first.click()
+    office.check("class")
+
+    office.click("Term dashboard")
+    office.fill(q="01001")
+    office.click("Find")
+    office.check("search")
+    page.locator(".rows a").first.click()
+    office.click("Multi-year record")
+    office.check("record")
+    assert pages_printed(office) == 1
