@@ -143,17 +143,17 @@ def interval(middle: float, margin: float, lowest: float, highest: float) -> Saf
     return format_html('<span class="interval" style="--low:{};--at:{};--high:{}"></span>', low, at, high)
 
 
-def spread(counts: Sequence[tuple[str, int]]) -> SafeString:
-    """One bar, shared out among a scale's levels, the lowest first."""
-    summary = "; ".join(f"{label}: {count}" for label, count in counts)
+def spread(labels: Sequence[str], amounts: Sequence[float], unit: str = "", of: str = "") -> SafeString:
+    """One bar, shared out among a scale's levels, the lowest first. `of` says whose it is."""
+    summary = "; ".join(f"{label}: {amount:g}{unit}" for label, amount in zip(labels, amounts, strict=True))
     shares = "".join(
-        f'<i class="level-{1 + round(4 * place / (len(counts) - 1))}" style="flex-grow:{count:d}"></i>'
-        for place, (_label, count) in enumerate(counts)
-        if count
+        f'<i class="level-{1 + round(4 * place / (len(amounts) - 1))}" style="flex-grow:{amount:g}"></i>'
+        for place, amount in enumerate(amounts)
+        if amount
     )
     return format_html(
-        '<span class="spread" title="{0}">{1}</span><span class="visually-hidden">{0}</span>',
-        summary,
+        '<span class="spread" title="{0}">{1}</span><span class="visually-hidden">{0}. </span>',
+        f"{of} {summary}".strip(),
         mark_safe(shares),
     )
 

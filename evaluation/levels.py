@@ -11,6 +11,7 @@ from evaluation.released import Batch
 MOST_LEVELS = 10
 
 
+@lru_cache(maxsize=MAX_TOP)
 def labels(top: int) -> list[str]:
     """From the lowest level to the highest."""
     levels = min(top, MOST_LEVELS)

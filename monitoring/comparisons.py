@@ -6,7 +6,7 @@ with enough teachers. Whatever is subtracted from whatever, whole cells are left
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -15,17 +15,17 @@ from common.rounding import round_half_up
 LEAST_TEACHERS = 5
 MIXED = ""  # A department's small cells pool here, for the department's figure alone.
 
-Figures = dict[str, dict[str, str]]  # By group, then by measure.
+Figures = dict[str, dict[str, list[str]]]  # By group, then by measure: the mean of each value.
 
 
 class Reading(NamedTuple):
-    """One measure, such as an indicator's points, over one teacher's counted classes of one course type."""
+    """One measure, such as an indicator, over one teacher's counted classes of one course type."""
 
     measure: str
     department: int
     course_type: str
     teacher: int
-    value: float
+    values: Sequence[float]
 
 
 def of(readings: Iterable[Reading]) -> dict[str, Figures]:
@@ -56,10 +56,11 @@ def _is_large(cell: list[Reading]) -> bool:
 
 
 def _means(grouped: Iterable[tuple[str, Reading]]) -> Figures:
-    values: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    members = defaultdict(list)
     for group, one in grouped:
-        values[group][one.measure].append(one.value)
-    return {
-        group: {measure: str(round_half_up(fmean(some), 1)) for measure, some in measures.items()}
-        for group, measures in values.items()
-    }
+        members[group, one.measure].append(one.values)
+    figures: Figures = {}
+    for (group, measure), values in members.items():
+        means = [str(round_half_up(fmean(column), 1)) for column in zip(*values, strict=True)]
+        figures.setdefault(group, {})[measure] = means
+    return figures

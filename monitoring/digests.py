@@ -49,7 +49,7 @@ def _worked_out(result_set: ResultSet) -> Digest:
     rows = result_set.classes.exclude(score=None).order_by("pk")
     for row in rows.values("teacher", "assignment__section__course_type", "ballots", "enrolled", "evidence"):
         boxes = [source for source in row["evidence"] if source["party"] == Party.STUDENT]
-        taught[row["teacher"]].append({**row, "evidence": boxes})
+        taught[row["teacher"]].append({**row, "evidence": points.with_asked(boxes, row["enrolled"])})
     dimensions = points.dimensions(source for classes in taught.values() for source in _evidence(classes))
     by_teacher = {}
     for teacher, classes in taught.items():
@@ -69,10 +69,18 @@ def _readings(result_set: ResultSet, taught: dict[int, list[dict[str, Any]]]) ->
         for row in taught.get(teacher, ()):
             by_type[row["assignment__section__course_type"]].append(row)
         for course_type, classes in by_type.items():
-            ballots, enrolled = (sum(row[count] for row in classes) for count in ("ballots", "enrolled"))
-            yield Reading(RESPONSE, department, course_type, teacher, 100 * ballots / max(ballots, enrolled))
-            for measure, value in points.by_indicator(points.added_up(_evidence(classes))).items():
-                yield Reading(measure, department, course_type, teacher, float(value))
+            for measure, values in _measured(classes):
+                yield Reading(measure, department, course_type, teacher, values)
+
+
+def _measured(classes: list[dict[str, Any]]) -> Iterator[tuple[str, list[float]]]:
+    """An indicator's values are its mean, its response rate and the percentage of answers at each level."""
+    ballots, enrolled = (sum(row[count] for row in classes) for count in ("ballots", "enrolled"))
+    yield RESPONSE, [100 * ballots / max(ballots, enrolled)]
+    means = points.by_indicator(points.added_up(_evidence(classes)))
+    for measure, spread in points.spreads(_evidence(classes)).items():
+        answers = sum(spread.counts)
+        yield measure, [float(means[measure]), spread.response, *(100 * n / answers for n in spread.counts)]
 
 
 def _evidence(classes: list[dict[str, Any]]) -> list[points.Evidence]:

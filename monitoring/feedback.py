@@ -19,19 +19,26 @@ class Comparison(NamedTuple):
     """A group's figures, by measure."""
 
     label: str
-    figures: Mapping[str, str]
+    figures: Mapping[str, Sequence[str]]
+
+
+class Compared(NamedTuple):
+    """A group's figures on one indicator."""
+
+    mean: str
+    response: str
+    spread_bar: str
 
 
 class IndicatorRow(NamedTuple):
     question: Question
     means: list[Decimal | None]  # By party.
-    compared: list[str | None]  # The students' mean in each comparison group.
-    spread: list[tuple[str, int]]  # Anonymous answers at each level, the lowest first.
-    response: float | None  # Those answers, as a percentage of the students asked.
+    compared: list[Compared | None]  # By group.
+    spread: points.Spread | None
 
     @property
     def spread_bar(self) -> str:
-        return charts.spread(self.spread) if self.spread else ""
+        return charts.spread(levels.labels(self.question.top), self.spread.counts) if self.spread else ""
 
 
 class IndicatorTable(NamedTuple):
@@ -96,26 +103,24 @@ def highlights(tables: Sequence[IndicatorTable]) -> tuple[list[Highlight], list[
 
     Some indicators are easier to score on than others, so each is set against a group that has a figure for all.
     """
+    if not tables:
+        return [], []
+    party, groups = tables[0].parties[0], tables[0].groups
     rated = [
-        (table, row)
+        (
+            row.question,
+            mean,
+            {group: one.mean for group, one in zip(table.groups, row.compared, strict=True) if one},
+        )
         for table in tables
         for row in table.rows
-        if table.parties[0] == tables[0].parties[0] and not row.question.is_overall
+        if table.parties[0] == party and not row.question.is_overall and (mean := row.means[0])
     ]
-    found = [
-        (row, table.parties[0], mean, dict(zip(table.groups, row.compared, strict=True)))
-        for table, row in rated
-        if (mean := row.means[0]) is not None
+    group = next((one for one in groups if all(one in compared for *_, compared in rated)), "")
+    ranked = [
+        Highlight(question, party, mean, group, compared.get(group)) for question, mean, compared in rated
     ]
-    groups = tables[0].groups if tables else []
-    group = next((one for one in groups if all(compared.get(one) for *_, compared in found)), "")
-    ranked = sorted(
-        (
-            Highlight(row.question, party, mean, group, compared.get(group))
-            for row, party, mean, compared in found
-        ),
-        key=lambda one: -one.lead,
-    )
+    ranked.sort(key=lambda one: -one.lead)
     pairs = list(zip(ranked, reversed(ranked), strict=True))[:HIGHLIGHTS]
     apart = [(strong, weak) for strong, weak in pairs if strong.lead > weak.lead]
     return [strong for strong, _weak in apart], [weak for _strong, weak in apart]
@@ -179,24 +184,23 @@ def _table(sources: list[Evidence], groups: Sequence[Comparison]) -> IndicatorTa
     means = {party: points.by_indicator(points.added_up(some)) for party, some in _by_party(sources).items()}
     measures = list(map(points.measure, questionnaire.questions))
     groups = [one for one in groups if Party.STUDENT in means and one.figures.keys() & measures]
-    boxes = [source for source in sources if source.get("question_levels")]
+    spreads = points.spreads(sources)
     rows = [
         IndicatorRow(
             question,
             [by_measure.get(measure) for by_measure in means.values()],
-            [group.figures.get(measure) for group in groups],
-            *_spread(question, [(box["question_levels"][position], box.get("asked", 0)) for box in boxes]),
+            [_compared(question, group) for group in groups],
+            spreads.get(measure),
         )
-        for position, (question, measure) in enumerate(zip(questionnaire.questions, measures, strict=True))
+        for question, measure in zip(questionnaire.questions, measures, strict=True)
     ]
     return IndicatorTable(questionnaire, list(means), [group.label for group in groups], rows)
 
 
-def _spread(
-    question: Question, boxes: list[tuple[list[int], int]]
-) -> tuple[list[tuple[str, int]], float | None]:
-    """`boxes` gives each one's counts by level, and how many were asked."""
-    counts = [sum(level) for level in zip(*(counts for counts, _asked in boxes if counts), strict=True)]
-    asked = sum(asked for counts, asked in boxes if counts)
-    spread = list(zip(levels.labels(question.top), counts, strict=False))
-    return spread, min(100, 100 * sum(counts) / asked) if asked else None
+def _compared(question: Question, group: Comparison) -> Compared | None:
+    if not (values := group.figures.get(points.measure(question))):
+        return None
+    mean, response, *shares = values
+    return Compared(
+        mean, response, charts.spread(levels.labels(question.top), list(map(float, shares)), "%", group.label)
+    )

@@ -16,6 +16,7 @@ from django.db.models.functions import Cast, Floor
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from accounts.access import Can, scope_of
 from accounts.models import Department, Person
 from campus.models import Term
 from common import charts
@@ -23,7 +24,6 @@ from common.charts import Point
 from evaluation.models import Party
 from monitoring import digests, history
 from monitoring.points import Dimension
-from nnmodel.models import Prediction
 from scoring import distribution, visibility
 from scoring.distribution import FIRST, LAST, WIDTH
 from scoring.formulas.rules import WEIGHTED_PARTIES
@@ -33,6 +33,7 @@ STEPS = dict(
     zip(range(FIRST, LAST + 1, WIDTH), distribution.binned([]), strict=True)
 )  # Labels, by lowest score.
 TEACHERS_ON_THE_MAP = 6
+PREDICTED = "assignment__prediction__predicted"  # From a class's result.
 
 
 @dataclass
@@ -50,6 +51,13 @@ class Focus:
     @property
     def classes(self) -> QuerySet[ClassResult]:
         return self.result_set.classes.filter(teacher__in=self.teachers.values("teacher"))
+
+    @property
+    def is_predicted(self) -> Q:
+        """For classes: those that count here, of teachers whose predictions the viewer may see. Never their own."""
+        others = self.teachers.filter(scope_of(self.viewer, Can.SEE_PREDICTIONS).q("department"))
+        teachers = others.exclude(teacher=self.viewer).values("teacher")
+        return Q(teacher__in=teachers, score__isnull=False, assignment__prediction__isnull=False)
 
     @property
     def address(self) -> dict[str, Any]:
@@ -165,10 +173,9 @@ def heat_map(focus: Focus) -> dict[str, Any]:
     }
 
 
-def against_predictions(focus: Focus, predicted: QuerySet[Prediction]) -> str:
+def against_predictions(focus: Focus) -> str:
     """Classes counted by their students' score and their predicted score."""
-    classes = focus.classes.filter(assignment__in=predicted.values("assignment")).exclude(score=None)
-    counts = _count_by_step(classes, "score", "assignment__prediction__predicted")
+    counts = _count_by_step(focus.result_set.classes.filter(focus.is_predicted), "score", PREDICTED)
     if not counts:
         return ""
     shown = {start: label for start, label in STEPS.items() if start >= min(map(min, counts))}

@@ -1,9 +1,10 @@
-"""Mean points out of 100, by indicator and by dimension, from the sums that results store."""
+"""Mean points out of 100 and the spread of answers, from the sums and counts that results store."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from operator import add
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -29,6 +30,17 @@ class Answered(NamedTuple):
     question: Question
     total: int
     number: int
+
+
+class Spread(NamedTuple):
+    """A question's anonymous answers at each level, the lowest first, and how many students were asked it."""
+
+    counts: list[int]
+    asked: int
+
+    @property
+    def response(self) -> float:
+        return 100 * sum(self.counts) / max(self.asked, sum(self.counts))
 
 
 @lru_cache(maxsize=256)
@@ -71,6 +83,24 @@ def by_dimension(answers: Iterable[Answered]) -> dict[str, Decimal]:
         for question, total, number in answers
         if question.dimension and question.weight
     )
+
+
+def with_asked(evidence: Sequence[Evidence], enrolled: int) -> list[Evidence]:
+    """A class's evidence, for `spreads`. Its `enrolled` counts the students once for each of its boxes."""
+    boxes = sum(source["is_box"] for source in evidence)
+    return [{**source, "asked": enrolled // boxes} if source["is_box"] else source for source in evidence]
+
+
+def spreads(evidence: Iterable[Evidence]) -> dict[str, Spread]:
+    """By `measure`."""
+    found: dict[str, Spread] = {}
+    for box in filter(lambda source: source.get("question_levels"), evidence):
+        questions = questionnaire(box["questionnaire"]).questions
+        for name, counts in zip(map(measure, questions), box["question_levels"], strict=True):
+            if counts:
+                so_far, asked = found.get(name) or ([0] * len(counts), 0)
+                found[name] = Spread(list(map(add, so_far, counts)), asked + box.get("asked", 0))
+    return found
 
 
 def dimensions(evidence: Iterable[Evidence]) -> list[Dimension]:

@@ -8,7 +8,7 @@ from django.db.models import Count, F, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
-from monitoring import comparisons, digests, feedback, history
+from monitoring import comparisons, digests, feedback, history, points
 from monitoring.feedback import Comparison
 from monitoring.points import Evidence
 from scoring import teacher_working, visibility
@@ -61,14 +61,7 @@ def listed(classes: QuerySet[ClassResult]) -> list[Any]:
 
 
 def evidence_of(classes: Sequence[ClassResult]) -> list[Evidence]:
-    """Each box also says how many were asked: `enrolled` counts them once for each of a class's boxes."""
-    return [
-        {**source, "asked": one.enrolled // sum(other["is_box"] for other in one.evidence)}
-        if source["is_box"]
-        else source
-        for one in classes
-        for source in one.evidence
-    ]
+    return [source for one in classes for source in points.with_asked(one.evidence, one.enrolled)]
 
 
 def _figures(result_set: ResultSet, sees_ranks: bool) -> Figures:
@@ -94,7 +87,7 @@ def _of_classes(
         "classes": [(one, teacher_working.why_left_out(one)) for one in classes],
         "evidence": evidence,
         "response": 100 * ballots / max(ballots, sum(one.enrolled for one in counted)) if ballots else None,
-        "responses": [(group.label, group.figures.get(digests.RESPONSE)) for group in groups],
+        "responses": [(group.label, *group.figures[digests.RESPONSE]) for group in groups],
         "least_teachers": comparisons.LEAST_TEACHERS,
         "advice": feedback.advice_in(evidence, words),
         **feedback.figures(evidence, groups),

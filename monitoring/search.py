@@ -1,14 +1,23 @@
 """Finding a teacher, a course or a class in any term. It gives names and addresses, never a figure."""
 
-from django.db.models import Q, QuerySet
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 
 from accounts.access import Scope
 from accounts.models import Person, Role, RoleName
-from campus.models import Assignment, Course, Enrolment, Section
+from campus.models import Assignment, Course, Enrolment
 from monitoring import history
 
-MOST_NAMES = 12
+MOST_NAMES, MOST_CLASSES = 12, 500
+
+
+class Found(NamedTuple):
+    teachers: list[tuple[Person, str]]  # Each with an address.
+    courses: list[Course]
+    classes: QuerySet[Assignment]
+    has_more: bool
 
 
 def classes_within(scope: Scope) -> QuerySet[Assignment]:
@@ -18,55 +27,51 @@ def classes_within(scope: Scope) -> QuerySet[Assignment]:
     return Assignment.objects.filter(scope.q("section__department") | scope.q("teacher__department"))
 
 
-def classes(scope: Scope, text: str) -> QuerySet[Assignment]:
-    """By section, course or teacher, or by the whole name of their students' own class. The newest term first."""
-    attended = Enrolment.objects.filter(
-        student__in=_ids(Person.objects.filter(class_name=text)), ended_at=None
+def find(viewer: Person, scope: Scope, text: str) -> Found:
+    """Classes are found by section, course or teacher, or by the whole name of their students' own class."""
+    named, within = Q(name__icontains=text) | Q(code__icontains=text), classes_within(scope)
+    is_staff = Q(kind=Person.Kind.STAFF)
+    people = list(Person.objects.filter(is_staff & named | Q(class_name=text)).values_list("pk", "kind"))
+    staff = [pk for pk, kind in people if kind == Person.Kind.STAFF]
+    students = [pk for pk, kind in people if kind != Person.Kind.STAFF]
+
+    appointed = Exists(Role.objects.filter(name=RoleName.TEACHER, person=OuterRef("pk"))) & scope.q(
+        "department"
     )
-    found = (
-        Q(section__code__icontains=text)
-        | Q(section__in=Section.objects.filter(course__in=Course.objects.filter(_named(text))))
-        | Q(section__in=attended.values("section"))
-        | Q(teacher__in=_staff(text))
+    teaching = Person.objects.filter(appointed | Exists(within.filter(teacher=OuterRef("pk"))), pk__in=staff)
+    teachers = list(teaching.select_related("department").order_by("code")[: MOST_NAMES + 1])
+
+    matching = Course.objects.filter(named)
+    taught = Q() if scope.college else Exists(within.filter(section__course=OuterRef("pk")))
+    courses = list(matching.filter(taught).order_by("code")[: MOST_NAMES + 1])
+
+    attended = Enrolment.objects.filter(student__in=students, ended_at=None).values("section")
+    by_section = Q(section__code__icontains=text) | Q(section__course__in=matching) | Q(section__in=attended)
+    newest = within.filter(by_section | Q(teacher__in=staff)).order_by("-pk")
+    classes = list(newest.values_list("pk", flat=True)[: MOST_CLASSES + 1])
+    return Found(
+        _with_addresses(viewer, teachers[:MOST_NAMES]),
+        courses[:MOST_NAMES],
+        within.filter(pk__in=classes[:MOST_CLASSES]).order_by(
+            "-section__term__starts_on", "section__code", "pk"
+        ),
+        max(len(teachers), len(courses)) > MOST_NAMES or len(classes) > MOST_CLASSES,
     )
-    return classes_within(scope).filter(found).order_by("-section__term__starts_on", "section__code", "pk")
 
 
-def courses(scope: Scope, text: str) -> list[Course]:
-    taught = Section.objects.filter(pk__in=classes_within(scope).values("section")).values("course")
-    within = Q() if scope.college else Q(pk__in=taught)
-    return list(Course.objects.filter(_named(text), within).order_by("code")[: MOST_NAMES + 1])
-
-
-def teachers(viewer: Person, scope: Scope, text: str) -> list[tuple[Person, str]]:
-    """Each with the address of their newest result that `viewer` may see, or else of their classes."""
-    appointed = Q(pk__in=Role.objects.filter(name=RoleName.TEACHER).values("person")) & scope.q("department")
-    found = _staff(text).filter(appointed | Q(pk__in=classes_within(scope).values("teacher")))
-    people = list(found.select_related("department").order_by("code")[: MOST_NAMES + 1])
+def _with_addresses(viewer: Person, teachers: list[Person]) -> list[tuple[Person, str]]:
+    """That of each one's newest result that `viewer` may see, or else of their classes."""
     published = history.publications()
     rows = set(
-        history.results(viewer, published).filter(teacher__in=people).values_list("teacher", "result_set")
+        history.results(viewer, published).filter(teacher__in=teachers).values_list("teacher", "result_set")
     )
-    newest = {person: one for one in published for person in people if (person.pk, one.pk) in rows}
+    results = {
+        teacher: history.teacher_url(viewer, teacher.pk, one)
+        for one in published
+        for teacher in teachers
+        if (teacher.pk, one.pk) in rows
+    }
     return [
-        (
-            person,
-            history.teacher_url(viewer, person.pk, newest[person])
-            if person in newest
-            else reverse("search", query={"q": person.code}, fragment="classes"),
-        )
-        for person in people
+        (teacher, results.get(teacher) or reverse("search", query={"q": teacher.code}, fragment="classes"))
+        for teacher in teachers
     ]
-
-
-def _staff(text: str) -> QuerySet[Person]:
-    return Person.objects.filter(_named(text), kind=Person.Kind.STAFF)
-
-
-def _named(text: str) -> Q:
-    return Q(name__icontains=text) | Q(code__icontains=text)
-
-
-def _ids(people: QuerySet[Person]) -> list[int]:
-    """Fetched first, so that the usual search, which names no such class, reads no enrolment."""
-    return list(people.values_list("pk", flat=True))

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -22,7 +21,6 @@ from monitoring.overview import Focus
 from monitoring.views import ranking
 from monitoring.views.focus import about, chosen_department, chosen_version, frame
 from nnmodel import predictions
-from nnmodel.models import Prediction
 from scoring import freshness, visibility
 
 LOWEST_SHOWN = 5
@@ -41,7 +39,6 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
     result_set = chosen_version(request, versions) if versions else None
     scope = Scope(departments=frozenset([department.pk])) if department else request.scope
     is_published = any(version.number for version in versions)
-    predicted = predictions.visible_to(person, term) if is_office else None
     context |= {
         "last_published": last_published,
         "may_publish": scope_of(person, Can.PUBLISH),
@@ -51,17 +48,18 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
         **overview.trend(person, term, result_set, department),
     }
     if result_set is None:
-        context["lowest"] = None if predicted is None or department else predicted[:LOWEST_SHOWN]
+        if is_office and not department and context["stages"][0].is_done:
+            context["lowest"] = predictions.visible_to(person, term)[:LOWEST_SHOWN]
         return render(request, "monitoring/dashboard.html", context)
 
     focus = Focus(person, result_set, department)
     context |= about(focus) | overview.summary(focus)
     rows, hidden = focus.teachers.defer("working"), [*ranking.RANKS] if context["own_is_hidden"] else []
-    if predicted is None:
-        hidden.append("predicted")
+    if is_office:
+        rows = rows.annotate(predicted=ranking.mean_prediction(focus))
+        context |= _predictions(focus)
     else:
-        rows = rows.annotate(predicted=ranking.mean_prediction(predicted))
-        context |= _predictions(focus, predicted)
+        hidden.append("predicted")
     search = ranking.ResultFilter(request.GET, rows, request=request)
     table = ranking.ResultTable(
         search.qs, result_set, order_by=request.GET.get("sort") or "-total", exclude=hidden
@@ -84,11 +82,14 @@ def download_section_scores(request: SignedInRequest, term: Term) -> HttpRespons
     return download(name, headings.for_workbook("section-scores", sheet.headers), sheet.rows, "xlsx")
 
 
-def _predictions(focus: Focus, predicted: QuerySet[Prediction]) -> dict[str, Any]:
-    if focus.department:
-        predicted = predicted.filter(assignment__teacher__in=focus.teachers.values("teacher"))
-    lowest = list(predicted[:LOWEST_SHOWN])
-    return {"lowest": lowest, "agreement": lowest and overview.against_predictions(focus, predicted)}
+def _predictions(focus: Focus) -> dict[str, Any]:
+    classes = focus.result_set.classes.filter(focus.is_predicted).order_by(overview.PREDICTED, "assignment")
+    if not (lowest := list(classes.values_list("assignment", flat=True)[:LOWEST_SHOWN])):
+        return {}
+    return {
+        "lowest": predictions.visible_to(focus.viewer, focus.result_set.term).filter(pk__in=lowest),
+        "agreement": overview.against_predictions(focus),
+    }
 
 
 def _response(request: SignedInRequest, term: Term, scope: Scope) -> dict[str, Any] | None:

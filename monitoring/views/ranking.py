@@ -18,7 +18,7 @@ from common.tables import NumberColumn, ScoreColumn, SearchFilter, Table, TagCol
 from common.templatetags import figure
 from evaluation.models import Party
 from monitoring import history, overview
-from nnmodel.models import Prediction
+from monitoring.overview import Focus
 from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import Band, ResultSet, TeacherResult
 
@@ -120,6 +120,6 @@ class ResultTable(TeacherTable):
         return round_half_up(value)
 
 
-def mean_prediction(predicted: QuerySet[Prediction]) -> Subquery:
-    own = predicted.filter(assignment__teacher=OuterRef("teacher")).order_by()
-    return Subquery(own.values("assignment__teacher").annotate(mean=Avg("predicted")).values("mean"))
+def mean_prediction(focus: Focus) -> Subquery:
+    own = focus.result_set.classes.filter(focus.is_predicted, teacher=OuterRef("teacher"))
+    return Subquery(own.values("teacher").annotate(mean=Avg(overview.PREDICTED)).values("mean"))

@@ -3,7 +3,7 @@
 from typing import Any
 
 import django_tables2 as tables
-from django.db.models import FloatField, OuterRef, Subquery
+from django.db.models import Case, FloatField, OuterRef, Subquery, When
 from django.db.models.functions import Cast, Greatest, NullIf
 from django.http import HttpResponse
 from django.urls import reverse
@@ -21,7 +21,6 @@ from common.templatetags import figure
 from monitoring import overview
 from monitoring.views.focus import focus_on
 from monitoring.views.ranking import DepartmentFilter, StepFilter, TeacherTable
-from nnmodel import predictions
 from scoring import teacher_working
 from scoring.models import ClassResult
 
@@ -112,8 +111,7 @@ def list_classes(request: SignedInRequest, term: Term) -> HttpResponse:
     )
     hidden = ["department_name", "teacher_code"]
     if context["is_office"]:
-        predicted = predictions.visible_to(request.user, term).filter(assignment=OuterRef("assignment"))
-        rows = rows.annotate(predicted=Subquery(predicted.order_by().values("predicted")))
+        rows = rows.annotate(predicted=Case(When(focus.is_predicted, then=overview.PREDICTED)))
     else:
         hidden.append("predicted")
     search = (PredictedClassFilter if context["is_office"] else ClassFilter)(

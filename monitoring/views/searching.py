@@ -28,18 +28,10 @@ def find(request: SignedInRequest) -> HttpResponse:
     text = request.GET.get("q", "").strip()[:LONGEST_SEARCH]
     if not text:
         return render(request, "monitoring/search.html")
-    teachers, courses = (
-        search.teachers(request.user, request.scope, text),
-        search.courses(request.scope, text),
-    )
-    context = {
-        "text": text,
-        "teachers": teachers[: search.MOST_NAMES],
-        "courses": courses[: search.MOST_NAMES],
-        "has_more": max(len(teachers), len(courses)) > search.MOST_NAMES,
-    }
-    classes = search.classes(request.scope, text)
+    found = search.find(request.user, request.scope, text)
     table = FoundTable(
-        classes.select_related("section__course", "section__department", "section__term", "teacher")
+        found.classes.select_related("section__course", "section__department", "section__term", "teacher")
     )
-    return table_page(request, "monitoring/search.html", table, context, export_as=_("Classes"))
+    return table_page(
+        request, "monitoring/search.html", table, {"text": text, **found._asdict()}, export_as=_("Classes")
+    )

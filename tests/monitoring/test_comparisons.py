@@ -20,16 +20,18 @@ CELLS = st.dictionaries(
 def compared(client, path="/my/results/"):
     """The first indicator's figure in each group."""
     [table] = client.get(path).context["indicator_tables"]
-    return dict(zip(table.groups, table.rows[0].compared, strict=True))
+    return {group: one.mean for group, one in zip(table.groups, table.rows[0].compared, strict=True)}
 
 
 @given(CELLS)
 def test_no_sum_or_difference_of_the_figures_tells_a_teacher_from_several_others(sizes):
-    readings = [Reading("q", *cell, 10 * cell[0] + n, 0) for cell, size in sizes.items() for n in range(size)]
+    readings = [
+        Reading("q", *cell, 10 * cell[0] + n, [0]) for cell, size in sizes.items() for n in range(size)
+    ]
 
     def weights_of(raised):
-        figures = comparisons.of(one._replace(value=1000) if one is raised else one for one in readings)
-        return tuple(float(group["q"]) for kind in figures.values() for group in kind.values())
+        figures = comparisons.of(one._replace(values=[1000]) if one is raised else one for one in readings)
+        return tuple(float(group["q"][0]) for kind in figures.values() for group in kind.values())
 
     weights = [weights_of(one) for one in readings]
     for own in filter(np.any, weights):
@@ -38,8 +40,18 @@ def test_no_sum_or_difference_of_the_figures_tells_a_teacher_from_several_others
 
 
 def test_small_course_types_count_together_for_their_department():
-    readings = [Reading("q", 1, "lab" if teacher < 3 else "lecture", teacher, 80) for teacher in range(6)]
-    assert comparisons.of(readings) == {"departments": {"1": {"q": "80.0"}}, "course_types": {}}
+    readings = [Reading("q", 1, "lab" if teacher < 3 else "lecture", teacher, [80]) for teacher in range(6)]
+    assert comparisons.of(readings) == {"departments": {"1": {"q": ["80.0"]}}, "course_types": {}}
+
+
+def test_a_group_has_a_spread_and_a_response_rate(client_of):
+    mine, *_others = classes_in("Mechanics", 4, 4, 4, 4)
+    rated(*[2] * 5, students=10)
+    publish()
+    page = client_of(mine.teacher).get("/my/results/")
+    assert "Department 1: 0%; 2: 20%; 3: 0%; 4: 80%; 5: 0%" in page.text
+    assert page.context["responses"] == [("Department", "90.0")]
+    assert page.context["indicator_tables"][0].rows[0].compared[0].response == "90.0"
 
 
 def test_four_teachers_are_too_few_however_many_classes_they_have(client_of):
@@ -72,7 +84,7 @@ def test_an_indicator_that_too_few_answered_has_no_figure(client_of):
     rated((0, 5, 5), *[(1, 5, 5)] * 4)
     publish()
     [table] = client_of(mine.teacher).get("/my/results/").context["indicator_tables"]
-    assert [row.compared for row in table.rows] == [[None], ["84.0"], ["84.0"]]
+    assert [row.compared[0] and row.compared[0].mean for row in table.rows] == [None, "84.0", "84.0"]
 
 
 def test_a_correction_does_not_show_how_a_colleague_moved(client_of):

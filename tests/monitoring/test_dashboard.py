@@ -3,12 +3,15 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from lxml import html
 
+from accounts.models import Role
 from campus.models import Section
 from monitoring import digests, history
 from monitoring.models import Digest
+from nnmodel import training
 from scoring import results, visibility
 from tests.factories import DepartmentFactory, TermFactory, open_round, publish, staff, teach
 from tests.monitoring.colleges import classes_in, publish_term, spring
+from tests.nnmodel.classes import visited_classes
 from tests.scoring.terms import rate, rated, set_rules
 
 pytestmark = pytest.mark.django_db
@@ -101,6 +104,27 @@ def test_history_shows_just_the_rows_that_each_term_does():
     ):
         each = {row for version in versions for row in visibility.teachers(viewer, version)}
         assert set(history.results(viewer, versions)) == each
+
+
+def test_predictions_reach_only_the_office_in_its_own_scope_and_never_their_subject(client_of):
+    own, *others = visited_classes(12)
+    training.train_on_terms([TermFactory()])
+    publish()
+    Role.objects.create(person=own.teacher, name="office")
+    elsewhere = staff("office", scope=DepartmentFactory(name="Nursing"))
+    Role.objects.create(person=elsewhere, name="leader")
+
+    def predicted(viewer, page):
+        rows = client_of(viewer).get(f"/results/{page}").context["table"].data
+        return {row.teacher_id for row in rows if getattr(row, "predicted", None)}
+
+    for page in ("", "classes/"):
+        assert predicted(own.teacher, page) == {one.teacher_id for one in others}
+        assert predicted(elsewhere, page) == predicted(staff("leader"), page) == set()
+    bubbles = html.fromstring(client_of(own.teacher).get("/results/").text).xpath(
+        "//*[@id='agreement']//a/text()"
+    )
+    assert sum(map(int, bubbles)) == len(others)
 
 
 def test_an_unpublished_term_says_where_it_stands_and_what_to_do(client_of):

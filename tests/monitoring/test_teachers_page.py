@@ -44,8 +44,8 @@ def test_an_indicator_shows_its_spread_and_response_unless_too_few_answered(clie
     assignment = rated((5, 0, 5), (5, 0, 5), (4, 1, 5), (4, 1, 5), (2, 1, 5), (0, 1, 5), students=10)
     publish()
     first, second, _overall = page_of(client_of, assignment)["indicator_tables"][0].rows
-    assert ([count for _label, count in first.spread], first.response) == ([0, 1, 0, 2, 2], 50)
-    assert (second.spread, second.response, second.means) == ([], None, [None])
+    assert (first.spread.counts, first.spread.response) == ([0, 1, 0, 2, 2], 50)
+    assert (second.spread, second.means) == (None, [None])
 
 
 def test_the_spread_does_not_give_trimmed_ballots_away(client_of):
@@ -53,7 +53,7 @@ def test_the_spread_does_not_give_trimmed_ballots_away(client_of):
     assignment = rated(1, 4, 4, 4, 4, 4, 5)
     publish()
     first = page_of(client_of, assignment)["indicator_tables"][0].rows[0]
-    assert [count for _label, count in first.spread] == [0, 0, 0, 5, 0]
+    assert first.spread.counts == [0, 0, 0, 5, 0]
 
 
 @pytest.mark.parametrize(("colleagues", "strong", "weak"), [(0, "q1", "q2"), (4, "q2", "q1")])
@@ -96,4 +96,4 @@ def test_formative_feedback_has_the_same_figures(client_of):
     class_rates(assignment, (5, 3, 4), count=5)
     rounds.close_round(round_, None)
     page = page_of(client_of, assignment, f"/my/feedback/{round_.pk}/")
-    assert (page["weaknesses"][0].mean, page["indicator_tables"][0].rows[0].response) == (60, 50)
+    assert (page["weaknesses"][0].mean, page["indicator_tables"][0].rows[0].spread.response) == (60, 50)
