@@ -1,7 +1,7 @@
 """Server-side charts in the product's theme. They need no script, so they print and work in WeChat.
 
-pygal draws those with numeric axes. Those whose every mark is a link are plain HTML, placed by components.css: a
-keyboard and a screen reader can follow them, and several fit in a page's time.
+pygal draws those with numeric axes. Those whose every mark is a link are plain HTML, placed by components.css, so
+that a keyboard and a screen reader can follow them and their text keeps its size on a phone.
 """
 
 from collections.abc import Iterable, Mapping, Sequence

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F, OuterRef, Subquery
 
 from common.rounding import round_half_up
 from evaluation.models import Party
@@ -46,8 +48,10 @@ def _store(result_set: ResultSet) -> Digest:
 
 def _worked_out(result_set: ResultSet) -> Digest:
     taught: defaultdict[int, list[dict[str, Any]]] = defaultdict(list)
+    home = result_set.teachers.filter(teacher=OuterRef("teacher")).values("department")
+    groups = {"department": Subquery(home), "course_type": F("assignment__section__course_type")}
     rows = result_set.classes.exclude(score=None).order_by("pk")
-    for row in rows.values("teacher", "assignment__section__course_type", "ballots", "enrolled", "evidence"):
+    for row in rows.values("teacher", "ballots", "enrolled", "evidence", **groups):
         boxes = [source for source in row["evidence"] if source["party"] == Party.STUDENT]
         taught[row["teacher"]].append({**row, "evidence": points.with_asked(boxes, row["enrolled"])})
     dimensions = points.dimensions(source for classes in taught.values() for source in _evidence(classes))
@@ -57,20 +61,19 @@ def _worked_out(result_set: ResultSet) -> Digest:
         by_teacher[str(teacher)] = [
             float(round_half_up(own[name], 4)) if name in own else None for name, _english in dimensions
         ]
-    readings = _readings(result_set, taught) if result_set.number == 1 else ()
+    readings = _readings(taught) if result_set.number == 1 else ()
     return Digest(
         result_set=result_set, dimensions=dimensions, points=by_teacher, comparisons=comparisons.of(readings)
     )
 
 
-def _readings(result_set: ResultSet, taught: dict[int, list[dict[str, Any]]]) -> Iterator[Reading]:
-    for teacher, department in result_set.teachers.values_list("teacher", "department"):
-        by_type = defaultdict(list)
-        for row in taught.get(teacher, ()):
-            by_type[row["assignment__section__course_type"]].append(row)
-        for course_type, classes in by_type.items():
-            for measure, values in _measured(classes):
-                yield Reading(measure, department, course_type, teacher, values)
+def _readings(taught: dict[int, list[dict[str, Any]]]) -> Iterator[Reading]:
+    cells = defaultdict(list)
+    for row in chain.from_iterable(taught.values()):
+        cells[row["department"], row["course_type"], row["teacher"]].append(row)
+    for whose, classes in cells.items():
+        for measure, values in _measured(classes):
+            yield Reading(measure, *whose, values)
 
 
 def _measured(classes: list[dict[str, Any]]) -> Iterator[tuple[str, list[float]]]:

@@ -36,7 +36,7 @@ class Spread(NamedTuple):
     """A question's anonymous answers at each level, the lowest first, and how many students were asked it."""
 
     counts: list[int]
-    asked: int
+    asked: int  # 0 where the evidence does not say.
 
     @property
     def response(self) -> float:

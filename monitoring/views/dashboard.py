@@ -64,6 +64,10 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
     table = ranking.ResultTable(
         search.qs, result_set, order_by=request.GET.get("sort") or "-total", exclude=hidden
     )
+    if department:
+        table.columns.hide("department_name")
+        if not context["own_is_hidden"]:
+            table.columns.show("department_rank")
     context |= {
         "filter": search,
         "is_outdated": result_set.is_draft and freshness.last_known(result_set),

@@ -16,6 +16,7 @@ from common.tables import NumberColumn, ScoreColumn, Table, table_page
 from evaluation import observations, progress, released
 from evaluation.models import Part, Party, Rating, Round, Subject
 from monitoring import feedback
+from monitoring.points import Evidence
 from scoring import evidence, visibility, working
 from scoring.formulas.ballots import pooled
 
@@ -68,10 +69,7 @@ def round_feedback(request: SignedInRequest, round_id: int) -> HttpResponse:
         *released.box_batches(parts, subject__in=boxed),
         *released.rating_batches(parts, pk__in=named),
     ]
-    boxes = Subject.objects.filter(pk__in=[batch.subject_id for batch in batches if batch.is_box])
-    asked = dict(progress.counted(boxes).values_list("pk", "enrolled"))
-    said = [working.of_batch(batch) | {"asked": asked.get(batch.subject_id, 0)} for batch in batches]
-    context = feedback.context(said, request.GET.get("q", ""))
+    context = feedback.context(_described(batches), request.GET.get("q", ""))
     return render(request, "monitoring/formative.html", {"round": round_, **context})
 
 
@@ -104,9 +102,15 @@ def part_results(request: SignedInRequest, part_id: int) -> HttpResponse:
         for subject, section, course, teacher in named
         if (tally := pooled(tallies[subject])).count
     ]
-    context = {"part": part, "indicator_tables": feedback.indicator_tables(map(working.of_batch, batches))}
+    context = {"part": part, "indicator_tables": feedback.indicator_tables(_described(batches))}
     table = SubjectTable(rows, order_by="score")
     return table_page(request, "monitoring/part_results.html", table, context, export_as=part.questionnaire)
+
+
+def _described(batches: list[released.Batch]) -> list[Evidence]:
+    boxed = Subject.objects.filter(pk__in=[batch.subject_id for batch in batches if batch.is_box])
+    asked = dict(progress.counted(boxed).values_list("pk", "enrolled"))
+    return [working.of_batch(batch) | {"asked": asked.get(batch.subject_id, 0)} for batch in batches]
 
 
 def _uncounted() -> QuerySet[Part]:

@@ -22,7 +22,7 @@ from monitoring.overview import Focus
 from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import Band, ResultSet, TeacherResult
 
-RANKS = ("rank", "best_rank", "worst_rank")
+RANKS = ("rank", "department_rank", "best_rank", "worst_rank")
 
 
 class StepFilter(django_filters.ChoiceFilter):
@@ -76,6 +76,7 @@ class TeacherTable(Table):
 
 class ResultTable(TeacherTable):
     rank = NumberColumn(_("Rank"))
+    department_rank = NumberColumn(_("Rank in the department"), visible=False)
     student = ScoreColumn(pgettext_lazy("party", "Students"))
     peer = ScoreColumn(pgettext_lazy("party", "Peers"))
     expert = ScoreColumn(pgettext_lazy("party", "Experts"))
