@@ -1,6 +1,13 @@
 from celery import shared_task
 
+from monitoring import digests, responses
 from monitoring.follow_up import sweep
+
+
+@shared_task
+def sweep_dashboards() -> None:
+    responses.sweep()
+    digests.sweep()
 
 
 @shared_task

@@ -122,6 +122,7 @@ CELERY_BEAT_SCHEDULE = {
         "evaluation.tasks.sweep_rounds",
         "imports.tasks.clear_old_uploads",
         "monitoring.tasks.sweep_follow_up",
+        "monitoring.tasks.sweep_dashboards",
         "nnmodel.tasks.sweep_predictions",
     )
 }

@@ -6,6 +6,7 @@ from typing import Any
 from django.utils import timezone
 
 from common.rounding import plain, round_half_up
+from evaluation import levels
 from evaluation.released import Batch
 from scoring.evidence import LeftOut, Source
 from scoring.formulas.rules import Rules
@@ -72,6 +73,7 @@ def of_batch(batch: Batch) -> dict[str, Any]:
         "questionnaire": str(batch.questionnaire.pk),
         "question_sums": sums,
         "question_counts": counts,
+        "question_levels": levels.counted(batch) if batch.is_box else [],
     }
 
 

@@ -82,6 +82,10 @@ def own_result(person: Person, terms: list[ResultSet]) -> YearResult | None:
     )
 
 
+def mean_total(term_totals: list[Decimal]) -> Decimal:
+    return round_half_up(Fraction(sum(term_totals)) / len(term_totals))
+
+
 def _results(terms: list[ResultSet], **filters: Person) -> list[YearResult]:
     rows: dict[int, YearResult] = {}
     names = ("teacher", "teacher_code", "teacher_name", "title", "department", "department_name")
@@ -92,5 +96,5 @@ def _results(terms: list[ResultSet], **filters: Person) -> list[YearResult]:
                 row.term_totals = {publication.term.code: total, **row.term_totals}
     for row in rows.values():
         if row.term_totals:
-            row.total = round_half_up(Fraction(sum(row.term_totals.values())) / len(row.term_totals))
+            row.total = mean_total(list(row.term_totals.values()))
     return sorted(rows.values(), key=lambda row: (row.total is None, -(row.total or 0), row.teacher_code))

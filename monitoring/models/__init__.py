@@ -1,4 +1,17 @@
 from monitoring.models.cases import Alert, Appeal, Case, Plan
+from monitoring.models.digests import Digest
 from monitoring.models.follow_up import Announcement, Policy, Reply, Watch
+from monitoring.models.responses import ResponseCount
 
-__all__ = ["Alert", "Announcement", "Appeal", "Case", "Plan", "Policy", "Reply", "Watch"]
+__all__ = [
+    "Alert",
+    "Announcement",
+    "Appeal",
+    "Case",
+    "Digest",
+    "Plan",
+    "Policy",
+    "Reply",
+    "ResponseCount",
+    "Watch",
+]

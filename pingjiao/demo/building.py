@@ -21,7 +21,7 @@ from evaluation import applications, questionnaires, quotas, rounds, visits
 from evaluation.models import Party, Round, Visit
 from evaluation.rounds import PartChoice
 from nnmodel import training
-from pingjiao.demo import blended, college, follow_up, surveys
+from pingjiao.demo import blended, college, dashboards, follow_up, surveys
 from pingjiao.demo.simulation import Simulation
 from scoring import results
 
@@ -88,6 +88,7 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
     surveys.build([*past, current], faculties, office, seed)
     blended.train(past, office)
     follow_up.tell_story(faculties, past, office, simulation)
+    dashboards.fill(seed)
     audit.record(None, BUILT, size)
     _analyse()
 
