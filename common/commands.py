@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
-from django.db import OperationalError, ProgrammingError
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
@@ -14,7 +13,7 @@ DJANGO_OPTIONS = {"--version", "--verbosity", "--settings", "--pythonpath", "--t
 
 
 class Verb(BaseCommand):
-    """Data goes to standard output and messages to standard error. A refusal shows no traceback."""
+    """Data goes to standard output and messages to standard error."""
 
     requires_system_checks: list[str] = []
     suppressed_base_arguments = DJANGO_OPTIONS | {"--no-color", "--force-color"}
@@ -24,15 +23,7 @@ class Verb(BaseCommand):
 
     def run_from_argv(self, argv: list[str]) -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-        try:
-            super().run_from_argv(argv)
-        except Refusal as refusal:
-            sys.exit(str(refusal))
-        except (OperationalError, ProgrammingError) as error:
-            advice = _("Check DATABASE_URL, and run `pingjiao migrate` on a new or upgraded database.")
-            sys.exit(f"{str(error).strip()}\n{advice}")
-        except KeyboardInterrupt:
-            sys.exit(130)
+        super().run_from_argv(argv)
 
     def say(self, message: object) -> None:
         self.stderr.write(str(message), style_func=str)

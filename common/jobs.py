@@ -14,7 +14,9 @@ from datetime import timedelta
 from typing import Any
 
 from celery import current_app
-from django.db import DatabaseError, connection, transaction
+from django import db
+from django.conf import settings
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
@@ -22,9 +24,9 @@ from django.utils.translation import gettext as _
 from common.errors import Refusal
 from common.models import Job
 
-HEARTBEAT_SECONDS = 5
+HEARTBEAT_SECONDS = settings.SWEEP_SECONDS / 6
 REPORT_SECONDS = 0.25
-QUIET_LIMIT = timedelta(seconds=60)
+QUIET_LIMIT = timedelta(seconds=2 * settings.SWEEP_SECONDS)
 MAX_ATTEMPTS = 3
 
 logger = logging.getLogger(__name__)
@@ -95,7 +97,7 @@ def run(job_id: int) -> None:
             logger.warning("Job %s was cancelled, or taken over by another worker", job.pk)
         except Refusal as refusal:
             _held(job).update(state=Job.State.FAILED, error=str(refusal))
-        except DatabaseError:
+        except db.Error:
             raise  # The job goes quiet, and the sweep tries it again.
         except Exception:
             logger.exception("Job %s failed", job.pk)
@@ -142,7 +144,7 @@ def _heartbeat(job: Job) -> Iterator[None]:
         while not stop.wait(HEARTBEAT_SECONDS):
             try:
                 _held(job).update(heard_at=timezone.now())
-            except DatabaseError as error:
+            except db.Error as error:
                 logger.warning("Job %s missed a heartbeat: %s", job.pk, error)
             finally:
                 connection.close()

@@ -2,6 +2,9 @@ import gc
 from importlib import import_module
 
 from django.apps import AppConfig
+from django.core.signals import request_started
+
+from pingjiao import database, lifeline
 
 
 class PingjiaoConfig(AppConfig):
@@ -9,5 +12,7 @@ class PingjiaoConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("pingjiao.celery")
+        request_started.connect(database.drop_dead_connection)
+        lifeline.hold()
         # At the default of 700, scoring and importing spend a quarter of their time searching for cycles.
         gc.set_threshold(50_000)

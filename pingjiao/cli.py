@@ -1,16 +1,19 @@
 """The `pingjiao` command: `manage.py` that also keeps the embedded database up to date."""
 
-import locale
 import os
 import signal
 import sys
 
 import django
+from django import db
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.utils import translation
+from django.utils.translation import gettext as _
 
-from pingjiao import storage
+from common.errors import Refusal
+from pingjiao import environment, storage
 from pingjiao.database import migrate
 
 # The product's own verbs, which work on first use. Django's built-in commands are left as they are.
@@ -22,7 +25,12 @@ VERBS = {
     "export": "write scores and other tables as CSV or xlsx",
     "model": "train a network, or predict with one",
     "activation-code": "print a one-time code with which a person sets a new password",
+    "first-admin": "print the one-time link that makes the first administrator",
+    "backup": "write the whole database to one archive",
+    "restore": "load a backup into an empty database",
+    "status": "check the database, broker, workers and last backup",
 }
+NEVER_MIGRATING_FIRST = {"backup", "restore"}
 
 
 def main() -> None:
@@ -46,20 +54,39 @@ def main() -> None:
         sys.exit(
             f"Cannot use the data folder: {error}. Set PINGJIAO_DATA_DIR to a folder that you can write to."
         )
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
     if verb == "--version":
         sys.stdout.write(f"{settings.VERSION}\n")
         return
-    translation.activate(_language())
-    if verb in VERBS and settings.IS_EMBEDDED:
-        migrate()
-    execute_from_command_line(
-        ["pingjiao", *(word.replace("-", "_") for word in arguments[:1]), *arguments[1:]]
-    )
+    translation.activate(environment.language())
+    _run(verb, arguments[1:])
 
 
-def _language() -> str:
-    name = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
-    return "zh-hans" if locale.normalize(name).startswith("zh") else "en"
+def _run(verb: str, arguments: list[str]) -> None:
+    """Neither a refusal nor a database that cannot be used shows a traceback."""
+    try:
+        if verb in VERBS.keys() - NEVER_MIGRATING_FIRST and settings.IS_EMBEDDED:
+            migrate()
+        execute_from_command_line(["pingjiao", verb.replace("-", "_"), *arguments])
+    except Refusal as refusal:
+        sys.exit(str(refusal))
+    except (db.DataError, db.IntegrityError):
+        raise  # A fault of ours.
+    except db.Error as error:
+        cause = str(error).partition("\n")[0]
+        sys.exit(f"{cause}\n{_database_advice()}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _database_advice() -> str:
+    if settings.IS_EMBEDDED:
+        advice = _(
+            "Check that PINGJIAO_DATA_DIR (%(folder)s) is writable and has room. If it is damaged, restore a backup."
+        )
+        return advice % {"folder": settings.DATA_DIR}
+    return _("Check DATABASE_URL, and run `pingjiao migrate` on a new or upgraded database.")
 
 
 def _usage() -> str:

@@ -9,12 +9,14 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
+from typing import NoReturn
 
 from django.conf import settings
 from django.db import connections
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
+from pingjiao import lifeline
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 GRACE_SECONDS = 6  # Longer than gunicorn gives its own workers.
@@ -32,7 +34,7 @@ WORKER = (
     "--without-heartbeat",
     "--without-gossip",
 )
-SCHEDULER = (*CELERY, "beat")
+HELPERS = {"worker": WORKER, "scheduler": (*CELERY, "beat")}
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -51,40 +53,61 @@ def serve(listener: socket.socket, on_ready: Callable[[str], None]) -> None:
     for signal_number in STOP_SIGNALS:
         signal.signal(signal_number, lambda number, frame: stop_requested.append(number))
     connections.close_all()
-    host, port = listener.getsockname()[:2]
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    address, local = address_of(listener), _local_end(listener)
+    held, _holding = os.pipe()
 
-    web = _start([*WEB, "--bind", f"fd://{listener.fileno()}"], listener.fileno())
+    web = _start(web_on(listener), held, listener.fileno())
     listener.close()
-    helpers = {command: _start(command) for command in (WORKER, SCHEDULER)}
+    helpers = {command: _start(command, held) for command in HELPERS.values()}
     try:
         is_ready = False
         while not stop_requested:
             if web.poll() is not None:
                 raise Refusal(_("The web server stopped. Its own message above says why."))
-            if not is_ready and (is_ready := _answers(host, port)):
-                on_ready(settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}")
+            if not is_ready and (is_ready := _answers(*local)):
+                on_ready(address)
             time.sleep(1 if is_ready else 0.1)
             # Rating goes on without them, so a helper that dies is replaced rather than fatal.
             for command, helper in helpers.items():
                 if helper.poll() is not None and not stop_requested:
-                    helpers[command] = _start(command)
+                    helpers[command] = _start(command, held)
     finally:
         _stop([web, *helpers.values()])
+
+
+def become(command: Sequence[str]) -> NoReturn:
+    """Turn this process into one part, for a container or a service manager to look after."""
+    connections.close_all()
+    os.execve(command[0], list(command), _environment())
+
+
+def web_on(listener: socket.socket) -> list[str]:
+    return [*WEB, "--bind", f"fd://{listener.fileno()}"]
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = _local_end(listener)
+    return settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 def running_at(address: str) -> str:
     return _("Pingjiao is running at %(address)s/ (Ctrl-C stops it).") % {"address": address}
 
 
-def _start(command: Sequence[str], *shared_descriptors: int) -> subprocess.Popen[bytes]:
+def _local_end(listener: socket.socket) -> tuple[str, int]:
+    host, port = listener.getsockname()[:2]
+    return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port
+
+
+def _environment() -> dict[str, str]:
     # Celery's warning about root concerns pickled messages, which it is never given.
-    environment = {
-        **os.environ,
-        "PINGJIAO_DATA_DIR": str(settings.DATA_DIR),
-        "PYTHONWARNINGS": "ignore:You're running the worker",
-    }
-    return subprocess.Popen(command, pass_fds=shared_descriptors, stdout=subprocess.DEVNULL, env=environment)
+    quiet = "ignore:You're running the worker"
+    return {**os.environ, "PINGJIAO_DATA_DIR": str(settings.DATA_DIR), "PYTHONWARNINGS": quiet}
+
+
+def _start(command: Sequence[str], held: int, *shared: int) -> subprocess.Popen[bytes]:
+    environment = {**_environment(), lifeline.VARIABLE: str(held)}
+    return subprocess.Popen(command, pass_fds=[held, *shared], stdout=subprocess.DEVNULL, env=environment)
 
 
 def _answers(host: str, port: int) -> bool:

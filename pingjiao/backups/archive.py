@@ -1,0 +1,132 @@
+"""The file: a zip of a manifest and one member per table, each line of which is a JSON array of rows."""
+
+import base64
+import json
+import os
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from django.utils.translation import gettext as _
+
+from common.errors import Refusal
+
+FORMAT = 1
+MANIFEST = "pingjiao-backup.json"
+# What zipfile, zlib and json raise, depending on which byte is wrong.
+DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError)
+
+Batch = list[Any]
+
+
+@dataclass
+class Manifest:
+    release: str
+    made_at: str
+    migrations: list[list[str]]
+    columns: dict[str, list[str]] = field(default_factory=dict)  # By table.
+    rows: int = 0
+    format: int = FORMAT
+
+
+class Archive:
+    def __init__(self, file: ZipFile, manifest: Manifest) -> None:
+        self._file, self.manifest = file, manifest
+
+    def write(self, table: str, columns: list[str], batches: Iterable[Batch]) -> None:
+        self.manifest.columns[table] = columns
+        with self._file.open(_member(table), "w", force_zip64=True) as member:
+            for batch in batches:
+                member.write(json.dumps(batch, default=_as_text, separators=(",", ":")).encode() + b"\n")
+                self.manifest.rows += len(batch)
+
+    def read(self, table: str) -> Iterator[Batch]:
+        with self._file.open(_member(table)) as member:
+            yield from map(json.loads, member)
+
+
+@contextmanager
+def creating(path: Path, manifest: Manifest) -> Iterator[Archive]:
+    """The archive takes its name only once it is whole and on the disk."""
+    try:
+        _check_replaceable(path)
+        with _private_until_whole(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
+            yield Archive(zipped, manifest)
+            zipped.writestr(MANIFEST, json.dumps(asdict(manifest)))
+    except OSError as error:
+        message = _("Cannot write %(file)s: %(cause)s.")
+        raise Refusal(message % {"file": path, "cause": error.strerror}) from error
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Archive]:
+    """Every byte has passed its checksum before the first row is read."""
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        message = _("Cannot read %(file)s: %(cause)s.")
+        raise Refusal(message % {"file": path, "cause": error.strerror}) from error
+    with file:
+        try:
+            zipped = ZipFile(file)
+            manifest = _verified(zipped)
+        except DAMAGE as error:
+            message = _("%(file)s is damaged, cut short, or not a Pingjiao backup. Nothing was changed.")
+            raise Refusal(message % {"file": path}) from error
+        yield Archive(zipped, manifest)
+
+
+def too_new(release: str) -> Refusal:
+    message = _("This backup is from a later release of Pingjiao (%(release)s). Upgrade, then restore it.")
+    return Refusal(message % {"release": release})
+
+
+def _verified(zipped: ZipFile) -> Manifest:
+    values = json.loads(zipped.read(MANIFEST))
+    if values["format"] > FORMAT:
+        raise too_new(values["release"])
+    manifest = Manifest(**values)
+    if set(zipped.namelist()) != {MANIFEST, *map(_member, manifest.columns)} or zipped.testzip():
+        raise BadZipFile
+    return manifest
+
+
+def _check_replaceable(path: Path) -> None:
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return
+    try:
+        with ZipFile(path) as zipped:
+            zipped.getinfo(MANIFEST)
+    except DAMAGE as error:
+        message = _("%(file)s exists and is not a Pingjiao backup. Choose another name.")
+        raise Refusal(message % {"file": path}) from error
+
+
+@contextmanager
+def _private_until_whole(path: Path) -> Iterator[Any]:
+    descriptor, partial = tempfile.mkstemp(dir=path.parent, prefix=".pingjiao-", suffix=".partial")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file)
+        Path(partial).replace(path)
+    finally:
+        Path(partial).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    os.fsync(folder)
+    os.close(folder)
+
+
+def _member(table: str) -> str:
+    return f"tables/{table}.jsonl"
+
+
+def _as_text(value: object) -> str:
+    """In the form that the field's `to_python` reads."""
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)

@@ -1,0 +1,88 @@
+"""Loading a backup: build the tables as they were when it was made, fill them, then migrate as in an upgrade."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import DataError, IntegrityError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from common import audit
+from common.errors import Refusal
+from pingjiao import database, storage
+from pingjiao.backups import archive, saving, tables
+
+
+def restore(path: Path) -> archive.Manifest:
+    with archive.opened(path) as file, storage.exclusive(settings.DATA_DIR, "migrate"):
+        migrations = {(app, name) for app, name in file.manifest.migrations}
+        # SQLite can change tables within a transaction only if its checks were turned off beforehand.
+        with connection.constraint_checks_disabled(), transaction.atomic():
+            loader = MigrationLoader(connection)
+            kept = _matching_tables(file.manifest, migrations, loader)
+            _drop_empty_tables(loader)
+            _apply(migrations)
+            _fill(kept, file)
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")
+    audit.record(None, gettext_noop("Restored a backup"), path.name, file.manifest.made_at)
+    return file.manifest
+
+
+def _matching_tables(
+    manifest: archive.Manifest, migrations: set[tables.Migration], loader: MigrationLoader
+) -> dict[str, tables.Table]:
+    if not migrations <= loader.disk_migrations.keys():
+        raise archive.too_new(manifest.release)
+    kept = tables.kept(tables.after(migrations, loader))
+    if {name: tables.columns(table) for name, table in kept.items()} != manifest.columns:
+        message = _("This backup's tables are not those of any release that this one follows (%(release)s).")
+        raise Refusal(message % {"release": manifest.release})
+    return kept
+
+
+def _drop_empty_tables(loader: MigrationLoader) -> None:
+    database.refuse_if_newer(loader)
+    present = tables.after(loader.applied_migrations, loader)
+    if not saving.is_empty(present):
+        raise Refusal(
+            _(
+                "This database is not empty. Point PINGJIAO_DATA_DIR or DATABASE_URL at a new one, and restore there."
+            )
+        )
+    with connection.schema_editor() as editor:
+        for table in present.values():
+            if not table._meta.auto_created:
+                editor.delete_model(table)
+    if present:
+        MigrationRecorder(connection).flush()
+
+
+def _apply(migrations: set[tables.Migration]) -> None:
+    executor = MigrationExecutor(connection)
+    graph = executor.loader.graph
+    needed = {step for key in graph.nodes.keys() & migrations for step in graph.forwards_plan(key)}
+    plan = executor.migration_plan(graph.leaf_nodes())
+    executor.migrate([], [step for step in plan if (step[0].app_label, step[0].name) in needed])
+
+
+def _fill(kept: dict[str, tables.Table], file: archive.Archive) -> None:
+    connection.check_constraints()  # On PostgreSQL this defers them again, after a migration that did not.
+    for name, table in kept.items():
+        try:
+            tables.write(table, file.read(name))
+        except (DataError, IntegrityError, ValueError) as error:
+            # Past its first line, PostgreSQL's message quotes the row.
+            details = {"table": name, "cause": str(error).partition("\n")[0]}
+            message = _("This database refuses a row of %(table)s: %(cause)s. Nothing was changed.")
+            raise Refusal(message % details) from error
+    connection.check_constraints()
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(kept.values())):
+            cursor.execute(statement)

@@ -1,0 +1,65 @@
+"""Making a backup while the system runs."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from django.conf import settings
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from common import audit
+from common.errors import Refusal
+from common.models import AuditEntry
+from pingjiao import database
+from pingjiao.backups import archive, tables
+from scoring.freshness import HARMLESS
+
+MADE = gettext_noop("Made a backup")
+# Not `atomic`, which on SQLite takes the write lock and so would hold ballots up.
+BEGIN_READING = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
+ROOTS = ("accounts_person", "accounts_department", "campus_term", "campus_course")
+
+
+def back_up(path: Path) -> archive.Manifest:
+    with _snapshot():
+        loader = MigrationLoader(connection)
+        database.refuse_if_newer(loader)
+        applied = sorted(key for key in loader.applied_migrations if key[0] not in tables.APPS_LEFT_OUT)
+        kept = tables.kept(tables.after(applied, loader))
+        if is_empty(kept):
+            # Or a nightly job with the wrong settings would replace a good backup.
+            raise Refusal(_("This database is empty. Check PINGJIAO_DATA_DIR and DATABASE_URL."))
+        manifest = archive.Manifest(settings.VERSION, timezone.now().isoformat(), list(map(list, applied)))
+        with archive.creating(path, manifest) as file:
+            for name, table in sorted(kept.items()):
+                with closing(tables.read(table)) as batches:  # type: ignore[type-var]
+                    file.write(name, tables.columns(table), batches)
+    audit.record(None, MADE, path.name)
+    return manifest
+
+
+def last_made_at() -> datetime | None:
+    return AuditEntry.objects.filter(action=MADE).order_by("at").values_list("at", flat=True).last()
+
+
+def is_empty(present: dict[str, tables.Table]) -> bool:
+    """A new database comes with questionnaires and rules. Any change to those is in the audit log."""
+    if any(present[name]._base_manager.exists() for name in ROOTS if name in present):
+        return False
+    log = present.get(AuditEntry._meta.db_table)
+    return not log or not log._base_manager.exclude(action__in=HARMLESS).exists()
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    with connection.cursor() as cursor:
+        cursor.execute(BEGIN_READING[connection.vendor])
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
