@@ -16,10 +16,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 START_SECONDS = 60
 
@@ -36,31 +35,41 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
-def succeeds(*command: str) -> bool:
-    return subprocess.run(command, capture_output=True).returncode == 0
+@dataclass
+class Server:
+    """Runs for the length of a `with` block. After a crash, `start` brings it back at the same address."""
 
+    url: str
+    command: list[str]
+    probe: list[str]  # Succeeds once the server answers.
+    folder: Path
+    as_user: dict[str, Any] = field(default_factory=dict)
 
-@contextmanager
-def running(command: list[str], is_ready: Callable[[], bool], folder: Path, **options: Any) -> Iterator[None]:
-    log_path = folder / f"{Path(command[0]).name}.log"
-    with log_path.open("w") as log:
-        server = subprocess.Popen(
-            command, stdout=log, stderr=log, cwd=folder, start_new_session=True, **options
-        )
-    try:
+    def start(self) -> None:
+        log_path = self.folder / f"{Path(self.command[0]).name}.log"
+        with log_path.open("a") as log:
+            self.process = subprocess.Popen(
+                self.command, stdout=log, stderr=log, cwd=self.folder, start_new_session=True, **self.as_user
+            )
         deadline = time.monotonic() + START_SECONDS
-        while not is_ready():
-            if server.poll() is not None or time.monotonic() > deadline:
-                sys.exit(f"{command[0]} did not start:\n{log_path.read_text()}")
+        while subprocess.run(self.probe, capture_output=True).returncode:
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.stop()
+                sys.exit(f"{self.command[0]} did not start:\n{log_path.read_text()}")
             time.sleep(0.1)
-        yield
-    finally:
-        server.send_signal(signal.SIGINT)
-        server.wait()
+
+    def stop(self, *exception: object) -> None:
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait()
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    __exit__ = stop
 
 
-@contextmanager
-def postgresql(folder: Path) -> Iterator[str]:
+def postgresql(folder: Path) -> Server:
     as_user: dict[str, Any] = {}
     if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
         nobody = pwd.getpwnam("nobody")
@@ -73,29 +82,18 @@ def postgresql(folder: Path) -> Iterator[str]:
     subprocess.run(
         [program("initdb"), *options.split()], cwd=folder, check=True, stdout=subprocess.DEVNULL, **as_user
     )
-    command = [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", ""]
-    with running(
-        command, lambda: succeeds(program("pg_isready"), "-h", "127.0.0.1", "-p", port), folder, **as_user
-    ):
-        yield f"postgres://pingjiao:{password}@127.0.0.1:{port}/postgres"
+    address = ["-h", "127.0.0.1", "-p", port]
+    command = [program("postgres"), "-D", "data", *address, "-k", ""]
+    url = f"postgres://pingjiao:{password}@127.0.0.1:{port}/postgres"
+    return Server(url, command, [program("pg_isready"), *address], folder, as_user)
 
 
-@contextmanager
-def redis(folder: Path) -> Iterator[str]:
+def redis(folder: Path) -> Server:
     port, password = str(free_port()), secrets.token_hex(16)
-    command = [
-        program("redis-server"),
-        "--bind",
-        "127.0.0.1",
-        "--port",
-        port,
-        "--save",
-        "",
-        "--requirepass",
-        password,
-    ]
-    with running(command, lambda: succeeds(program("redis-cli"), "-p", port, "-a", password, "ping"), folder):
-        yield f"redis://:{password}@127.0.0.1:{port}/0"
+    options = ["--bind", "127.0.0.1", "--port", port, "--save", "", "--requirepass", password]
+    command = [program("redis-server"), *options, "--databases", "256"]  # One for each pytest process.
+    probe = [program("redis-cli"), "-p", port, "-a", password, "ping"]
+    return Server(f"redis://:{password}@127.0.0.1:{port}/0", command, probe, folder)
 
 
 def main() -> int:
@@ -104,11 +102,11 @@ def main() -> int:
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     with (
         tempfile.TemporaryDirectory(prefix="pingjiao-services-") as folder,
-        postgresql(Path(folder)) as database_url,
-        redis(Path(folder)) as redis_url,
+        postgresql(Path(folder)) as database,
+        redis(Path(folder)) as broker,
     ):
         return subprocess.call(
-            sys.argv[1:], env={**os.environ, "DATABASE_URL": database_url, "REDIS_URL": redis_url}
+            sys.argv[1:], env={**os.environ, "DATABASE_URL": database.url, "REDIS_URL": broker.url}
         )
 
 

@@ -7,6 +7,7 @@ import os
 import re
 import secrets
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
@@ -18,6 +19,8 @@ from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 import psycopg2
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 COMMAND = os.environ.get("PINGJIAO_COMMAND") or str(Path(sys.executable).with_name("pingjiao"))
 PASSWORD = "correct horse battery"
@@ -32,23 +35,48 @@ def wait_for(condition, seconds=60):
 
 
 class Site:
-    def __init__(self, folder):
+    """Keywords are settings. An empty DATABASE_URL asks for the embedded database whatever the engine under test."""
+
+    def __init__(self, folder, **settings):
         self.folder, self.server, self.database = folder, None, None
+        folder.mkdir(exist_ok=True)
         self.environment = {**os.environ, "PINGJIAO_DATA_DIR": str(folder / "data"), "LC_ALL": "C.UTF-8"}
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
+        if url := os.environ.get("REDIS_URL"):
+            # Sites that run side by side must not take each other's jobs.
+            number = 1 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+            self.environment["REDIS_URL"] = _with_path(url, number)
+        self.environment.update(settings)
+        self._postgresql = self.environment.get("DATABASE_URL")
 
     def __enter__(self):
-        if url := os.environ.get("DATABASE_URL"):
+        if self._postgresql:
             self.database = f"test_site_{secrets.token_hex(6)}"
-            _administer(f"CREATE DATABASE {self.database}")
-            self.environment["DATABASE_URL"] = urlsplit(url)._replace(path=f"/{self.database}").geturl()
+            self.administer(f"CREATE DATABASE {self.database}")
+            self.environment["DATABASE_URL"] = _with_path(self._postgresql, self.database)
             self.run("migrate")
         return self
 
     def __exit__(self, *exception):
-        self.stop()
+        self.kill()  # Several seconds quicker than stopping.
         if self.database:
-            _administer(f"DROP DATABASE {self.database} WITH (FORCE)")
+            self.administer(f"DROP DATABASE {self.database} WITH (FORCE)")
+
+    def administer(self, statement):
+        with closing(psycopg2.connect(self._postgresql)) as connection:
+            connection.autocommit = True
+            connection.cursor().execute(statement)
+
+    def query(self, statement):
+        """Read the database directly, which is far quicker than starting a command."""
+        if url := self.environment.get("DATABASE_URL"):
+            connection = psycopg2.connect(url)
+        else:
+            connection = sqlite3.connect(self.folder / "data" / "pingjiao.sqlite3", timeout=30)
+        with closing(connection):
+            cursor = connection.cursor()
+            cursor.execute(statement)
+            return cursor.fetchall()
 
     def attempt(self, *arguments):
         command = [COMMAND, *map(str, arguments)]
@@ -64,12 +92,17 @@ class Site:
 
     def start(self, *arguments):
         """Run `serve` or `demo` on a free port until `stop`."""
+        self.launch(*arguments, "--port", "0")
+        self.await_address()
+
+    def launch(self, *arguments):
         with (self.folder / "server.log").open("w") as log:
-            command = [COMMAND, *arguments, "--port", "0"]
+            command = [COMMAND, *arguments]
             self.server = subprocess.Popen(
                 command, env=self.environment, cwd=self.folder, stdout=log, stderr=log, start_new_session=True
             )
 
+    def await_address(self):
         def address():
             assert self.server.poll() is None, self.log
             return re.search(r"running at (http://\S+)/", self.log)
@@ -80,6 +113,11 @@ class Site:
         if self.server and self.server.poll() is None:
             os.killpg(self.server.pid, signal.SIGINT)  # As Ctrl-C does.
             self.server.wait(60)
+
+    def kill(self):
+        if self.server and self.server.poll() is None:
+            os.killpg(self.server.pid, signal.SIGKILL)
+            self.server.wait()
 
     @property
     def log(self):
@@ -110,6 +148,12 @@ class Visitor:
         body = urlencode({**fields, "csrfmiddlewaretoken": self.cookies["csrftoken"]})
         return self.request("POST", path, body, {"Content-Type": "application/x-www-form-urlencoded"})
 
+    def upload(self, path, name, data, /, **fields):
+        fields |= {"file": SimpleUploadedFile(name, data), "csrfmiddlewaretoken": self.cookies["csrftoken"]}
+        return self.request(
+            "POST", path, encode_multipart(BOUNDARY, fields), {"Content-Type": MULTIPART_CONTENT}
+        )
+
     def request(self, method, path, body, headers):
         cookies = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
         with closing(HTTPConnection(self.address, timeout=90)) as connection:
@@ -130,7 +174,5 @@ class Visitor:
         return list(dict.fromkeys(re.findall(r'type="radio" name="([^"]+)"', self.get(path).text)))
 
 
-def _administer(statement):
-    with closing(psycopg2.connect(os.environ["DATABASE_URL"])) as connection:
-        connection.autocommit = True
-        connection.cursor().execute(statement)
+def _with_path(url, path):
+    return urlsplit(url)._replace(path=f"/{path}").geturl()

@@ -11,7 +11,8 @@ from datetime import timedelta
 from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 from evaluation import questionnaires, rounds
-Role.objects.create(person=Person.objects.create(code="O1", name="Office", kind="staff"), name="office")
+clerk = Person.objects.create(code="O1", name="Office", kind="staff")
+Role.objects.bulk_create(Role(person=clerk, name=name) for name in ("office", "admin"))
 Person.objects.update(password=make_password({PASSWORD!r}))
 round_ = Round(term=Term.objects.get(), name="Final", closes_at=timezone.now() + timedelta(days=1))
 rounds.open_round(rounds.save_draft(round_, [("student", questionnaires.usual_for("student"))], None), None)
@@ -24,12 +25,24 @@ print(json.dumps([box.count, box.receipts.count(), list(bytes(box.answers)), com
 """
 
 
-def open_class(site, size):
-    """The students, their ballot's path and its questions' keys."""
-    rows = "".join(f"C1-01,C1,Maths,Science,T1,Teacher,S{n},Student {n}\n" for n in range(size))
-    (site.folder / "roster.csv").write_text(HEADER + rows)
+def roster(students, sections=1):
+    return HEADER + "".join(
+        f"C1-{section + 1:02},C1,Maths,Science,T1,Teacher,S{n},Student {n}\n"
+        for section in range(sections)
+        for n in range(students)
+    )
+
+
+def open_round(site, students, sections=1):
+    """Everyone attends every section. O1 is the office and the administrator."""
+    (site.folder / "roster.csv").write_text(roster(students, sections))
     site.run("import", "roster", "roster.csv", "--term", "2025-2026-1")
     site.run("shell", "-v0", "-c", SET_UP)
+
+
+def open_class(site, size):
+    """The students, their ballot's path and its questions' keys."""
+    open_round(site, size)
     site.start("serve")
     with ThreadPoolExecutor(4) as pool:
         students = list(pool.map(lambda n: site.visitor(f"S{n}"), range(size)))

@@ -1,9 +1,7 @@
 """Training through a real Celery worker. With DATABASE_URL and REDIS_URL it runs on PostgreSQL and Redis."""
 
 import json
-import os
 import re
-import signal
 
 from tests.site import PASSWORD, wait_for
 
@@ -41,21 +39,3 @@ def test_a_worker_trains_a_model_whose_predictions_the_api_returns(site):
     assert all(
         0 <= float(row["low"]) <= float(row["predicted"]) <= float(row["high"]) <= 100 for row in after
     )
-
-
-def test_a_training_whose_worker_is_killed_is_picked_up_again_and_yields_one_model(site):
-    site.start("demo", "--password", PASSWORD)
-    call = caller(site)
-    job = f"models/trainings/{call('models/trainings/', {'name': 'Interrupted'})['id']}/"
-    wait_for(lambda: call(job)["curve"])
-
-    os.killpg(site.server.pid, signal.SIGKILL)
-    site.server.wait()
-    # In place of waiting a minute for the job to count as quiet, and then for the scheduler.
-    age = "from common import jobs; Job.objects.update(heard_at='2000-01-01T00:00Z'); jobs.sweep()"
-    site.run("shell", "-c", age)
-    site.start("serve")
-
-    call = caller(site)
-    wait_for(lambda: call(job)["state"] == "done")
-    assert [model["name"] for model in call("models/")["results"]].count("Interrupted") == 1
