@@ -4,7 +4,7 @@ import sys
 
 from django import db
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -31,8 +31,6 @@ def server_error(request: HttpRequest) -> HttpResponse:
         code, cause = 503, _("The database is not available just now.")
     else:
         code, cause = 500, _("The server met an error that it did not expect.")
-    if request.path.startswith("/api/"):
-        return JsonResponse({"detail": cause}, status=code)
     form = request.headers.get("Referer", "") if request.method == "POST" else ""
     is_ours = url_has_allowed_host_and_scheme(form, {request.headers.get("Host", "")})
     context = {

@@ -90,9 +90,9 @@ class Site:
     def export(self, *arguments):
         return list(csv.DictReader(io.StringIO(self.run("export", *arguments))))
 
-    def start(self, *arguments):
+    def start(self, *arguments, port=0):
         """Run `serve` or `demo` on a free port until `stop`."""
-        self.launch(*arguments, "--port", "0")
+        self.launch(*arguments, "--port", str(port))
         self.await_address()
 
     def launch(self, *arguments):

@@ -1,10 +1,12 @@
 """Making a backup while the system runs."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 
+from django import db
 from django.conf import settings
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
@@ -24,6 +26,8 @@ MADE = gettext_noop("Made a backup")
 BEGIN_READING = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 ROOTS = ("accounts_person", "accounts_department", "campus_term", "campus_course")
 
+logger = logging.getLogger(__name__)
+
 
 def back_up(path: Path) -> archive.Manifest:
     with _snapshot():
@@ -39,7 +43,10 @@ def back_up(path: Path) -> archive.Manifest:
             for name, table in sorted(kept.items()):
                 with closing(tables.read(table)) as batches:  # type: ignore[type-var]
                     file.write(name, tables.columns(table), batches)
-    audit.record(None, MADE, path.name)
+    try:
+        audit.record(None, MADE, path.name)
+    except db.Error as error:  # A database that takes no writes is when a backup matters most.
+        logger.warning("The backup is whole, but the status page will not show it: %s", error)
     return manifest
 
 

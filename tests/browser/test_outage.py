@@ -21,6 +21,7 @@ def test_a_database_that_cannot_be_written_gives_an_honest_error_and_the_draft_i
         assert "数据库暂时无法使用" in student.text
         student.faults.clear()  # The browser reports the status as an error.
         student.check("database-unwritable")
+        site.run("backup", "rescued.zip")
         assert site.query("SELECT count FROM evaluation_box") == [(0,)]
         assert (
             f"[{page.inner_text('code')}] django.request: Service Unavailable: /rate/<int:box_id>/"
@@ -37,5 +38,6 @@ def test_a_database_that_cannot_be_written_gives_an_honest_error_and_the_draft_i
     administrator = window()
     administrator.sign_in("O1")
     administrator.click("系统状态")
-    assert administrator.text.count("正常") == 5  # All but the backup.
+    assert "需要处理" not in administrator.text.partition("最近备份")[0]
+    assert "1 个运行中" in administrator.text
     administrator.check("status")
