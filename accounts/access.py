@@ -41,6 +41,7 @@ class Can(Enum):
     ISSUE_CODES = auto()
     MANAGE_PEOPLE = auto()
     READ_AUDIT_LOG = auto()
+    SEE_STATUS = auto()
 
 
 # Abilities that reach as far as the role does: one department, or the college.
@@ -78,6 +79,7 @@ COLLEGE_WIDE: dict[Can, set[str]] = {
     Can.EDIT_RULES: {R.OFFICE, R.ADMIN},
     Can.MANAGE_PEOPLE: {R.ADMIN},
     Can.READ_AUDIT_LOG: {R.ADMIN},
+    Can.SEE_STATUS: {R.ADMIN},
 }
 
 

@@ -66,6 +66,7 @@ MENU = [
             (_("Activation codes"), "codes", "key-round"),
             (_("People"), "people", "users"),
             (_("Audit log"), "audit-log", "scroll-text"),
+            (_("System status"), "status", "activity"),
         ],
     ),
 ]

@@ -7,7 +7,7 @@ from typing import Any
 import django_stubs_ext
 import environ
 
-from pingjiao import storage
+from pingjiao import environment, storage
 from pingjiao.security_settings import *  # noqa: F403
 from pingjiao.sign_in_settings import *  # noqa: F403
 
@@ -18,6 +18,7 @@ VERSION = version("pingjiao")
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries the templates inside this package; a checkout keeps them beside it.
 RESOURCE_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
+environment.check(RESOURCE_DIR / "locale")
 DATA_DIR = storage.data_folder()
 
 DEBUG = env.bool("PINGJIAO_DEBUG", False)
@@ -51,6 +52,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "pingjiao.logs.RequestId",
     "django.middleware.gzip.GZipMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -91,12 +93,20 @@ if IS_EMBEDDED:
     }
 else:
     DATABASES = {"default": env.db("DATABASE_URL")}
+    # A server that vanishes without a word must not hold a request for minutes.
+    PATIENCE = {
+        "connect_timeout": 5,
+        "keepalives_idle": 15,
+        "keepalives_interval": 5,
+        "tcp_user_timeout": 30_000,
+    }
+    DATABASES["default"]["OPTIONS"] = PATIENCE | DATABASES["default"].get("OPTIONS", {})
 DATABASES["default"].update(CONN_MAX_AGE=None)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if CELERY_BROKER_URL := env.str("REDIS_URL", ""):
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "max_retries": 0}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
 else:
     QUEUE_DIR = DATA_DIR / "queue"
     QUEUE_DIR.mkdir(mode=0o700, exist_ok=True)
@@ -111,9 +121,11 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+SWEEP_SECONDS = int(env.str("PINGJIAO_SWEEP_SECONDS", "") or 30)
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": 30, "options": {"expires": 30}}
+    task: {"task": task, "schedule": SWEEP_SECONDS, "options": {"expires": SWEEP_SECONDS}}
     for task in (
         "accounts.tasks.forget_sign_in_times",
         "accounts.tasks.send_emails",
@@ -142,7 +154,7 @@ LANGUAGE_CODE = "zh-hans"
 LANGUAGES = [("zh-hans", "简体中文"), ("en", "English")]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 60 * 60
 LOCALE_PATHS = [RESOURCE_DIR / "locale"]
-TIME_ZONE = CELERY_TIMEZONE = env.str("PINGJIAO_TIME_ZONE", "Asia/Shanghai")
+TIME_ZONE = CELERY_TIMEZONE = env.str("PINGJIAO_TIME_ZONE", "") or "Asia/Shanghai"
 
 TEMPLATES = [
     {
@@ -217,12 +229,13 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"()": "pingjiao.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "gunicorn.error": {"handlers": ["stderr"], "propagate": False},
         "axes": {"level": "ERROR"},
     },
 }

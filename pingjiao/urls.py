@@ -5,6 +5,9 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from accounts.api import ApiRoot
 from accounts.guards import public
 from pingjiao.health import healthz
+from pingjiao.views import server_error, status_page
+
+handler500 = server_error
 
 api_v1: list[URLPattern | URLResolver] = [
     path("", ApiRoot.as_view(), name="root"),
@@ -26,6 +29,7 @@ urlpatterns = [
     path("", include("nnmodel.urls")),
     path("", include("imports.urls")),
     path("language/", public(set_language), name="set-language"),
+    path("status/", status_page, name="status"),
     path("healthz", healthz, name="healthz"),
     path("api/v1/", include((api_v1, "api"))),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),

@@ -20,6 +20,8 @@ from scoring.result_rows import ResultRows
 # Frequent entries that change no input. Any other action, however new, is taken to be a change.
 HARMLESS = (
     "Exported",
+    "Made a backup",
+    "Restored a backup",
     "Previewed a change to the rules",
     "Computed draft results",
     "Locked marks",
