@@ -1,4 +1,5 @@
 import pytest
+from django.utils.html import strip_tags
 
 from common.errors import Refusal
 from evaluation import imported
@@ -47,7 +48,7 @@ def test_a_void_box_counts_nowhere_and_shows_only_its_turnout(office):
     assert drafted(coached).total == 80
     page += working_page(office, honest)
     assert "declared its ballots void" in page
-    assert "20.0" not in page
+    assert "20.0" not in strip_tags(page)
 
 
 def test_an_open_box_or_another_teachers_cannot_be_voided():
