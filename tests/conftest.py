@@ -1,4 +1,5 @@
 import os
+import tempfile
 
 import pytest
 from django.test import Client
@@ -7,12 +8,19 @@ from hypothesis import settings as hypothesis_settings
 
 from accounts import sessions
 from accounts.api_access import PersonThrottle
+from tests import databases
 from tests.site import Site
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60
 )
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        os.environ["PINGJIAO_TEST_TEMPLATES"] = tempfile.mkdtemp(prefix="pingjiao-templates-")
+        config.add_cleanup(databases.drop_templates)
 
 
 @pytest.fixture(autouse=True)

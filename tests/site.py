@@ -22,6 +22,8 @@ import psycopg2
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
+from tests import databases
+
 COMMAND = os.environ.get("PINGJIAO_COMMAND") or str(Path(sys.executable).with_name("pingjiao"))
 PASSWORD = "correct horse battery"
 
@@ -45,17 +47,35 @@ class Site:
         if url := os.environ.get("REDIS_URL"):
             # Sites that run side by side must not take each other's jobs.
             number = 1 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
-            self.environment["REDIS_URL"] = _with_path(url, number)
+            self.environment["REDIS_URL"] = databases.with_path(url, number)
         self.environment.update(settings)
-        self._postgresql = self.environment.get("DATABASE_URL")
+        self._postgresql = self.environment.get("DATABASE_URL", "")
+        # A test's own server or migrations cannot use the templates.
+        self._is_usual = "DJANGO_SETTINGS_MODULE" not in settings and not settings.get("DATABASE_URL")
 
     def __enter__(self):
         if self._postgresql:
             self.database = f"test_site_{secrets.token_hex(6)}"
+            self.environment["DATABASE_URL"] = databases.with_path(self._postgresql, self.database)
+        if self._is_usual:
+            self._copy_template("migrate", "--verbosity=0")
+        elif self._postgresql:
             self.administer(f"CREATE DATABASE {self.database}")
-            self.environment["DATABASE_URL"] = _with_path(self._postgresql, self.database)
             self.run("migrate")
         return self
+
+    def load_demo(self):
+        self._copy_template("demo", "--no-serve", "--password", PASSWORD)
+
+    def start_demo(self):
+        self.load_demo()
+        self.start("serve")
+
+    def _copy_template(self, *words):
+        def run(words, settings):
+            subprocess.run([COMMAND, *words], env=self.environment | settings, cwd=self.folder, check=True)
+
+        databases.copy_template(words, run, self._postgresql, self.database or self.folder / "data")
 
     def __exit__(self, *exception):
         self.kill()  # Several seconds quicker than stopping.
@@ -63,9 +83,7 @@ class Site:
             self.administer(f"DROP DATABASE {self.database} WITH (FORCE)")
 
     def administer(self, statement):
-        with closing(psycopg2.connect(self._postgresql)) as connection:
-            connection.autocommit = True
-            connection.cursor().execute(statement)
+        databases.administer(self._postgresql, statement)
 
     def query(self, statement):
         """Read the database directly, which is far quicker than starting a command."""
@@ -172,7 +190,3 @@ class Visitor:
 
     def questions(self, path):
         return list(dict.fromkeys(re.findall(r'type="radio" name="([^"]+)"', self.get(path).text)))
-
-
-def _with_path(url, path):
-    return urlsplit(url)._replace(path=f"/{path}").geturl()

@@ -2,11 +2,9 @@
 
 from playwright.sync_api import expect
 
-from tests.site import PASSWORD
-
 
 def test_from_a_slider_to_a_correction(site, window):
-    site.start("demo", "--password", PASSWORD)
+    site.start_demo()
     term = site.export("terms")[-2]["term"]
     office = window(locale="en")
     page = office.page
