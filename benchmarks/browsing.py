@@ -1,14 +1,21 @@
 """What a page offers: its links, and its forms as somebody in a hurry would fill them in."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 import lxml.html
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import Resolver404, resolve
 from django.utils import timezone
+
+
+class Upload(NamedTuple):
+    name: str
+    data: bytes
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,13 @@ class Request:
             return resolve(urlsplit(self.url).path).view_name
         except Resolver404:
             return ""
+
+    def for_client(self) -> dict[str, Any]:
+        """The body, as keywords for Django's test client."""
+        files = {key: SimpleUploadedFile(*one) for key, one in self.body.items() if isinstance(one, Upload)}
+        if self.route.startswith("api:") and not files:
+            return {"data": json.dumps(self.body, default=float), "content_type": "application/json"}
+        return {"data": self.body | files}
 
 
 def offered(html: str, url: str) -> Iterator[Request]:

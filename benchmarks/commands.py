@@ -4,20 +4,25 @@ import io
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 
 from django.conf import settings
 from django.core.management import call_command
+from django.db import connection
 
 from benchmarks import files, goals
 from benchmarks.measuring import apart, measured, peak_mb
 from benchmarks.report import Figure, Unit, say
 from campus.models import Term
+from common.errors import Refusal
+from evaluation import questionnaires
 from monitoring import exports
 from pingjiao.cli import VERBS
 from pingjiao.demo.college import ACCOUNTS
 from pingjiao.management.commands import export
 
 NEW_TERM = "2001-2002-1"
+REFUSED_HERE = ("status", "first-admin")  # No worker runs, and there is an administrator.
 
 
 def subjects() -> set[str]:
@@ -38,6 +43,9 @@ def _command_lines() -> list[tuple]:
     """Each after its goal."""
     *_older, term, _current = Term.objects.all()
     rules, table = settings.DATA_DIR / "rules.toml", files.training_table(5000)
+    backup, form = settings.DATA_DIR / "backup.zip", questionnaires.usual_for("student")
+    assert form
+    ballots = files.ballots(exports.roster(term), [question.key for question in form.questions], "R")
     return [
         (goals.SCORE_SECONDS, "score", "--term", term),
         *_exports(term),
@@ -46,6 +54,7 @@ def _command_lines() -> list[tuple]:
         (goals.TRAINING_SECONDS, "model", "train", table, "--target", files.TARGET, "--name", "File"),
         (None, "model", "predict", "File", table),
         (None, "activation-code", ACCOUNTS["student"]),
+        (None, "backup", backup),
         (None, "import", "rules", rules),
         (None, "import", "people", files.with_new_ids(exports.people(), "P")),
         (
@@ -56,7 +65,11 @@ def _command_lines() -> list[tuple]:
             "--term",
             NEW_TERM,
         ),
+        (None, "import", "ratings", ballots, "--term", NEW_TERM, "--questionnaire", form.name),
         (None, "import", "marks", files.with_new_ids(exports.marks(term), "R"), "--term", NEW_TERM),
+        (None, "status"),
+        (None, "first-admin"),
+        (None, "restore", backup),
     ]
 
 
@@ -68,6 +81,16 @@ def _exports(term: Term) -> Iterator[tuple]:
 def _timed(words: list[str], goal: float | None) -> Figure:
     work = " ".join(["pingjiao", *words]).replace(f"{settings.DATA_DIR}/", "")
     say(f"{work} ...")
-    with measured() as cost:
+    if words[0] == "restore":
+        _switch_to_an_empty_database()
+    with measured() as cost, suppress(Refusal) if words[0] in REFUSED_HERE else nullcontext():
         call_command(words[0].replace("-", "_"), *words[1:], stdout=io.StringIO(), stderr=io.StringIO())
     return Figure(work, cost.seconds, Unit.SECONDS, goal, cost.queries, peak_mb(), covers=words[0])
+
+
+def _switch_to_an_empty_database() -> None:
+    name = f"{connection.settings_dict['NAME']}_restored"
+    if not settings.IS_EMBEDDED:
+        connection.cursor().execute(f"CREATE DATABASE {connection.ops.quote_name(name)}")
+    connection.close()
+    connection.settings_dict["NAME"] = name

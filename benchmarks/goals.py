@@ -25,12 +25,9 @@ TRAINING_SECONDS = 10
 
 
 def of_request(size: str, role: str, method: str, route: str, is_download: bool) -> float | None:
-    usual = DOWNLOAD_MS if is_download else PAGE_MS if method == "GET" else None
-    goal = (
-        STUDENTS_HOME_MS
-        if (role, route) == ("student", "home")
-        else REQUEST_MS.get(f"{method} {route}", usual)
-    )
+    goal = REQUEST_MS.get(f"{method} {route}", PAGE_MS if method == "GET" else None)
+    if is_download or (role, route) == ("student", "home"):
+        goal = DOWNLOAD_MS if is_download else STUDENTS_HOME_MS
     if goal and goal <= PAGE_MS and size == "university":
         return UNIVERSITY_PAGE_MS
     return of_job(size, goal)

@@ -18,7 +18,8 @@ from urllib.parse import parse_qs, urlsplit
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from benchmarks import goals, unlinked
+from accounts.api_access import PersonThrottle
+from benchmarks import goals, scenes
 from benchmarks.browsing import Request, offered
 from benchmarks.jobs import timed
 from benchmarks.measuring import measured, undone
@@ -29,12 +30,13 @@ from common.models import Job
 from pingjiao.celery import app
 from pingjiao.demo.college import ACCOUNTS
 
+WAITING_ON_THE_CAMPUS = {"campus-sign-in", "campus-return"}  # Their time is that of its sign-in service.
 REPEATS = 5
 ENOUGH_SECONDS = 1  # A request is repeated only until it has taken this long in all.
 
 
 def subjects() -> set[str]:
-    return set(_routes(get_resolver()))
+    return set(_routes(get_resolver())) - WAITING_ON_THE_CAMPUS
 
 
 def run(size: str) -> list[Figure]:
@@ -45,7 +47,11 @@ def run(size: str) -> list[Figure]:
     for role in ("", *(role.value for role in ACCOUNTS)):
         say(f"Browsing as {role or 'a stranger'} ...")
         visit = Visit(size, role, published)
-        visit.explore([Request("/" if role else "/accounts/login/"), *unlinked.requests(role)])
+        visit.explore([Request("/" if role else "/accounts/login/")])
+        for scene in (scene for player, scene in scenes.SCENES if player == role):
+            with undone():
+                for request in scene(published):
+                    visit.insist(request)
         figures += visit.slowest.values()
     return [*figures, _ballot_page_size()]
 
@@ -71,6 +77,11 @@ class Visit:
             else:
                 self._submit(request)
 
+    def insist(self, request: Request) -> None:
+        """Even if it has been tried in another state."""
+        self.tried.discard(_kind(request))
+        self.explore([request])
+
     def _open(self, request: Request) -> Iterator[Request]:
         answer = self._time(request)
         yield from _onward(answer, request)
@@ -93,6 +104,7 @@ class Visit:
                 answer = self._send(request)
             costs.append(cost)
         if answer.status_code >= 400:
+            say(f"  {answer.status_code} at {request.method} {request.url}")
             return answer
         with unchanged():
             tracemalloc.start()
@@ -117,9 +129,11 @@ class Visit:
     def _send(self, request: Request) -> Any:
         cookies = copy(self.client.cookies)
         self.client.cookies = copy(cookies)  # Signing out must not end the visit.
-        as_json = {"content_type": "application/json"} if request.route.startswith("api:") else {}
-        body = {"data": request.body, **as_json} if request.method != "GET" else {}
-        answer = getattr(self.client, request.method.lower())(request.url, **body)
+        PersonThrottle.cache.clear()
+        if request.method == "GET":
+            answer = self.client.get(request.url)
+        else:
+            answer = self.client.post(request.url, **request.for_client())
         answer.bytes = answer.getvalue()
         self.client.cookies = cookies
         return answer
@@ -136,7 +150,9 @@ def _kind(request: Request) -> tuple[Any, ...]:
 def _onward(answer: Any, request: Request) -> Iterator[Request]:
     if "Location" in answer:
         yield Request(answer["Location"])
-    elif answer.status_code == 200 and answer["Content-Type"].startswith("text/html") and answer.bytes:
+    elif (
+        answer.status_code == 200 and answer["Content-Type"].startswith("text/html") and answer.bytes.strip()
+    ):
         is_packed = answer.get("Content-Encoding") == "gzip"
         yield from offered(
             (gzip.decompress(answer.bytes) if is_packed else answer.bytes).decode(), request.url

@@ -1,0 +1,191 @@
+"""Requests to which the demo's links and ready-filled forms do not lead, each with the state that it needs.
+
+A scene is undone once its requests have been timed.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.tokens import default_token_generator
+from django.test import override_settings
+from django.urls import reverse
+from django.utils import timezone
+
+from accounts import first_admin, recovery, tokens
+from accounts.models import Person
+from benchmarks.browsing import Request, Upload
+from benchmarks.report import PASSWORD
+from campus.models import Term
+from common import jobs
+from evaluation import ballots, observations, questionnaires, rounds
+from evaluation.models import Party, Questionnaire, Round, Subject
+from evaluation.rounds import PartChoice
+from evaluation.surveys import links
+from imports import pending
+from imports.upload import File
+from nnmodel import activation, studies, training_jobs
+from nnmodel.models import Comparison, StoredModel
+from nnmodel.recipes import Origin, Recipe
+from pingjiao.demo.college import ACCOUNTS
+from scoring import parameters, results, rule_sets
+
+Scene = Callable[[Term], Iterator[Request]]
+SCENES: list[tuple[str, Scene]] = []
+PEOPLE = b"id,name,kind\nB1,Benchmark,staff\n"
+
+
+def played_by(role: str) -> Callable[[Scene], Scene]:
+    def register(scene: Scene) -> Scene:
+        SCENES.append((role, scene))
+        return scene
+
+    return register
+
+
+def get(route: str, *arguments: object, **query: object) -> Request:
+    return Request(reverse(route, args=arguments, query={key: str(value) for key, value in query.items()}))
+
+
+def post(route: str, *arguments: object, **body: Any) -> Request:
+    return Request(reverse(route, args=arguments), "POST", body)
+
+
+def _person(role: str) -> Person:
+    return Person.objects.get(code=ACCOUNTS[role])  # type: ignore[index]
+
+
+def _answers(questionnaire: Questionnaire) -> dict[str, int]:
+    return {question.key: question.top for question in questionnaire.questions}
+
+
+@played_by("")
+def _signing_in(published: Term) -> Iterator[Request]:
+    yield from (get("healthz"), get("schema"), get("api-docs"), get("voice"), get("voice-thanks"))
+    yield post("login", username=ACCOUNTS["student"], password=PASSWORD)
+    with override_settings(EMAIL_HOST="localhost", PUBLIC_URL="http://localhost"):
+        yield get("forgot-password")
+        recovery.set_address(_person("teacher"), "teacher@example.edu")
+        yield get(
+            "reset-password", _person("teacher").pk, default_token_generator.make_token(_person("teacher"))
+        )
+    first_admin.administrators().update(is_active=False)
+    yield Request(first_admin.link() or "")
+
+
+@played_by("student")
+def _rating(published: Term) -> Iterator[Request]:
+    task = ballots.open_tasks(_person("student"))[0]
+    yield get("rate-section", Subject.objects.get(pk=task.box_id).section_id)
+    yield from (get("api:root"), get("api:ballots"), get("api:questionnaire", task.questionnaire_id))
+    yield post("api:ballot", task.box_id, answers=_answers(questionnaires.by_id(task.questionnaire_id)))
+
+
+@played_by("expert")
+def _observing(published: Term) -> Iterator[Request]:
+    open_to_expert = observations.while_open(observations.subjects_for(_person("expert")))
+    subject = open_to_expert.filter(ratings=None).earliest("pk")
+    yield get("api:observations")
+    yield post("api:observation", subject.pk, answers=_answers(subject.part.questionnaire))
+
+
+@played_by("admin")
+def _accounts(published: Term) -> Iterator[Request]:
+    teacher = _person("teacher")
+    tokens.create(teacher, "Benchmark")
+    yield get("person", teacher.pk)
+    with override_settings(EMAIL_HOST="localhost", PUBLIC_URL="http://localhost"):
+        yield get("own-email")
+
+
+@played_by("office")
+def _a_new_round(published: Term) -> Iterator[Request]:
+    office, form = _person("office"), questionnaires.usual_for(Party.STUDENT)
+    assert form
+    later = timezone.now() + timedelta(days=7)
+    draft = Round(term=Term.objects.last(), name="Benchmark", kind=Round.Kind.FORMATIVE, closes_at=later)
+    draft.planned_for = later - timedelta(days=1)
+    yield get("round", rounds.save_draft(draft, [PartChoice(Party.STUDENT, form)], office).pk)
+    yield post("open-round", draft.pk)
+    rounds.open_round(draft, office)
+    yield post("unschedule-round", draft.pk)
+    yield get("questionnaire", questionnaires.save("Benchmark", form.questions)[0].pk)
+
+
+@played_by("office")
+def _a_closed_round(published: Term) -> Iterator[Request]:
+    closed = published.rounds.filter(kind=Round.Kind.SUMMATIVE).earliest("pk")
+    published.rounds.update(moderation_days=1000)
+    closed.parts.update(counts=False)
+    yield from (get("comments", closed.pk), post("release-comments", closed.pk))
+    yield get("part-results", closed.parts.earliest("pk").pk)
+
+
+@played_by("office")
+def _results(published: Term) -> Iterator[Request]:
+    office, rules = _person("office"), rule_sets.current().rules
+    for route in ("rounds", "teacher-scores", "section-scores", "year-scores", "predictions", "visit-next"):
+        yield get(f"api:{route}", term=published)
+    yield get("api:progress", rounds.open_rounds().earliest("pk").pk)
+    yield get("search", q=_person("teacher").name[0])
+    yield from (get("api:rule-sets"), get("api:rule-set", 1))
+    yield post("preview-rules", **parameters.values_of(rules), term=published.code)
+    stricter = replace(rules, marks=replace(rules.marks, pass_mark=rules.marks.pass_mark + 1))
+    yield post("api:rule-sets", parameters=stricter.to_dict(), reason="Benchmark")
+    rule_sets.save(stricter, office, "Benchmark")
+    for route in ("use-current-rules", "use-published-rules"):
+        yield Request(get(route, term=published).url, "POST")
+    results.compute_draft(published, office)
+    for route in ("dashboard", "check-draft", "publish", "result-changes"):
+        yield get(route, term=published)
+
+
+@played_by("office")
+def _outside_voices(published: Term) -> Iterator[Request]:
+    subject = Subject.objects.filter(programme__isnull=False, box__is_sealed=False).earliest("pk")
+    [code] = links.issue(subject, 1, subject.box.deadline, None)
+    yield from (post("voice", code=code), post("withdraw-links", subject.pk))
+
+
+@played_by("office")
+def _importing(published: Term) -> Iterator[Request]:
+    office, people = _person("office"), Upload("people.csv", PEOPLE)
+    yield from (get("api:imports"), post("api:imports", kind="people", file=people))
+    sound = pending.begin(office, "people", [File(*people)], {})
+    yield from (get("import-review", sound.pk), get("api:import", sound.pk))
+    yield post("api:confirm-import", sound.pk, remove_missing=False)
+    yield get("import-faults", pending.begin(office, "people", [File("x.csv", PEOPLE + b"B2,,?\n")], {}).pk)
+    subject = Subject.objects.filter(section__term=published, assignment__isnull=False).earliest("pk")
+    form = subject.part.questionnaire
+    row = {"section": subject.section, "teacher_id": subject.assignment.teacher.code, "party": "expert"}
+    row |= {"rater_id": ACCOUNTS["expert"], **_answers(form)}
+    ratings = Upload("ratings.csv", f"{','.join(row)}\n{','.join(map(str, row.values()))}\n".encode())
+    yield post("api:import-ratings", file=ratings, term=published.code, questionnaire=form.name)
+
+
+@played_by("office")
+def _models(published: Term) -> Iterator[Request]:
+    office, origin, model = _person("office"), Origin(term=published.code), StoredModel.objects.earliest("pk")
+    yield from (get("api:models"), get("api:model-card", model.pk), get("later-trials", model.pk))
+    yield post("api:what-if", model.pk, inputs=dict.fromkeys(model.scales, 80))
+    yield from (post(route, term=published.code) for route in ("api:sample-checks", "api:trainings"))
+    yield post("api:model-comparisons", term=published.code, sizes=[2, 3])
+    yield get("model-studies", next(filter(studies.is_possible, StoredModel.objects.all())).pk)
+    checked = training_jobs.check(origin, [Recipe("Benchmark")])
+    yield from (get("api:training", checked.pk), post("cancel-training", checked.pk))
+    jobs.run(checked.pk)
+    yield post("start-checked", checked.pk)
+    comparison = training_jobs.start(
+        origin, training_jobs.variants(Recipe("Benchmark"), sizes=[2, 3]), office
+    )
+    assert isinstance(comparison, Comparison)
+    for job in comparison.jobs.all():
+        jobs.run(job.pk)
+    yield from (get(route, comparison.pk) for route in ("model-comparison", "api:model-comparison"))
+    newest = StoredModel.objects.latest("pk")
+    yield from (
+        post(route, newest.pk) for route in ("decline-model", "activate-model", "api:model-activation")
+    )
+    activation.put_in_use(newest, office)
+    yield post("roll-back-model", newest.pk)
