@@ -37,7 +37,7 @@ def main() -> None:
         print(f"Size {options.size}, seed {options.seed}")
         speed = report.machine_speed()
         figures = apart(import_module("benchmarks.college").build, options.size, options.seed)
-        expected = set()
+        expected: set[str] = set()
         for suite in (import_module(f"benchmarks.{name}") for name in options.only):
             figures += apart(suite.run, options.size)
             expected |= apart(suite.subjects) if hasattr(suite, "subjects") else set()

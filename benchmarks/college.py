@@ -1,9 +1,14 @@
 """The simulated college that the suites work on."""
 
+from accounts.models import RoleName
 from benchmarks.measuring import measured, peak_mb
 from benchmarks.report import PASSWORD, Figure, Unit, say
 from pingjiao import database
-from pingjiao.demo import building
+from pingjiao.demo import building, college
+
+
+def account(role: str) -> str:
+    return college.ACCOUNTS[RoleName(role)]
 
 
 def build(size: str, seed: int) -> list[Figure]:

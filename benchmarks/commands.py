@@ -11,6 +11,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from benchmarks import files, goals
+from benchmarks.college import account
 from benchmarks.measuring import apart, measured, peak_mb
 from benchmarks.report import Figure, Unit, say
 from campus.models import Term
@@ -18,7 +19,6 @@ from common.errors import Refusal
 from evaluation import questionnaires
 from monitoring import exports
 from pingjiao.cli import VERBS
-from pingjiao.demo.college import ACCOUNTS
 from pingjiao.management.commands import export
 
 NEW_TERM = "2001-2002-1"
@@ -53,7 +53,7 @@ def _command_lines() -> list[tuple]:
         (None, "model", "train", "--term", term, "--name", "Term"),
         (goals.TRAINING_SECONDS, "model", "train", table, "--target", files.TARGET, "--name", "File"),
         (None, "model", "predict", "File", table),
-        (None, "activation-code", ACCOUNTS["student"]),
+        (None, "activation-code", account("student")),
         (None, "backup", backup),
         (None, "import", "rules", rules),
         (None, "import", "people", files.with_new_ids(exports.people(), "P")),

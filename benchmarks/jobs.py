@@ -4,6 +4,7 @@ from django.conf import settings
 
 from accounts.models import Person
 from benchmarks import files, goals
+from benchmarks.college import account
 from benchmarks.measuring import apart, measured, peak_mb
 from benchmarks.report import Figure, Unit
 from campus.models import Term
@@ -13,7 +14,6 @@ from imports import pending
 from imports.upload import File
 from monitoring import exports
 from pingjiao.celery import app
-from pingjiao.demo.college import ACCOUNTS
 
 
 def subjects() -> set[str]:
@@ -29,7 +29,7 @@ def run(size: str) -> list[Figure]:
     ]
     *_older, term, _current = Term.objects.all()
     roster = files.with_new_ids(exports.roster(term), "J")
-    office = Person.objects.get(code=ACCOUNTS["office"])
+    office = Person.objects.get(code=account("office"))
     upload = pending.begin(
         office, "roster", [File(roster.name, roster.read_bytes())], {"term": "2002-2003-1"}
     )

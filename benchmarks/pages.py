@@ -21,8 +21,9 @@ from django.urls import URLResolver, get_resolver
 from accounts.api_access import PersonThrottle
 from benchmarks import goals, scenes
 from benchmarks.browsing import Request, offered
+from benchmarks.college import account
 from benchmarks.jobs import timed
-from benchmarks.measuring import measured, undone
+from benchmarks.measuring import Cost, measured, undone
 from benchmarks.report import PASSWORD, Figure, Unit, say
 from campus.models import Term
 from common import jobs
@@ -43,7 +44,7 @@ def run(size: str) -> list[Figure]:
     app.loader.import_default_modules()
     jobs.HEARTBEAT_SECONDS = 3600  # Its thread would wait for the transaction that the job runs in.
     *_older, published, _current = Term.objects.all()
-    figures = []
+    figures: list[Figure] = []
     for role in ("", *(role.value for role in ACCOUNTS)):
         say(f"Browsing as {role or 'a stranger'} ...")
         visit = Visit(size, role, published)
@@ -98,7 +99,8 @@ class Visit:
                 self.explore(_onward(answer, request))
 
     def _time(self, request: Request) -> Any:
-        costs, unchanged = [], nullcontext if request.method == "GET" else undone
+        costs: list[Cost] = []
+        unchanged = nullcontext if request.method == "GET" else undone
         while len(costs) <= REPEATS and sum(cost.seconds for cost in costs[1:]) < ENOUGH_SECONDS:
             with unchanged(), measured() as cost:
                 answer = self._send(request)
@@ -131,7 +133,7 @@ class Visit:
         self.client.cookies = copy(cookies)  # Signing out must not end the visit.
         PersonThrottle.cache.clear()
         if request.method == "GET":
-            answer = self.client.get(request.url)
+            answer: Any = self.client.get(request.url)
         else:
             answer = self.client.post(request.url, **request.for_client())
         answer.bytes = answer.getvalue()
@@ -162,7 +164,7 @@ def _onward(answer: Any, request: Request) -> Iterator[Request]:
 def signed_in(role: str) -> Client:
     client = Client(headers={"Accept-Encoding": "gzip"})
     if role:
-        client.post("/accounts/login/", {"username": ACCOUNTS[role], "password": PASSWORD})
+        client.post("/accounts/login/", {"username": account(role), "password": PASSWORD})
     return client
 
 

@@ -15,13 +15,13 @@ from django.db.models import Sum
 
 from accounts.models import Person
 from benchmarks import files, goals
+from benchmarks.college import account
 from benchmarks.http_client import Client
 from benchmarks.report import Figure, Unit, say
 from campus.models import Term
 from evaluation import rounds
 from evaluation.models import Box, Receipt
 from monitoring import exports
-from pingjiao.demo.college import ACCOUNTS
 
 STEADY_CLIENTS, STEADY_STUDENTS = 16, 320
 DEADLINE_CLIENTS, DEADLINE_STUDENTS = 200, 600
@@ -57,7 +57,7 @@ def _steady(port: int) -> Figure:
 def _deadline(port: int, term: Term, meanwhile: str, *command: str) -> list[Figure]:
     """Each student signs in and casts all their ballots, while the office browses and the command runs."""
     say(f"The deadline rush while {meanwhile} ...")
-    students, office = _yet_to_begin(port, DEADLINE_STUDENTS), Client(ACCOUNTS["office"], port)
+    students, office = _yet_to_begin(port, DEADLINE_STUDENTS), Client(account("office"), port)
     if not students:
         return []
 

@@ -16,6 +16,7 @@ from django.utils import timezone
 from accounts import first_admin, recovery, tokens
 from accounts.models import Person
 from benchmarks.browsing import Request, Upload
+from benchmarks.college import account
 from benchmarks.report import PASSWORD
 from campus.models import Term
 from common import jobs
@@ -28,7 +29,6 @@ from imports.upload import File
 from nnmodel import activation, studies, training_jobs
 from nnmodel.models import Comparison, StoredModel
 from nnmodel.recipes import Origin, Recipe
-from pingjiao.demo.college import ACCOUNTS
 from scoring import parameters, results, rule_sets
 
 Scene = Callable[[Term], Iterator[Request]]
@@ -53,7 +53,7 @@ def post(route: str, *arguments: object, **body: Any) -> Request:
 
 
 def _person(role: str) -> Person:
-    return Person.objects.get(code=ACCOUNTS[role])  # type: ignore[index]
+    return Person.objects.get(code=account(role))
 
 
 def _answers(questionnaire: Questionnaire) -> dict[str, int]:
@@ -63,7 +63,7 @@ def _answers(questionnaire: Questionnaire) -> dict[str, int]:
 @played_by("")
 def _signing_in(published: Term) -> Iterator[Request]:
     yield from (get("healthz"), get("schema"), get("api-docs"), get("voice"), get("voice-thanks"))
-    yield post("login", username=ACCOUNTS["student"], password=PASSWORD)
+    yield post("login", username=account("student"), password=PASSWORD)
     with override_settings(EMAIL_HOST="localhost", PUBLIC_URL="http://localhost"):
         yield get("forgot-password")
         recovery.set_address(_person("teacher"), "teacher@example.edu")
@@ -158,8 +158,9 @@ def _importing(published: Term) -> Iterator[Request]:
     yield get("import-faults", pending.begin(office, "people", [File("x.csv", PEOPLE + b"B2,,?\n")], {}).pk)
     subject = Subject.objects.filter(section__term=published, assignment__isnull=False).earliest("pk")
     form = subject.part.questionnaire
+    assert subject.assignment
     row = {"section": subject.section, "teacher_id": subject.assignment.teacher.code, "party": "expert"}
-    row |= {"rater_id": ACCOUNTS["expert"], **_answers(form)}
+    row |= {"rater_id": account("expert"), **_answers(form)}
     ratings = Upload("ratings.csv", f"{','.join(row)}\n{','.join(map(str, row.values()))}\n".encode())
     yield post("api:import-ratings", file=ratings, term=published.code, questionnaire=form.name)
 
