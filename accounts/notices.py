@@ -7,7 +7,8 @@ from typing import Any
 
 from django.conf import settings
 from django.core import mail
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from accounts.access import COLLEGE_WIDE, WITHIN_SCOPE, Can
@@ -40,6 +41,12 @@ def holders(ability: Can) -> QuerySet[Person]:
     return Person.objects.filter(roles, is_active=True).distinct()
 
 
+def holders_over(ability: Can, department: int | OuterRef | None) -> QuerySet[Person]:
+    """Those whose ability reaches this department, or with None the whole college."""
+    reaches = Q(roles__department=None) | Q(roles__department=department)
+    return Person.objects.filter(reaches, roles__name__in=WITHIN_SCOPE[ability], is_active=True).distinct()
+
+
 def unread(person: Person) -> QuerySet[Notice]:
     return person.notices.filter(is_read=False).order_by("-pk")
 
@@ -64,15 +71,8 @@ def send_emails() -> None:
         for notice in waiting.select_related("person").order_by("pk")[:EMAILS_PER_SWEEP]:
             if not waiting.filter(pk=notice.pk).update(awaits_email=False):
                 continue
-            link = settings.PUBLIC_URL and settings.PUBLIC_URL + (notice.url or "/")
             try:
-                mail.send_mail(
-                    _("Teaching evaluation"),
-                    f"{notice}\n\n{link}",
-                    None,
-                    [notice.person.email],
-                    connection=connection,
-                )
+                mail.send_mail(*_email(notice), None, [notice.person.email], connection=connection)
             except (SMTPRecipientsRefused, ValueError):
                 logger.warning("The mail server refused the address of %s", notice.person.code)
             except OSError as error:
@@ -82,3 +82,14 @@ def send_emails() -> None:
                     continue
                 Notice.objects.filter(pk=notice.pk).update(awaits_email=True)
                 raise
+
+
+def _email(notice: Notice) -> tuple[str, str]:
+    """Its subject and text, in every language: only the reader's browser knows which they read."""
+    subjects, texts = [], []
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            subjects.append(_("Teaching evaluation"))
+            texts.append(str(notice))
+    link = settings.PUBLIC_URL and settings.PUBLIC_URL + (notice.url or "/")
+    return " / ".join(subjects), "\n\n".join(dict.fromkeys([*texts, link]))

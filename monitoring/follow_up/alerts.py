@@ -1,5 +1,6 @@
 """Who sees an alert, why it fired, and what can be done with it."""
 
+from collections import defaultdict
 from functools import reduce
 from operator import or_
 
@@ -16,7 +17,7 @@ from evaluation.models import Party
 from evaluation.questions import in_language
 from monitoring.follow_up import moves, result_findings
 from monitoring.follow_up.moves import Move
-from monitoring.models import Alert, Policy, Watch
+from monitoring.models import Alert, Case, Policy, Watch
 from scoring import results, visibility
 
 Kind, State = Alert.Kind, Alert.State
@@ -27,6 +28,14 @@ AUDIENCE: dict[str, Can] = {
     Kind.PREDICTION: Can.SEE_PREDICTIONS,
     Kind.RESPONSE: Can.SEE_PROGRESS,
     Kind.QUOTA: Can.ARRANGE_VISITS,
+}
+# The teacher's own figures, which a plan may repeat to them. The college's are for those who oversee.
+OWN_FIGURES: dict[str, object] = {
+    Kind.LOW: _("The total is %(total)s."),
+    Kind.DIMENSION: _("Students gave “%(dimension)s” %(score)s, behind the other dimensions."),
+    Kind.PARTIES: _("%(high_party)s gave %(high)s and %(low_party)s gave %(low)s."),
+    Kind.PASS_RATE: _("The pass rate is %(rate)s%%."),
+    Kind.PREDICTION: "",
 }
 WHY: dict[str, object] = {
     Kind.LOW: _("The total is %(total)s, below %(limit)s."),
@@ -56,25 +65,32 @@ WHY: dict[str, object] = {
 
 def visible_to(person: Person) -> QuerySet[Alert]:
     """Never an alert about the person: a teacher hears of one only through a plan."""
-    kinds = (Q(kind=kind) & scope_of(person, ability).q("department") for kind, ability in AUDIENCE.items())
-    return Alert.objects.filter(reduce(or_, kinds)).exclude(teacher=person)
+    by_scope = defaultdict(list)
+    for kind, ability in AUDIENCE.items():
+        by_scope[scope_of(person, ability)].append(kind)
+    seen = (Q(kind__in=kinds) & scope.q("department") for scope, kinds in by_scope.items())
+    return Alert.objects.filter(reduce(or_, seen)).exclude(teacher=person)
 
 
 def why(alert: Alert) -> str:
+    return _worded(WHY[alert.kind], alert)
+
+
+def as_problem(alert: Alert) -> str:
+    """What a plan may tell its owner: no prediction, no comparison, and no earlier total that they cannot see."""
+    earlier = result_findings.previous_publication(alert.term) if alert.kind == Kind.FALL else None
+    if earlier and alert.teacher and not visibility.sees_own(alert.teacher, earlier):
+        return _worded(OWN_FIGURES[Kind.LOW], alert)
+    return _worded((WHY | OWN_FIGURES)[alert.kind], alert)
+
+
+def _worded(text: object, alert: Alert) -> str:
     facts = {
         key: Party(value).label if key.endswith("party") else value for key, value in alert.facts.items()
     }
     if "dimension" in facts:
         facts["dimension"] = in_language(*facts["dimension"])
-    return str(WHY[alert.kind]) % facts
-
-
-def is_quotable(alert: Alert) -> bool:
-    """Whether a plan may repeat its explanation: the owner sees no prediction, and may not have seen an earlier total."""
-    earlier = result_findings.previous_publication(alert.term) if alert.kind == Kind.FALL else None
-    if earlier and alert.teacher:
-        return visibility.sees_own(alert.teacher, earlier)
-    return alert.kind != Kind.PREDICTION
+    return str(text) % facts
 
 
 def _sees(person: Person, alert: Alert) -> bool:
@@ -87,10 +103,10 @@ def _may_plan(person: Person, alert: Alert) -> bool:
     return _sees(person, alert) and scope_of(person, Can.SEE_RESULTS).covers(alert.department_id)
 
 
-def _too_early(alert: Alert) -> str | None:
+def too_early(case: Case) -> str | None:
     """A plan would tell its teacher something of their results, so it waits until they may see those."""
-    publication = results.publications_of(alert.term).first()
-    if alert.teacher and not (publication and visibility.sees_own(alert.teacher, publication)):
+    publication = results.publications_of(case.term).first()
+    if case.teacher and not (publication and visibility.sees_own(case.teacher, publication)):
         return gettext(
             "A plan can start once the teacher may see their results: published, with their marks locked."
         )
@@ -107,9 +123,7 @@ DISMISS = Move(
     needs_words=True,
 )
 REOPEN = Move("reopen", _("Reopen the alert"), _("Reopened the alert"), [State.DISMISSED], State.OPEN, _sees)
-PLAN = Move(
-    "plan", _("Start a plan"), _("Started a plan"), [State.OPEN], State.PLANNED, _may_plan, _too_early
-)
+PLAN = Move("plan", _("Start a plan"), _("Started a plan"), [State.OPEN], State.PLANNED, _may_plan, too_early)
 MOVES = (DISMISS, REOPEN, PLAN)
 
 
@@ -123,10 +137,10 @@ def reopen(alert: Alert, actor: Person) -> None:
     moves.make(REOPEN, alert, actor)
 
 
-def alongside(alert: Alert, person: Person) -> QuerySet[Alert]:
-    """This alert and its teacher's other open ones in the term, which one plan answers together."""
-    same_teacher = Q(teacher__isnull=False, teacher=alert.teacher_id, term=alert.term_id, state=State.OPEN)
-    return visible_to(person).filter(Q(pk=alert.pk) | same_teacher).order_by("pk")
+def about_the_teacher_of(case: Case, person: Person) -> QuerySet[Alert]:
+    """Their open alerts in that term, which one plan answers together."""
+    same = Q(teacher__isnull=False, teacher=case.teacher_id, term=case.term_id, state=State.OPEN)
+    return visible_to(person).filter(same).order_by("pk")
 
 
 @transaction.atomic

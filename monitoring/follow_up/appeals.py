@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
@@ -58,25 +59,32 @@ def draft_differs(appeal: Appeal, draft: ResultSet) -> bool:
 def window(teacher: Person, term: Term) -> Window | None:
     if (publication := last_change(teacher.pk, term)) is None:
         return None
-    day = timezone.localtime(publication.created_at) + timedelta(days=Policy.current().appeal_days)
+    day = timezone.localtime(_readable_since(teacher, publication)) + timedelta(Policy.current().appeal_days)
     closes_at = day.replace(hour=23, minute=59, second=59)
     made = Appeal.objects.filter(teacher=teacher, term=term).exclude(state=State.WITHDRAWN)
     blocker = None
-    if timezone.now() > closes_at:
-        blocker = gettext("The time to appeal ended on %(day)s.") % {"day": closes_at.date().isoformat()}
-    elif not visibility.sees_own(teacher, publication):
+    if not visibility.sees_own(teacher, publication):
         blocker = gettext("Lock your marks first, so that you can see the result.")
     elif made.filter(Q(publication=publication) | Q(state__in=UNFINISHED)).exists():
         blocker = gettext("You have already appealed against this result.")
+    elif timezone.now() > closes_at:
+        blocker = gettext("The time to appeal ended on %(day)s.") % {"day": closes_at.date().isoformat()}
     return Window(publication, closes_at, blocker)
+
+
+def _readable_since(teacher: Person, publication: ResultSet) -> datetime:
+    """Each class keeps the result from its teacher until its marks are locked, or they stop teaching it."""
+    taught = teacher.assignments.filter(section__term=publication.term_id)
+    moments = taught.values_list("section__marks_closed_at", "ended_at")
+    return max([publication.created_at, *(min(filter(None, both)) for both in moments if any(both))])
 
 
 def open_windows(teacher: Person) -> list[Window]:
     since = timezone.now() - timedelta(days=Policy.current().appeal_days + 1)
-    lately = Term.objects.filter(
-        result_sets__created_at__gt=since, result_sets__number__isnull=False
-    ).distinct()
-    return [one for term in lately if (one := window(teacher, term)) and not one.blocker]
+    freed = teacher.assignments.filter(Q(section__marks_closed_at__gt=since) | Q(ended_at__gt=since))
+    lately = ResultSet.objects.filter(Q(created_at__gt=since) | Q(term__in=freed.values("section__term")))
+    terms = Term.objects.filter(pk__in=lately.exclude(number=None).values("term"))
+    return [one for term in terms if (one := window(teacher, term)) and not one.blocker]
 
 
 def _is_appellant(person: Person, appeal: Appeal) -> bool:
@@ -167,14 +175,16 @@ def lodge(teacher: Person, term: Term, ground: str, statement: str) -> Appeal:
         statement=statement,
     )
     moves.record(appeal, LODGE.name, teacher)
-    message = gettext_noop("%(teacher)s has appealed against their result for %(term)s.")
-    notices.send(
-        (one.pk for one in deciders(appeal)),
-        message,
-        appeal.get_absolute_url(),
-        teacher=teacher.name,
-        term=term.code,
-    )
+    if office := deciders(appeal):
+        message = gettext_noop("%(teacher)s has appealed against their result for %(term)s.")
+        notices.send(office, message, appeal.get_absolute_url(), teacher=teacher.name, term=term.code)
+    else:
+        message = gettext_noop(
+            "An appeal is waiting that nobody may decide. Give a second person the office role."
+        )
+        notices.send(
+            notices.holders(Can.MANAGE_PEOPLE).values_list("pk", flat=True), message, reverse("people")
+        )
     return appeal
 
 
@@ -204,8 +214,9 @@ def publish_correction(appeal: Appeal, actor: Person, reviewed: str, reason: str
     link(appeal, actor)
 
 
-def deciders(appeal: Appeal) -> list[Person]:
-    return [person for person in notices.holders(Can.DECIDE_APPEALS) if decides(person, appeal)]
+def deciders(appeal: Appeal) -> list[int]:
+    office = notices.holders_over(Can.DECIDE_APPEALS, appeal.department_id)
+    return [person for person in office.values_list("pk", flat=True) if person != appeal.teacher_id]
 
 
 def _results(teacher_id: int | None, term: Term) -> dict[int, list[object]]:

@@ -1,21 +1,19 @@
-"""A plan's follow-up observation: an ordinary visit, rated in a formative round of its own so that it never counts."""
+"""A plan's follow-up observation: an ordinary visit, rated in a round of its own so that it never counts.
+
+The plan's own steps are in the audit log by number. The visit and the round are not: they would name the teacher.
+"""
 
 from datetime import datetime, time, timedelta
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
-from accounts import notices
-from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Assignment
 from common.errors import Refusal
 from evaluation import questionnaires, rounds, visits
-from evaluation.models import Rating, Round, Visit
-from evaluation.rounds import PartChoice
+from evaluation.models import Rating, Round, Subject, Visit
 from monitoring.models import Plan
 
 GRACE = timedelta(days=30)  # The form stays open this long after the plan's deadline or the visit's day.
@@ -55,49 +53,46 @@ def arrange(plan: Plan, visit: Visit, actor: Person) -> None:
         raise Refusal(_("There is no questionnaire for this kind of visit."))
     call_off(plan, actor)
     visit.period, visit.room = section.schedule[:50], section.room
-    visits.assign(visit, actor)
-    last_day = max(filter(None, (timezone.localdate(), plan.deadline, visit.day))) + GRACE
-    closes_at = timezone.make_aware(datetime.combine(last_day, time(23, 59)))
-    round_ = Round(
+    visits.assign(visit, actor, is_logged=False)
+    plan.visit = visit
+    plan.round = Round.objects.create(
         term=section.term,
-        # People who may not know of the plan see this name.
-        name=_("Extra observation: %(section)s") % {"section": section},
-        kind=Round.Kind.FORMATIVE,
+        name=_("Follow-up observation: %(section)s") % {"section": section},
+        kind=Round.Kind.FOLLOW_UP,
         department=section.department,
         section=section,
-        closes_at=closes_at,
+        opens_at=timezone.now(),
+        closes_at=_last_moment(plan, visit),
     )
-    rounds.open_round(rounds.save_draft(round_, [PartChoice(visit.party, form)], actor), actor)
-    plan.visit, plan.round = visit, round_
+    part = rounds.add_part(plan.round, visit.party, form)
+    Subject.objects.create(part=part, section=section, assignment=visit.assignment)
     plan.save()
+
+
+def keep_open(plan: Plan) -> None:
+    """Let a visit that is still to be made follow the plan's deadline."""
+    if plan.visit and is_pending(plan):
+        Round.objects.filter(plan=plan).update(closes_at=_last_moment(plan, plan.visit))
 
 
 def call_off(plan: Plan, actor: Person) -> None:
     """Withdraw the visit unless it has been made, and close its round."""
     if plan.visit and is_pending(plan):
-        visits.cancel(plan.visit, actor)
+        visits.cancel(plan.visit, actor, is_logged=False)
         plan.visit = None
-    if plan.round and plan.round.state == Round.State.OPEN:
-        rounds.close_round(plan.round, actor)
+    rounds.open_rounds().filter(plan=plan).update(closes_at=timezone.now())
 
 
 def close_spent_rounds() -> None:
-    """Once a visit is made, its teacher may read the form and the plan's leaders are told."""
+    """Once a visit is made, its teacher may read the form."""
     waiting = visits.pending(Visit.objects.filter(plan__isnull=False))
-    spent = Plan.objects.filter(round__in=rounds.open_rounds()).exclude(visit__in=waiting.values("pk"))
-    for plan_id in spent.values_list("pk", flat=True):
-        with transaction.atomic():
-            plan = Plan.objects.select_for_update(no_key=True).get(pk=plan_id)
-            if plan.round and plan.round.state == Round.State.OPEN and not is_pending(plan):
-                rounds.close_round(plan.round, None)
-                leaders = notices.holders(Can.APPROVE_PLANS).exclude(pk=plan.owner_id) if plan.visit else []
-                notices.send(
-                    [
-                        one.pk
-                        for one in leaders
-                        if scope_of(one, Can.APPROVE_PLANS).covers(plan.department_id)
-                    ],
-                    gettext_noop("The follow-up observation of %(teacher)s has been made."),
-                    plan.get_absolute_url(),
-                    teacher=plan.owner.name,
-                )
+    spent = (
+        rounds.open_rounds().filter(kind=Round.Kind.FOLLOW_UP).exclude(plan__visit__in=waiting.values("pk"))
+    )
+    if ids := list(spent.values_list("pk", flat=True)):
+        Round.objects.filter(pk__in=ids).update(closes_at=timezone.now())
+
+
+def _last_moment(plan: Plan, visit: Visit) -> datetime:
+    last_day = max(filter(None, (timezone.localdate(), plan.deadline, visit.day))) + GRACE
+    return timezone.make_aware(datetime.combine(last_day, time(23, 59)))

@@ -1,6 +1,9 @@
+from collections.abc import Iterable
+from datetime import timedelta
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.forms import PersonField, hint_at
@@ -9,9 +12,10 @@ from common.forms import DayField
 from evaluation import visits
 from evaluation.models import OBSERVERS, Party
 from monitoring.follow_up import follow_up_visits
-from monitoring.models import Alert, Appeal, Plan, Policy
+from monitoring.models import Appeal, Case, Plan, Policy
 
 LONGEST_TEXT = 2000
+USUAL_PLAN = timedelta(days=90)
 
 
 def _text(label: Any, help_text: Any = "", *, required: bool = True, rows: int = 4) -> forms.CharField:
@@ -48,9 +52,12 @@ class ProblemForm(forms.Form):
     owner = PersonField(label=_("Owner"))
     deadline = DayField(label=_("Deadline"))
 
-    def __init__(self, alert: Alert, **options: Any) -> None:
-        super().__init__(**options)
-        if alert.teacher_id:
+    def __init__(self, case: Case, problems: Iterable[str], **options: Any) -> None:
+        problem = "\n".join(dict.fromkeys(filter(None, problems)))
+        super().__init__(
+            initial={"problem": problem, "deadline": timezone.localdate() + USUAL_PLAN}, **options
+        )
+        if case.teacher_id:
             del self.fields["owner"]
         else:
             hint_at(self.fields["owner"], visits.observers(Party.LEADER))
@@ -59,6 +66,11 @@ class ProblemForm(forms.Form):
 class ActionsForm(forms.Form):
     actions = _text(_("Actions"), _("What you will do differently, one to a line."), rows=6)
     deadline = DayField(label=_("Deadline"))
+
+
+class ExtensionForm(forms.Form):
+    deadline = DayField(label=_("Deadline"))
+    words = _text(_("Reason"), rows=2)
 
 
 class ClassField(forms.ModelChoiceField):
@@ -95,9 +107,7 @@ class AppealForm(forms.Form):
 
 
 class ReplyForm(forms.Form):
-    text = _text(
-        _("Your reply"), _("Say what you heard, and what you will keep or change."), required=False, rows=6
-    )
+    text = _text(_("Your reply"), _("Say what you heard, and what you will keep or change."), rows=6)
 
 
 class PolicyForm(forms.ModelForm[Policy]):

@@ -32,9 +32,9 @@ class Move:
 @transaction.atomic
 def make(move: Move, case: Case, actor: Person, words: str = "", **changes: Any) -> None:
     """The case is read again under its lock, so that of two people who act at once the second is refused."""
-    case.refresh_from_db(from_queryset=type(case)._default_manager.select_for_update(no_key=True))
+    lock(case)
     if not move.may(actor, case):
-        raise Refusal(_("This step is someone else's to take. Nobody decides their own case."))
+        raise Refusal(not_yours())
     if case.state not in move.sources:
         raise Refusal(too_late())
     if blocker := move.blocker(case):
@@ -47,11 +47,24 @@ def make(move: Move, case: Case, actor: Person, words: str = "", **changes: Any)
     record(case, move.name, actor, words)
 
 
+def lock(case: Case) -> None:
+    case.refresh_from_db(from_queryset=type(case)._default_manager.select_for_update(no_key=True))
+
+
 def record(case: Case, name: str, actor: Person, words: str = "") -> None:
-    """Save the case with a new line of history. The audit log gets only its number: its teacher may read that log."""
+    """Save the case with a new line of history.
+
+    Administrators read the audit log, and must not learn whom a case concerns. So it gets only the case's number,
+    and no step that the teacher took themselves.
+    """
     case.history.append({"move": name, "by": actor.name, "at": timezone.now().isoformat(), "words": words})
     case.save()
-    audit.record(actor, case.AUDITED_AS, f"#{case.pk}", name)
+    if actor.pk != case.teacher_id:
+        audit.record(actor, case.AUDITED_AS, f"#{case.pk}", name)
+
+
+def not_yours() -> str:
+    return _("This step is someone else's to take. Nobody decides their own case.")
 
 
 def too_late() -> str:

@@ -11,8 +11,8 @@ from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Term
 from evaluation.models import OBSERVERS, Party
-from evaluation.questions import in_language
-from monitoring.follow_up import dimensions, result_findings
+from monitoring import points
+from monitoring.follow_up import result_findings
 from monitoring.models import Plan
 from scoring import results, visibility
 from scoring.formulas.rules import WEIGHTED_PARTIES
@@ -73,13 +73,14 @@ def _of_teacher(plan: Plan, viewer: Person, publication: ResultSet) -> Column | 
     if result is None:
         return None
     classes = publication.classes.filter(teacher=plan.teacher_id).values_list("evidence", flat=True)
-    by_dimension = dimensions.scores(source for evidence in classes for source in evidence)
+    boxes = [source for evidence in classes for source in evidence if source["party"] == Party.STUDENT]
+    by_dimension = points.by_dimension(points.added_up(boxes))
     figures = {
         _("Total"): result.total,
         **{str(Party(party).label): getattr(result, party) for party in WEIGHTED_PARTIES},
         **{
-            _("Students on “%(dimension)s”") % {"dimension": in_language(*name)}: score
-            for name, score in by_dimension.items()
+            _("Students on “%(dimension)s”") % {"dimension": one}: by_dimension.get(one.name)
+            for one in points.dimensions(boxes)
         },
         _("Pass rate"): result.pass_rate,
     }

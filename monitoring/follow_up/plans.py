@@ -3,7 +3,7 @@
 from datetime import date
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
@@ -17,6 +17,7 @@ from evaluation.models import Visit
 from monitoring.follow_up import alerts, follow_up_visits, moves
 from monitoring.follow_up.moves import Move
 from monitoring.models import Alert, Plan
+from scoring import results
 
 State = Plan.State
 APPROVED = (State.RUNNING, State.REPORTED)
@@ -29,13 +30,23 @@ def visible_to(person: Person) -> QuerySet[Plan]:
 
 def needing(person: Person) -> QuerySet[Plan]:
     """The plans whose next step is this person's."""
-    own = Q(owner=person)
-    to_approve = scope_of(person, Can.APPROVE_PLANS).q("department") & Q(state=State.WAITING)
-    to_follow = Q(state=State.REPORTED) | Q(state=State.RUNNING, teacher__isnull=False, visit=None)
-    to_follow &= scope_of(person, Can.SEE_RESULTS).q("department")
-    return Plan.objects.filter(
-        own & Q(state__in=[State.DRAFT, State.RUNNING]) | ~own & (to_approve | to_follow)
+    own, overseen = Q(owner=person), scope_of(person, Can.SEE_RESULTS).q("department")
+    leaders = notices.holders_over(Can.APPROVE_PLANS, OuterRef("department")).exclude(pk=OuterRef("owner"))
+    approves = scope_of(person, Can.APPROVE_PLANS).q("department") | ~Exists(leaders)
+    unarranged = Q(state=State.RUNNING, teacher__isnull=False, visit=None)
+    to_do = Q(state=State.WAITING) & approves | Q(state=State.REPORTED) | unarranged | Plan.overdue()
+    return Plan.objects.filter(own & Q(state__in=Plan.OWNERS_TURN) | ~own & overseen & to_do)
+
+
+def approvers(plan: Plan) -> list[int]:
+    """The leaders over it. Where its owner is the only one, the office stands in."""
+    leaders, overseers = (
+        notices.holders_over(ability, plan.department_id)
+        .exclude(pk=plan.owner_id)
+        .values_list("pk", flat=True)
+        for ability in (Can.APPROVE_PLANS, Can.SEE_RESULTS)
     )
+    return list(leaders or overseers)
 
 
 def _owns(person: Person, plan: Plan) -> bool:
@@ -43,7 +54,7 @@ def _owns(person: Person, plan: Plan) -> bool:
 
 
 def _approves(person: Person, plan: Plan) -> bool:
-    return not _owns(person, plan) and scope_of(person, Can.APPROVE_PLANS).covers(plan.department_id)
+    return person.pk in approvers(plan)
 
 
 def oversees(person: Person, plan: Plan) -> bool:
@@ -117,6 +128,15 @@ RESUME = Move(
     oversees,
     needs_words=True,
 )
+EXTEND = Move(
+    "extend",
+    _("Extend the deadline"),
+    _("Extended the deadline"),
+    [State.RUNNING],
+    None,
+    oversees,
+    needs_words=True,
+)
 CANCEL = Move(
     "cancel",
     _("Call off the plan"),
@@ -126,7 +146,7 @@ CANCEL = Move(
     oversees,
     needs_words=True,
 )
-MOVES = (alerts.PLAN, SUBMIT, APPROVE, RETURN, REPORT, CLOSE, ASSIGN, RECALL, RESUME, CANCEL)
+MOVES = (alerts.PLAN, SUBMIT, APPROVE, RETURN, REPORT, CLOSE, ASSIGN, RECALL, RESUME, EXTEND, CANCEL)
 
 # What the owner is told of another's move.
 NEWS = {
@@ -141,26 +161,48 @@ NEWS = {
 @transaction.atomic
 def start(alert: Alert, actor: Person, problem: str, deadline: date, owner: Person | None = None) -> Plan:
     """A teacher owns the plan about their teaching. `owner` is for an alert about a department."""
-    owner = alert.teacher or owner
+    results.take_turns(alert.term)
+    plan = Plan(term=alert.term, department=alert.department, teacher=alert.teacher)
+    _begin(plan, actor, problem, deadline, alert.teacher or owner)
+    moves.make(alerts.PLAN, alert, actor, plan=plan)
+    _take_along_alerts(plan, actor)
+    return plan
+
+
+def blocker_of_new(plan: Plan) -> str | None:
+    """What keeps a plan for this teacher and term from starting without an alert."""
+    if Plan.objects.filter(teacher=plan.teacher_id, term=plan.term_id, state__in=UNFINISHED).exists():
+        return gettext("This teacher already has an unfinished plan for this term.")
+    return alerts.too_early(plan)
+
+
+@transaction.atomic
+def start_unprompted(plan: Plan, actor: Person, problem: str, deadline: date) -> Plan:
+    """`plan` is not saved yet. It has its term, its teacher and their department."""
+    results.take_turns(plan.term)
+    if plan.teacher == actor or not scope_of(actor, Can.SEE_RESULTS).covers(plan.department_id):
+        raise Refusal(moves.not_yours())
+    if blocker := blocker_of_new(plan):
+        raise Refusal(blocker)
+    _begin(plan, actor, problem, deadline, plan.teacher)
+    _take_along_alerts(plan, actor)
+    return plan
+
+
+def _begin(plan: Plan, actor: Person, problem: str, deadline: date, owner: Person | None) -> None:
     if owner is None or not owner.is_active or not scope_of(owner, Can.SEE_OWN_OR_SCOPED_RESULTS):
         raise Refusal(
             gettext("A plan's owner must be a teacher, a leader or in the office, and able to sign in.")
         )
     _check_deadline(deadline)
-    others = [one for one in alerts.alongside(alert, actor).select_for_update(no_key=True) if one != alert]
-    plan = Plan(
-        term=alert.term,
-        department=alert.department,
-        teacher=alert.teacher,
-        owner=owner,
-        problem=problem,
-        deadline=deadline,
-    )
+    plan.owner, plan.problem, plan.deadline = owner, problem, deadline
     moves.record(plan, alerts.PLAN.name, actor)
-    for answered in (alert, *others):
-        moves.make(alerts.PLAN, answered, actor, plan=plan)
     notices.send([owner.pk], gettext_noop("You have an improvement plan to write."), plan.get_absolute_url())
-    return plan
+
+
+def _take_along_alerts(plan: Plan, actor: Person) -> None:
+    for alert in alerts.about_the_teacher_of(plan, actor).select_for_update(no_key=True):
+        moves.make(alerts.PLAN, alert, actor, plan=plan)
 
 
 @transaction.atomic
@@ -169,14 +211,14 @@ def submit(plan: Plan, actor: Person, actions: str, deadline: date) -> None:
     _check_deadline(deadline)
     moves.make(SUBMIT, plan, actor, actions, actions=actions, deadline=deadline)
     message = gettext_noop("%(owner)s has submitted an improvement plan for approval.")
-    notices.send((one.pk for one in approvers(plan)), message, plan.get_absolute_url(), owner=actor.name)
+    notices.send(approvers(plan), message, plan.get_absolute_url(), owner=actor.name)
 
 
 @transaction.atomic
 def report(plan: Plan, actor: Person, words: str) -> None:
     moves.make(REPORT, plan, actor, words)
     message = gettext_noop("%(owner)s reports that their improvement plan has been carried out.")
-    notices.send((one.pk for one in approvers(plan)), message, plan.get_absolute_url(), owner=actor.name)
+    notices.send(approvers(plan), message, plan.get_absolute_url(), owner=actor.name)
 
 
 @transaction.atomic
@@ -186,6 +228,18 @@ def decide(move: Move, plan: Plan, actor: Person, words: str = "") -> None:
     if plan.state not in UNFINISHED:
         follow_up_visits.call_off(plan, actor)
     notices.send([plan.owner_id], NEWS[move], plan.get_absolute_url())
+
+
+@transaction.atomic
+def extend(plan: Plan, actor: Person, deadline: date, words: str) -> None:
+    moves.lock(plan)
+    _check_deadline(deadline)
+    if deadline <= plan.deadline:
+        raise Refusal(gettext("Choose a day after the present deadline."))
+    moves.make(EXTEND, plan, actor, words and f"{plan.deadline} → {deadline}\n{words}", deadline=deadline)
+    follow_up_visits.keep_open(plan)
+    message = gettext_noop("Your improvement plan's deadline is now %(day)s.")
+    notices.send([plan.owner_id], message, plan.get_absolute_url(), day=str(deadline))
 
 
 @transaction.atomic
@@ -202,10 +256,6 @@ def assign(
 def recall(plan: Plan, actor: Person) -> None:
     moves.make(RECALL, plan, actor)
     follow_up_visits.call_off(plan, actor)
-
-
-def approvers(plan: Plan) -> list[Person]:
-    return [person for person in notices.holders(Can.APPROVE_PLANS) if _approves(person, plan)]
 
 
 def _check_deadline(deadline: date) -> None:

@@ -1,19 +1,20 @@
 """What deserves an alert in a term's published results and its predictions.
 
 Teachers are held against the college's median, shown as a whole number. From a mean, someone who sees every
-result but their own could work that one out.
+result but their own could work that one out. A median of too few teachers is not used at all.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from math import hypot
+from collections.abc import Collection, Iterator, Mapping
+from math import floor, hypot
 from statistics import fmean, median
 from typing import Any, NamedTuple, TypeVar
 
 from campus import teaching
 from campus.models import Term
+from common.rounding import round_half_up
 from common.templatetags import figure
-from monitoring.follow_up import dimensions
+from monitoring import digests
+from monitoring.comparisons import LEAST_TEACHERS
 from monitoring.models import Alert, Policy
 from nnmodel import predictions
 from scoring import results
@@ -23,6 +24,7 @@ from scoring.models import ResultSet, TeacherResult
 Kind = Alert.Kind
 Key = TypeVar("Key")
 LEAST_MARKS = 10  # Below this, one student moves a pass rate by more than ten points.
+A_FEW = 10  # So many low scores are no flood, however small the college.
 
 
 class Finding(NamedTuple):
@@ -52,7 +54,8 @@ def in_results(term: Term, policy: Policy) -> Iterator[Finding]:
         return
     rows = {row.teacher_id: row for row in publication.teachers.all()}
     for kind, find in FINDERS.items():
-        if limit := getattr(policy, kind):
+        limit = _lowered(policy, rows) if kind == Kind.LOW else getattr(policy, kind)
+        if limit:
             for teacher, facts in find(publication, rows, limit):
                 yield Finding(kind, {**facts, "limit": limit}, rows[teacher].department_id, teacher)
 
@@ -75,6 +78,15 @@ def in_predictions(term: Term, policy: Policy) -> Iterator[Finding]:
 
 Rows = Mapping[int, TeacherResult]
 Found = Iterator[tuple[int, dict[str, Any]]]  # Teachers' ids, each with the facts.
+
+
+def _lowered(policy: Policy, rows: Rows) -> int | None:
+    """Where students rate sternly, most teachers are below any fixed threshold."""
+    if not (policy.low and policy.low_share):
+        return policy.low
+    totals = sorted(row.total for row in rows.values() if row.total is not None)
+    beyond = totals[max(A_FEW, len(totals) * policy.low_share // 100) :]
+    return min(policy.low, floor(beyond[0])) if beyond else policy.low
 
 
 def _low(_publication: ResultSet, rows: Rows, limit: int) -> Found:
@@ -100,14 +112,16 @@ def _fall(publication: ResultSet, rows: Rows, limit: int) -> Found:
 
 def _dimension(publication: ResultSet, _rows: Rows, limit: int) -> Found:
     """Held against the teacher's other dimensions, so that a low score does not raise this alert too."""
-    evidence: defaultdict[int, list[Any]] = defaultdict(list)
-    for teacher, sources in publication.classes.values_list("teacher", "evidence"):
-        evidence[teacher] += sources
-    scores = {teacher: dimensions.scores(sources) for teacher, sources in evidence.items()}
+    digest = digests.of(publication)
+    names = list(map(tuple, digest.dimensions))
+    scores = {
+        int(teacher): {name: score for name, score in zip(names, own, strict=True) if score is not None}
+        for teacher, own in digest.points.items()
+    }
     for teacher, (weakest, *others), leads, usual in _against_the_college(scores):
         gap = fmean(leads[other] for other in others) - leads[weakest]
         if gap >= limit and leads[weakest] < 0:
-            facts = {"score": figure(scores[teacher][weakest], 1), "usual": figure(usual[weakest], 0)}
+            facts = {"score": figure(scores[teacher][weakest], 1), "usual": usual[weakest]}
             yield teacher, {**facts, "dimension": weakest, "gap": figure(gap, 1)}
 
 
@@ -126,25 +140,31 @@ def _parties(_publication: ResultSet, rows: Rows, limit: int) -> Found:
 
 def _pass_rate(_publication: ResultSet, rows: Rows, limit: int) -> Found:
     rates = {
-        teacher: row.pass_rate
+        teacher: float(row.pass_rate)
         for teacher, row in rows.items()
         if row.pass_rate is not None and row.working["marks"]["marked"] >= LEAST_MARKS
     }
-    usual = median(rates.values()) if rates else 0
+    if (usual := _usual(rates.values())) is None:
+        return
     for teacher, rate in rates.items():
         if abs(rate - usual) >= limit:
-            yield teacher, {"rate": figure(rate, 1), "usual": figure(usual, 0)}
+            yield teacher, {"rate": figure(rate, 1), "usual": usual}
+
+
+def _usual(values: Collection[float]) -> int | None:
+    return int(round_half_up(median(values), 0)) if len(values) >= LEAST_TEACHERS else None
 
 
 def _against_the_college(
     scores: Mapping[int, Mapping[Key, float]],
-) -> Iterator[tuple[int, list[Key], dict[Key, float], dict[Key, float]]]:
+) -> Iterator[tuple[int, list[Key], dict[Key, float], dict[Key, int]]]:
     """Each teacher with two scores or more: their keys from the weakest, each one's lead on its median, and the medians."""
     keys = {key for own in scores.values() for key in own}
-    usual = {key: median(own[key] for own in scores.values() if key in own) for key in keys}
+    medians = {key: _usual([own[key] for own in scores.values() if key in own]) for key in keys}
+    usual = {key: value for key, value in medians.items() if value is not None}
     for teacher, own in scores.items():
-        if len(own) > 1:
-            leads = {key: score - usual[key] for key, score in own.items()}
+        leads = {key: score - usual[key] for key, score in own.items() if key in usual}
+        if len(leads) > 1:
             yield teacher, sorted(leads, key=leads.__getitem__), leads, usual
 
 

@@ -1,12 +1,11 @@
-"""The scheduler's part: keeping alerts in line with their causes, and telling teachers of closed rounds."""
+"""The scheduler's part: keeping alerts in line with their causes, and the rest of what no request does."""
 
 import hashlib
 from collections.abc import Callable, Collection, Iterator
-from datetime import timedelta
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Exists, OuterRef, Q, Sum
 from django.forms import model_to_dict
 from django.urls import reverse
 from django.utils import timezone
@@ -14,17 +13,18 @@ from django.utils.translation import gettext_noop
 
 from accounts import notices
 from accounts.access import Can
+from accounts.models import Notice
 from campus.models import Term
-from evaluation import quotas, released, rounds
-from evaluation.models import Box, Party, Rating, Round
-from monitoring.follow_up import alerts, follow_up_visits, result_findings, round_findings
+from evaluation import quotas, rounds
+from evaluation.models import Box, Rating
+from monitoring.follow_up import alerts, announcements, follow_up_visits, result_findings, round_findings
 from monitoring.follow_up.result_findings import Finding
-from monitoring.models import Alert, Announcement, Policy, Watch
+from monitoring.models import Alert, Policy, Watch
 from nnmodel.models import Refresh
 from scoring import results, visibility
 
 Kind, State = Alert.Kind, Alert.State
-NEWS_FOR = timedelta(days=14)
+NEW_ALERTS = gettext_noop("There are new alerts for you to look at.")
 
 
 class Source(NamedTuple):
@@ -69,7 +69,7 @@ SOURCES = [
 def run() -> None:
     refresh_alerts()
     follow_up_visits.close_spent_rounds()
-    announce_feedback()
+    announcements.run()
 
 
 def refresh_alerts() -> None:
@@ -85,12 +85,10 @@ def refresh_alerts() -> None:
     ]
     if raised:
         new = Q(pk__gte=min(raised), state=State.OPEN)
-        readers = notices.holders(Can.SEE_ALERTS)
-        notices.send(
-            [person.pk for person in readers if alerts.visible_to(person).filter(new).exists()],
-            gettext_noop("There are new alerts for you to look at."),
-            reverse("alerts"),
-        )
+        told = Notice.objects.filter(person=OuterRef("pk"), message=NEW_ALERTS, is_read=False)
+        readers = notices.holders(Can.SEE_ALERTS).exclude(Exists(told))
+        concerned = [person.pk for person in readers if alerts.visible_to(person).filter(new).exists()]
+        notices.send(concerned, NEW_ALERTS, reverse("alerts"))
 
 
 def refresh(term: Term, policy: Policy, *, may_raise: bool = True) -> list[int]:
@@ -130,22 +128,3 @@ def _reconcile(term: Term, source: Source, found: dict[str, Finding]) -> list[Al
         )
         for cause, one in found.items()
     ]
-
-
-def announce_feedback() -> None:
-    """Tell the teachers who have something to read in a formative round that has closed."""
-    lately = Round.objects.filter(kind=Round.Kind.FORMATIVE, announcement=None, opens_at__isnull=False)
-    lately = lately.filter(closes_at__gt=timezone.now() - NEWS_FOR).exclude(pk__in=rounds.unfinished_rounds())
-    for round_ in lately:
-        parts = round_.parts.exclude(party=Party.SELF)
-        rated = (released.released_boxes(parts), Rating.objects.filter(subject__part__in=parts))
-        teachers = [
-            one
-            for rows in rated
-            for one in rows.values_list("subject__assignment__teacher", flat=True)
-            if one
-        ]
-        with transaction.atomic():
-            if Announcement.objects.get_or_create(round=round_)[1]:
-                message = gettext_noop("Your feedback from “%(round)s” is ready.")
-                notices.send(teachers, message, reverse("feedback", args=[round_.pk]), round=round_.name)

@@ -1,6 +1,7 @@
-"""Alerts, plans and appeals. Change their state only through `monitoring.follow_up.moves`."""
+"""Alerts, plans, appeals and replies. Change their state only through `monitoring.follow_up.moves`."""
 
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -8,7 +9,7 @@ from django.utils.translation import gettext_noop, pgettext_lazy
 
 from accounts.models import Department, Person
 from campus.models import Term
-from evaluation.models import Round, Visit
+from evaluation.models import Round, Subject, Visit
 from scoring.models import ResultSet
 
 
@@ -57,14 +58,17 @@ class Plan(Case):
     actions = models.TextField(blank=True)
     deadline = models.DateField()
     visit = models.OneToOneField(Visit, models.SET_NULL, null=True, related_name="plan")
-    round = models.OneToOneField(
-        Round, models.PROTECT, null=True, related_name="plan"
-    )  # Holds the visit's form.
+    round = models.OneToOneField(Round, models.PROTECT, null=True, related_name="plan")  # The visit's form.
+
+    OWNERS_TURN = (State.DRAFT, State.RUNNING)
 
     @property
     def is_overdue(self) -> bool:
-        is_owners_turn = self.state in (self.State.DRAFT, self.State.RUNNING)
-        return is_owners_turn and self.deadline < timezone.localdate()
+        return self.state in self.OWNERS_TURN and self.deadline < timezone.localdate()
+
+    @classmethod
+    def overdue(cls) -> Q:
+        return Q(state__in=cls.OWNERS_TURN, deadline__lt=timezone.localdate())
 
 
 class Alert(Case):
@@ -123,6 +127,22 @@ class Appeal(Case):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["publication", "teacher"], condition=~models.Q(state="withdrawn"), name="one_appeal"
+                fields=["publication", "teacher"], condition=~Q(state="withdrawn"), name="one_appeal"
             )
         ]
+
+
+class Reply(Case):
+    """A teacher's answer to what one class said in one round. Its department is the section's."""
+
+    AUDITED_AS = gettext_noop("Acted on a reply to a class")
+
+    class State(models.TextChoices):
+        POSTED = "done", pgettext_lazy("reply", "Posted")
+        WITHDRAWN = "withdrawn", pgettext_lazy("reply", "Withdrawn")
+        REMOVED = "returned", pgettext_lazy("reply", "Taken down by the office")
+
+    state = models.CharField(_("State"), max_length=10, choices=State, default=State.POSTED)
+    subject = models.OneToOneField(Subject, models.PROTECT, related_name="reply")
+    text = models.TextField()
+    written_at = models.DateTimeField(default=timezone.now)

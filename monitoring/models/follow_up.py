@@ -2,11 +2,9 @@ from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from campus.models import Term
-from evaluation.models import Round, Subject
 
 
 def _threshold(
@@ -28,6 +26,13 @@ class Policy(models.Model):
     """The college's one row of thresholds. An empty one turns its kind of alert off."""
 
     low = _threshold(_("Low score"), 75, _("A total below this."))
+    low_share = _threshold(
+        _("Most teachers to alert for a low score, in per cent"),
+        10,
+        _(
+            "If more than this share, and more than ten, are below the threshold, it is lowered for that term."
+        ),
+    )
     fall = _threshold(
         _("Fall since the last term"),
         5,
@@ -74,16 +79,6 @@ class Watch(models.Model):
 
 
 class Announcement(models.Model):
-    """Says that a formative round's teachers have been told of its close."""
+    """Says that the scheduler has told people of one event, such as a round's close."""
 
-    round = models.OneToOneField(Round, models.CASCADE, primary_key=True, related_name="announcement")
-
-
-class Reply(models.Model):
-    """A teacher's answer to what one class said in one round."""
-
-    subject = models.OneToOneField(Subject, models.PROTECT, primary_key=True, related_name="reply")
-    text = models.TextField(
-        blank=True
-    )  # Empty once taken down. The row stays, so the class is told only once.
-    written_at = models.DateTimeField(default=timezone.now)
+    event = models.CharField(max_length=60, primary_key=True)

@@ -1,12 +1,16 @@
-"""`{% follow_up_panel user term teacher_id %}`: a teacher's appeal, plans and replies, for their result page."""
+"""`{% follow_up_panel user term teacher_id %}`: the cases about a teacher, for their result page.
+
+That page has little time to spare, so a link's own page works out whether its step can be taken now.
+"""
 
 from typing import Any
 
 from django import template
 
+from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Term
-from monitoring.follow_up import alerts, appeals, plans, replies
+from monitoring.follow_up import alerts, appeals, plans
 from monitoring.models import Alert
 
 register = template.Library()
@@ -14,15 +18,15 @@ register = template.Library()
 
 @register.inclusion_tag("monitoring/follow_up/panel.html")
 def follow_up_panel(viewer: Person, term: Term, teacher_id: int) -> dict[str, Any]:
+    is_own, about = viewer.pk == teacher_id, {"teacher": teacher_id, "term": term}
     context: dict[str, Any] = {
+        "is_own": is_own,
         "plans": plans.visible_to(viewer).filter(teacher=teacher_id).select_related("term").order_by("-pk"),
-        "appeals": appeals.visible_to(viewer).filter(teacher=teacher_id, term=term).order_by("-pk"),
+        **about,
     }
-    if viewer.pk != teacher_id:
-        waiting = alerts.visible_to(viewer).filter(teacher=teacher_id, term=term, state=Alert.State.OPEN)
-        return context | {"alerts": [(alert, alerts.why(alert)) for alert in waiting.order_by("pk")]}
-    window = appeals.window(viewer, term)
-    return context | {
-        "windows": [window] if window and not window.blocker else [],
-        "subjects": replies.answerable(viewer).filter(section__term=term),
-    }
+    if is_own or scope_of(viewer, Can.DECIDE_APPEALS):
+        context["appeals"] = appeals.visible_to(viewer).filter(**about).order_by("-pk")
+    if not is_own:
+        waiting = alerts.visible_to(viewer).filter(**about, state=Alert.State.OPEN)
+        context["alerts"] = [(alert, alerts.why(alert)) for alert in waiting.order_by("pk")]
+    return context

@@ -49,8 +49,7 @@ def _office(person: Person) -> Context:
 
 def _progress(person: Person) -> Context:
     scope = scope_of(person, Can.SEE_PROGRESS)
-    listed = (rounds.within(scope) & rounds.open_rounds()).filter(plan=None)
-    return {"rounds": progress.of_rounds(listed, scope)}
+    return {"rounds": progress.of_rounds(rounds.within(scope) & rounds.open_rounds(), scope)}
 
 
 def _cases(person: Person) -> Context:

@@ -4,6 +4,8 @@ import pytest
 from django.template import Context, Template
 from django.utils import timezone
 
+from campus import marks
+from campus.models import Section
 from common.errors import Refusal
 from monitoring.follow_up import appeals
 from monitoring.models import Appeal
@@ -101,15 +103,44 @@ def test_a_result_that_cannot_be_seen_cannot_be_appealed(teacher):
         lodge(teacher)
 
 
-def test_the_result_pages_panel_offers_an_appeal_and_a_reply_to_the_teacher_alone(teacher):
+def test_the_window_runs_from_the_day_on_which_the_marks_were_locked(teacher):
+    publish(lock=False)
+    ResultSet.objects.update(created_at=timezone.now() - timedelta(days=40))
+    marks.declare_unmarked(Section.objects.all(), staff("office"))
+    (window,) = appeals.open_windows(teacher)
+    assert window.closes_at.date() == timezone.localdate() + timedelta(days=14)
+    Section.objects.update(marks_closed_at=timezone.now() - timedelta(days=15))
+    with pytest.raises(Refusal, match="ended on"):
+        lodge(teacher)
+
+
+def test_an_appeal_by_the_only_office_member_waits_for_a_second_one(teacher):
+    admin = staff("admin")
     publish()
+    appeal = lodge(teacher)
+    assert told(admin) == [
+        "An appeal is waiting that nobody may decide. Give a second person the office role."
+    ]
+    assert (list(appeals.needing(teacher)), list(appeals.needing(staff("office")))) == ([], [appeal])
+
+
+def test_the_result_pages_panel_offers_an_appeal_and_a_reply_to_the_teacher_alone(
+    teacher, django_assert_num_queries
+):
+    term = publish().term
 
     def panel(viewer):
         piece = Template("{% load follow_up %}{% follow_up_panel user term teacher_id %}")
-        return piece.render(Context({"user": viewer, "term": TermFactory(), "teacher_id": teacher.pk}))
+        return piece.render(Context({"user": viewer, "term": term, "teacher_id": teacher.pk}))
 
     assert "/appeals/new/" in panel(teacher)
-    assert "/my/replies/" in panel(teacher)
+    with django_assert_num_queries(2):
+        assert "/my/replies/" in panel(teacher)
     path = lodge(teacher).get_absolute_url()
     assert path in panel(staff("office"))
-    assert not panel(staff("leader")).strip()
+    page = panel(staff("leader"))
+    assert ("/appeals/" in page, "/my/replies/" in page, f"/plans/new/{teacher.pk}/" in page) == (
+        False,
+        False,
+        True,
+    )

@@ -1,18 +1,20 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import timedelta
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 
 from common.errors import Refusal
 from evaluation import rounds
 from evaluation.models import Round, Visit
 from monitoring.follow_up import alerts, appeals, plans
 from monitoring.models import Alert, Plan
-from tests.factories import TermFactory, observe, open_round, staff, teach
-from tests.monitoring.cases import FINE, later_term, low_alert, publish, running_plan, soon, swept, told
-from tests.scoring.terms import rated
+from tests.factories import DepartmentFactory, TermFactory, observe, open_round, staff, teach
+from tests.monitoring.cases import FINE, LOW, later_term, low_alert, publish, running_plan, soon, swept, told
+from tests.scoring.terms import drafted, rated
 
 pytestmark = pytest.mark.django_db
 
@@ -56,15 +58,63 @@ def test_only_another_leader_approves_and_a_returned_plan_comes_back(client_of):
     owner, office = staff("teacher", "leader"), staff("office")
     plan = plans.start(low_alert(teacher=owner), office, "Too low", soon())
     plans.submit(plan, owner, "Try harder", soon())
+    leader = staff("leader")
     for person in (owner, office):
         with pytest.raises(Refusal, match="someone else's"):
             plans.decide(plans.APPROVE, plan, person)
-    assert "Nobody can approve" in client_of(office).get(f"/plans/{plan.pk}/").text
     assert client_of(staff("teacher")).get(f"/plans/{plan.pk}/").status_code == 404
-    leader = staff("leader")
-    assert (list(plans.needing(leader)), list(plans.needing(owner))) == ([plan], [])
+    assert [list(plans.needing(person)) for person in (leader, owner, office)] == [[plan], [], []]
     plans.decide(plans.RETURN, plan, leader, "Say how")
     assert list(plans.needing(owner)) == [plan]
+
+
+def test_the_office_approves_where_the_only_leader_owns_the_plan():
+    owner, office = staff("teacher", "leader"), staff("office")
+    staff("leader", scope=DepartmentFactory(name="Arts"))
+    plan = plans.start(low_alert(teacher=owner), office, "Too low", soon())
+    plans.submit(plan, owner, "Try harder", soon())
+    assert ("for approval" in told(office)[-1], list(plans.needing(office))) == (True, [plan])
+    plans.decide(plans.APPROVE, plan, office)
+    assert plan.state == Plan.State.RUNNING
+
+
+def test_a_plan_starts_from_a_teachers_page_once_and_takes_their_alerts_along(client_of):
+    leader, fine = staff("leader", "teacher"), rated(*FINE).teacher
+    rated(*FINE, teacher=leader)
+    alert, browser = low_alert(), client_of(leader)
+    assert browser.get(f"/plans/new/{leader.pk}/").status_code == 404
+    for teacher in (fine, alert.teacher, alert.teacher):
+        page = browser.post(f"/plans/new/{teacher.pk}/", {"problem": "Often late", "deadline": soon()})
+    assert "already has an unfinished plan" in page.text
+    assert [(plan.owner, plan.alerts.count()) for plan in Plan.objects.order_by("pk")] == [
+        (fine, 0),
+        (alert.teacher, 1),
+    ]
+
+
+def test_no_plan_starts_from_a_draft(client_of):
+    drafted(assignment := rated(*LOW))
+    browser, path = client_of(staff("office")), f"/plans/new/{assignment.teacher_id}/"
+    assert "can start once" in browser.get(path, follow=True).text
+    assert "can start once" in browser.post(path, {"problem": "The total is 64", "deadline": soon()}).text
+
+
+def test_an_overdue_plan_is_told_of_once_and_can_be_extended_with_its_follow_up():
+    leader = staff("leader")
+    plan, later = running_plan(leader), soon() + timedelta(days=100)
+    plans.assign(plan, leader, plan.teacher.assignments.get(), staff("expert"), "expert")
+    assert not plans.needing(leader)
+    Plan.objects.update(deadline=timezone.localdate() - timedelta(days=1))
+    swept(), swept()
+    assert ["".join(told(person)).count("overdue") for person in (leader, plan.owner)] == [1, 1]
+    assert list(plans.needing(leader)) == [plan]
+    with pytest.raises(Refusal, match="own case"):
+        plans.extend(plan, plan.owner, later, "More time")
+    plans.extend(plan, leader, later, "They were ill")
+    with pytest.raises(Refusal, match="after the present deadline"):
+        plans.extend(plan, leader, later, "They were ill")
+    assert (plan.is_overdue, str(later) in told(plan.owner)[-1]) == (False, True)
+    assert timezone.localdate(Round.objects.get(plan=plan).closes_at) == later + timedelta(days=30)
 
 
 def test_a_page_that_is_out_of_date_changes_nothing_and_keeps_what_was_typed(client_of):

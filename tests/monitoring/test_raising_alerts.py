@@ -10,7 +10,8 @@ from evaluation import imported, questionnaires, quotas, rounds
 from evaluation.answers import Filled
 from evaluation.questions import Question
 from monitoring.follow_up import alerts, result_findings
-from monitoring.models import Alert
+from monitoring.models import Alert, Policy
+from scoring.models import TeacherResult
 from tests.factories import TermFactory, class_rates, give_marks, observe, open_round, staff, teach
 from tests.monitoring.cases import FINE, LOW, later_term, low_alert, publish, swept, told
 from tests.scoring.terms import rate, rated
@@ -26,6 +27,9 @@ def test_a_low_score_fires_once_and_only_when_published():
     (alert,) = swept()
     assert (alert.teacher, alerts.why(alert)) == (low.teacher, "The total is 64.00, below 75.")
     assert swept(low=70) == [alert]
+    rated(*LOW)
+    publish(reason="More classes")
+    assert len(swept()) == 2
     assert told(office) == ["There are new alerts for you to look at."]
 
 
@@ -70,10 +74,11 @@ def test_a_weak_dimension_is_one_that_lags_the_teachers_others():
     (alert,) = swept(low=None)
     assert alert.teacher == list(classes)[-1].teacher
     assert "“Method” 40.0, where the college's median is 80" in alerts.why(alert)
+    assert alerts.as_problem(alert) == "Students gave “Method” 40.0, behind the other dimensions."
 
 
 def test_parties_are_far_apart_only_beyond_their_usual_gap():
-    for verdict in (4, 4, 2):
+    for verdict in (4, 4, 4, 4, 2):
         rate(last := rated(*[5] * 5), "expert", verdict)
     publish()
     (alert,) = swept()
@@ -82,12 +87,32 @@ def test_parties_are_far_apart_only_beyond_their_usual_gap():
 
 
 def test_an_unusual_pass_rate_needs_ten_marks():
-    for students, exam in [(10, "70"), (10, "70"), (10, "70"), (5, "10"), (10, "10")]:
+    for students, exam in [*[(10, "70")] * 4, (5, "10"), (10, "10")]:
         give_marks(last := rated(*FINE, students=students), *[("70", exam)] * students)
     publish()
     (alert,) = swept()
     assert (alert.teacher, alert.kind) == (last.teacher, "pass_rate")
     assert alerts.why(alert) == "The pass rate is 0.0%, where the college's median is 100%."
+    assert alerts.as_problem(alert) == "The pass rate is 0.0%."
+
+
+def test_nobody_is_held_against_a_median_of_fewer_than_five():
+    for exam in ("70", "70", "70", "10"):
+        give_marks(rated(*FINE, students=10), *[("70", exam)] * 10)
+    publish()
+    assert swept() == []
+
+
+@given(st.lists(st.integers(2000, 10_000), max_size=300), st.integers(1, 100))
+def test_a_stern_college_is_not_flooded_with_low_scores(hundredths, share):
+    rows = {teacher: TeacherResult(total=Decimal(total) / 100) for teacher, total in enumerate(hundredths)}
+    limit, most = result_findings._lowered(Policy(low_share=share), rows), max(10, len(rows) * share // 100)
+
+    def below(threshold):
+        return sum(row.total < threshold for row in rows.values())
+
+    assert below(limit) <= most
+    assert limit == 75 or (limit < 75 and below(limit + 1) > most)
 
 
 def test_low_response_fires_near_the_deadline_and_lapses_as_ballots_come():
@@ -113,7 +138,7 @@ def test_a_quota_is_behind_until_half_its_visits_are_made():
     assert swept() == []
 
 
-@given(st.lists(st.tuples(st.integers(0, 100), st.integers(0, 100)), min_size=1), st.integers(-30, 30))
+@given(st.lists(st.tuples(st.integers(0, 100), st.integers(0, 100)), min_size=5), st.integers(0, 30))
 def test_a_level_that_the_whole_college_shares_moves_nobodys_lead(pairs, shift):
     def leads(shift):
         scores = {teacher: {"a": a, "b": b + shift} for teacher, (a, b) in enumerate(pairs)}

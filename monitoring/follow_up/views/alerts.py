@@ -1,4 +1,3 @@
-from datetime import timedelta
 from functools import partial
 
 import django_filters
@@ -8,7 +7,6 @@ from django.forms import Form
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can, scope_of
@@ -29,7 +27,6 @@ from monitoring.follow_up.views.cases import (
 from monitoring.models import Alert, Policy
 
 Kind = Alert.Kind
-USUAL_PLAN = timedelta(days=90)
 # The page that holds the rows behind an alert, where that is not the teacher's result.
 ROWS_BEHIND: dict[str, str] = {Kind.PREDICTION: "predictions", Kind.RESPONSE: "chase", Kind.QUOTA: "quotas"}
 
@@ -65,13 +62,10 @@ def show_alert(request: SignedInRequest, alert_id: int) -> HttpResponse:
     alert = get_object_or_404(
         alerts.visible_to(person).select_related("teacher", "department", "term"), pk=alert_id
     )
-    together = list(alerts.alongside(alert, person))
-    initial = {
-        "problem": "\n".join(alerts.why(one) for one in together if alerts.is_quotable(one)),
-        "deadline": timezone.localdate() + USUAL_PLAN,
-    }
+    others = list(alerts.about_the_teacher_of(alert, person).exclude(pk=alert.pk))
+    problem_form = partial(forms.ProblemForm, alert, map(alerts.as_problem, [alert, *others]))
     handlings = {
-        alerts.PLAN: Handling(partial(forms.ProblemForm, alert, initial=initial), plans.start, is_main=True),
+        alerts.PLAN: Handling(problem_form, plans.start, is_main=True),
         alerts.DISMISS: Handling(forms.ReasonForm, alerts.dismiss),
         alerts.REOPEN: Handling(Form, alerts.reopen),
     }
@@ -81,7 +75,7 @@ def show_alert(request: SignedInRequest, alert_id: int) -> HttpResponse:
         "rows_url": term_url(ROWS_BEHIND[alert.kind], alert.term)
         if alert.kind in ROWS_BEHIND
         else term_url("teacher-result", alert.term, alert.teacher_id),
-        "others": [(one, alerts.why(one)) for one in together if one != alert],
+        "others": [(one, alerts.why(one)) for one in others],
         "plans": earlier.select_related("term").order_by("-pk"),
     }
     return case_page(request, alert, alerts.MOVES, handlings, context)

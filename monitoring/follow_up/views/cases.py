@@ -1,4 +1,4 @@
-"""What the pages of alerts, plans and appeals share."""
+"""What the pages of alerts, plans, appeals and replies share."""
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
@@ -12,6 +12,7 @@ from django.db.models import Case as Choice
 from django.db.models import QuerySet, When
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from accounts.guards import SignedInRequest
@@ -38,6 +39,19 @@ class CaseFilter(django_filters.FilterSet):
     in_term = django_filters.ModelChoiceFilter(
         "term", label=_("Term"), queryset=Term.objects.reverse(), empty_label=_("All terms")
     )
+
+
+class ExcerptColumn(tables.Column):
+    """A download has the whole text."""
+
+    def __init__(self, label: object) -> None:
+        super().__init__(label, orderable=False, attrs=WRAPS)
+
+    def render(self, value: str) -> str:
+        return Truncator(value).chars(60)
+
+    def value(self, value: str) -> str:
+        return value
 
 
 class CaseTable(Table):

@@ -2,15 +2,18 @@ from functools import partial
 from typing import Any
 
 import django_tables2 as tables
+from django.contrib import messages
 from django.forms import Form
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
-from django.utils.text import Truncator
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
+from campus.models import Term
+from campus.pages import term_page, term_url
+from common.forms import form_page, posted, refusals_on
 from common.tables import table_page
 from common.templatetags import tag
 from evaluation import released
@@ -18,16 +21,16 @@ from evaluation.models import Part
 from monitoring.follow_up import alerts, follow_up_visits, forms, outcomes, plans
 from monitoring.follow_up.views.cases import (
     ONE_LINE,
-    WRAPS,
     CaseFilter,
     CaseTable,
+    ExcerptColumn,
     Handling,
     case_page,
     listed,
     state_filter,
 )
 from monitoring.models import Plan
-from scoring import evidence
+from scoring import evidence, visibility
 
 
 class PlanFilter(CaseFilter):
@@ -35,18 +38,12 @@ class PlanFilter(CaseFilter):
 
 
 class PlanTable(CaseTable):
-    problem = tables.Column(_("Problem"), orderable=False, attrs=WRAPS)
+    problem = ExcerptColumn(_("Problem"))
     owner = tables.Column(_("Owner"), accessor="owner__name")
     deadline = tables.Column(_("Deadline"), attrs=ONE_LINE)
 
     class Meta:
         sequence = ("concerns", "state", "deadline", "problem", "owner", "...")
-
-    def render_problem(self, value: str) -> str:
-        return Truncator(value).chars(60)
-
-    def value_problem(self, value: str) -> str:
-        return value
 
     def render_deadline(self, record: Plan) -> str:
         return (
@@ -64,6 +61,31 @@ def list_plans(request: SignedInRequest) -> HttpResponse:
     )
     table, name = PlanTable(search.qs), _("Improvement plans")
     return table_page(request, "monitoring/follow_up/plans.html", table, {"filter": search}, export_as=name)
+
+
+@allow(Can.SEE_RESULTS)
+@term_page
+def new_plan(request: SignedInRequest, term: Term, teacher_id: int) -> HttpResponse:
+    person = request.user
+    # The office comes here from a draft too, and is then told to wait for the publication.
+    if not (versions := visibility.result_sets(person, term)):
+        raise Http404
+    version = next((one for one in versions if not one.is_draft), versions[0])
+    result = get_object_or_404(
+        visibility.teachers(person, version).exclude(teacher=person), teacher=teacher_id
+    )
+    plan = Plan(term=term, teacher=result.teacher, department=result.department)
+    problems = map(alerts.as_problem, alerts.about_the_teacher_of(plan, person))
+    form = forms.ProblemForm(plan, problems, data=posted(request))
+    back = term_url("teacher-result", term, teacher_id)
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect(plans.start_unprompted(plan, person, **form.cleaned_data))
+    elif not form.is_bound and (blocker := plans.blocker_of_new(plan)):
+        messages.warning(request, blocker)
+        return redirect(back)
+    title = alerts.PLAN.label
+    return form_page(request, form, title, back, lead=f"{result.teacher} · {term}", submit=title)
 
 
 @allow(Can.SEE_OWN_OR_SCOPED_RESULTS)
@@ -85,6 +107,7 @@ def show_plan(request: SignedInRequest, plan_id: int) -> HttpResponse:
         ),
         plans.RECALL: Handling(Form, plans.recall),
         plans.RESUME: Handling(forms.ReasonForm, partial(plans.decide, plans.RESUME)),
+        plans.EXTEND: Handling(forms.ExtensionForm, plans.extend, is_main=plan.is_overdue),
         plans.CANCEL: Handling(forms.ReasonForm, partial(plans.decide, plans.CANCEL)),
     }
     context = {

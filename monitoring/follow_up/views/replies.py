@@ -1,13 +1,46 @@
+from functools import partial
+
+import django_tables2 as tables
 from django.contrib import messages
+from django.forms import Form
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from common.forms import form_page, posted, refusals_on
+from common.tables import table_page
 from monitoring.follow_up import forms, replies
+from monitoring.follow_up.views.cases import (
+    ONE_LINE,
+    CaseFilter,
+    CaseTable,
+    ExcerptColumn,
+    Handling,
+    case_page,
+    state_filter,
+)
+from monitoring.models import Reply
+
+HANDLINGS = {
+    replies.WITHDRAW: Handling(Form, replies.withdraw),
+    replies.REMOVE: Handling(forms.ReasonForm, partial(replies.moderate, replies.REMOVE)),
+    replies.ALLOW: Handling(Form, partial(replies.moderate, replies.ALLOW)),
+}
+
+
+class ReplyFilter(CaseFilter):
+    state = state_filter(Reply.State)
+
+
+class ReplyTable(CaseTable):
+    text = ExcerptColumn(_("Reply"))
+    section = tables.Column(_("Section"), accessor="subject__section__code", attrs=ONE_LINE)
+
+    class Meta:
+        sequence = ("concerns", "state", "text", "section", "...")
 
 
 @allow(Can.STUDY)
@@ -27,17 +60,38 @@ def my_replies(request: SignedInRequest) -> HttpResponse:
 @allow(Can.TEACH)
 def write_reply(request: SignedInRequest, subject_id: int) -> HttpResponse:
     subject = get_object_or_404(replies.answerable(request.user), pk=subject_id)
-    written = subject.reply.text if hasattr(subject, "reply") else ""
-    form = forms.ReplyForm(posted(request), initial={"text": written})
+    reply = getattr(subject, "reply", None)
+    if reply and reply.state == Reply.State.REMOVED:
+        return redirect(reply)
+    form = forms.ReplyForm(posted(request), initial={"text": reply and reply.text})
     if form.is_valid():
         with refusals_on(form):
-            replies.post(subject, request.user, "" if "delete" in request.POST else form.cleaned_data["text"])
+            replies.post(subject, request.user, **form.cleaned_data)
             messages.success(request, _("Saved."))
             return redirect("my-replies")
     lead = _("Everyone in %(section)s can read it under your name.") % {
         "section": f"{subject.section.course} · {subject.section}"
     }
-    title, back = _("Reply to the class"), reverse("my-replies")
     return form_page(
-        request, form, title, back, lead=lead, submit=_("Post the reply"), may_delete=bool(written)
+        request, form, _("Reply to the class"), reverse("my-replies"), lead=lead, submit=replies.POST.label
+    )
+
+
+@allow(Can.RUN_ROUNDS)
+def list_class_replies(request: SignedInRequest) -> HttpResponse:
+    rows = replies.visible_to(request.user).select_related(
+        "teacher", "department", "term", "subject__section"
+    )
+    search = ReplyFilter(request.GET, rows.order_by("-written_at", "-pk"))
+    table, name = ReplyTable(search.qs), _("Replies to classes")
+    return table_page(
+        request, "monitoring/follow_up/class_replies.html", table, {"filter": search}, export_as=name
+    )
+
+
+@allow(Can.SEE_REPLIES)
+def show_reply(request: SignedInRequest, reply_id: int) -> HttpResponse:
+    reply = get_object_or_404(replies.visible_to(request.user), pk=reply_id)
+    return case_page(
+        request, reply, replies.MOVES, HANDLINGS, {"is_own": reply.teacher_id == request.user.pk}
     )

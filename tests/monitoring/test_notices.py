@@ -5,49 +5,15 @@ from django.core import mail
 
 from accounts import notices
 from accounts.models import Notice
-from common.errors import Refusal
+from common.models import Job
 from evaluation import rounds
-from monitoring.follow_up import replies
-from tests.factories import StudentFactory, class_rates, open_round, staff, students_of, subject_of, teach
-from tests.monitoring.cases import FINE, publish, swept, told
-from tests.scoring.terms import rated
+from imports import pending
+from imports.models import PendingImport
+from nnmodel import activation, training_jobs
+from tests.factories import class_rates, open_round, staff, teach
+from tests.monitoring.cases import swept, told
 
 pytestmark = pytest.mark.django_db
-
-
-def test_the_whole_class_hears_once_of_a_reply_and_nobody_else_reads_it(
-    client_of, django_assert_max_num_queries
-):
-    assignment = rated(*FINE, students=6)
-    publish()
-    path, browser = f"/my/replies/{assignment.subjects.get().pk}/", client_of(assignment.teacher)
-    for text in ("First words", "More <exercises>"):
-        browser.post(path, {"text": text})
-    student = client_of(students_of(assignment)[-1])
-    student.get("/")
-    with django_assert_max_num_queries(5):
-        assert student.get("/").text.count("has replied") == 1
-    assert "More &lt;exercises" in student.get("/replies/").text
-    assert "exercises" not in client_of(StudentFactory()).get("/replies/").text
-    assert client_of(staff("teacher")).get(path).status_code == 404
-    browser.post(path, {"text": "More", "delete": ""})
-    assert "No replies yet" in student.get("/replies/").text
-
-
-def test_a_reply_waits_for_the_results_and_never_canvasses():
-    assignment = teach()
-    teacher, round_ = assignment.teacher, open_round(kind="formative")
-    class_rates(assignment)
-    subject = subject_of(round_, assignment, "student")
-    with pytest.raises(Refusal, match="once you may read"):
-        replies.post(subject, teacher, "Thanks")
-    rounds.close_round(round_, None)
-    counting = open_round()
-    with pytest.raises(Refusal, match="rating you now"):
-        replies.post(subject, teacher, "Be kind")
-    class_rates(assignment)
-    rounds.close_round(counting, None)
-    assert list(replies.answerable(teacher)) == [subject]
 
 
 def test_a_closed_formative_round_is_announced_once_to_those_with_something_to_read():
@@ -88,3 +54,32 @@ def test_an_email_that_is_refused_for_good_does_not_hold_up_the_next(settings, m
     notices.send_emails()
     assert [email.body.strip() for email in mail.outbox] == ["News"]
     assert not Notice.objects.filter(awaits_email=True).exists()
+
+
+def test_an_email_is_in_both_languages(settings):
+    settings.EMAIL_HOST, settings.PUBLIC_URL = "localhost", "https://example.org"
+    notices.send([staff(email="someone@example.org").pk], "Your improvement plan is closed.", "/plans/")
+    notices.send_emails()
+    chinese, english, link = mail.outbox[0].body.split("\n\n")
+    assert ("整改" in chinese, english, link) == (
+        True,
+        "Your improvement plan is closed.",
+        "https://example.org/plans/",
+    )
+
+
+def test_a_failed_job_is_told_once_to_whoever_asked_for_it_or_else_to_the_office():
+    importer, trainer, office = staff("teacher"), staff("office"), staff("office")
+
+    def failed(kind, **arguments):
+        return Job.objects.create(kind=kind, state=Job.State.FAILED, arguments=arguments)
+
+    PendingImport.objects.create(owner=importer, kind="marks", job=failed(pending.JOB_KIND))
+    (
+        failed(training_jobs.KIND, actor=trainer.pk),
+        failed(training_jobs.CHECK_KIND),
+        failed(activation.REFRESH_KIND),
+    )
+    swept(), swept()
+    assert told(importer) == ["Your import has failed, and nothing was changed."]
+    assert (len(told(trainer)), told(office)) == (2, ["A job on the models has failed."])

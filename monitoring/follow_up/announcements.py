@@ -1,0 +1,80 @@
+"""Notices of what happens with nobody at hand to send one: the scheduler finds each event, and tells of it once."""
+
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+from typing import TypeVar
+
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from accounts import notices
+from accounts.access import Can
+from common.models import Job
+from evaluation import released
+from evaluation.models import Party, Rating, Round
+from imports import pending
+from imports.models import PendingImport
+from monitoring.follow_up import follow_up_visits, plans
+from monitoring.models import Announcement, Plan
+from nnmodel import training_jobs
+
+Thing = TypeVar("Thing")
+NEWS_FOR = timedelta(days=14)
+
+
+def run() -> None:
+    now = timezone.now()
+    closed = Round.objects.filter(
+        kind__in=[Round.Kind.FORMATIVE, Round.Kind.FOLLOW_UP], closes_at__range=(now - NEWS_FOR, now)
+    )
+    # With the time, since extending a plan can open its follow-up's round again.
+    _once(
+        _feedback,
+        {f"closed:{one.pk}:{one.ends_at:%F %T}": one for one in closed if one.state == Round.State.CLOSED},
+    )
+    _once(_overdue, {f"overdue:{one.pk}:{one.deadline}": one for one in Plan.objects.filter(Plan.overdue())})
+    # Whoever asks for a check of samples waits on its page.
+    failed = Job.objects.filter(state=Job.State.FAILED, heard_at__gt=now - NEWS_FOR)
+    _once(_failure, {f"failed:{one.pk}": one for one in failed.exclude(kind=training_jobs.CHECK_KIND)})
+
+
+def _once(tell: Callable[[Thing], None], events: Mapping[str, Thing]) -> None:
+    told = set(Announcement.objects.filter(event__in=events).values_list("event", flat=True))
+    for event in events.keys() - told:
+        with transaction.atomic():
+            if Announcement.objects.get_or_create(event=event)[1]:
+                tell(events[event])
+
+
+def _feedback(round_: Round) -> None:
+    """To the teachers who have something to read, and for a plan's follow-up to its leaders."""
+    parts = round_.parts.exclude(party=Party.SELF)
+    rated = (released.released_boxes(parts), Rating.objects.filter(subject__part__in=parts))
+    teachers = [one for rows in rated for one in rows.values_list("subject__assignment__teacher", flat=True)]
+    message = gettext_noop("Your feedback from “%(round)s” is ready.")
+    notices.send(filter(None, teachers), message, reverse("feedback", args=[round_.pk]), round=round_.name)
+    plan = Plan.objects.filter(round=round_, state__in=plans.APPROVED).first()
+    if plan and follow_up_visits.rating_of(plan):
+        message = gettext_noop("The follow-up observation of %(teacher)s has been made.")
+        notices.send(plans.approvers(plan), message, plan.get_absolute_url(), teacher=plan.owner.name)
+
+
+def _overdue(plan: Plan) -> None:
+    url = plan.get_absolute_url()
+    notices.send([plan.owner_id], gettext_noop("Your improvement plan is overdue."), url)
+    message = gettext_noop("The improvement plan of %(owner)s is overdue.")
+    notices.send(plans.approvers(plan), message, url, owner=plan.owner.name)
+
+
+def _failure(job: Job) -> None:
+    """To whoever asked for the job. All others are the network's, and go to those who run that."""
+    if job.kind == pending.JOB_KIND:
+        for upload in PendingImport.objects.filter(job=job):
+            message = gettext_noop("Your import has failed, and nothing was changed.")
+            notices.send([upload.owner_id], message, reverse("import-review", args=[upload.pk]))
+        return
+    asker, office = job.arguments.get("actor"), notices.holders(Can.TRAIN_MODELS).values_list("pk", flat=True)
+    url = reverse("training", args=[job.pk]) if job.kind == training_jobs.KIND else reverse("models")
+    notices.send([asker] if asker else office, gettext_noop("A job on the models has failed."), url)
