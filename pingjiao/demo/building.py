@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from accounts.models import Department, Person, RoleName
+from accounts.models import Department, Notice, Person, RoleName
 from campus import terms
 from campus.models import Assignment, Section, Term
 from common import audit
@@ -21,11 +21,13 @@ from evaluation import applications, questionnaires, quotas, rounds, visits
 from evaluation.models import Party, Round, Visit
 from evaluation.rounds import PartChoice
 from nnmodel import training
+from nnmodel.recipes import Recipe
 from pingjiao.demo import blended, college, dashboards, follow_up, surveys
 from pingjiao.demo.simulation import Simulation
 from scoring import results
 
 BUILT = gettext_noop("Built the demo college")
+EPOCHS = 100  # Fewer than usual, so that the demo is ready sooner.
 
 
 def built_size() -> str | None:
@@ -84,7 +86,7 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
         else:
             _arrange_visits(term, faculties[0], office, Random(seed))
     say(_("Training the network ..."))
-    training.train_on_terms(past, actor=office)
+    training.train_on_terms(past, Recipe(settings={"max_epochs": EPOCHS}), office)
     surveys.build([*past, current], faculties, office, seed)
     blended.train(past, office)
     follow_up.tell_story(faculties, past, office, simulation)
@@ -99,8 +101,10 @@ def _finish(term: Term, round_: Round, last_day: date, office: Person) -> None:
     term.rounds.update(opens_at=closed - timedelta(days=14), closes_at=closed)
     rounds.boxes_of(round_).update(opens_at=closed - timedelta(days=14), deadline=closed)
     term.sections.update(marks_state=Section.Marks.LOCKED)
+    Notice.objects.update(is_read=True)  # Those of the terms before.
     results.publish(term, results.compute_draft(term, office).fingerprint, office)
-    term.result_sets.update(created_at=closed + timedelta(days=10, hours=-14))
+    for rows in (term.result_sets, Notice.objects.filter(is_read=False)):
+        rows.update(created_at=closed + timedelta(days=10, hours=-14))
 
 
 def _arrange_visits(term: Term, faculty: college.Faculty, office: Person, random: Random) -> None:

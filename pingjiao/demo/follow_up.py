@@ -29,15 +29,15 @@ def tell_story(
     alerts.set_policy(policy := Policy(pk=1, **POLICY), office)
 
     sweep.refresh(past[0], policy)
+    began = timezone.now()
     _improve(improver, faculty, past, simulation)
-    # The rest of that term's alerts belong to no story.
+    # That plan is long closed, and the rest of its term's alerts belong to no story.
+    Notice.objects.filter(created_at__gte=began).delete()
     Alert.objects.filter(plan=None).delete()
 
     sweep.refresh_alerts()
-    waiting, deadline = (
-        Alert.objects.filter(state=Alert.State.OPEN).order_by("pk"),
-        timezone.localdate() + timedelta(60),
-    )
+    waiting = Alert.objects.filter(state=Alert.State.OPEN).order_by("pk")
+    deadline = timezone.localdate() + timedelta(days=60)
     plan = plans.start(waiting.filter(teacher=weak)[0], faculty.leader, words.PROBLEM, deadline)
     plans.submit(plan, weak, words.ACTIONS, deadline)
     alerts.dismiss(waiting.filter(department=lagging.department)[0], lagging.leader, words.DISMISSAL)
@@ -75,7 +75,6 @@ def _backdate(plan: Plan, term: Term) -> None:
     for alert in plan.alerts.all():
         alert.created_at, alert.history[0]["at"] = week(-1), week(0).isoformat()
         alert.save()
-    Notice.objects.filter(url=plan.get_absolute_url()).delete()
     Visit.objects.filter(plan=plan).update(created_at=week(8))
     Rating.objects.filter(subject__part__round__plan=plan).update(submitted_at=week(10))
     Round.objects.filter(plan=plan).update(opens_at=week(8), closes_at=week(10))
