@@ -1,55 +1,73 @@
 """Each role's main pages on the demo college: they fit, and are accessible."""
 
 import os
+import re
 
-from tests.site import PASSWORD
+import pytest
 
-PUBLISHED = "?term={term}"
-TOUR = {
-    "2025000001": [f"/my/marks/{PUBLISHED}", "/replies/", "/notices/"],
-    "00002": [
-        "/",
-        "/rounds/",
-        "/chase/",
-        "/rounds/4/",
-        "/rounds/3/comments/",
-        "/timetable/",
-        "/visits/",
+from pingjiao.demo.college import ACCOUNTS
+
+# Beside the menu's pages: addresses that links must lead to from there. N is any id.
+DEEPER = {
+    "student": ["/notices/", "/my/marks/?term=PUBLISHED"],
+    "teacher": ["/plans/N/", "/class-replies/N/"],
+    "expert": [],
+    "leader": ["/alerts/N/"],
+    "assistant": [],
+    "office": [
+        "/rounds/?term=PUBLISHED",
+        "/rounds/N/",
+        "/rounds/N/comments/",
         "/visits/quotas/",
         "/questionnaires/new/",
-        "/marks/289/enter/",
-        "/qr/289/",
-        "/marks/",
-        "/results/",
-        f"/results/{PUBLISHED}",
-        "/models/",
-        "/models/1/",
-        f"/predictions/{PUBLISHED}",
-        "/alerts/",
+        "/marks/N/",
+        "/marks/N/enter/",
+        "/timetable/sections/N/",
+        "/qr/N/",
+        "/results/?term=PUBLISHED",
+        "/models/N/",
+        "/predictions/?term=PUBLISHED",
         "/alerts/thresholds/",
-        "/appeals/1/",
+        "/appeals/N/",
     ],
-    "00001": ["/", "/people/", "/people/2/", "/audit/", "/accounts/me/"],
-    "01001": ["/", "/my/results/", "/plans/1/", "/my/replies/"],
-    "00101": ["/"],
-    "00201": ["/", "/results/", "/plans/"],
-    "00301": ["/"],
+    "admin": ["/people/N/", "/accounts/me/"],
 }
+# Any other page looks much the same to each role that has it, and is checked once.
+DIFFER_BY_ROLE = {"/", "/results/"}
+# The walk through a term is in Chinese. English words are longer, and so the harder to fit.
+LOCALES = ["en", "zh-CN"] if os.environ.get("PINGJIAO_SCREENSHOTS") else ["en"]
 
 
-def test_every_roles_pages(site, window):
-    site.start("demo", "--password", PASSWORD)
-    term = site.export("terms")[-2]["term"]
-    # The walk through a term is in Chinese. English words are longer, and so the harder to fit.
-    for locale in ("en", "zh-CN") if os.environ.get("PINGJIAO_SCREENSHOTS") else ("en",):
-        for person_id, paths in TOUR.items():
-            person = window(locale=locale)
-            person.sign_in(person_id)
-            for path in paths:
-                assert person.page.goto(path.format(term=term)).ok
-                person.check(
-                    f"{locale}-{person_id}-{path.partition('=')[0].strip('/').replace('/', '-').replace('?', '') or 'home'}"
-                )
+def links(person, selector):
+    return person.page.locator(selector).evaluate_all("links => links.map(link => link.getAttribute('href'))")
+
+
+@pytest.mark.parametrize("locale", LOCALES)
+def test_every_roles_pages(site, window, locale):
+    site.start_demo()
+    [(term,)] = site.query(
+        "SELECT max(code) FROM campus_term WHERE id IN (SELECT term_id FROM scoring_resultset)"
+    )
+    checked = set()
+    for role, deeper in DEEPER.items():
+        person = window(locale=locale)
+        person.sign_in(ACCOUNTS[role])
+        # A term is chosen in a form, which has no link to follow.
+        paths = [one.replace("PUBLISHED", term) for one in deeper if "?" in one]
+        paths += dict.fromkeys(links(person, "nav.menu a"))
+        sought = {one for one in deeper if "?" not in one}
+        for path in paths:
+            if path in checked - DIFFER_BY_ROLE and not sought:
+                continue
+            assert person.page.goto(path).ok
+            if path not in checked - DIFFER_BY_ROLE:
+                person.check("-".join([locale, role, *re.findall(r"[a-z]+|\d+", path.partition("=")[0])]))
+                checked.add(path)
+            for link in links(person, "a[href]"):
+                if (shape := re.sub(r"\d+", "N", link.partition("?")[0])) in sought:
+                    sought.remove(shape)
+                    paths.append(link)
+        assert not sought, role
 
 
 def test_signing_in_follows_the_browsers_language_until_another_is_chosen(site, window):

@@ -1,12 +1,10 @@
 """On the demo college: from an alert to a closed plan, and from an appeal to a corrected publication."""
 
-from tests.site import PASSWORD
-
 TEACHER, SLIPPING, EXPERT, LEADER, OFFICE = "01001", "01005", "00101", "00201", "00002"
 
 
 def test_following_up(site, window):
-    site.start("demo", "--password", PASSWORD)
+    site.start_demo()
 
     def signed_in(person_id, width="desk"):
         person = window(width)
