@@ -30,7 +30,7 @@ class Policy(models.Model):
         _("Most teachers to alert for a low score, in per cent"),
         10,
         _(
-            "If more than this share, and more than ten, are below the threshold, it is lowered for that term."
+            "If more teachers are below the threshold, and more than ten, it is lowered. Empty means no limit."
         ),
     )
     fall = _threshold(

@@ -29,6 +29,7 @@ DEEPER = {
         "/predictions/?term=PUBLISHED",
         "/alerts/thresholds/",
         "/appeals/N/",
+        "/class-replies/",
     ],
     "admin": ["/people/N/", "/accounts/me/"],
 }
@@ -48,6 +49,7 @@ def test_every_roles_pages(site, window, locale):
     [(term,)] = site.query(
         "SELECT max(code) FROM campus_term WHERE id IN (SELECT term_id FROM scoring_resultset)"
     )
+    signing_in_follows_the_browsers_language_until_another_is_chosen(window("phone"))
     checked = set()
     for role, deeper in DEEPER.items():
         person = window(locale=locale)
@@ -68,11 +70,10 @@ def test_every_roles_pages(site, window, locale):
                     sought.remove(shape)
                     paths.append(link)
         assert not sought, role
+        person.page.context.close()
 
 
-def test_signing_in_follows_the_browsers_language_until_another_is_chosen(site, window):
-    site.start("serve")
-    person = window("phone")
+def signing_in_follows_the_browsers_language_until_another_is_chosen(person):
     person.page.goto("/")
     person.check("sign-in")
     person.click("English")

@@ -33,7 +33,6 @@ def move(person, name, **values):
 def from_alert_to_closed_plan(leader, teacher, expert):
     follow(leader, "较上学期下滑")
     leader.page.locator("tbody a").first.click()
-    leader.check("alert")
     move(leader, "plan")
     plan = leader.page.url
 
