@@ -37,6 +37,7 @@ class Can(Enum):
     APPROVE_PLANS = auto()
     SEE_APPEALS = auto()
     DECIDE_APPEALS = auto()
+    SEE_REPLIES = auto()
     EDIT_RULES = auto()
     ISSUE_CODES = auto()
     MANAGE_PEOPLE = auto()
@@ -66,6 +67,7 @@ WITHIN_SCOPE: dict[Can, set[str]] = {
     Can.APPROVE_PLANS: {R.LEADER},
     Can.SEE_APPEALS: {R.OFFICE, R.TEACHER},
     Can.DECIDE_APPEALS: {R.OFFICE},
+    Can.SEE_REPLIES: {R.OFFICE, R.TEACHER},
     Can.ISSUE_CODES: {R.OFFICE, R.ADMIN},
 }
 # Abilities that affect every department, and so need the role for the whole college.

@@ -53,7 +53,6 @@ def run(folder: Path | None = None, only: tuple[str, ...] = SECTIONS) -> None:
         "methods": lambda: methods(few),
         "presets": lambda: presets(folder),
         "deep": deep,
-        "speed": model_speed.run,
     }
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         for name in only:

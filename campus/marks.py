@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -88,6 +89,6 @@ def _close(sections: QuerySet[Section], state: str, actor: Person | None, action
     still_open = sections.filter(marks_state=Section.Marks.OPEN)
     codes = list(still_open.order_by("code").values_list("code", flat=True))
     if codes:
-        still_open.update(marks_state=state)
+        still_open.update(marks_state=state, marks_closed_at=timezone.now())
         audit.record(actor, action, ", ".join(codes))
     return len(codes)

@@ -42,6 +42,7 @@ class Section(models.Model):
     schedule = models.CharField(_("When"), max_length=200, blank=True)
     room = models.CharField(_("Room"), max_length=200, blank=True)
     marks_state = models.CharField(max_length=10, choices=Marks, default=Marks.OPEN)
+    marks_closed_at = models.DateTimeField(null=True, blank=True)  # A late lock puts off the appeal window.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["term", "code"], name="section_code_unique_in_term")]

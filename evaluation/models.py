@@ -68,6 +68,8 @@ class Round(models.Model):
         SUMMATIVE = "summative", _("Summative: counts toward scores")
         FORMATIVE = "formative", _("Formative: only informs the teacher")
         SURVEY = "survey", _("Survey")
+        # Holds the form of one improvement plan's observation. It is in no list, which would give the plan away.
+        FOLLOW_UP = "follow_up", _("Follow-up observation")
 
     class State(models.TextChoices):
         DRAFT = "draft", _("Not yet opened")

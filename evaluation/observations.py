@@ -21,6 +21,7 @@ from evaluation.models import Application, Party, Questionnaire, Rating, Round, 
 from evaluation.questions import NOT_ANSWERED, OVERALL
 
 ROLE_OF = {Party.PEER: RoleName.TEACHER, Party.EXPERT: RoleName.EXPERT, Party.LEADER: RoleName.LEADER}
+IN_A_FOLLOW_UP = Q(part__round__kind=Round.Kind.FOLLOW_UP)
 # A term's start is only known roughly.
 EARLIEST_VISIT = timedelta(days=120)
 
@@ -51,7 +52,7 @@ def subjects_for(person: Person) -> QuerySet[Subject]:
     for party, scope in reach(person).items():
         assigned = Q(assignment__in=person.visits.filter(party=party).values("assignment"))
         nearby = scope.q("section__department") | scope.q("assignment__teacher__department")
-        allowed |= Q(part__party=party) & (nearby | assigned)
+        allowed |= Q(part__party=party) & (nearby & ~IN_A_FOLLOW_UP | assigned)
     return Subject.objects.filter(allowed).exclude(about(person))
 
 

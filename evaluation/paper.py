@@ -5,7 +5,7 @@ import unicodedata
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -16,7 +16,7 @@ from common.errors import Refusal
 from evaluation import answers, boxes, observations
 from evaluation.answers import AnswerFaults, Filled
 from evaluation.models import Box, Party, Questionnaire, Rating, Receipt, Subject
-from evaluation.observations import Report
+from evaluation.observations import IN_A_FOLLOW_UP, Report
 
 BLANKS = {"0", "-"}
 
@@ -26,7 +26,8 @@ def subjects_for(typist: Person, scope: Scope) -> QuerySet[Subject]:
     in_scope = Subject.objects.filter(
         scope.q("section__department"), part__round__imported_for="", part__round__survey=""
     )
-    return in_scope.exclude(part__party=Party.SELF).exclude(section__in=typist.assignments.values("section"))
+    typed = in_scope.exclude(Q(part__party=Party.SELF) | IN_A_FOLLOW_UP)
+    return typed.exclude(section__in=typist.assignments.values("section"))
 
 
 def is_one_key_each(questionnaire: Questionnaire) -> bool:

@@ -39,7 +39,8 @@ def open_rounds() -> QuerySet[Round]:
 
 def within(scope: Scope) -> QuerySet[Round]:
     """The rounds on teaching that concern some department in `scope`, the newest first."""
-    return _concerning(scope).filter(survey="").select_related("term", "department")
+    listed = _concerning(scope).filter(survey="").exclude(kind=Round.Kind.FOLLOW_UP)
+    return listed.select_related("term", "department")
 
 
 def surveys_within(scope: Scope) -> QuerySet[Round]:
@@ -194,7 +195,8 @@ def close_round(round_: Round, actor: Person | None) -> None:
 @transaction.atomic
 def cover_new_assignments() -> None:
     """Bring teachers who joined a section after a round opened into that round."""
-    for round_ in unfinished_rounds().order_by("pk").select_for_update(no_key=True):
+    growing = unfinished_rounds().exclude(kind=Round.Kind.FOLLOW_UP)
+    for round_ in growing.order_by("pk").select_for_update(no_key=True):
         subjects.add_missing(round_)
 
 

@@ -61,7 +61,7 @@ def teaching_forms() -> QuerySet[Subject]:
 
 
 @transaction.atomic
-def assign(visit: Visit, actor: Person) -> None:
+def assign(visit: Visit, actor: Person, *, is_logged: bool = True) -> None:
     if visit.observer == visit.assignment.teacher:
         raise Refusal(_("Nobody observes their own teaching."))
     if not observers(visit.party).filter(pk=visit.observer_id).exists():
@@ -76,14 +76,16 @@ def assign(visit: Visit, actor: Person) -> None:
         raise Refusal(_("%(person)s already has this class to visit.") % {"person": visit.observer})
     visit.save()
     _tell([visit.observer_id])
-    audit.record(actor, gettext_noop("Assigned an observer"), visit.assignment.section)
+    if is_logged:
+        audit.record(actor, gettext_noop("Assigned an observer"), visit.assignment.section)
 
 
 @transaction.atomic
-def cancel(visit: Visit, actor: Person) -> None:
+def cancel(visit: Visit, actor: Person, *, is_logged: bool = True) -> None:
     if not pending(Visit.objects.filter(pk=visit.pk)).delete()[0]:
         raise Refusal(_("This visit has been made, so it cannot be called off."))
-    audit.record(actor, gettext_noop("Called off a visit"), visit.assignment.section)
+    if is_logged:
+        audit.record(actor, gettext_noop("Called off a visit"), visit.assignment.section)
     message = gettext_noop("Your visit to %(section)s has been called off.")
     notices.send([visit.observer_id], message, section=visit.assignment.section.code)
 

@@ -10,6 +10,7 @@ from accounts.models import Person, Role
 from campus.models import Assignment, Mark, Term
 from evaluation import progress as round_progress
 from evaluation.models import Subject
+from evaluation.observations import IN_A_FOLLOW_UP
 from nnmodel import predictions as stored_predictions
 from scoring.models import ClassResult, ResultSet
 
@@ -79,7 +80,7 @@ def marks(term: Term) -> Export:
 
 def progress(term: Term) -> Export:
     """Only students are invited; any observer in scope may visit, so theirs is empty."""
-    subjects = round_progress.counted(Subject.objects.filter(part__round__term=term))
+    subjects = round_progress.counted(Subject.objects.filter(~IN_A_FOLLOW_UP, part__round__term=term))
     rows = subjects.order_by("part__round", "section__code", "assignment__teacher__code", "part").values_list(
         *("part__round__name", "section__code", "assignment__teacher__code", "part__party"),
         *("part__is_anonymous", "enrolled", "submitted"),

@@ -57,6 +57,7 @@ MENU = [
             (_("Alerts"), "alerts", "siren"),
             (_("Improvement plans"), "plans", "trending-up"),
             (_("Appeals"), "appeals", "scale"),
+            (_("Replies to classes"), "class-replies", "message-square-reply"),
         ],
     ),
     (

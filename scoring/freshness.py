@@ -35,7 +35,7 @@ HARMLESS = (
     "Acted on an improvement plan",
     "Acted on an appeal",
     "Set the alerts' thresholds",
-    "Replied to a class",
+    "Acted on a reply to a class",
     "Issued activation codes",
     "Revoked an API token",
 )

@@ -59,7 +59,7 @@ class RoundForm(WindowForm):
     def __init__(self, data: Any, instance: Round, scope: Scope) -> None:
         super().__init__(data, instance, scope)
         offer_choices(
-            self.fields["kind"], [(kind, kind.label) for kind in Round.Kind if kind != Round.Kind.SURVEY]
+            self.fields["kind"], [(kind, kind.label) for kind in (Round.Kind.SUMMATIVE, Round.Kind.FORMATIVE)]
         )
         if instance.section:
             del self.fields["department"]

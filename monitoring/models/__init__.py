@@ -1,6 +1,6 @@
-from monitoring.models.cases import Alert, Appeal, Case, Plan
+from monitoring.models.cases import Alert, Appeal, Case, Plan, Reply
 from monitoring.models.digests import Digest
-from monitoring.models.follow_up import Announcement, Policy, Reply, Watch
+from monitoring.models.follow_up import Announcement, Policy, Watch
 from monitoring.models.responses import ResponseCount
 
 __all__ = [

@@ -1,12 +1,10 @@
 """On the demo college: from an alert to a closed plan, and from an appeal to a corrected publication."""
 
-from tests.site import PASSWORD
-
 TEACHER, SLIPPING, EXPERT, LEADER, OFFICE = "01001", "01005", "00101", "00201", "00002"
 
 
 def test_following_up(site, window):
-    site.start("demo", "--password", PASSWORD)
+    site.start_demo()
 
     def signed_in(person_id, width="desk"):
         person = window(width)
@@ -35,7 +33,6 @@ def move(person, name, **values):
 def from_alert_to_closed_plan(leader, teacher, expert):
     follow(leader, "较上学期下滑")
     leader.page.locator("tbody a").first.click()
-    leader.check("alert")
     move(leader, "plan")
     plan = leader.page.url
 
