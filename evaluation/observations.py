@@ -183,6 +183,8 @@ def _announce(rating: Rating) -> None:
     if subject.part.party != Party.SELF and (rating.strengths or rating.comment):
         message = gettext_noop("An observer has left you feedback on %(section)s.")
         teaching = (
-            [subject.assignment] if subject.assignment else subject.section.assignments.filter(ended_at=None)
+            [subject.assignment]
+            if subject.assignment
+            else subject.rated_section.assignments.filter(ended_at=None)
         )
         notices.send([one.teacher_id for one in teaching], message, reverse("my-feedback"), section=section)

@@ -67,7 +67,7 @@ def add_ballot(subject: Subject, ballot: Filled, questionnaire_id: UUID, token: 
         return False
     if subject.assignment and subject.assignment.ended_at:
         raise Refusal(_("This teacher no longer teaches the class, so they cannot be rated."))
-    if box.ballots >= (students := subject.section.enrolments.filter(ended_at=None).count()):
+    if box.ballots >= (students := subject.rated_section.enrolments.filter(ended_at=None).count()):
         raise Refusal(
             _("The class has %(count)d students, and as many forms are already in.") % {"count": students}
         )

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from django.db import transaction
 from django.db.models import F
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from campus.models import Term
-from evaluation import boxes, imported, rounds, swaps
+from evaluation import boxes, rounds, swaps
 from evaluation.answers import Filled
-from evaluation.imported import Counts, Fault, FormFaults
+from evaluation.imported.destination import holds, round_for
+from evaluation.imported.forms import Counts, Fault, FormFaults
 from evaluation.models import Box, Comment, Questionnaire, Round, Subject
 from evaluation.surveys.kinds import Kind
 
@@ -22,14 +22,7 @@ def store(
     kind: Kind, term: Term, questionnaire: Questionnaire, ballots: Ballots, *, replace: bool = False
 ) -> Counts:
     """Ballots that differ from a box's stored ones need `replace`. A fault's target is (that id, "")."""
-    imported.hold(questionnaire)
-    now = timezone.now()
-    round_ = Round.objects.select_for_update(no_key=True).get_or_create(
-        survey=kind.key,
-        held_in=term,
-        imported_for=questionnaire.name,
-        defaults={"name": questionnaire.name, "kind": Round.Kind.SURVEY, "opens_at": now, "closes_at": now},
-    )[0]
+    round_ = round_for(questionnaire, kind=Round.Kind.SURVEY, survey=kind.key, held_in=term)
     # The lock is the one that a submit takes.
     in_term = Box.objects.filter(subject__part__round__survey=kind.key, subject__part__round__held_in=term)
     held = in_term.filter(**{f"subject__{kind.about.field}__in": list(ballots)}).annotate(
@@ -68,8 +61,7 @@ def _holds(box: Box | None, questionnaire: Questionnaire, forms: Sequence[Filled
     if box is None:
         return False
     released = Comment.objects.filter(box=box, revision=box.revision).values_list("text", flat=True)
-    vectors = imported.vectors_as(questionnaire, box.questionnaire_id, box.answers)
-    return boxes.pack(forms) == (b"".join(sorted(vectors)), sorted([*box.comments, *released]))
+    return holds(box, list(released), questionnaire, forms)
 
 
 def _causes(box: Box | None, incoming: swaps.Incoming, floor: int) -> Iterator[str]:

@@ -86,7 +86,7 @@ def assess_self(request: SignedInRequest, subject_id: int) -> HttpResponse:
     subject = get_object_or_404(
         observations.own_subjects(request.user).select_related(*RELATED), pk=subject_id
     )
-    page = reverse("my-class", args=[subject.section.assignments.get(teacher=request.user).pk])
+    page = reverse("my-class", args=[subject.rated_section.assignments.get(teacher=request.user).pk])
     return _fill_in(request, subject, page, page)
 
 

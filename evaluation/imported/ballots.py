@@ -1,0 +1,89 @@
+"""Students' imported ballots, which go into boxes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from django.db.models import F
+from django.utils.translation import gettext as _
+
+from campus.models import Term
+from evaluation import boxes, released, rounds, swaps
+from evaluation.answers import Filled
+from evaluation.imported.destination import Destination, holds
+from evaluation.imported.forms import Fault, Form
+from evaluation.models import Box, Comment, Party, Subject
+
+
+def compare(to: Destination, ballots: Mapping[int, Sequence[Form]]) -> dict[int, list[Filled]]:
+    """The ballots of the boxes that must be written, by assignment id."""
+    held = rounds.boxes_of(to.round).filter(subject__assignment__in=list(ballots))
+    comments = defaultdict(list)
+    for box_id, text in Comment.objects.filter(box__in=held, revision=F("box__revision")).values_list(
+        "box", "text"
+    ):
+        comments[box_id].append(text)
+    stored = {box.subject.assignment_id: box for box in held.select_related("subject")}
+    counts, changed = to.outcome.ballots, {}
+    for assignment, given in ballots.items():
+        filled = [form[1] for form in given]
+        if (box := stored.get(assignment)) is None:
+            counts.added += len(filled)
+        elif holds(box, comments[box.pk], to.questionnaire, filled):
+            counts.unchanged += len(filled)
+            continue
+        elif to.replace or box.is_void or not box.count:
+            counts.changed += len(filled)
+            counts.removed += box.count
+        else:
+            cause = _(
+                "Different ballots were already imported for this teacher and section (%(count)d of them). "
+                "To swap them all for this file's, choose to replace (--replace)."
+            )
+            to.faults.append(Fault((assignment, Party.STUDENT), 0, cause % {"count": box.count}))
+        changed[assignment] = filled
+    incoming = {
+        assignment: swaps.Incoming(
+            to.questionnaire, [one.answers for one in filled], to.replace or assignment in stored
+        )
+        for assignment, filled in changed.items()
+    }
+    to.faults += [
+        Fault((assignment, Party.STUDENT), 0, cause) for assignment, cause in swaps.faults(to.round, incoming)
+    ]
+    return changed
+
+
+def claim_for_paper(to: Destination, term: Term, assignments: Iterable[int]) -> None:
+    """A class rates online or on paper, never both. The lock is the one that a submit takes."""
+    parts = released.counting_parts(term).filter(party=Party.STUDENT, round__imported_for="")
+    online = Box.objects.filter(subject__part__in=parts, subject__assignment__in=list(assignments))
+    locked = online.order_by("pk").select_for_update(of=["self"])
+    for assignment, count, name in locked.values_list(
+        "subject__assignment", "count", "subject__part__round__name"
+    ):
+        if count:
+            cause = _("This class has already rated this teacher online, in the round “%(round)s”.")
+            to.faults.append(Fault((assignment, Party.STUDENT), 0, cause % {"round": name}))
+    to.outcome.closed_online = online.filter(is_sealed=False).update(is_sealed=True)
+
+
+def write(to: Destination, ballots: Mapping[int, list[Filled]]) -> None:
+    if not ballots:
+        return
+    # A box that is swapped moves to the part of the version in use, so that a class never has two.
+    swapped = Subject.objects.filter(
+        part__round=to.round, part__party=Party.STUDENT, assignment__in=list(ballots)
+    )
+    Box.objects.filter(subject__in=swapped).update(revision=F("revision") + 1)
+    swapped.update(part=rounds.add_part(to.round, Party.STUDENT, to.questionnaire))
+    rows = []
+    for assignment, subject in to.subjects(Party.STUDENT, ballots).items():
+        box = Box(subject_id=subject, questionnaire=to.questionnaire, is_paper=True)
+        box.answers, box.comments = boxes.pack(ballots[assignment])
+        box.count, box.deadline = len(ballots[assignment]), to.round.closes_at
+        rows.append(box)
+    content = ["questionnaire", "count", "answers", "comments", "is_sealed"]
+    Box.objects.bulk_create(
+        rows, 500, update_conflicts=True, unique_fields=["subject"], update_fields=content
+    )
+    boxes.seal(rounds.boxes_of(to.round))

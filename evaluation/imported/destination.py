@@ -1,0 +1,66 @@
+"""The round that takes imported forms, and reading what it holds under any version of the questionnaire."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from campus.models import Assignment
+from common.errors import Refusal
+from evaluation import boxes, questionnaires, rounds
+from evaluation.answers import Filled
+from evaluation.imported.forms import Fault, Outcome
+from evaluation.models import Box, Party, Questionnaire, Round, Subject
+
+
+@dataclass
+class Destination:
+    round: Round
+    questionnaire: Questionnaire
+    replace: bool
+    outcome: Outcome = field(default_factory=Outcome)
+    faults: list[Fault] = field(default_factory=list)
+
+    def subjects(self, party: str, assignments: Collection[int]) -> dict[int, int]:
+        """Subject ids by assignment id, in the party's part. Missing ones are made."""
+        part = rounds.add_part(self.round, party, self.questionnaire)
+        if party == Party.SELF:
+            self.round.parts.filter(pk=part.pk).update(counts=False)
+        missing = Assignment.objects.filter(pk__in=list(assignments)).exclude(subjects__part=part)
+        Subject.objects.bulk_create(
+            (Subject(part=part, assignment=one, section_id=one.section_id) for one in missing.order_by("pk")),
+            5000,
+        )
+        return dict(part.subjects.filter(assignment__in=list(assignments)).values_list("assignment", "pk"))
+
+
+def round_for(questionnaire: Questionnaire, **fields: object) -> Round:
+    """The closed round that has these fields and takes the questionnaire's imports, made if need be and locked."""
+    # An edit rewrites a questionnaire that has no ballots yet, so it must wait for those on their way.
+    if not Questionnaire.objects.filter(pk=questionnaire.pk).select_for_update(no_key=True):
+        raise Refusal(_("The questionnaire has just been changed. Import the ratings again."))
+    now = timezone.now()
+    new = {"name": questionnaire.name, "opens_at": now, "closes_at": now}
+    locked = Round.objects.select_for_update(no_key=True)
+    return locked.get_or_create(new, imported_for=questionnaire.name, **fields)[0]
+
+
+def vectors_as(questionnaire: Questionnaire, version_id: UUID, packed: bytes | memoryview) -> list[bytes]:
+    """Stored answer vectors in the questionnaire's order. None fit if their keys or scales were others."""
+    then = [(question.key, question.top) for question in questionnaires.by_id(version_id).questions]
+    now = [(question.key, question.top) for question in questionnaire.questions]
+    vectors = [bytes(packed[start : start + len(then)]) for start in range(0, len(packed), len(then))]
+    if then == now:
+        return vectors
+    if set(then) != set(now):
+        return []
+    order = [then.index(question) for question in now]
+    return [bytes(vector[position] for position in order) for vector in vectors]
+
+
+def holds(box: Box, released: list[str], questionnaire: Questionnaire, forms: Collection[Filled]) -> bool:
+    """Whether the box, with the comments `released` from it, holds just these forms."""
+    vectors = vectors_as(questionnaire, box.questionnaire_id, box.answers)
+    return boxes.pack(forms) == (b"".join(sorted(vectors)), sorted([*box.comments, *released]))

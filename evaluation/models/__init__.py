@@ -1,0 +1,25 @@
+from evaluation.models.boxes import Box, Comment, Link, PublishedBallots, Receipt, Skip
+from evaluation.models.questionnaires import Questionnaire
+from evaluation.models.ratings import Application, Quota, Rating, Visit
+from evaluation.models.rounds import DEFAULT_FLOOR, LOWEST_FLOOR, OBSERVERS, Part, Party, Round, Subject
+
+__all__ = [
+    "DEFAULT_FLOOR",
+    "LOWEST_FLOOR",
+    "OBSERVERS",
+    "Application",
+    "Box",
+    "Comment",
+    "Link",
+    "Part",
+    "Party",
+    "PublishedBallots",
+    "Questionnaire",
+    "Quota",
+    "Rating",
+    "Receipt",
+    "Round",
+    "Skip",
+    "Subject",
+    "Visit",
+]
