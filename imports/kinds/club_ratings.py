@@ -12,6 +12,7 @@ from common.errors import Refusal
 from common.sheets.cells import fold, shorten
 from evaluation.answers import Filled
 from evaluation.imported import FormFaults
+from evaluation.questions import OVERALL
 from evaluation.surveys import imported
 from evaluation.surveys.kinds import KINDS
 from imports.faults import Place
@@ -23,10 +24,10 @@ from imports.upload import Summary, Tally, Upload, Write
 KIND = KINDS["clubs"]
 # On a survey site the club is itself a question.
 _ASKED = tuple(
-    f"{who}{what}的社团{end}"
+    f"{who}{what}的{club}"
     for who in ("你", "您", "请选择你", "请选择您")
-    for what in ("所在", "参加", "评价", "要评价")
-    for end in ("", "是", "名称")
+    for what in ("所在", "参加", "加入", "评价", "要评价")
+    for club in ("社团", "社团是", "社团名称", "是哪个社团")
 )
 _CLUB = replace(clubs.CLUB, names=(*clubs.CLUB.names, *_ASKED))
 FIELDS = (_CLUB, form_rows.COMMENT)
@@ -41,7 +42,8 @@ def examples() -> list[list[object]]:
 
 
 def prepare(upload: Upload) -> Write:
-    return _ClubRatings(upload).write
+    # A survey site's sliders start at 0, and it has other signs for a question that was skipped.
+    return _ClubRatings(replace(upload, answers={"zero": "lowest", **upload.answers})).write
 
 
 class _ClubRatings:
@@ -54,7 +56,18 @@ class _ClubRatings:
         fields = [_CLUB, *form_rows.fields_for(self.questionnaire, upload.answers)]
         source = Source(upload, fields, rating_cells.without_numbering)
         self.faults, self.notes = source.faults, source.notes
-        form_rows.check_scale(source, self.questionnaire)
+        if (noughts := form_rows.check_scale(source, self.questionnaire)) and upload.answers[
+            "zero"
+        ] == "lowest":
+            note = _("Marks of 0 that count as 1, the lowest on the scale: %(count)d.")
+            self.notes.append(note % {"count": noughts})
+        if not any(OVERALL in block.columns for block in source.blocks):
+            self.notes.append(
+                _(
+                    "No column holds the overall mark, so the network cannot learn from these forms. "
+                    "If the file has one, say which it is (--column)."
+                )
+            )
         self.known = {fold(club.name): club for club in Club.objects.annotate(members=Count("memberships"))}
         self.ballots: defaultdict[int, list[Filled]] = defaultdict(list)
         self.rows: defaultdict[int, list[Place]] = defaultdict(list)

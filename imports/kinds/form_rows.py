@@ -1,5 +1,6 @@
 """Reading a file in which each row is one filled-in form, whatever the form is about."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
@@ -31,7 +32,8 @@ COMMENT = Field(
     rating_cells.parse_comment,
     Needs.NOTHING,
 )
-NOUGHT = "0"
+_OVERALL_NAMES = ("总体评价", "总体评分", "综合评价", "综合评分", "总评", "总评分")
+NOUGHT = re.compile(r"0(\.0+)?分?")
 
 
 def fields_for(questionnaire: Questionnaire, answers: Mapping[str, str] | None = None) -> list[Field]:
@@ -39,17 +41,22 @@ def fields_for(questionnaire: Questionnaire, answers: Mapping[str, str] | None =
     return [*(_answer_field(question, answers or {}) for question in questionnaire.questions), COMMENT]
 
 
-def check_scale(source: Source, questionnaire: Questionnaire) -> None:
+def check_scale(source: Source, questionnaire: Questionnaire) -> int:
+    """Returns how many marks are 0."""
+    noughts = 0
     for index, block in enumerate(source.blocks):
         cells = {q.key: set(block.cells(q.key)) for q in questionnaire.questions if _has_options(q)}
         if rating_cells.has_option_numbers(block.header.cells, set().union(*cells.values())):
             source.faults.ask(source.header(index), None, rating_cells.direction_question())
-        if any(NOUGHT in block.cells(q.key) for q in questionnaire.questions if not _has_options(q)):
+        marks = (block.cells(q.key) for q in questionnaire.questions if not _has_options(q))
+        if found := sum(bool(NOUGHT.fullmatch(text)) for column in marks for text in column):
             source.faults.ask(source.header(index), None, rating_cells.nought_question())
+            noughts += found
         for key, texts in cells.items():
             if cause := rating_cells.clashing_words(texts):
                 source.faults.add(source.header(index), key, cause)
     source.faults.raise_if_any()
+    return noughts
 
 
 def check_sheets(source: Source, rows_by_box: Iterable[Sequence[Place]], cause: str) -> None:
@@ -78,7 +85,7 @@ def _has_options(question: Question) -> bool:
 
 
 def _mark(text: str, *, top: int, nought: str) -> int | str:
-    if text == NOUGHT and nought:
+    if nought and NOUGHT.fullmatch(text):
         return 1 if nought == "lowest" else ""
     return rating_cells.parse_answer(text, top=top, best="highest")
 
@@ -90,8 +97,6 @@ def _answer_field(question: Question, answers: Mapping[str, str]) -> Field:
         parse = partial(_mark, top=question.top, nought=answers.get("zero", ""))
     names = tuple(filter(None, (question.text, question.text_en)))
     if question.is_overall:
-        return Field(
-            question.key, names, question.label, parse, Needs.NOTHING, ("总体评价", "总评", "总评分")
-        )
+        return Field(question.key, names, question.label, parse, Needs.NOTHING, _OVERALL_NAMES)
     # A misspelt header must not pass for a question that nobody answered.
     return Field(question.key, names, question.label, parse, Needs.COLUMN)

@@ -69,7 +69,8 @@ def is_duration(text: str) -> bool:
 
 
 def is_number(text: str) -> bool:
-    return _is_read(number, text)
+    """1,520 is one too, so that its column is refused as unclear and not passed over as text."""
+    return _is_read(number, text.replace(",", ""))
 
 
 def time_unit(header: str) -> str:

@@ -38,7 +38,8 @@ _FIVE_LEVELS = {
 _OPTION_LABEL = re.compile(r"^(?:[a-e][.、]|[1-5][.、](?=\D))")
 _WITH_POINTS = re.compile(r"(\D+)\(([1-5])分?\)")
 _NUMBERED_HEADER = re.compile(r"(?:[Qq第]?\d+题?\s*[、.．:：_]\s*|[(（]\d+[)）]\s*)+(.+)", re.DOTALL)
-_QUESTION_TYPE = re.compile(r"\s*[\[【(（][^\]】)）]{2,6}题[\]】)）]\s*")
+# Such as [单选题], (满分100分) or (0-100分).
+_REMARK = re.compile(r"\s*[\[【(（](?:[^\]】)）]{2,6}题|(?:满分|[01][-~～—至])\d+分?)[\]】)）]\s*")
 _MATRIX_ROW = re.compile(r"[—:：_]+|[\[(（](?=.+[\])）]$)")
 
 
@@ -64,7 +65,7 @@ def parse_comment(text: str) -> str:
 
 def without_numbering(header: str) -> list[str]:
     """The question in `2、总体评价`, or in a matrix's `1、请评价：—备课充分` or `1.请评价(备课充分)`."""
-    if not (match := _NUMBERED_HEADER.fullmatch(_QUESTION_TYPE.sub("", header))):
+    if not (match := _NUMBERED_HEADER.fullmatch(_REMARK.sub("", header))):
         return []
     text = match[1]
     rows = [

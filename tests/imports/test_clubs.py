@@ -79,13 +79,37 @@ def test_a_survey_sites_export_is_a_clubs_ballots(load):
     assert not load("club-ratings", site_export(80, 3, 70, 80, 90)).has_changes
 
 
-def test_a_mark_of_nought_is_asked_about(load, refused):
+@pytest.mark.parametrize("nought", ["0", "0.0", "0分"])
+def test_a_mark_of_nought_is_the_lowest_and_the_preview_says_so(load, nought):
     TermFactory(), club()
-    file = site_export(80).replace("(跳过)", "0")
-    assert "--zero lowest" in refused("club-ratings", file)
-    for meaning, stored in (("lowest", 1), ("blank", 0)):
-        load("club-ratings", file, answers={"zero": meaning}, replace=True)
-        assert bytes(Box.objects.get().answers)[:2] == bytes([stored, 80])
+    file = site_export(80).replace("(跳过)", nought)
+    assert "Marks of 0 that count as 1, the lowest on the scale: 1." in load("club-ratings", file).notes
+    assert bytes(Box.objects.get().answers)[:2] == bytes([1, 80])
+    assert "Marks of 0" not in str(load("club-ratings", file, answers={"zero": "blank"}, replace=True).notes)
+    assert bytes(Box.objects.get().answers)[:2] == bytes([0, 80])
+
+
+@pytest.mark.parametrize(
+    ("club_header", "first", "others", "overall"),
+    [
+        ("1、您所在的社团：", "2、请打分（满分100分）—{}", "2、{}", "3、总评分"),
+        ("1.你所在的社团是？[单选题]", "2.请打分({})", "2.({})", "3.综合评分"),
+        ("Q1_社团名称", "Q2_{}", "Q2_{}", "Q3_总体评分"),
+        ("1、你参加的是哪个社团？", "2、{}（0-100分）", "2、{}(满分100分)", "3、总体评价（满分100）"),
+    ],
+)
+def test_a_survey_sites_headers_are_understood(load, club_header, first, others, overall):
+    TermFactory(), club()
+    one, *rest = (item.text for item in KINDS["clubs"].questionnaire().indicators)
+    header = ["序号,提交答卷时间,总分", club_header, first.format(one), *map(others.format, rest), overall]
+    load("club-ratings", f"{','.join(header)}\n1,2025/12/1 9:00:00,900,Chess,-3,{'70,' * 15}90")
+    assert bytes(Box.objects.get().answers) == bytes([0, *[70] * 15, 90])
+
+
+def test_the_preview_says_when_the_overall_mark_was_not_found(load):
+    TermFactory(), club()
+    summary = load("club-ratings", site_export(80).replace("给这个社团打个总分", "最后一题"))
+    assert summary.notes[-1].startswith("No column holds the overall mark")
 
 
 def test_ballots_are_swapped_only_when_asked_and_never_for_nearly_the_same(load, refused):

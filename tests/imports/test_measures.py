@@ -95,6 +95,7 @@ def test_a_header_of_two_rows_under_a_title_is_found(sections, load):
         ("section,visits\nA,12\nB,many", "Row 3, column B (visits): “many” is not a number."),
         ("section,学号,quiz\nA,1,80\nA,2,70", "Give one row for each section."),
         ("section;quiz;visits\nA;81,4;1.520", "column C (visits): Beside numbers with a decimal comma"),
+        ('section,quiz,visits\nA,80,"1,520"', "column C (visits): “1,520” could mean 1520 or 1.520"),
         ("section,quiz\nZ,80", "has no section Z"),
         ("section,teacher\nA,Li", "no column of figures"),
         ("course,quiz\nA,80", "These columns are missing: section"),
