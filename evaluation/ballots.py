@@ -1,6 +1,6 @@
 """A student's anonymous ballots: which are due, and casting or skipping one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -100,7 +100,7 @@ def why_not(task: Task, student: Person) -> str | None:
     return None
 
 
-def cast(task: Task, student: Person, ballot: Filled) -> bool:
+def cast(task: Task, student: Person, ballot: Filled, apart: Sequence[int] = ()) -> bool:
     """Put the ballot into its box. False if the student had already rated: the first ballot stands."""
     if reason := why_not(task, student):
         raise Refusal(reason)
@@ -108,7 +108,7 @@ def cast(task: Task, student: Person, ballot: Filled) -> bool:
         box = boxes.lock(task.box_id)
         if _receipt(task.box_id, student.pk):
             return False
-        boxes.add(box, ballot, task.questionnaire_id, on_paper=False, rater_id=student.pk)
+        boxes.add(box, ballot, task.questionnaire_id, on_paper=False, apart=apart, rater_id=student.pk)
         if task.has_co_teacher:
             Skip.objects.filter(box=task.box_id, student=student.pk).delete()
     return True

@@ -5,13 +5,14 @@ depends only on which ballots it holds, never on who cast them or when.
 """
 
 from bisect import bisect
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
+import numpy as np
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -53,8 +54,19 @@ def taking_ballots() -> QuerySet[Box]:
     )
 
 
-def add(box: Locked, ballot: Filled, questionnaire_id: UUID, *, on_paper: bool, **receipt: Any) -> None:
-    """Put in a ballot that was filled in on that questionnaire, with the receipt that has these fields."""
+def add(
+    box: Locked,
+    ballot: Filled,
+    questionnaire_id: UUID,
+    *,
+    on_paper: bool,
+    apart: Sequence[int] = (),
+    **receipt: Any,
+) -> None:
+    """Put in a ballot that was filled in on that questionnaire, with the receipt that has these fields.
+
+    The answers at the places `apart` join those to the same question, and no longer belong to any ballot.
+    """
     if box.is_paper != on_paper or not takes_ballots(box.opens_at, box.deadline, box.is_sealed):
         raise Refusal(_("This round has closed, so your answers were not counted."))
     if box.questionnaire_id != questionnaire_id:
@@ -64,6 +76,8 @@ def add(box: Locked, ballot: Filled, questionnaire_id: UUID, *, on_paper: bool, 
     Receipt.objects.create(box_id=box.id, **receipt)
     changes: dict[str, Any] = {"comments": sorted([*box.comments, ballot.comment])} if ballot.comment else {}
     answers = with_vector(bytes(box.answers), ballot.answers)
+    if apart:
+        answers = sorted_apart(answers, len(ballot.answers), apart)
     Box.objects.filter(pk=box.id).update(count=box.ballots + 1, answers=answers, **changes)
 
 
@@ -72,6 +86,16 @@ def with_vector(packed: bytes, vector: bytes) -> bytes:
     starts = range(0, len(packed), width)
     at = width * bisect(starts, vector, key=lambda start: packed[start : start + width])
     return packed[:at] + vector + packed[at:]
+
+
+def sorted_apart(packed: bytes, width: int, places: Sequence[int]) -> bytes:
+    """Each of these columns is sorted by itself, and the vectors by the other columns alone."""
+    table, apart = np.frombuffer(packed, np.uint8).reshape(-1, width).copy(), list(places)
+    columns = np.sort(table[:, apart], axis=0)
+    table[:, apart] = 0
+    table = table[np.lexsort(table.T[::-1])]
+    table[:, apart] = columns
+    return table.tobytes()
 
 
 def pack(ballots: Collection[Filled]) -> tuple[bytes, list[str]]:
@@ -85,17 +109,21 @@ def pack(ballots: Collection[Filled]) -> tuple[bytes, list[str]]:
 def seal(boxes: QuerySet[Box]) -> None:
     """Seal `boxes` under the lock that a submit takes, so that no ballot arrives after answers can be read."""
     unsealed = boxes.filter(is_sealed=False).order_by("pk").select_for_update(of=["self"])
-    rows = list(unsealed.values_list("pk", "revision", "comments", "count", "subject__part__round__floor"))
-    releasable = [row[:3] for row in rows if row[3] >= row[4]]
-    Comment.objects.bulk_create(
-        (
-            Comment(box_id=box, revision=revision, text=text)
-            for box, revision, texts in releasable
-            for text in texts
-        ),
-        5000,
+    described = unsealed.annotate(
+        floor=F("subject__part__round__floor"), survey=F("subject__part__round__survey")
     )
-    _update((row[0] for row in releasable), comments=[])
+    rows = list(described.values_list("pk", "revision", "comments", "count", "is_paper", "floor", "survey"))
+    comments, released, unread = list[Comment](), [], []
+    for box, revision, texts, count, is_paper, floor, survey in rows:
+        if count >= floor:
+            comments += (Comment(box_id=box, revision=revision, text=text) for text in texts)
+            released.append(box)
+        elif survey and not is_paper:
+            unread.append(box)
+    Comment.objects.bulk_create(comments, 5000)
+    _update(released, comments=[])
+    # Nothing will ever read these few answers to a survey, and the receipts all but say whose they are.
+    _update(unread, answers=b"", comments=[])
     _update((row[0] for row in rows), is_sealed=True)
 
 

@@ -69,7 +69,7 @@ def rating_batches(parts: QuerySet[Part], **rating_filters: Any) -> Iterator[Bat
 
 
 def named_answers(subject: Subject) -> Iterator[Rating]:
-    """What a named survey keeps under students' names, once its box is sealed. That is not all that they answered."""
+    """What a named survey keeps of the students who may need help, once its box is sealed."""
     boxes.seal_overdue()
     yield from subject.ratings.filter(subject__box__is_sealed=True).select_related("rater")
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from evaluation.surveys import kinds
 from nnmodel import answer_codes, stored_models, wording
 from nnmodel.engine.fitted import Fitted, Validation
 from nnmodel.engine.importance import Importance
 from nnmodel.engine.intervals import COVERAGE_PERCENT, MIN_INTERVAL_ROWS, Intervals
-from nnmodel.engine.presets import Method
+from nnmodel.engine.presets import PRESETS, Method
 from nnmodel.engine.training import History
 from nnmodel.models import Source, StoredModel
 from nnmodel.training_sets import LeftOut, Omission
@@ -144,7 +145,8 @@ def _method(model: StoredModel) -> str:
     elif model.source == Source.FORMS:
         text = _(
             "Each figure is the typical distance from a form's overall answer (root mean squared error). "
-            "The %(samples)d forms were split into %(folds)d groups by teacher, and each was predicted from the others."
+            "The %(samples)d forms were split into %(folds)d groups by teacher, class or club, "
+            "and each was predicted from the others."
         )
     else:
         text = _(
@@ -211,6 +213,25 @@ def warnings(model: StoredModel) -> list[str]:
     return found
 
 
+def caveats(model: StoredModel) -> list[str]:
+    """What sets this kind of model at a disadvantage."""
+    preset, found = PRESETS[model.preset], []
+    if preset.levels and not preset.gives_grades:
+        found.append(
+            _(
+                "It must name a whole level, which adds to its error. The simple methods may answer between levels."
+            )
+        )
+    if model.questionnaire and kinds.private_places(model.questionnaire):
+        found.append(
+            _(
+                "It learnt private questions, such as those on health and money, only from each class's rounded means. "
+                "They may matter more than it can tell."
+            )
+        )
+    return found
+
+
 def _coverage(fitted: Fitted) -> str:
     if fitted.no_interval_reason or fitted.validation.coverage is None:
         return ""
@@ -234,6 +255,7 @@ def _nature(model: StoredModel, fitted: Fitted, labels: dict[str, str]) -> list[
             notes.insert(1, either_way % {"names": "; ".join(free)})
     else:
         notes = [_("With this kind of network, raising an indicator can lower a prediction.")]
+    notes += caveats(model)
     if model.parent:
         continued = _(
             "It was trained on from %(model)s. Its error was measured without that head start, to be safe."

@@ -18,6 +18,7 @@ from evaluation import released
 from evaluation.models import Questionnaire, Subject
 from evaluation.questions import NOT_ANSWERED, OVERALL
 from evaluation.released import Batch
+from evaluation.surveys import kinds, privacy
 from nnmodel import wording
 from nnmodel.engine.arrays import Floats
 from nnmodel.engine.samples import Samples
@@ -85,18 +86,23 @@ def _newest_first(
         batches = chain(
             released.box_batches(parts, **named),
             released.rating_batches(parts, **named),
-            # Each of a survey's forms is in a box, and only there is it whole.
             released.box_batches(released.survey_parts(term), **named),
         )
         yield from ((term, batch) for batch in batches)
 
 
 def _usable(batch: Batch, keys: Sequence[str]) -> Floats:
-    """(forms, questions) in the order of `keys`. A question that too few in the box answered is blank."""
+    """(forms, questions) in the order of `keys`. A question that too few in the box answered is blank.
+
+    A private answer belongs to no form, so the class's mean, as it is shown, stands in for it.
+    """
     own_keys = [question.key for question in batch.questionnaire.questions]
     _sums, counts = batch.question_sums()
     is_shown = (batch.answers != NOT_ANSWERED) & (np.array(counts) > 0)
     answers = np.where(is_shown, batch.answers, np.nan)[is_shown[:, own_keys.index(OVERALL)]]
+    if private := kinds.private_places(batch.questionnaire):
+        means = privacy.means_of(batch)
+        answers[:, private] = [float(means[own_keys[place]] or np.nan) for place in private]
     return answers[:, [own_keys.index(key) for key in keys]]
 
 

@@ -61,7 +61,7 @@ FAILURES = {
     Reason.TOO_FEW_ROWS: _(
         "There are too few samples: %(samples)d, where training needs at least %(limit)d."
     ),
-    Reason.TOO_FEW_GROUPS: _("The samples must come from at least %(limit)d teachers."),
+    Reason.TOO_FEW_GROUPS: _("The samples must come from at least %(limit)d teachers, classes or clubs."),
     Reason.TOO_MANY_ROWS: _("There are too many samples. With these columns the limit is %(limit)d."),
     Reason.TOO_MANY_INPUTS: _(
         "There are more than %(limit)d inputs, counting each category as one. Delete some columns."

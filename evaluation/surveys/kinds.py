@@ -21,8 +21,8 @@ class Kind:
     settings: Mapping[str, float] = field(default_factory=dict)  # Those that differ from the preset's.
     is_ranked: bool = False
     has_levels: bool = False  # Its score is an index from 1 to 5, not points out of 100.
-    # Answers to the questions whose keys begin so are also kept under the student's name. So a question that is
-    # added later is private unless somebody means it not to be.
+    # The overall question and those whose keys begin so may be tied to a student, and all others are private. So
+    # a question that is added later is private unless somebody means it not to be.
     named_prefix: str = ""
 
     def __str__(self) -> str:
@@ -34,10 +34,6 @@ class Kind:
 
     def questionnaire(self) -> Questionnaire:
         return questionnaires.find(self.questionnaire_name)
-
-    def named_keys(self, questionnaire: Questionnaire) -> list[str]:
-        keys = (question.key for question in questionnaire.indicators)
-        return [key for key in keys if self.named_prefix and key.startswith(self.named_prefix)]
 
     def blockers(self, round_: Round) -> Iterator[str]:
         if not self.about.topics(round_).exists():
@@ -63,3 +59,23 @@ _KINDS = [
     Kind("employers", _("Employers"), "用人单位对毕业生的评价", PROGRAMMES),
 ]
 KINDS = {kind.key: kind for kind in _KINDS}
+BY_QUESTIONNAIRE = {kind.questionnaire_name: kind for kind in _KINDS}
+
+
+def private_places(questionnaire: Questionnaire) -> list[int]:
+    """Where the private questions stand in a form. Only a named survey has any."""
+    if not (prefix := _named_prefix(questionnaire)):
+        return []
+    questions = enumerate(questionnaire.indicators)
+    return [place for place, question in questions if not question.key.startswith(prefix)]
+
+
+def named_keys(questionnaire: Questionnaire) -> list[str]:
+    """Of a named survey's other questions."""
+    if not (prefix := _named_prefix(questionnaire)):
+        return []
+    return [one.key for one in questionnaire.questions if one.is_overall or one.key.startswith(prefix)]
+
+
+def _named_prefix(questionnaire: Questionnaire) -> str:
+    return kind.named_prefix if (kind := BY_QUESTIONNAIRE.get(questionnaire.name)) else ""

@@ -23,11 +23,6 @@ from evaluation.models import Link, Receipt, Subject
 GROUPS, GROUP_LENGTH = 4, 5  # 99 bits, so neither asking the site nor a copy of the hashes finds one.
 
 
-class UnknownCode(Refusal):
-    def __init__(self) -> None:
-        super().__init__(_("This code is not known. Check it against your invitation."))
-
-
 @transaction.atomic
 def issue(subject: Subject, count: int, expires_at: datetime, actor: Person | None) -> list[str]:
     """Make codes for a subject. This is the only time that they can be read."""
@@ -65,7 +60,7 @@ def find(code: str) -> Link:
     """The link, if it can be used now."""
     found = Link.objects.select_related("box__subject__programme").defer("box__answers", "box__comments")
     if (link := found.filter(pk=_id_of(code)).first()) is None:
-        raise UnknownCode
+        raise Refusal(_("This code is not known. Check it against your invitation."))
     if Receipt.objects.filter(box=link.box_id, rater=None, token=link.pk).exists():
         raise Refusal(_("This link has been used, and its answers are in. Each link works once."))
     if link.box.is_sealed or min(link.expires_at, link.box.deadline) <= timezone.now():

@@ -4,41 +4,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.contrib import messages
-from django.core.signing import Signer
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
-from rest_framework.throttling import SimpleRateThrottle
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow, public
-from accounts.tokens import digest
 from common.errors import Refusal
 from common.forms import confirm_sent, posted
 from evaluation import answers, ballots, questionnaires, rating_form
 from evaluation.models import Link, Questionnaire
-from evaluation.surveys import answering, links
-from evaluation.surveys.kinds import KINDS, Kind
+from evaluation.surveys import answering, kinds, links
 
-# No question's key can have a colon, so these fields never clash with one.
-CODE, PASS = "link:code", "link:pass"
-
-
-class WrongCodes(SimpleRateThrottle):
-    """Counts only codes that do not exist, since a whole company or campus may share one address."""
-
-    rate = "20/min"
-
-    def get_cache_key(self, request: Any, view: Any) -> str:
-        return f"wrong-codes:{digest(self.get_ident(request))}"
-
-    def throttle_success(self) -> bool:
-        return True
-
-    def count_one(self) -> None:
-        super().throttle_success()
+CODE = "link:code"  # No question's key can have a colon, so this field never clashes with one.
 
 
 @allow(Can.STUDY)
@@ -47,14 +26,14 @@ class WrongCodes(SimpleRateThrottle):
 def answer_survey(request: SignedInRequest, box_id: int) -> HttpResponse:
     if (task := ballots.find_survey(request.user, box_id)) is None:
         raise Http404
-    kind, data, faults = answering.kind_of(task), posted(request), {}
+    data, faults = posted(request), {}
     already = _("You have already answered this survey. Your first answers stand.")
     if task.is_rated:
         confirm_sent(request, already)
         return redirect("home")
     if data is not None:
         try:
-            is_new = answering.answer(kind, task, request.user, rating_form.read(task.questionnaire, data))
+            is_new = answering.answer(task, request.user, rating_form.read(task.questionnaire, data))
             confirm_sent(request, _("Your answers are in. Thank you.") if is_new else already)
             return redirect("home")
         except Refusal as refusal:
@@ -63,7 +42,7 @@ def answer_survey(request: SignedInRequest, box_id: int) -> HttpResponse:
         messages.warning(request, _("This survey is not open."))
         return redirect("home")
     context = {"title": task.course, "round_name": task.round_name, "floor": task.floor}
-    return _form_page(request, kind, task.questionnaire, faults, context)
+    return _form_page(request, task.questionnaire, faults, context)
 
 
 @public
@@ -73,18 +52,10 @@ def answer_by_link(request: HttpRequest) -> HttpResponse:
     """The code only ever travels in a POST: first alone, to open the form, and then with the answers."""
     if request.method != "POST":
         return _code_page(request)
-    code, throttle = request.POST.get(CODE, ""), WrongCodes()
-    # A form that is already open goes through, whatever others at its address do.
-    has_form = constant_time_compare(request.POST.get(PASS, ""), _pass_for(code))
-    if not throttle.allow_request(request, None) and not has_form:  # type: ignore[arg-type]
-        return _code_page(
-            request, _("Too many wrong codes have come from your network. Try again in a minute."), 429
-        )
+    code = request.POST.get(CODE, "")
     try:
         link = links.find(code)
     except Refusal as refusal:
-        if isinstance(refusal, links.UnknownCode):
-            throttle.count_one()
         return _code_page(request, str(refusal))
     return _use(request, link, code)
 
@@ -96,7 +67,7 @@ def thanks(request: HttpRequest) -> HttpResponse:
 
 def _use(request: HttpRequest, link: Link, code: str) -> HttpResponse:
     questionnaire, subject, faults = questionnaires.by_id(link.box.questionnaire_id), link.box.subject, {}
-    if PASS in request.POST:
+    if "questionnaire" in request.POST:
         try:
             links.cast(code, rating_form.read(questionnaire, request.POST), questionnaire.pk)
             return redirect("voice-thanks")
@@ -107,28 +78,20 @@ def _use(request: HttpRequest, link: Link, code: str) -> HttpResponse:
         "title": subject.programme,
         "round_name": round_.name,
         "floor": round_.floor,
-        "hidden": {CODE: code, PASS: _pass_for(code)},
+        "hidden": {CODE: code},
     }
-    return _form_page(request, KINDS[round_.survey], questionnaire, faults, context)
+    return _form_page(request, questionnaire, faults, context)
 
 
-def _pass_for(code: str) -> str:
-    return Signer(salt=PASS).signature(code)
-
-
-def _code_page(request: HttpRequest, fault: str = "", status: int = 200) -> HttpResponse:
+def _code_page(request: HttpRequest, fault: str = "") -> HttpResponse:
     context = {"field": CODE, "code": request.POST.get(CODE, ""), "fault": fault}
-    return render(request, "evaluation/surveys/code.html", context, status=status)
+    return render(request, "evaluation/surveys/code.html", context)
 
 
 def _form_page(
-    request: HttpRequest,
-    kind: Kind,
-    questionnaire: Questionnaire,
-    faults: Mapping[str, str],
-    context: dict[str, Any],
+    request: HttpRequest, questionnaire: Questionnaire, faults: Mapping[str, str], context: dict[str, Any]
 ) -> HttpResponse:
-    named = kind.named_keys(questionnaire)
+    kind, named = kinds.BY_QUESTIONNAIRE[questionnaire.name], kinds.named_keys(questionnaire)
     form = {
         "kind": kind,
         "is_named": bool(named),

@@ -6,7 +6,7 @@ from decimal import Decimal
 from common.rounding import round_half_up
 from evaluation.models import Questionnaire
 from evaluation.surveys.kinds import Kind
-from monitoring.surveys.figures import Means
+from evaluation.surveys.privacy import Means
 from nnmodel import profiles, stored_models
 from nnmodel.models import Source, StoredModel
 from nnmodel.recipes import Origin, Recipe

@@ -11,9 +11,11 @@ from django.db.models import Q, QuerySet
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Term
+from common.rounding import round_half_up
 from evaluation import boxes, released
 from evaluation.models import Part, Questionnaire, Subject
 from evaluation.questions import OVERALL, Question
+from evaluation.surveys import privacy
 from evaluation.surveys.kinds import KINDS, Kind
 from evaluation.surveys.topics import SECTIONS
 from monitoring.surveys import figures, networks
@@ -36,7 +38,7 @@ class Result:
     closed_at: datetime
     term: str
     questionnaire: Questionnaire | None = None
-    means: figures.Means = field(default_factory=dict)
+    means: privacy.Means = field(default_factory=dict)
     score: Decimal | None = None
     rank: int | None = None
     predicted: Decimal | None = None
@@ -127,11 +129,11 @@ def students_in_need(person: Person, kind: Kind, subject: Subject) -> list[Stude
         return None
     found = []
     for rating in released.named_answers(subject):
-        keys = kind.named_keys(rating.questionnaire)
-        named = [(question, answer) for question, answer in rating.answered if question.key in keys]
-        if (index := figures.index_if_in_need(named)) is not None:
-            lowest = min(answer for _question, answer in named if answer)
-            found.append(StudentInNeed(rating.rater, index, [q for q, answer in named if answer == lowest]))
+        study = privacy.study_answers(rating.questionnaire, bytes(rating.answers))
+        index, lowest = round_half_up(privacy.study_index(study) or 0), min(filter(None, study.values()))
+        found.append(
+            StudentInNeed(rating.rater, index, [q for q, answer in study.items() if answer == lowest])
+        )
     return sorted(found, key=lambda one: (one.study_index, one.student.code))
 
 
@@ -150,7 +152,7 @@ def _with_figures(kind: Kind, listed: Iterable[Result]) -> list[Result]:
     results = {result.pk: result for result in listed}
     for batch in released.box_batches(Part.objects.filter(round__survey=kind.key), subject__in=list(results)):
         result = results[batch.subject_id]
-        result.questionnaire, result.means = batch.questionnaire, figures.means_of(kind, batch)
+        result.questionnaire, result.means = batch.questionnaire, privacy.means_of(batch)
         result.score = figures.score_of(kind, batch.questionnaire.indicators, result.means)
     return list(results.values())
 

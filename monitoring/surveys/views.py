@@ -20,9 +20,10 @@ from common.tables import NumberColumn, ScoreColumn, Table, table_page
 from evaluation.models import Comment, Questionnaire
 from evaluation.questions import Question
 from evaluation.surveys.kinds import KINDS, Kind
+from evaluation.surveys.privacy import Means
 from monitoring.surveys import figures, networks, outside_voices, results
 from monitoring.surveys.results import Result
-from nnmodel import stored_models, training_jobs
+from nnmodel import cards, stored_models, training_jobs
 from nnmodel.models import StoredModel
 from nnmodel.views.trainings import page_of
 
@@ -113,6 +114,9 @@ def _shared(request: SignedInRequest, kind: Kind, model: StoredModel | None) -> 
         "kind": kind,
         **_tabs(request),
         "model": model,
+        "verdict": model and cards.verdict(model.validation),
+        "warnings": cards.warnings(model) if model else [],
+        "caveats": cards.caveats(model) if model else [],
         "may_train": kind.preset and scope_of(request.user, Can.TRAIN_MODELS),
         "score_label": _score_label(kind),
     }
@@ -147,9 +151,7 @@ def _columns(kind: Kind, model: StoredModel | None) -> list[tuple[str, tables.Co
     return [(name, column) for is_shown, name, column in columns if is_shown]
 
 
-def _factors(
-    model: StoredModel | None, questionnaire: Questionnaire | None, means: figures.Means
-) -> list[Factor]:
+def _factors(model: StoredModel | None, questionnaire: Questionnaire | None, means: Means) -> list[Factor]:
     if not (model and questionnaire and networks.fits(model, questionnaire)):
         return []
     questions = {question.key: question for question in questionnaire.indicators}

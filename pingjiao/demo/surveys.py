@@ -15,7 +15,7 @@ from campus.models import Club, Enrolment, Programme, Section, Term
 from evaluation import boxes, rounds
 from evaluation.answers import Filled
 from evaluation.models import Box, Rating, Receipt, Round
-from evaluation.surveys import answering, links, running
+from evaluation.surveys import kinds, links, privacy, running
 from evaluation.surveys.kinds import KINDS
 from monitoring.surveys import networks
 from nnmodel import sources, training
@@ -69,11 +69,9 @@ class _Surveys:
                 forms = self._forms(box, np.array([habits[one] for one in students]) + drift)
                 self._fill(box, forms, students)
                 shared = {"subject_id": box.pk, "questionnaire": questionnaire}
-                named = (answering.named_part(kind, questionnaire, form) for form in forms)
-                insert(
-                    Rating,
-                    (Rating(rater_id=s, answers=a, **shared) for s, a in zip(students, named, strict=True)),
-                )
+                named = (privacy.kept_by_name(questionnaire, form.answers) for form in forms)
+                kept = zip(students, named, strict=True)
+                insert(Rating, (Rating(rater_id=s, answers=a, **shared) for s, a in kept if a))
             self._close(round_, timezone.localdate() - timedelta(weeks=3 * (3 - nth)))
         self._open(
             kind.key,
@@ -147,6 +145,8 @@ class _Surveys:
 
     def _fill(self, box: Box, forms: list[Filled], raters: Any, field: str = "rater_id") -> None:
         box.answers, box.comments = boxes.pack(forms)
+        if private := kinds.private_places(box.questionnaire):
+            box.answers = boxes.sorted_apart(box.answers, len(box.questionnaire.questions), private)
         box.count = len(forms)
         box.save()
         insert(Receipt, (Receipt(box=box, **{field: rater}) for rater in raters))

@@ -8,8 +8,9 @@ OFFICE, TEACHER, STUDENT = "00002", "01001", 2025000001
 
 
 def choose(person, value):
-    for radio in person.page.locator(f'.scale input[value="{value}"]').all():
-        radio.check()
+    radios = person.page.locator(f'.scale input[value="{value}"]')
+    radios.first.check()
+    radios.evaluate_all("all => all.forEach(radio => radio.click())")
 
 
 def classmates_answer(site, path, value):
@@ -34,6 +35,7 @@ def learning_state(site, window, office, student):
     student.check("survey-form-named")
     classmates_answer(site, student.page.url.removeprefix(site.url), 4)
     student.click("提交")
+    student.page.wait_for_url("/")
     close(office, "第四次学习状态调查")
     teacher = window("phone")
     teacher.sign_in(TEACHER)
@@ -50,6 +52,7 @@ def club_review(site, office, student):
     student.check("survey-form-club")
     classmates_answer(site, student.page.url.removeprefix(site.url), 90)
     student.click("提交")
+    student.page.wait_for_url("/")
     close(office, "本学年社团评价")
     office.click("结果")
     office.click("训练网络")

@@ -42,13 +42,13 @@ def subject(round_, **topic):
 
 
 def state(study=4, life=4, overall=4):
-    """A learning-state form: ten named answers, the one on teaching, seven on life and the overall one."""
+    """A learning-state form: ten answers on study, the one on teaching, seven on life and the overall one."""
     return [study] * 10 + [life] * 8 + [overall]
 
 
 def answer(student, about, answers, comment=""):
     task = ballots.find_survey(student, about.pk)
-    return answering.answer(answering.kind_of(task), task, student, Filled(bytes(answers), comment))
+    return answering.answer(task, student, Filled(bytes(answers), comment))
 
 
 def codes(about, count=1):

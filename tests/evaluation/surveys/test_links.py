@@ -5,7 +5,6 @@ from threading import Barrier
 
 import pytest
 from django.core import serializers
-from django.core.cache import cache
 from django.db import connection
 from django.utils import timezone
 
@@ -18,12 +17,15 @@ from evaluation.models import Box, Link, Receipt
 from evaluation.surveys import links
 from monitoring.surveys import outside_voices
 from tests.evaluation.surveys.builders import close, codes, fields, programme, subject, survey, voices
-from tests.factories import DepartmentFactory, TermFactory, staff
+from tests.factories import (
+    DepartmentFactory,
+    TermFactory,
+    staff,
+)
 
 
 @pytest.fixture
 def about(db):
-    cache.clear()
     programme()
     return subject(survey("graduates"))
 
@@ -31,7 +33,10 @@ def about(db):
 def opened(client, code):
     """The hidden fields of the form that the code opens."""
     return dict(
-        re.findall(r'name="(link:\w+)" value="([^"]+)"', client.post("/voice/", {"link:code": code}).text)
+        re.findall(
+            r'name="(link:code|questionnaire)" value="([^"]+)"',
+            client.post("/voice/", {"link:code": code}).text,
+        )
     )
 
 
@@ -60,7 +65,7 @@ def test_codes_stand_after_the_hash_sign_and_are_stored_nowhere(client_of, about
     assert len({links.find(code) for code in given}) == 6
     stored = serializers.serialize("json", [*Link.objects.all(), *AuditEntry.objects.all()])
     assert not any(code in stored or code.replace("-", "") in stored for code in given)
-    with pytest.raises(links.UnknownCode):
+    with pytest.raises(Refusal, match="not known"):
         links.find(str(Link.objects.first().pk))
 
 
@@ -72,7 +77,7 @@ def test_a_link_ends_at_its_time_at_the_close_or_when_withdrawn(client_of, about
     voices(about, 4, count=1)
     client_of(staff("office")).post(f"/surveys/links/{about.pk}/withdraw/")
     assert Link.objects.get().pk == Receipt.objects.get().token
-    with pytest.raises(links.UnknownCode):
+    with pytest.raises(Refusal, match="not known"):
         links.find(withdrawn)
     [late] = codes(about)
     close(about.part.round)
@@ -96,13 +101,10 @@ def test_a_survey_is_not_deleted_from_under_its_links(client_of, about):
     assert links.find(code).box_id == about.pk
 
 
-def test_guessing_is_throttled_but_not_good_codes_or_a_form_that_is_open(client, about):
-    *many, waiting = codes(about, 25)
-    forms = [opened(client, code) for code in many]
-    assert [client.post("/voice/", {"link:code": n}).status_code for n in range(21)] == [200] * 20 + [429]
-    assert client.post("/voice/", {"link:code": waiting, "link:pass": "x"}).status_code == 429
-    assert client.post("/voice/", {"link:code": waiting}, REMOTE_ADDR="192.0.2.1").status_code == 200
-    assert client.post("/voice/", forms[-1] | fields(about, [4] * 8)).status_code == 302
+def test_wrong_codes_from_an_address_shut_nobody_out(client, about):
+    for wrong in range(25):
+        assert "not known" in client.post("/voice/", {"link:code": wrong}).text
+    assert client.post("/voice/", opened(client, *codes(about)) | fields(about, [4] * 8)).status_code == 302
 
 
 def test_one_link_used_eight_times_at_once_gives_one_ballot(transactional_db):

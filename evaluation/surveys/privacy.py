@@ -1,0 +1,59 @@
+"""What is kept of a named survey's form, and what may be read of a box.
+
+A name and any figure worked out from a form could single that form out in a small class. So a private answer is
+stored in no form: `evaluation.boxes` sorts each private question's answers apart from all the others.
+"""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
+
+from common.rounding import round_half_up
+from evaluation.models import Questionnaire
+from evaluation.questions import NOT_ANSWERED, Question
+from evaluation.released import Batch
+from evaluation.surveys.kinds import named_keys, private_places
+
+Means = Mapping[str, Decimal | None]  # By key, each on its question's own scale.
+
+PRIVATE_STEPS = 10  # To the top of the scale: half a point on a scale of 5.
+TOP_INDEX = 5
+IN_NEED_BELOW = Fraction(5, 2)
+
+
+def means_of(batch: Batch) -> Means:
+    """A private question's mean is coarse. The same students answer it in several classes and rounds, so two
+    exact means, one with a student and one without, would give that student's answer away."""
+    private, means = private_places(batch.questionnaire), dict[str, Decimal | None]()
+    figures = zip(batch.questionnaire.questions, *batch.question_sums(), strict=True)
+    for place, (question, total, count) in enumerate(figures):
+        if not count:
+            means[question.key] = None
+        elif place in private:
+            steps = round_half_up(Fraction(PRIVATE_STEPS * total, question.top * count), 0)
+            means[question.key] = steps * question.top / PRIVATE_STEPS
+        else:
+            means[question.key] = round_half_up(Fraction(total, count))
+    return means
+
+
+def study_answers(questionnaire: Questionnaire, answers: bytes) -> dict[Question, int]:
+    """A form's answers to the named indicators, by which a student is judged to need help."""
+    keys, given = named_keys(questionnaire), zip(questionnaire.questions, answers, strict=True)
+    return {
+        question: answer for question, answer in given if question.key in keys and not question.is_overall
+    }
+
+
+def study_index(study: Mapping[Question, int]) -> Fraction | None:
+    """The mean from 1 to 5, if at least half of the questions are answered."""
+    given = [Fraction(TOP_INDEX * answer, question.top) for question, answer in study.items() if answer]
+    return sum(given) / Fraction(len(given)) if given and 2 * len(given) >= len(study) else None
+
+
+def kept_by_name(questionnaire: Questionnaire, answers: bytes) -> bytes | None:
+    """For a student who may need help, their form with all but the study answers blank. For others, nothing."""
+    study = study_answers(questionnaire, answers)
+    if (index := study_index(study)) is None or index >= IN_NEED_BELOW:
+        return None
+    return bytes(study.get(question, NOT_ANSWERED) for question in questionnaire.questions)
