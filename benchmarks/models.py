@@ -1,4 +1,4 @@
-"""python -m benchmarks.models [FOLDER] [--only accuracy methods presets deep speed]
+"""python -m benchmarks.models [FOLDER] [--only accuracy methods presets deep]
 
 FOLDER holds expert/train-{10,40,200,2000}.csv, expert/test.csv and turkiye/model-{train,test}.csv.
 Without it, only generated tables are used. Needs `scripts/install --group benchmarks`.
@@ -21,7 +21,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
-from benchmarks import model_speed, model_tables
+from benchmarks import model_tables
 from benchmarks.model_tables import Rows
 from nnmodel.engine.activations import Function
 from nnmodel.engine.baselines import RIDGE_PENALTIES
@@ -30,7 +30,7 @@ from nnmodel.engine.intervals import same_answer
 from nnmodel.engine.presets import DEEP, IMPROVED_BP, PLAIN_BP, PRESETS
 from nnmodel.engine.training import StopReason
 
-SECTIONS = ("accuracy", "methods", "presets", "deep", "speed")
+SECTIONS = ("accuracy", "methods", "presets", "deep")
 SEEDS = 20
 METHODS = {
     "Plain BP": PLAIN_BP,

@@ -93,7 +93,9 @@ class NewTrainingSerializer(serializers.Serializer[Any]):
         default=None, allow_null=True, help_text="Leave it out to train on all terms."
     )
     uses_figures = serializers.BooleanField(default=False, help_text="Class profiles: add objective figures.")
-    questionnaire = serializers.CharField(default="", help_text="Forms: the questionnaire's name.")
+    questionnaire = serializers.CharField(
+        default="", help_text="The questionnaire whose forms or class profiles to learn from."
+    )
     party = OneOf(Party.values, default=Party.STUDENT)
     file = serializers.FileField(default=None, help_text="A file: the table.")
     target = serializers.CharField(default="", help_text="A file: the column to predict.")

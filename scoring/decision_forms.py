@@ -33,7 +33,7 @@ class TieForm(DecisionForm):
 class BoxField(forms.ModelChoiceField):
     def label_from_instance(self, box: Box) -> str:
         """Only its turnout: a withheld box may be void too."""
-        section = box.subject.section
+        section = box.subject.rated_section
         return f"{section.course} · {section} · {box.subject.part.round} · {_('Ballots')}: {box.count}"
 
 

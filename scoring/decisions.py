@@ -70,7 +70,7 @@ def void_box(term: Term, teacher: Person, box: Box, actor: Person, reason: str) 
     _begin(term, teacher, actor, reason)
     if not voidable_boxes(term, teacher).filter(pk=box.pk).update(is_void=True):
         raise Refusal(_("These ballots are already void, or their box is not sealed yet."))
-    details = {"box": box, "section_code": box.subject.section.code, "party": box.subject.part.party}
+    details = {"box": box, "section_code": box.subject.rated_section.code, "party": box.subject.part.party}
     return _record(term, teacher, Kind.VOID_BOX, actor, reason, **details)
 
 
@@ -81,7 +81,7 @@ def void_rating(term: Term, teacher: Person, rating: Rating, actor: Person, reas
         raise Refusal(_("This observation is already void."))
     details = {
         "rating": rating,
-        "section_code": rating.subject.section.code,
+        "section_code": rating.subject.rated_section.code,
         "party": rating.subject.part.party,
     }
     return _record(term, teacher, Kind.VOID_RATING, actor, reason, **details)

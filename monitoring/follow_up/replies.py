@@ -93,7 +93,7 @@ def post(subject: Subject, teacher: Person, text: str) -> None:
         raise Refusal(gettext("You can reply to a class once you may read its ratings."))
     if boxes.taking_ballots().filter(subject__assignment=subject.assignment_id, subject__part__counts=True):
         raise Refusal(gettext("This class is rating you now. You can reply once that round has closed."))
-    section = subject.section
+    section = subject.rated_section
     whose = {"teacher": teacher, "term": section.term, "department": section.department}
     reply, is_first = Reply.objects.get_or_create(subject=subject, defaults=whose)
     moves.make(POST, reply, teacher, text, text=text, written_at=timezone.now())

@@ -116,6 +116,7 @@ def _train(college):
     earlier = factories.TermFactory(code="2024-2025-2", starts_on=date(2025, 2, 15))
     visited_classes(12, college.form, term=earlier)
     recipes = [Recipe(name=marked("Model")), Recipe(name=marked("Other"), puts_in_use=False)]
+    recipes.append(Recipe(marked("Deep"), "deep", settings={"max_epochs": 2}, puts_in_use=False))
     with patch.dict(PRESETS, monotone=replace(MONOTONE, max_epochs=5, members=1)):
         training_jobs.start(Origin(term=earlier.code), recipes, college.insiders["office"])
         run_jobs(), run_jobs()  # The second run makes the predictions.

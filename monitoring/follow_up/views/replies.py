@@ -70,7 +70,7 @@ def write_reply(request: SignedInRequest, subject_id: int) -> HttpResponse:
             messages.success(request, _("Saved."))
             return redirect("my-replies")
     lead = _("Everyone in %(section)s can read it under your name.") % {
-        "section": f"{subject.section.course} · {subject.section}"
+        "section": f"{subject.rated_section.course} · {subject.section}"
     }
     return form_page(
         request, form, _("Reply to the class"), reverse("my-replies"), lead=lead, submit=replies.POST.label
