@@ -159,7 +159,11 @@ def _importing(published: Term) -> Iterator[Request]:
     subject = Subject.objects.filter(section__term=published, assignment__isnull=False).earliest("pk")
     form = subject.part.questionnaire
     assert subject.assignment
-    row = {"section": subject.section, "teacher_id": subject.assignment.teacher.code, "party": "expert"}
+    row: dict[str, object] = {
+        "section": subject.section,
+        "teacher_id": subject.assignment.teacher.code,
+        "party": "expert",
+    }
     row |= {"rater_id": account("expert"), **_answers(form)}
     ratings = Upload("ratings.csv", f"{','.join(row)}\n{','.join(map(str, row.values()))}\n".encode())
     yield post("api:import-ratings", file=ratings, term=published.code, questionnaire=form.name)

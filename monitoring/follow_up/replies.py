@@ -119,5 +119,5 @@ def moderate(move: Move, reply: Reply, actor: Person, words: str = "") -> None:
         filter(None, [reply.teacher_id]),
         NEWS[move],
         reply.get_absolute_url(),
-        section=reply.subject.section.code,
+        section=reply.subject.rated_section.code,
     )
