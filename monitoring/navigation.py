@@ -12,77 +12,88 @@ from accounts import notices
 from accounts.access import Can, scope_of
 from accounts.models import Person
 
-# By group: each page's label, URL name and icon.
+LONGEST_PLAIN_MENU = 12  # A longer one gets headings, and its occasional groups fold.
+
+
+class Page(NamedTuple):
+    label: object
+    name: str  # Of its route.
+    icon: str
+    tab: str = ""  # The route of a tab whose address is not below the page's.
+
+
+class Group(NamedTuple):
+    label: object
+    pages: list[Page]
+    icon: str = ""  # Only a group that folds has one.
+
+
 MENU = [
-    (
+    Group(
         "",
         [
-            (_("Home"), "home", "house"),
-            (_("My marks"), "my-marks", "notebook-pen"),
-            (_("Teachers' replies"), "replies", "message-square-reply"),
-            (_("My results"), "my-results", "award"),
-            (_("Feedback to me"), "my-feedback", "message-square-text"),
-            (_("Reply to my classes"), "my-replies", "message-square-reply"),
-            (_("Observe a class"), "classes", "eye"),
+            Page(_("Home"), "home", "house"),
+            Page(_("My marks"), "my-marks", "notebook-pen"),
+            Page(_("Teachers' replies"), "replies", "message-square-reply"),
+            Page(_("My results"), "my-results", "award"),
+            Page(_("Feedback to me"), "my-feedback", "message-square-text"),
+            Page(_("Reply to my classes"), "my-replies", "message-square-reply"),
+            Page(_("Observe a class"), "classes", "eye"),
         ],
     ),
-    (
+    Group(
         _("The term"),
         [
-            (_("Import"), "imports", "upload"),
-            (_("Timetable"), "sections", "school"),
-            (_("Questionnaires"), "questionnaires", "list-checks"),
-            (_("Rounds"), "rounds", "calendar-clock"),
-            (_("Yet to respond"), "chase", "bell"),
-            (_("Visits"), "visits", "clipboard-check"),
-            (_("Paper forms"), "paper", "keyboard"),
-            (_("Marks"), "mark-sheets", "notebook-pen"),
-            (_("Surveys"), "surveys", "clipboard-list"),
-            (_("Clubs"), "clubs", "users-round"),
+            Page(_("Import"), "imports", "upload"),
+            Page(_("Timetable"), "sections", "school"),
+            Page(_("Rounds"), "rounds", "calendar-clock"),
+            Page(_("Yet to respond"), "chase", "bell"),
+            Page(_("Visits"), "visits", "clipboard-check"),
+            Page(_("Paper forms"), "paper", "keyboard"),
+            Page(_("Marks"), "mark-sheets", "notebook-pen"),
         ],
     ),
-    (
+    Group(
         _("Quality"),
         [
-            (_("Term dashboard"), "dashboard", "chart-column"),
-            (_("Survey results"), "all-survey-results", "chart-no-axes-combined"),
-            (_("Blended courses"), "blended", "laptop"),
-            (_("Predictions"), "predictions", "telescope"),
-            (_("Models"), "models", "network"),
+            Page(_("Term dashboard"), "dashboard", "chart-column", tab="blended"),
+            Page(_("Alerts"), "alerts", "siren"),
+            Page(_("Improvement plans"), "plans", "trending-up"),
+            Page(_("Appeals"), "appeals", "scale"),
         ],
     ),
-    (
-        _("Follow-up"),
+    Group(
+        _("Surveys and clubs"),
         [
-            (_("Alerts"), "alerts", "siren"),
-            (_("Improvement plans"), "plans", "trending-up"),
-            (_("Appeals"), "appeals", "scale"),
+            Page(_("Surveys"), "surveys", "clipboard-list"),
+            Page(_("Survey results"), "all-survey-results", "chart-no-axes-combined"),
+            Page(_("Clubs"), "clubs", "users-round"),
         ],
+        "clipboard-list",
     ),
-    (
+    Group(
+        _("Neural networks"),
+        [Page(_("Predictions"), "predictions", "telescope"), Page(_("Models"), "models", "network")],
+        "network",
+    ),
+    Group(
         _("Settings"),
         [
-            (_("Scoring rules"), "rules", "sliders-horizontal"),
-            (_("Activation codes"), "codes", "key-round"),
-            (_("People"), "people", "users"),
-            (_("Audit log"), "audit-log", "scroll-text"),
-            (_("System status"), "status", "activity"),
+            Page(_("Questionnaires"), "questionnaires", "list-checks"),
+            Page(_("Scoring rules"), "rules", "sliders-horizontal"),
+            Page(_("Activation codes"), "codes", "key-round"),
+            Page(_("People"), "people", "users"),
+            Page(_("Audit log"), "audit-log", "scroll-text"),
+            Page(_("System status"), "status", "activity"),
         ],
+        "settings",
     ),
 ]
 
 
-class Link(NamedTuple):
-    group: object
-    label: object
-    url: str
-    icon: str
-    is_current: bool
-
-
 def navigation(request: HttpRequest) -> dict[str, Any]:
     """Both are worked out only by a page that shows them, so the ballot form pays for neither."""
-    return {"menu": SimpleLazyObject(lambda: _links(request)), "count_unread": lambda: _count_unread(request)}
+    return {"menu": SimpleLazyObject(lambda: _menu(request)), "count_unread": lambda: _count_unread(request)}
 
 
 def _count_unread(request: HttpRequest) -> int:
@@ -90,19 +101,36 @@ def _count_unread(request: HttpRequest) -> int:
     return notices.count_unread(person) if isinstance(person, Person) else 0
 
 
-def _links(request: HttpRequest) -> list[Link]:
+def _menu(request: HttpRequest) -> list[dict[str, Any]]:
     person = getattr(request, "user", None)
     if not isinstance(person, Person):
         return []
-    pages = ((group, label, icon, *_page(name)) for group, items in MENU for label, name, icon in items)
+    groups = [
+        group._replace(pages=pages)
+        for group in MENU
+        if (pages := [page for page in group.pages if scope_of(person, _route(page.name)[1])])
+    ]
+    everything = [page for group in groups for page in group.pages]
+    current = _current(request.path, everything)
     return [
-        Link(group, label, url, icon, request.path == url if url == "/" else request.path.startswith(url))
-        for group, label, icon, url, ability in pages
-        if scope_of(person, ability)
+        {
+            "label": group.label,
+            "icon": group.icon,
+            "is_open": any(page is current for page in group.pages),
+            "links": [(page.label, _route(page.name)[0], page.icon, page is current) for page in group.pages],
+        }
+        for group in (groups if len(everything) > LONGEST_PLAIN_MENU else [Group("", everything)])
     ]
 
 
+def _current(path: str, pages: list[Page]) -> Page | None:
+    """The nearest one above `path`. The home page stands only for itself."""
+    by_url = {_route(name)[0]: page for page in pages for name in (page.name, page.tab) if name}
+    above = (url for url in by_url if path.startswith(url) and (url != "/" or path == "/"))
+    return by_url.get(max(above, key=len, default=""))
+
+
 @cache
-def _page(name: str) -> tuple[str, Can]:
+def _route(name: str) -> tuple[str, Can]:
     url = reverse(name)
     return url, resolve(url).func.ability  # type: ignore[attr-defined]
