@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import chain, groupby
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -25,27 +24,22 @@ def publications() -> list[ResultSet]:
     return sorted(chain.from_iterable(years.publications().values()), key=lambda one: _order(one.term))
 
 
+def terms_of(teacher: Person) -> list[Term]:
+    """Those with a publication that has the teacher, oldest first."""
+    published = TeacherResult.objects.filter(teacher=teacher, result_set__number__isnull=False)
+    return list(Term.objects.filter(pk__in=published.values("result_set__term")))
+
+
 def leading_up_to(term: Term, shown: ResultSet | None) -> list[ResultSet]:
     """The terms of a trend. It ends on the version being looked at."""
     earlier = [one for one in publications() if _order(one.term) < _order(term)]
     return [*earlier, *filter(None, [shown])][-TERMS_IN_A_TREND:]
 
 
-def results(viewer: Person, result_sets: Sequence[ResultSet]) -> QuerySet[TeacherResult]:
-    """`visibility.teachers` of them all, without its queries for each where nothing is held back."""
-    special = _held_back(viewer, result_sets)
-    visible = Q(result_set__in=[one for one in result_sets if one not in special]) & (
-        scope_of(viewer, Can.SEE_RESULTS).q("department") | Q(teacher=viewer)
-    )
-    for one in special:
-        visible |= Q(result_set=one, teacher__in=visibility.teachers(viewer, one).values("teacher"))
-    return TeacherResult.objects.filter(visible, result_set__in=result_sets)
-
-
 def totals(viewer: Person, result_set: ResultSet, teachers: Sequence[int]) -> dict[int, list[Point]]:
     """Each teacher's trend."""
     terms = leading_up_to(result_set.term, result_set)
-    rows = results(viewer, terms).filter(teacher__in=teachers, total__isnull=False)
+    rows = visibility.teachers_across(viewer, terms).filter(teacher__in=teachers, total__isnull=False)
     found = {
         (teacher, one): total for teacher, one, total in rows.values_list("teacher", "result_set", "total")
     }
@@ -78,15 +72,15 @@ def address(result_set: ResultSet) -> dict[str, Any]:
 def record(viewer: Person, teacher: int) -> tuple[list[dict[str, Any]], bool]:
     """The academic years, oldest first, and whether a term is hidden from `viewer`. Its year then has no total."""
     published = publications()
-    visible = {
-        row.result_set_id: row for row in results(viewer, published).filter(teacher=teacher).defer("working")
-    }
+    rows = visibility.teachers_across(viewer, published).filter(teacher=teacher).defer("working")
+    visible = {row.result_set_id: row for row in rows}
     taught = set(
         TeacherResult.objects.filter(result_set__in=published, teacher=teacher).values_list(
             "result_set", flat=True
         )
     )
-    unranked = [one for one in _held_back(viewer, published) if not visibility.sees_ranks(viewer, one)]
+    held_back = visibility.held_back(viewer, published)
+    unranked = [one for one in held_back if not visibility.sees_ranks(viewer, one)]
     courses: defaultdict[int, list[str]] = defaultdict(list)
     classes = ClassResult.objects.filter(result_set__in=list(visible), teacher=teacher).order_by(
         "section_code"
@@ -113,15 +107,6 @@ def record(viewer: Person, teacher: int) -> tuple[list[dict[str, Any]], bool]:
         total = years.mean_total(scored) if year and scored and len(terms) == len(whole) else None
         found.append({"year": year, "terms": terms, "total": total})
     return [year for year in found if year["terms"]], len(visible) < len(taught)
-
-
-def _held_back(viewer: Person, result_sets: Sequence[ResultSet]) -> list[ResultSet]:
-    """Drafts, and the terms in which `viewer` has marks to lock."""
-    term: Any = OuterRef("pk")
-    waiting = set(
-        Term.objects.filter(Exists(visibility.awaiting_marks(viewer, term))).values_list("pk", flat=True)
-    )
-    return [one for one in result_sets if one.is_draft or one.term_id in waiting]
 
 
 def _order(term: Term) -> tuple[Any, int]:

@@ -9,6 +9,7 @@ from accounts.access import Scope
 from accounts.models import Person, Role, RoleName
 from campus.models import Assignment, Course, Enrolment
 from monitoring import history
+from scoring import visibility
 
 MOST_NAMES, MOST_CLASSES = 12, 500
 
@@ -62,9 +63,8 @@ def find(viewer: Person, scope: Scope, text: str) -> Found:
 def _with_addresses(viewer: Person, teachers: list[Person]) -> list[tuple[Person, str]]:
     """That of each one's newest result that `viewer` may see, or else of their classes."""
     published = history.publications()
-    rows = set(
-        history.results(viewer, published).filter(teacher__in=teachers).values_list("teacher", "result_set")
-    )
+    visible = visibility.teachers_across(viewer, published).filter(teacher__in=teachers)
+    rows = set(visible.values_list("teacher", "result_set"))
     results = {
         teacher: history.teacher_url(viewer, teacher.pk, one)
         for one in published

@@ -11,7 +11,7 @@ from accounts.models import Person
 from common.rounding import round_half_up
 from scoring import visibility
 from scoring.formulas.standings import both_ranks
-from scoring.models import ResultSet
+from scoring.models import ResultSet, TeacherResult
 
 YEAR_OF_TERM = re.compile(r"(\d{4}-\d{4})-\d")  # As `campus.terms.spell` writes a term's code.
 
@@ -39,7 +39,7 @@ def year_of(term_code: str) -> str:
 
 def publications() -> dict[str, list[ResultSet]]:
     """By year, oldest first: each term's newest publication."""
-    published = ResultSet.objects.exclude(number=None).select_related("term").defer("quality")
+    published = ResultSet.objects.exclude(number=None).select_related("term").defer("quality", "parameters")
     newest = {one.term_id: one for one in published.order_by("term__starts_on", "term", "number")}
     years = defaultdict(list)
     for publication in newest.values():
@@ -50,7 +50,7 @@ def publications() -> dict[str, list[ResultSet]]:
 def results_for(person: Person, terms: list[ResultSet]) -> list[YearResult]:
     """Those in scope and one's own, which like the ranks waits until one may see every term of it."""
     rows = _results(terms)
-    sees_own = all(visibility.sees_ranks(person, publication) for publication in terms)
+    sees_own = _sees_own(person, terms)
     if sees_own:
         for row, placed in zip(rows, both_ranks([(row.department, row.total) for row in rows]), strict=True):
             row.rank, row.department_rank = placed
@@ -77,23 +77,28 @@ def matching(
 
 def own_result(person: Person, terms: list[ResultSet]) -> YearResult | None:
     rows = _results(terms, teacher=person)
-    return (
-        rows[0] if rows and all(visibility.sees_ranks(person, publication) for publication in terms) else None
-    )
+    return rows[0] if rows and _sees_own(person, terms) else None
 
 
 def mean_total(term_totals: list[Decimal]) -> Decimal:
     return round_half_up(Fraction(sum(term_totals)) / len(term_totals))
 
 
+def _sees_own(person: Person, terms: list[ResultSet]) -> bool:
+    return all(visibility.sees_ranks(person, one) for one in visibility.held_back(person, terms))
+
+
 def _results(terms: list[ResultSet], **filters: Person) -> list[YearResult]:
     rows: dict[int, YearResult] = {}
     names = ("teacher", "teacher_code", "teacher_name", "title", "department", "department_name")
-    for publication in reversed(terms):
-        for total, *who in publication.teachers.filter(**filters).values_list("total", *names):
-            row = rows.setdefault(who[0], YearResult(*who))
-            if total is not None:
-                row.term_totals = {publication.term.code: total, **row.term_totals}
+    places = {publication.pk: place for place, publication in enumerate(terms)}
+    found = TeacherResult.objects.filter(result_set__in=places, **filters)
+    for version, total, *who in sorted(
+        found.values_list("result_set", "total", *names), key=lambda row: -places[row[0]]
+    ):
+        row = rows.setdefault(who[0], YearResult(*who))
+        if total is not None:
+            row.term_totals = {terms[places[version]].term.code: total, **row.term_totals}
     for row in rows.values():
         if row.term_totals:
             row.total = mean_total(list(row.term_totals.values()))
