@@ -6,8 +6,9 @@ from itertools import chain
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, OuterRef, Subquery
+from django.db.models import F, OuterRef, QuerySet, Subquery
 
+from common.queries import compiled_once
 from common.rounding import round_half_up
 from evaluation.models import Party
 from monitoring import comparisons, points
@@ -31,10 +32,14 @@ def of(result_set: ResultSet) -> Digest:
 
 def comparisons_for(term_id: int) -> dict[str, comparisons.Figures]:
     """Always those of the first publication: a correction's, less these, would be whoever was corrected."""
-    first = ResultSet.objects.filter(term=term_id, number=1)
-    for stored in first.values_list("digest__comparisons", flat=True):
-        return stored or _store(first.get()).comparisons
+    for first, stored in _first_publication(term_id):
+        return stored or _store(ResultSet.objects.get(pk=first)).comparisons
     return comparisons.of([])
+
+
+@compiled_once
+def _first_publication(term_id: int) -> QuerySet[ResultSet, Any]:
+    return ResultSet.objects.filter(term=term_id, number=1).values_list("pk", "digest__comparisons")
 
 
 def _store(result_set: ResultSet) -> Digest:
@@ -80,10 +85,14 @@ def _measured(classes: list[dict[str, Any]]) -> Iterator[tuple[str, list[float]]
     """An indicator's values are its mean, its response rate and the percentage of answers at each level."""
     ballots, enrolled = (sum(row[count] for row in classes) for count in ("ballots", "enrolled"))
     yield RESPONSE, [100 * ballots / max(ballots, enrolled)]
-    means = points.by_indicator(points.added_up(_evidence(classes)))
-    for measure, spread in points.spreads(_evidence(classes)).items():
-        answers = sum(spread.counts)
-        yield measure, [float(means[measure]), spread.response, *(100 * n / answers for n in spread.counts)]
+    by_name = defaultdict(list)
+    for box in _evidence(classes):
+        by_name[points.questionnaire(box["questionnaire"]).name].append(box)
+    for form, boxes in by_name.items():
+        means = points.by_indicator(points.added_up(boxes))
+        for measure, spread in points.spreads(boxes).items():
+            shares = (100 * count / sum(spread.counts) for count in spread.counts)
+            yield points.compared_as(form, measure), [float(means[measure]), spread.response, *shares]
 
 
 def _evidence(classes: list[dict[str, Any]]) -> list[points.Evidence]:

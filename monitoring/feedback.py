@@ -89,12 +89,13 @@ def figures(evidence: Sequence[Evidence], groups: Sequence[Comparison] = ()) -> 
 
 
 def indicator_tables(evidence: Iterable[Evidence], groups: Sequence[Comparison] = ()) -> list[IndicatorTable]:
-    """Questionnaires with the same keys and scales, such as two versions or two wordings, share a table."""
-    alike = defaultdict(list)
+    """Other parties' wordings of the same keys, scales and dimensions share the students' table."""
+    alike, first_names = defaultdict(list), dict[object, str]()
     for source in sorted(evidence, key=lambda source: source["party"] != Party.STUDENT):
-        alike[tuple(map(points.measure, points.questionnaire(source["questionnaire"]).questions))].append(
-            source
-        )
+        form = points.questionnaire(source["questionnaire"])
+        shape = tuple((question.key, question.top, question.dimension) for question in form.questions)
+        first_name = first_names.setdefault(shape, form.name)
+        alike[shape, form.name if source["party"] == Party.STUDENT else first_name].append(source)
     return [_table(sources, groups) for sources in alike.values()]
 
 
@@ -183,22 +184,23 @@ def _table(sources: list[Evidence], groups: Sequence[Comparison]) -> IndicatorTa
     questionnaire = points.questionnaire(sources[0]["questionnaire"])
     means = {party: points.by_indicator(points.added_up(some)) for party, some in _by_party(sources).items()}
     measures = list(map(points.measure, questionnaire.questions))
-    groups = [one for one in groups if Party.STUDENT in means and one.figures.keys() & measures]
+    shared = [points.compared_as(questionnaire.name, measure) for measure in measures]
+    groups = [one for one in groups if Party.STUDENT in means and one.figures.keys() & shared]
     spreads = points.spreads(sources)
     rows = [
         IndicatorRow(
             question,
             [by_measure.get(measure) for by_measure in means.values()],
-            [_compared(question, group) for group in groups],
+            [_compared(question, group, name) for group in groups],
             spreads.get(measure),
         )
-        for question, measure in zip(questionnaire.questions, measures, strict=True)
+        for question, measure, name in zip(questionnaire.questions, measures, shared, strict=True)
     ]
     return IndicatorTable(questionnaire, list(means), [group.label for group in groups], rows)
 
 
-def _compared(question: Question, group: Comparison) -> Compared | None:
-    if not (values := group.figures.get(points.measure(question))):
+def _compared(question: Question, group: Comparison, name: str) -> Compared | None:
+    if not (values := group.figures.get(name)):
         return None
     mean, response, *shares = values
     return Compared(

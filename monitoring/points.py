@@ -1,8 +1,9 @@
 """Mean points out of 100 and the spread of answers, from the sums and counts that results store."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from functools import lru_cache
 from operator import add
 from typing import Any, NamedTuple
@@ -71,6 +72,11 @@ def measure(question: Question) -> str:
     return f"{question.key}/{question.top}"
 
 
+def compared_as(form_name: str, measured: str) -> str:
+    """A `measure` among other teachers' classes. Unrelated questionnaires share keys such as q1."""
+    return f"{form_name}/{measured}"
+
+
 def by_indicator(answers: Iterable[Answered]) -> dict[str, Decimal]:
     """By `measure`."""
     return _means((measure(question), 1, question.top, total, number) for question, total, number in answers)
@@ -83,6 +89,14 @@ def by_dimension(answers: Iterable[Answered]) -> dict[str, Decimal]:
         for question, total, number in answers
         if question.dimension and question.weight
     )
+
+
+def party_score(evidence: Iterable[Evidence], party: str) -> Fraction | None:
+    """The mean of the party's forms, from a result's evidence."""
+    sources = [source for source in evidence if source["party"] == party]
+    count = sum(source["count"] for source in sources)
+    total = sum((Fraction(source["sum"].strip("()")) for source in sources), Fraction())
+    return total / count if count else None
 
 
 def with_asked(evidence: Sequence[Evidence], enrolled: int) -> list[Evidence]:
@@ -104,9 +118,12 @@ def spreads(evidence: Iterable[Evidence]) -> dict[str, Spread]:
 
 
 def dimensions(evidence: Iterable[Evidence]) -> list[Dimension]:
-    """In the order of the questionnaires."""
+    """In the order of the questionnaires, the most answered first."""
     found: dict[str, str] = {}
-    for form in dict.fromkeys(source["questionnaire"] for source in evidence):
+    answers: Counter[str] = Counter()
+    for source in evidence:
+        answers[source["questionnaire"]] += max(source["question_counts"])
+    for form, _count in answers.most_common():
         for question in questionnaire(form).indicators:
             found[question.dimension] = found.get(question.dimension) or question.dimension_en
     return [Dimension(*names) for names in found.items() if names[0]]

@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from campus.models import Section
+from evaluation import imported
+from evaluation.answers import Filled
 from monitoring import comparisons
 from monitoring.comparisons import LEAST_TEACHERS, Reading
-from tests.factories import DepartmentFactory, publish, staff
+from tests.factories import DepartmentFactory, TermFactory, publish, questionnaire, staff, teach
 from tests.monitoring.colleges import classes_in
 from tests.scoring.terms import rate, rated
 
@@ -85,6 +87,18 @@ def test_an_indicator_that_too_few_answered_has_no_figure(client_of):
     publish()
     [table] = client_of(mine.teacher).get("/my/results/").context["indicator_tables"]
     assert [row.compared[0] and row.compared[0].mean for row in table.rows] == [None, "84.0", "84.0"]
+
+
+def test_unrelated_questionnaires_with_the_same_keys_are_kept_apart(client_of):
+    mine, *_others = classes_in("Mechanics", 4, 4, 4, 4, 4)
+    sport = teach(teacher=mine.teacher)
+    ballots = [(None, Filled(bytes([1, 1, 1])))] * 5
+    imported.load(TermFactory(), questionnaire("Sport"), {(sport.pk, "student"): ballots})
+    publish()
+    tables = client_of(mine.teacher).get("/my/results/").context["indicator_tables"]
+    firsts = {table.questionnaire.name: table.rows[0] for table in tables}
+    assert (firsts["Short"].means, firsts["Short"].compared[0].mean) == ([80], "80.0")
+    assert (firsts["Sport"].means, firsts["Sport"].compared) == ([20], [])
 
 
 def test_a_correction_does_not_show_how_a_colleague_moved(client_of):
