@@ -1,35 +1,33 @@
-"""Blended courses' results: each party's ratings, and the learning platform's figures beside them."""
+"""Blended courses: which classes they are, and the learning platform's figures beside their ratings."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Sequence
 from decimal import Decimal
-from fractions import Fraction
 from typing import Any, NamedTuple
 
-from django.db.models import Avg, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Avg, Count, OuterRef, Q, QuerySet, Subquery
 
-from accounts.models import Person
 from campus import measures
 from campus.measure_models import Measure
 from campus.models import Term
+from common.queries import compiled_once
 from evaluation import blended
 from evaluation.models import Subject
-from scoring import visibility
-from scoring.models import ClassResult, ResultSet
+from monitoring.comparisons import LEAST_TEACHERS
+from scoring.models import ClassResult
 
 
 class PlatformRow(NamedTuple):
     label: str
     values: list[Decimal | None]  # By class.
-    average: Decimal  # Of the term's sections that have this measure.
+    average: Decimal | None  # Of the term's classes that have this measure.
 
 
-def classes(person: Person, result_set: ResultSet) -> QuerySet[ClassResult]:
-    """The visible classes that were rated on the blended questionnaire, or that have platform figures."""
-    term = result_set.term
+def is_blended(term: Term) -> Q:
+    """For classes: those that were rated on the blended questionnaire, or that have platform figures."""
     rated = Subject.objects.filter(part__round__term=term, part__questionnaire__name=blended.NAME)
-    return visibility.classes(person, result_set).filter(
-        Q(assignment__in=rated.values("assignment"))
-        | Q(assignment__section__in=measures.of_term(term).values("section"))
+    return Q(assignment__in=rated.values("assignment")) | Q(
+        assignment__section__in=measures.of_term(term).values("section")
     )
 
 
@@ -40,32 +38,34 @@ def measure(name: str) -> Subquery:
     )
 
 
-def party_score(result: ClassResult, party: str) -> Fraction | None:
-    """The mean of the party's forms on the class, from the working that the result stores."""
-    sources = [source for source in result.evidence if source["party"] == party]
-    count = sum(source["count"] for source in sources)
-    return (
-        sum((Fraction(source["sum"].strip("()")) for source in sources), Fraction()) / count
-        if count
-        else None
-    )
-
-
-def platform_context(term: Term, results: Iterable[ClassResult]) -> dict[str, Any]:
-    """For `monitoring/platform_panel.html`, given classes that the viewer may see."""
-    by_assignment = {result.assignment_id: result for result in results}
-    figures: dict[int, dict[str, Decimal]] = {}
-    rows = Measure.objects.filter(section__assignments__in=list(by_assignment))
-    for assignment, name, value in rows.values_list("section__assignments", "name", "value"):
-        figures.setdefault(assignment, {})[name] = value
-    if not figures:
+def platform_context(term: Term, classes: Sequence[ClassResult]) -> dict[str, Any]:
+    """For `monitoring/panels/platform.html`, given some of one teacher's classes that the viewer may see."""
+    figures: defaultdict[int, dict[str, Decimal]] = defaultdict(dict)
+    for assignment, name, value in _of_teacher(term.pk, classes[0].teacher_id) if classes else ():
+        figures[assignment][name] = value
+    if not (shown := [one for one in classes if one.assignment_id in figures]):
         return {}
-    shown = [assignment for assignment in by_assignment if assignment in figures]
-    averages = dict(measures.of_term(term).values_list("name").annotate(Avg("value")))
+    columns = [figures[one.assignment_id] for one in shown]
+    # A mean over fewer would give a colleague's figure away.
+    averages = {name: mean for name, mean, *counts in _averages(term.pk) if min(counts) >= LEAST_TEACHERS}
     return {
-        "platform_classes": [by_assignment[assignment] for assignment in shown],
+        "platform_classes": shown,
         "platform_rows": [
-            PlatformRow(measures.label(name), [figures[one].get(name) for one in shown], averages[name])
-            for name in measures.in_order(set().union(*figures.values()))
+            PlatformRow(measures.label(name), [column.get(name) for column in columns], averages.get(name))
+            for name in measures.in_order(set().union(*columns))
         ],
     }
+
+
+@compiled_once
+def _of_teacher(term_id: int, teacher_id: int) -> QuerySet[Measure, Any]:
+    own = Measure.objects.filter(section__term=term_id, section__assignments__teacher=teacher_id)
+    return own.values_list("section__assignments", "name", "value")
+
+
+@compiled_once
+def _averages(term_id: int) -> QuerySet[Measure, Any]:
+    by_name = Measure.objects.filter(section__term=term_id).values_list("name")
+    return by_name.annotate(
+        Avg("value"), Count("section", distinct=True), Count("section__assignments__teacher", distinct=True)
+    )

@@ -12,6 +12,7 @@ from evaluation import progress as round_progress
 from evaluation.models import Subject
 from nnmodel import predictions as stored_predictions
 from scoring.models import ClassResult, ResultSet
+from scoring.visibility import STEADIED
 
 
 class Export(NamedTuple):
@@ -101,11 +102,13 @@ def predictions(term: Term) -> Export:
     )
 
 
-def section_scores(result_set: ResultSet, classes: QuerySet[ClassResult] | None = None) -> Export:
+def section_scores(
+    result_set: ResultSet, classes: QuerySet[ClassResult] | None = None, *, with_steadied: bool = True
+) -> Export:
     rows = result_set.classes.all() if classes is None else classes
     return _columns(
         rows.annotate(version=Value(result_set.version)).order_by("section_code", "teacher_code"),
-        *("ballots", "score", "steadied", "low", "high", "version"),
+        *("ballots", "score", *(STEADIED if with_steadied else ()), "version"),
         section="section_code",
         teacher_id="teacher_code",
     )

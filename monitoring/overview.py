@@ -11,8 +11,8 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from django.db.models import Avg, Count, F, IntegerField, Q, QuerySet, Sum
-from django.db.models.functions import Cast, Floor
+from django.db.models import Avg, Count, F, FloatField, Q, QuerySet, Sum
+from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -29,9 +29,8 @@ from scoring.distribution import FIRST, LAST, WIDTH
 from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import Band, ClassResult, ResultSet, TeacherResult
 
-STEPS = dict(
-    zip(range(FIRST, LAST + 1, WIDTH), distribution.binned([]), strict=True)
-)  # Labels, by lowest score.
+# Labels, by lowest score.
+STEPS = dict(zip(range(FIRST, LAST + 1, WIDTH), distribution.binned([]), strict=True))
 TEACHERS_ON_THE_MAP = 6
 PREDICTED = "assignment__prediction__predicted"  # From a class's result.
 
@@ -52,7 +51,7 @@ class Focus:
     def classes(self) -> QuerySet[ClassResult]:
         return self.result_set.classes.filter(teacher__in=self.teachers.values("teacher"))
 
-    @property
+    @cached_property
     def is_predicted(self) -> Q:
         """For classes: those that count here, of teachers whose predictions the viewer may see. Never their own."""
         others = self.teachers.filter(scope_of(self.viewer, Can.SEE_PREDICTIONS).q("department"))
@@ -65,8 +64,22 @@ class Focus:
             {"department": self.department.pk} if self.department else {}
         )
 
-    def url(self, name: str, fragment: str | None = None, **query: Any) -> str:
-        return reverse(name, query=self.address | query, fragment=fragment)
+    def url(self, name: str, **query: Any) -> str:
+        return reverse(name, query=self.address | query)
+
+    def file_name(self, subject: object) -> str:
+        return " ".join(
+            map(str, filter(None, (self.result_set.term, self.department, subject, self.result_set)))
+        )
+
+
+class Predicted(NamedTuple):
+    """A class's prediction beside its students' score."""
+
+    points: float
+    assignment: int
+    score: float
+    model: int
 
 
 class HeatRow(NamedTuple):
@@ -107,16 +120,13 @@ def trend(
     viewer: Person, term: Term, shown: ResultSet | None, department: Department | None
 ) -> dict[str, Any]:
     terms = history.leading_up_to(term, shown)
-    rows = _of_department(history.results(viewer, terms), department).exclude(total=None)
+    rows = _of_department(visibility.teachers_across(viewer, terms), department).exclude(total=None)
     means = dict(rows.values_list("result_set").annotate(Avg("total")))
     scored = [one for one in terms if one.pk in means]
     points = [
         Point(one.term.code, means[one.pk], Focus(viewer, one, department).url("dashboard")) for one in scored
     ]
-    return {
-        "trend": history.chart(points),
-        "trend_versions": scored,
-    }
+    return {"trend": history.chart(points), "trend_versions": scored}
 
 
 def by_dimension(focus: Focus) -> tuple[list[Dimension], list[dict[str, Any]]]:
@@ -137,8 +147,9 @@ def heat_map(focus: Focus) -> dict[str, Any]:
 
     def row(label: str, url: str, members: Sequence[dict[str, Any]], **query: Any) -> HeatRow:
         columns = zip(*(member["points"] for member in members), strict=True)
+        behind = focus.url("result-dimensions", **query)
         cells = [
-            Point(str(dimension), mean(column), focus.url("result-dimensions", sort=f"d{place}", **query))
+            Point(str(dimension), mean(column), f"{behind}&sort=d{place}")
             for place, (dimension, column) in enumerate(zip(dimensions, columns, strict=True))
         ]
         return HeatRow(label, url, cells)
@@ -173,11 +184,17 @@ def heat_map(focus: Focus) -> dict[str, Any]:
     }
 
 
-def against_predictions(focus: Focus) -> str:
+def predicted(focus: Focus) -> list[Predicted]:
+    """The lowest first."""
+    rows = focus.result_set.classes.filter(focus.is_predicted).values_list(
+        _as_float(PREDICTED), "assignment", _as_float("score"), "assignment__prediction__model"
+    )
+    return list(map(Predicted._make, sorted(rows)))
+
+
+def against_predictions(focus: Focus, classes: Sequence[Predicted]) -> str:
     """Classes counted by their students' score and their predicted score."""
-    counts = _count_by_step(focus.result_set.classes.filter(focus.is_predicted), "score", PREDICTED)
-    if not counts:
-        return ""
+    counts = Counter((_step(one.score), _step(one.points)) for one in classes)
     shown = {start: label for start, label in STEPS.items() if start >= min(map(min, counts))}
     title = _("Students' score %(score)s, predicted %(predicted)s")
     url = focus.url("result-classes")
@@ -191,11 +208,12 @@ def against_predictions(focus: Focus) -> str:
 
 
 def _distribution(focus: Focus) -> str:
-    counts = _count_by_step(focus.teachers.exclude(total=None), "total")
+    totals = focus.teachers.exclude(total=None).values_list(_as_float("total"), flat=True)
+    counts, url = Counter(map(_step, totals)), focus.url("dashboard")
     return charts.columns(
         _("Teachers by total"),
-        {label: counts[start,] for start, label in STEPS.items()},
-        [focus.url("dashboard", "teachers", totals=start) for start in STEPS],
+        {label: counts[start] for start, label in STEPS.items()},
+        [f"{url}&totals={start}#teachers" for start in STEPS],
     )
 
 
@@ -210,12 +228,13 @@ def _turnout(focus: Focus) -> dict[str, Any]:
     return counts | {"percent": percent, "uncounted": counts["classes"] - counts["counted"]}
 
 
-def _count_by_step(rows: QuerySet[Any], *fields: str) -> Counter[tuple[int, ...]]:
-    steps = [Cast(Floor(F(field) / WIDTH), IntegerField()) for field in fields]
-    counts: Counter[tuple[int, ...]] = Counter()
-    for *found, count in rows.values_list(*steps).annotate(Count("pk")):
-        counts[tuple(min(LAST, max(FIRST, step * WIDTH)) for step in found)] += count
-    return counts
+def _step(score: float) -> int:
+    return FIRST if score < FIRST else LAST if score > LAST else int(score) // WIDTH * WIDTH
+
+
+def _as_float(field: str) -> Cast:
+    """Reading thousands of decimals takes several times as long."""
+    return Cast(field, FloatField())
 
 
 def _of_department(rows: QuerySet[TeacherResult], department: Department | None) -> QuerySet[TeacherResult]:

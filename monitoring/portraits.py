@@ -8,6 +8,7 @@ from django.db.models import Count, F, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
+from common.queries import compiled_once
 from monitoring import comparisons, digests, feedback, history, points
 from monitoring.feedback import Comparison
 from monitoring.points import Evidence
@@ -27,7 +28,7 @@ def of_teachers(viewer: Person, result_set: ResultSet, results: Sequence[Teacher
         taught[one.teacher_id].append(one)
     sees_ranks = visibility.sees_ranks(viewer, result_set)
     figures = _figures(result_set, sees_ranks)
-    ranked = dict(result_set.teachers.exclude(rank=None).values_list("department").annotate(Count("pk")))
+    ranked = dict(_ranked(result_set.pk))
     trends = history.totals(viewer, result_set, teachers)
     portraits = []
     for result in results:
@@ -50,10 +51,12 @@ def of_teachers(viewer: Person, result_set: ResultSet, results: Sequence[Teacher
 
 def of_classes(viewer: Person, result_set: ResultSet, classes: list[Any]) -> Context:
     """Some of one teacher's classes, as `listed` gives them."""
-    figures = _figures(result_set, visibility.sees_ranks(viewer, result_set))
+    sees_ranks = visibility.sees_ranks(viewer, result_set)
+    figures = _figures(result_set, sees_ranks)
     home = result_set.teachers.filter(teacher__in=[one.teacher_id for one in classes])
     groups = _groups(figures, home.values_list("department", flat=True).first(), classes)
-    return _of_classes(classes, groups, feedback.observers_words(evidence_of(classes)))
+    words = feedback.observers_words(evidence_of(classes))
+    return {"sees_ranks": sees_ranks, **_of_classes(classes, groups, words)}
 
 
 def listed(classes: QuerySet[ClassResult]) -> list[Any]:
@@ -64,8 +67,13 @@ def evidence_of(classes: Sequence[ClassResult]) -> list[Evidence]:
     return [source for one in classes for source in points.with_asked(one.evidence, one.enrolled)]
 
 
+@compiled_once
+def _ranked(result_set_id: int) -> QuerySet[TeacherResult, Any]:
+    with_rank = TeacherResult.objects.filter(result_set=result_set_id, rank__isnull=False)
+    return with_rank.values_list("department").annotate(Count("pk"))
+
+
 def _figures(result_set: ResultSet, sees_ranks: bool) -> Figures:
-    """Like the ranks, a group's mean could tell someone their own result early."""
     return digests.comparisons_for(result_set.term_id) if sees_ranks else comparisons.of([])
 
 

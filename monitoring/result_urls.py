@@ -12,6 +12,7 @@ urlpatterns = [
     path("results/dimensions/", rows.list_dimensions, name="result-dimensions"),
     path("results/classes/", rows.list_classes, name="result-classes"),
     path("results/classes/<int:assignment_id>/", teacher.class_result, name="class-result"),
+    path("blended/", rows.list_blended_classes, name="blended"),
     path("results/search/", searching.find, name="search"),
     path("results/section-scores.xlsx", dashboard.download_section_scores, name="download-section-scores"),
     path("results/changes/", corrections.list_changes, name="result-changes"),

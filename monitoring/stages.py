@@ -1,19 +1,16 @@
-"""Where a term that is not yet published stands, for the office and for leaders."""
+"""Where a term stands on its way to publication, for the dashboard and for the office's checklist."""
 
-from typing import Any, NamedTuple
+from datetime import datetime
+from typing import NamedTuple
 
 from django.db.models import Count, Q
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.access import Can, Scope, scope_of
-from accounts.models import Person
+from accounts.access import Scope
 from campus.models import Section, Term
 from evaluation import rounds
 from evaluation.models import Round
-from monitoring import checklist
-from monitoring.checklist import Step
 from scoring import results
 
 
@@ -23,42 +20,38 @@ class Stage(NamedTuple):
     is_done: bool
 
 
-def of_term(viewer: Person, term: Term, scope: Scope) -> dict[str, Any]:
+class Standing(NamedTuple):
+    closes_at: datetime | None  # While a summative round is open.
+    is_closed: bool
+    locked: int
+    sections: int
+    is_computed: bool
+
+    @property
+    def is_locked(self) -> bool:
+        return 0 < self.locked == self.sections
+
+    @property
+    def stages(self) -> list[Stage]:
+        rating = _("Closed") if self.is_closed else _("Not yet opened")
+        if self.closes_at:
+            rating = _("Open until %(day)s") % {"day": timezone.localdate(self.closes_at).isoformat()}
+        marks = _("%(locked)d of %(sections)d sections") % self._asdict()
+        draft = _("A draft is ready") if self.is_computed else _("Not yet")
+        return [
+            Stage(_("Collecting ratings"), rating, self.is_closed),
+            Stage(_("Locking marks"), marks, self.is_locked),
+            Stage(_("Computing scores"), draft, self.is_computed),
+            Stage(_("Publishing"), _("Not yet"), False),
+        ]
+
+
+def standing(term: Term, scope: Scope) -> Standing:
     summative = list(rounds.within(scope).filter(term=term, kind=Round.Kind.SUMMATIVE))
-    closing = max((one.ends_at for one in summative if one.state == Round.State.OPEN), default=None)
-    is_closed = not closing and any(one.state == Round.State.CLOSED for one in summative)
+    closes_at = max((one.ends_at for one in summative if one.state == Round.State.OPEN), default=None)
+    is_closed = not closes_at and any(one.state == Round.State.CLOSED for one in summative)
     marks = term.sections.filter(scope.q("department")).aggregate(
         sections=Count("pk"), locked=Count("pk", filter=~Q(marks_state=Section.Marks.OPEN))
     )
     is_computed = is_closed and results.draft_of(term) is not None
-    rating = _("Closed") if is_closed else _("Not yet opened")
-    if closing:
-        rating = _("Open until %(day)s") % {"day": timezone.localdate(closing).isoformat()}
-    stages = [
-        Stage(_("Collecting ratings"), rating, is_closed),
-        Stage(
-            _("Locking marks"),
-            _("%(locked)d of %(sections)d sections") % marks,
-            0 < marks["locked"] == marks["sections"],
-        ),
-        Stage(_("Computing scores"), _("A draft is ready") if is_computed else _("Not yet"), is_computed),
-        Stage(_("Publishing"), _("Not yet"), False),
-    ]
-    return {
-        "stages": stages,
-        "stage": next(stage for stage in stages if not stage.is_done),
-        "next_step": _while_open(viewer) if closing else _on_the_checklist(viewer, term),
-    }
-
-
-def _while_open(viewer: Person) -> Step:
-    if scope_of(viewer, Can.SEE_PROGRESS):
-        hint = _("A class with too few ballots gets no score.")
-        return Step(_("Remind those yet to respond"), hint, reverse("chase"), False)
-    return Step(
-        _("Observe a class"), _("Leaders' visits count until the round closes."), reverse("classes"), False
-    )
-
-
-def _on_the_checklist(viewer: Person, term: Term) -> Step | None:
-    return next((step for step in checklist.steps(viewer, term) if not step.is_done), None)
+    return Standing(closes_at, is_closed, marks["locked"], marks["sections"], is_computed)

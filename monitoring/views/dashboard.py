@@ -1,14 +1,18 @@
 """The term dashboard: the office sees the draft and the predictions, leaders what is published."""
 
+from collections.abc import Iterable
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from accounts.access import Can, Scope, scope_of
 from accounts.guards import SignedInRequest, allow
+from accounts.models import Person
 from campus.models import Term
 from campus.pages import term_page, term_url
 from common import audit, charts
@@ -16,11 +20,13 @@ from common.charts import Point
 from common.sheets.writing import download
 from common.tables import table_page
 from imports import headings
-from monitoring import exports, overview, responses, stages
+from monitoring import checklist, exports, overview, responses, stages
+from monitoring.checklist import Step
 from monitoring.overview import Focus
 from monitoring.views import ranking
-from monitoring.views.focus import about, chosen_department, chosen_version, frame
+from monitoring.views.focus import about, chosen_department, chosen_version, focus_on, frame, narrowed
 from nnmodel import predictions
+from nnmodel.models import BULKY_FIELDS, Prediction, StoredModel
 from scoring import freshness, visibility
 
 LOWEST_SHOWN = 5
@@ -37,19 +43,20 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
     if last_published and not is_office and "term" not in request.GET:
         return redirect(term_url("dashboard", last_published))
     result_set = chosen_version(request, versions) if versions else None
-    scope = Scope(departments=frozenset([department.pk])) if department else request.scope
+    scope = narrowed(request.scope, department)
     is_published = any(version.number for version in versions)
     context |= {
         "last_published": last_published,
         "may_publish": scope_of(person, Can.PUBLISH),
         "may_train": scope_of(person, Can.TRAIN_MODELS),
         "response": _response(request, term, scope),
-        **({} if is_published else stages.of_term(person, term, scope)),
+        **({} if is_published else _stages(person, term, scope)),
         **overview.trend(person, term, result_set, department),
     }
     if result_set is None:
-        if is_office and not department and context["stages"][0].is_done:
-            context["lowest"] = predictions.visible_to(person, term)[:LOWEST_SHOWN]
+        if is_office and not department and context["standing"].is_closed:
+            lowest = predictions.visible_to(person, term)[:LOWEST_SHOWN]
+            context |= {"lowest": lowest, "models": _models(one.model_id for one in lowest)}
         return render(request, "monitoring/dashboard.html", context)
 
     focus = Focus(person, result_set, department)
@@ -73,27 +80,54 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
         "is_outdated": result_set.is_draft and freshness.last_known(result_set),
         "corrects": result_set.number != 1 and is_published,
     }
-    return table_page(request, "monitoring/dashboard.html", table, context, export_as=f"{term} {result_set}")
+    return table_page(request, "monitoring/dashboard.html", table, context, export_as=focus.file_name(""))
 
 
 @allow(Can.SEE_RESULTS)
 @term_page
 def download_section_scores(request: SignedInRequest, term: Term) -> HttpResponse:
-    result_set = chosen_version(request, visibility.result_sets(request.user, term))
-    sheet = exports.section_scores(result_set, visibility.classes(request.user, result_set))
-    name = f"{term} section-scores {result_set.version}"
+    focus, context = focus_on(request, term, visibility.result_sets(request.user, term))
+    sheet = exports.section_scores(
+        focus.result_set, focus.classes, with_steadied=not context["own_is_hidden"]
+    )
+    name = f"{term} section-scores {focus.result_set.version}"
     audit.record(request.user, gettext_noop("Exported"), name)
     return download(name, headings.for_workbook("section-scores", sheet.headers), sheet.rows, "xlsx")
 
 
-def _predictions(focus: Focus) -> dict[str, Any]:
-    classes = focus.result_set.classes.filter(focus.is_predicted).order_by(overview.PREDICTED, "assignment")
-    if not (lowest := list(classes.values_list("assignment", flat=True)[:LOWEST_SHOWN])):
-        return {}
+def _stages(viewer: Person, term: Term, scope: Scope) -> dict[str, Any]:
+    standing = stages.standing(term, scope)
+    steps = _while_open(viewer) if standing.closes_at else checklist.steps(viewer, term)
     return {
-        "lowest": predictions.visible_to(focus.viewer, focus.result_set.term).filter(pk__in=lowest),
-        "agreement": overview.against_predictions(focus),
+        "standing": standing,
+        "stage": next(stage for stage in standing.stages if not stage.is_done),
+        "next_step": next((step for step in steps if not step.is_done), None),
     }
+
+
+def _while_open(viewer: Person) -> list[Step]:
+    if scope_of(viewer, Can.SEE_PROGRESS):
+        hint = _("A class with too few ballots gets no score.")
+        return [Step(_("Remind those yet to respond"), hint, reverse("chase"), False)]
+    hint = _("Leaders' visits count until the round closes.")
+    return [Step(_("Observe a class"), hint, reverse("classes"), False)]
+
+
+def _predictions(focus: Focus) -> dict[str, Any]:
+    if not (classes := overview.predicted(focus)):
+        return {}
+    lowest = Prediction.objects.filter(pk__in=[one.assignment for one in classes[:LOWEST_SHOWN]])
+    lowest = lowest.select_related("assignment__section__course", "assignment__teacher")
+    return {
+        "lowest": lowest.order_by("predicted", "pk"),
+        "models": _models(one.model for one in classes),
+        "agreement": overview.against_predictions(focus, classes),
+    }
+
+
+def _models(ids: Iterable[int]) -> QuerySet[StoredModel]:
+    """Each has an error of its own."""
+    return StoredModel.objects.filter(pk__in=set(ids)).defer(*BULKY_FIELDS).order_by("pk")
 
 
 def _response(request: SignedInRequest, term: Term, scope: Scope) -> dict[str, Any] | None:

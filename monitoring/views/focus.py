@@ -1,18 +1,23 @@
 """Reading `?version=` and `?department=`, for every page of results."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
-from django.http import Http404
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
 from django.utils.http import urlencode
 
-from accounts.access import Can, scope_of
+from accounts.access import Can, Scope, scope_of
 from accounts.guards import SignedInRequest
 from accounts.models import Department
 from campus.models import Term
-from campus.pages import term_picker
+from campus.pages import term_page, term_picker, term_url
 from monitoring.overview import Focus
 from scoring import visibility
 from scoring.models import ResultSet
+
+FocusView = Callable[[SignedInRequest, Focus, dict[str, Any]], HttpResponse]
 
 
 def chosen_version(request: SignedInRequest, versions: list[ResultSet]) -> ResultSet:
@@ -33,8 +38,24 @@ def chosen_department(request: SignedInRequest) -> Department | None:
     raise Http404
 
 
-def focus_on(request: SignedInRequest, term: Term) -> tuple[Focus, dict[str, Any]]:
-    versions = visibility.result_sets(request.user, term)
+def narrowed(scope: Scope, department: Department | None) -> Scope:
+    return Scope(departments=frozenset([department.pk])) if department else scope
+
+
+def focus_page(view: FocusView) -> Callable[..., HttpResponse]:
+    """Pass the view its focus and the frame's context. A term with no results has only its overview."""
+
+    @term_page
+    @wraps(view)
+    def with_focus(request: SignedInRequest, term: Term) -> HttpResponse:
+        if versions := visibility.result_sets(request.user, term):
+            return view(request, *focus_on(request, term, versions))
+        return redirect(term_url("dashboard", term))
+
+    return with_focus
+
+
+def focus_on(request: SignedInRequest, term: Term, versions: list[ResultSet]) -> tuple[Focus, dict[str, Any]]:
     focus = Focus(request.user, chosen_version(request, versions), chosen_department(request))
     return focus, frame(request, term, versions, focus.department) | about(focus)
 

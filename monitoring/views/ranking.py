@@ -8,6 +8,7 @@ import django_tables2 as tables
 from django.db.models import Avg, OuterRef, QuerySet, Subquery
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -68,10 +69,10 @@ class TeacherTable(Table):
 
     def __init__(self, data: Any, result_set: ResultSet, **options: Any) -> None:
         super().__init__(data, **options)
-        self.address = history.address(result_set)
+        self.query = urlencode(history.address(result_set))
 
     def link(self, record: Any) -> str:
-        return reverse("teacher-result", args=[tables.A("teacher_id").resolve(record)], query=self.address)
+        return f"{reverse('teacher-result', args=[tables.A('teacher_id').resolve(record)])}?{self.query}"
 
 
 class ResultTable(TeacherTable):

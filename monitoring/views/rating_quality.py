@@ -21,6 +21,7 @@ from scoring.formulas import reliability
 def show_quality(request: SignedInRequest, term: Term) -> HttpResponse:
     versions = visibility.result_sets(request.user, term)
     result_set = chosen_version(request, versions) if versions else None
+    own_is_hidden = result_set and not visibility.sees_ranks(request.user, result_set)
     panels = [
         {
             "questionnaire": questionnaires.by_id(UUID(figures["questionnaire"])),
@@ -28,7 +29,7 @@ def show_quality(request: SignedInRequest, term: Term) -> HttpResponse:
             "agreement": [
                 {**row, "labels": [Party(party).label for party in row["parties"]]}
                 for row in figures["agreement"]
-                if row["classes"]
+                if row["classes"] and not own_is_hidden
             ],
         }
         for figures in (result_set.quality if result_set else ())
@@ -37,6 +38,7 @@ def show_quality(request: SignedInRequest, term: Term) -> HttpResponse:
         **term_picker(term),
         "versions": versions,
         "result_set": result_set,
+        "own_is_hidden": own_is_hidden,
         "panels": panels,
         "least_forms": reliability.LEAST_FORMS,
         "least_classes": reliability.LEAST_CLASSES,

@@ -16,8 +16,9 @@ from common import audit
 from common.charts import Point
 from monitoring import history, overview, portraits
 from monitoring.overview import Focus
-from monitoring.views.focus import about, chosen_department, chosen_version
-from scoring import results, visibility
+from monitoring.surveys import outside_voices
+from monitoring.views.focus import about, chosen_department, chosen_version, narrowed
+from scoring import results, visibility, years
 from scoring.models import ResultSet, TeacherResult
 
 
@@ -52,20 +53,21 @@ def quality_report(request: SignedInRequest, term: Term) -> HttpResponse:
         context["teachers"] = focus.teachers.defer("working").order_by(
             F("total").desc(nulls_last=True), "teacher_code"
         )
-    context["is_whole_college"] = request.scope.college and not focus.department
+    scope = narrowed(request.scope, focus.department)
+    context |= outside_voices.context(scope, years.year_of(term.code)) | {"is_whole_college": scope.college}
     return render(request, "monitoring/reports/quality.html", context)
 
 
 @allow(Can.SEE_OWN_OR_SCOPED_RESULTS)
 def teacher_record(request: SignedInRequest, teacher_id: int) -> HttpResponse:
-    years, is_partial = history.record(request.user, teacher_id)
-    if not years:
+    record, is_partial = history.record(request.user, teacher_id)
+    if not record:
         raise Http404
-    terms = [term for year in years for term in year["terms"]]
+    terms = [term for year in record for term in year["terms"]]
     last = terms[-1]
     totals = [Point(one["publication"].term.code, one["result"].total) for one in terms]
     context = {
-        "years": years,
+        "years": record,
         "terms": terms,
         "is_partial": is_partial,
         "result": last["result"],

@@ -1,27 +1,31 @@
-"""The rows behind the dashboard's charts: teachers by dimension, and classes."""
+"""The rows behind the dashboard's charts: teachers by dimension, classes, and blended classes."""
 
 from typing import Any
 
 import django_tables2 as tables
-from django.db.models import Case, FloatField, OuterRef, Subquery, When
+from django.db.models import Case, FloatField, OuterRef, QuerySet, Subquery, When
 from django.db.models.functions import Cast, Greatest, NullIf
 from django.http import HttpResponse
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from accounts.access import Can
+from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
+from campus import measures
 from campus.models import Term
 from campus.pages import term_page
 from common import charts
 from common.rounding import round_half_up
-from common.tables import NumberColumn, ScoreColumn, SearchFilter, table_page
+from common.tables import NUMERIC, NumberColumn, ScoreColumn, SearchFilter, table_page
 from common.templatetags import figure
-from monitoring import overview
-from monitoring.views.focus import focus_on
+from evaluation.models import Party
+from monitoring import blended, overview, points
+from monitoring.overview import Focus
+from monitoring.views.focus import chosen_department, focus_on, focus_page, frame
 from monitoring.views.ranking import DepartmentFilter, StepFilter, TeacherTable
-from scoring import teacher_working
+from scoring import teacher_working, visibility
 from scoring.models import ClassResult
 
 
@@ -39,6 +43,30 @@ class HeatColumn(ScoreColumn):
         return round_half_up(value, 1)
 
 
+class PartyColumn(NumberColumn):
+    def __init__(self, party: Party) -> None:
+        super().__init__(party.label, accessor="evidence", orderable=False, empty_values=())
+        self.party = party
+
+    def render(self, value: list[points.Evidence]) -> str:
+        return figure(points.party_score(value, self.party))
+
+    def value(self, value: list[points.Evidence]) -> Any:
+        return (score := points.party_score(value, self.party)) and round_half_up(score)
+
+
+class MeasureColumn(ScoreColumn):
+    def __init__(self, name: str) -> None:
+        super().__init__(measures.USUAL[name])
+        self.attrs = {**NUMERIC, "th": {"class": "num measure"}}
+
+    def render(self, value: Any) -> str:
+        return figure(value, 1)
+
+    def value(self, value: Any) -> Any:
+        return round_half_up(value)
+
+
 class ClassFilter(DepartmentFilter):
     q = SearchFilter(
         "section_code", "course_name", "teacher_name", "teacher_code", hint=_("Teacher or course")
@@ -51,22 +79,27 @@ class PredictedClassFilter(ClassFilter):
 
 
 class ClassTable(TeacherTable):
-    section_code = tables.Column(_("Section"), linkify=lambda record, table: table.class_link(record))
+    section_code = tables.Column(
+        _("Section"),
+        linkify=lambda record, table: table.class_link(record),
+        attrs={"td": {"class": "text-nowrap"}},
+    )
     course_name = tables.Column(_("Course"))
+    score = ScoreColumn(_("Students' score"))
+    predicted = ScoreColumn(_("Predicted"))
+
+    def class_link(self, record: ClassResult) -> str:
+        return f"{reverse('class-result', args=[record.assignment_id])}?{self.query}"
+
+
+class RatedClassTable(ClassTable):
     ballots = NumberColumn(_("Ballots"))
     response = ScoreColumn(_("Response (%)"))
-    score = ScoreColumn(_("Students' score"))
     steadied = ScoreColumn(_("Steadied"))
-    predicted = ScoreColumn(_("Predicted"))
     left_out = tables.Column(_("Note"), orderable=False, attrs={"td": {"class": "muted small"}})
 
     class Meta:
-        sequence = ("section_code", "course_name", "...")
-
-    def class_link(self, record: ClassResult) -> str:
-        return reverse(
-            "class-result", args=[record.assignment_id], query={"version": self.address["version"]}
-        )
+        sequence = ("section_code", "course_name", "teacher_name", "ballots", "response", "score", "steadied")
 
     def render_response(self, value: float) -> str:
         return figure(value, 0)
@@ -78,10 +111,17 @@ class ClassTable(TeacherTable):
         return "; ".join(teacher_working.why_left_out(record))
 
 
+class BlendedClassTable(ClassTable):
+    peer, expert = PartyColumn(Party.PEER), PartyColumn(Party.EXPERT)
+    attendance, online_hours, homework, discussion, quiz = map(MeasureColumn, measures.USUAL)
+
+    class Meta:
+        sequence = ("section_code", "course_name", "...", "predicted")
+
+
 @allow(Can.SEE_RESULTS)
-@term_page
-def list_dimensions(request: SignedInRequest, term: Term) -> HttpResponse:
-    focus, context = focus_on(request, term)
+@focus_page
+def list_dimensions(request: SignedInRequest, focus: Focus, context: dict[str, Any]) -> HttpResponse:
     dimensions, teachers = overview.by_dimension(focus)
     everything = [value for teacher in teachers for value in teacher["points"]]
     shades = charts.Shades(overview.mean(everything), everything)
@@ -94,31 +134,53 @@ def list_dimensions(request: SignedInRequest, term: Term) -> HttpResponse:
         ],
     )
     context["filter"] = DepartmentFilter(request.GET, focus.teachers, request=request)
-    name = f"{term} {_('Dimensions')} {focus.result_set}"
+    name = focus.file_name(_("Dimensions"))
     return table_page(request, "monitoring/dimensions.html", table, context, export_as=name)
 
 
 @allow(Can.SEE_RESULTS)
+@focus_page
+def list_classes(request: SignedInRequest, focus: Focus, context: dict[str, Any]) -> HttpResponse:
+    asked = Cast(NullIf(Greatest("enrolled", "ballots"), 0), FloatField())
+    rows = focus.classes.defer("evidence").annotate(response=100 * Cast("ballots", FloatField()) / asked)
+    table = _class_table(request, focus, context, RatedClassTable, rows)
+    name = focus.file_name(_("Classes"))
+    return table_page(request, "monitoring/classes.html", table, context, export_as=name)
+
+
+@allow(Can.SEE_RESULTS)
 @term_page
-def list_classes(request: SignedInRequest, term: Term) -> HttpResponse:
-    focus, context = focus_on(request, term)
+def list_blended_classes(request: SignedInRequest, term: Term) -> HttpResponse:
+    """Importing platform figures leads here, maybe before the term has results."""
+    may_import = {"may_import": scope_of(request.user, Can.IMPORT)}
+    if not (versions := visibility.result_sets(request.user, term)):
+        context = frame(request, term, [], chosen_department(request))
+        return render(request, "monitoring/blended.html", context | may_import)
+    focus, context = focus_on(request, term, versions)
+    classes = focus.classes.filter(blended.is_blended(term))
+    rows = classes.annotate(**{name: blended.measure(name) for name in measures.USUAL})
+    table = _class_table(request, focus, context, BlendedClassTable, rows)
+    context |= may_import | {"has_classes": classes.exists()}
+    name = focus.file_name(_("Blended courses"))
+    return table_page(request, "monitoring/blended.html", table, context, export_as=name)
+
+
+def _class_table(
+    request: SignedInRequest,
+    focus: Focus,
+    context: dict[str, Any],
+    kind: type[ClassTable],
+    rows: QuerySet[Any],
+) -> ClassTable:
+    """The lowest score first. Its filter goes into `context`."""
     own = focus.result_set.teachers.filter(teacher=OuterRef("teacher"))
-    rows = focus.classes.defer("evidence").annotate(
-        teacher_name=Subquery(own.values("teacher_name")),
-        response=100
-        * Cast("ballots", FloatField())
-        / Cast(NullIf(Greatest("enrolled", "ballots"), 0), FloatField()),
-    )
-    hidden = ["department_name", "teacher_code"]
+    rows = rows.annotate(teacher_name=Subquery(own.values("teacher_name")))
+    hidden = ["department_name", "teacher_code", *(visibility.STEADIED if context["own_is_hidden"] else ())]
     if context["is_office"]:
         rows = rows.annotate(predicted=Case(When(focus.is_predicted, then=overview.PREDICTED)))
     else:
         hidden.append("predicted")
-    search = (PredictedClassFilter if context["is_office"] else ClassFilter)(
-        request.GET, rows, request=request
-    )
-    table = ClassTable(
-        search.qs, focus.result_set, order_by=request.GET.get("sort") or "score", exclude=hidden
-    )
-    name = f"{term} {_('Classes')} {focus.result_set}"
-    return table_page(request, "monitoring/classes.html", table, context | {"filter": search}, export_as=name)
+    search = PredictedClassFilter if context["is_office"] else ClassFilter
+    context["filter"] = search(request.GET, rows, request=request)
+    order = request.GET.get("sort") or "score"
+    return kind(context["filter"].qs, focus.result_set, order_by=order, exclude=hidden)

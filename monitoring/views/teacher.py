@@ -11,23 +11,24 @@ from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
 from campus.models import Assignment, Term
 from campus.pages import term_page
-from monitoring import feedback, history, portraits, search
+from evaluation.models import OBSERVERS
+from monitoring import blended, feedback, history, points, portraits, search
 from monitoring.views.focus import chosen_version
+from nnmodel import cards, predictions
 from scoring import changes, results, visibility, years
 from scoring.models import ResultSet, TeacherResult
 
 
 @allow(Can.TEACH)
 def my_results(request: SignedInRequest) -> HttpResponse:
-    publications = ResultSet.objects.exclude(number=None).filter(teachers__teacher=request.user)
-    terms = list(Term.objects.filter(result_sets__in=publications).distinct())
+    terms = history.terms_of(request.user)
     if not terms:
         return render(request, "monitoring/no_results.html")
     term = next((term for term in terms if term.code == request.GET.get("term", terms[-1].code)), None)
     if term is None:
         raise Http404
     # A correction that leaves this teacher out is still the version to show them.
-    versions = list(results.publications_of(term).select_related("rule_set"))
+    versions = list(results.publications_of(term).select_related("rule_set").defer("quality"))
     context = {"term": term, "terms": terms, "is_own": True}
     if (year := years.year_of(term.code)) and sum(years.year_of(other.code) == year for other in terms) > 1:
         context |= {"year": year, "year_result": years.own_result(request.user, years.publications()[year])}
@@ -62,12 +63,14 @@ def class_result(request: SignedInRequest, assignment_id: int) -> HttpResponse:
             teacher=assignment.teacher_id, assignment=assignment
         )
         if classes := portraits.listed(own):
-            portrait = portraits.of_classes(viewer, result_set, classes)
-            context |= (
-                portrait | _comments(request, portrait) | {"versions": versions, "result_set": result_set}
-            )
-            context["teacher_url"] = history.teacher_url(viewer, assignment.teacher_id, result_set)
-            return render(request, "monitoring/class.html", context)
+            context |= portraits.of_classes(viewer, result_set, classes) | _prediction(viewer, assignment)
+            context |= {
+                "versions": versions,
+                "result_set": result_set,
+                "teacher_url": history.teacher_url(viewer, assignment.teacher_id, result_set),
+                "observers": [(one, points.party_score(context["evidence"], one)) for one in OBSERVERS],
+            }
+            return _with_live_panels(request, "monitoring/class.html", context)
     if assignment.teacher != viewer:
         get_object_or_404(search.classes_within(oversight), pk=assignment_id)
     return render(request, "monitoring/class.html", context)
@@ -89,13 +92,24 @@ def _result_page(
     context |= {
         "result_set": result_set,
         "versions": versions,
+        "teacher_id": teacher_id,
         "here": urlencode(history.address(result_set)),
     }
-    return render(request, "monitoring/teacher.html", context | portrait | _comments(request, portrait))
+    return _with_live_panels(request, "monitoring/teacher.html", context | portrait)
 
 
-def _comments(request: SignedInRequest, portrait: dict[str, Any]) -> dict[str, Any]:
-    return feedback.comments_in(portrait["evidence"], request.GET.get("q", ""))
+def _with_live_panels(request: SignedInRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+    """Comments and platform figures can change after publication, so no report has them."""
+    comments = feedback.comments_in(context["evidence"], request.GET.get("q", ""))
+    platform = blended.platform_context(context["term"], [one for one, _reasons in context["classes"]])
+    return render(request, template, context | comments | platform)
+
+
+def _prediction(viewer: Person, assignment: Assignment) -> dict[str, Any]:
+    if not scope_of(viewer, Can.SEE_PREDICTIONS):
+        return {}
+    found = predictions.visible_to(viewer, assignment.section.term).filter(assignment=assignment).first()
+    return {"prediction": found, "verdict": cards.verdict(found.model.validation)} if found else {}
 
 
 def _standing(viewer: Person, result: TeacherResult) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 import re
 
+from playwright.sync_api import expect
+
 from tests.site import PASSWORD
 
 
@@ -11,11 +13,13 @@ def pages_printed(window):
 
 def test_drilling_down_searching_and_printing(site, window):
     site.start("demo", "--password", PASSWORD)
-    term = site.export("terms")[-2]["term"]
     office = window(locale="en")
     office.sign_in("00002")
     page = office.page
-    page.goto(f"/results/?term={term}")
+    office.click("Term dashboard")
+    page.get_by_role("link", name="See the results of").click()
+    office.click("Rank")
+    expect(page.locator("#teachers")).to_be_in_viewport()
     bubble = page.locator("#agreement a").last
     classes = int(bubble.inner_text())
     bubble.click()
@@ -33,11 +37,13 @@ def test_drilling_down_searching_and_printing(site, window):
     page.locator("tbody a").first.click()
     office.click("Term report")
     office.check("term-report")
-    assert pages_printed(office) <= 3
+    assert pages_printed(office) <= 2 + page.locator(".indicators").count()  # One for each questionnaire.
     office.click("← Back")
     page.locator("#classes a").first.click()
     office.check("class")
 
+    office.click("Survey results")  # The tallest the menu gets, with a folded group open.
+    assert page.locator(".sidebar").evaluate("menu => menu.scrollHeight <= menu.clientHeight")
     office.click("Term dashboard")
     office.fill(q="01001")
     office.click("Find")

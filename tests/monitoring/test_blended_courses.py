@@ -58,13 +58,31 @@ def test_ratings_count_as_usual_and_stand_beside_the_figures(client_of):
     [one] = rated()
     result = publish().teachers.get(teacher=one.teacher)
     assert (result.student, result.peer, result.expert) == (80, 100, 60)
-    for person in (one.teacher, staff("leader"), staff("office")):
+    for person in (staff("leader"), staff("office")):
         client = client_of(person)
-        assert "/blended/" in client.get("/").text
+        assert "/blended/" in client.get("/results/").text
         assert [row[3:7] for row in listed(client)] == [["80.00", "100.00", "60.00", "91.50"]]
-        page = client.get(f"/blended/{one.pk}/").text
+        assert f"/results/classes/{one.pk}/" in client.get("/blended/").text
+    teacher = client_of(one.teacher)
+    for page in (teacher.get("/my/results/").text, teacher.get(f"/results/classes/{one.pk}/").text):
         assert "&lt;b&gt;videos" in page
         assert "Questions asked online are answered promptly" in page
+    assert teacher.get(f"/results/classes/{one.pk}/").context["observers"] == [
+        ("peer", 100),
+        ("expert", 60),
+        ("leader", None),
+    ]
+
+
+@pytest.mark.parametrize(("colleagues", "mean"), [(3, None), (4, 58.3)])
+def test_the_mean_of_platform_figures_needs_five_teachers(client_of, colleagues, mean):
+    [one] = rated()
+    others = [teach(0) for _ in range(colleagues)]
+    for other in others + [teach(0, others[0].teacher)] * (mean is None):
+        Measure.objects.create(section=other.section, name="attendance", value=50)
+    publish()
+    attendance, videos = client_of(one.teacher).get("/my/results/").context["platform_rows"]
+    assert (attendance.average and float(attendance.average), videos.average) == (mean, None)
 
 
 def test_nobody_sees_a_class_sooner_or_further_than_its_results(client_of):
@@ -77,9 +95,8 @@ def test_nobody_sees_a_class_sooner_or_further_than_its_results(client_of):
     }
 
     def viewers():
-        opened = {
-            name for name, client in clients.items() if client.get(f"/blended/{one.pk}/").status_code == 200
-        }
+        path = f"/results/classes/{one.pk}/"
+        opened = {name for name, client in clients.items() if "91.5" in client.get(path).text}
         assert opened == {name for name, client in clients.items() if listed(client)}
         return opened
 
@@ -98,7 +115,7 @@ def test_a_withheld_box_shows_nothing(client_of):
     results.compute_draft(one.section.term, None)
     office = client_of(staff("office"))
     assert listed(office)[0][3] == ""
-    assert "80.0" not in office.get(f"/blended/{one.pk}/").text
+    assert "80.0" not in office.get(f"/results/classes/{one.pk}/").text
 
 
 def test_the_list_takes_as_many_queries_for_three_classes_as_for_one(client_of):

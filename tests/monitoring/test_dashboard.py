@@ -5,9 +5,10 @@ from lxml import html
 
 from accounts.models import Role
 from campus.models import Section
-from monitoring import digests, history
+from monitoring import digests
 from monitoring.models import Digest
 from nnmodel import training
+from nnmodel.models import Prediction, StoredModel
 from scoring import results, visibility
 from tests.factories import DepartmentFactory, TermFactory, open_round, publish, staff, teach
 from tests.monitoring.colleges import classes_in, publish_term, spring
@@ -88,7 +89,7 @@ def test_the_trend_leaves_out_ones_own_result_in_a_term_with_marks_to_lock(clien
     assert trend()[0] == "2025-2026-150.00"
 
 
-def test_history_shows_just_the_rows_that_each_term_does():
+def test_several_terms_show_just_the_rows_that_each_does():
     set_rules(quota__share=50)
     insiders = [staff("teacher", role) for role in ("office", "leader")]
     for insider, level in zip(insiders, (5, (5, 4, 5)), strict=True):
@@ -103,7 +104,7 @@ def test_history_shows_just_the_rows_that_each_term_does():
         staff("office"),
     ):
         each = {row for version in versions for row in visibility.teachers(viewer, version)}
-        assert set(history.results(viewer, versions)) == each
+        assert set(visibility.teachers_across(viewer, versions)) == each
 
 
 def test_predictions_reach_only_the_office_in_its_own_scope_and_never_their_subject(client_of):
@@ -125,6 +126,29 @@ def test_predictions_reach_only_the_office_in_its_own_scope_and_never_their_subj
         "//*[@id='agreement']//a/text()"
     )
     assert sum(map(int, bubbles)) == len(others)
+
+
+def test_each_model_behind_the_predictions_gives_its_own_error(client_of):
+    first, *_others = visited_classes(12)
+    training.train_on_terms([TermFactory()])
+    publish()
+    other = StoredModel.objects.get()
+    other.pk, other.name, other.indicator_set = None, "other", "other"
+    other.save()
+    Prediction.objects.filter(assignment=first).update(model=other, predicted=1)
+    office = client_of(staff("office"))
+    panel = html.fromstring(office.get("/results/").text).get_element_by_id("predictions")
+    assert panel.text_content().count("is typically off by") == 2
+    assert str(other) in panel.xpath(".//li")[0].text_content()
+    assert f"The model {other} is" in office.get(f"/results/classes/{first.pk}/").text
+    assert "is predicted at" not in client_of(staff("leader")).get(f"/results/classes/{first.pk}/").text
+
+
+@pytest.mark.parametrize("page", ["dimensions", "classes"])
+def test_picking_a_term_without_results_leads_to_its_overview(client_of, page):
+    teach()
+    answer = client_of(staff("leader")).get(f"/results/{page}/?term=2025-2026-1")
+    assert answer.url == "/results/?term=2025-2026-1"
 
 
 def test_an_unpublished_term_says_where_it_stands_and_what_to_do(client_of):

@@ -7,7 +7,7 @@ from evaluation import levels, rounds
 from evaluation.models import Questionnaire
 from evaluation.questions import Question
 from evaluation.released import Batch
-from tests.factories import cast, class_rates, open_round, publish, students_of, teach
+from tests.factories import cast, class_rates, open_round, publish, staff, students_of, teach
 from tests.monitoring.colleges import classes_in
 from tests.scoring.terms import rate, rated, set_rules
 
@@ -97,3 +97,13 @@ def test_formative_feedback_has_the_same_figures(client_of):
     rounds.close_round(round_, None)
     page = page_of(client_of, assignment, f"/my/feedback/{round_.pk}/")
     assert (page["weaknesses"][0].mean, page["indicator_tables"][0].rows[0].spread.response) == (60, 50)
+
+
+def test_the_page_leads_to_an_appeal_only_for_its_teacher(client_of):
+    assignment = rated(*[4] * 5)
+    publish()
+    assert "Appeal against my result" in client_of(assignment.teacher).get("/my/results/").text
+    assert (
+        "Appeal against"
+        not in client_of(staff("office")).get(f"/results/teachers/{assignment.teacher_id}/").text
+    )
