@@ -2,7 +2,8 @@
 
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
+from inspect import signature
 from typing import Any
 
 from django import template
@@ -68,7 +69,10 @@ def tab(context: template.Context, name: str, label: str) -> SafeString:
 
 @register.simple_tag
 def table_rows(table: Any) -> SafeString:
-    """A table's body. django-tables2's own template works out each column's attributes again for every cell."""
+    """A table's body. django-tables2 would work out a column's attributes and signature again for every cell."""
+    for column in table.columns:
+        column.render = partial(column.render)
+        column.render.__signature__ = signature(column.render)
     columns = [(column.name, column.attrs["td"].as_html()) for column in table.columns]
     rows = (
         format_html_join(

@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 from accounts import activation
 from accounts.access import Can, scope_of
 from accounts.models import Person
-from campus.models import Section, Term
+from campus.models import Term
 from campus.pages import term_url
-from evaluation.models import Round
+from monitoring import stages
 from nnmodel import predictions
 from scoring import results
 
@@ -35,10 +35,8 @@ def steps(person: Person, term: Term | None) -> list[Step]:
 
 
 def _within_term(person: Person, term: Term) -> list[tuple[Can, Step]]:
-    states = [round_.state for round_ in term.rounds.filter(kind=Round.Kind.SUMMATIVE)]
-    is_closed = Round.State.CLOSED in states and Round.State.OPEN not in states
-    sections = term.sections.filter(scope_of(person, Can.MANAGE_MARKS).q("department"))
-    draft, is_published = results.draft_of(term), results.publications_of(term).exists()
+    standing = stages.standing(term, scope_of(person, Can.RUN_ROUNDS))
+    is_closed = standing.is_closed
     return [
         (
             Can.ISSUE_CODES,
@@ -55,7 +53,7 @@ def _within_term(person: Person, term: Term) -> list[tuple[Can, Step]]:
                 _("Open a round"),
                 _("Students, peers, experts and leaders can then rate."),
                 term_url("rounds", term),
-                is_closed or Round.State.OPEN in states,
+                is_closed or standing.closes_at is not None,
             ),
         ),
         (
@@ -73,7 +71,7 @@ def _within_term(person: Person, term: Term) -> list[tuple[Can, Step]]:
                 _("Import and lock the marks"),
                 _("A teacher sees their results only when their marks are locked."),
                 term_url("mark-sheets", term),
-                not sections.filter(marks_state=Section.Marks.OPEN).exists(),
+                standing.is_locked,
             ),
         ),
         (
@@ -82,7 +80,7 @@ def _within_term(person: Person, term: Term) -> list[tuple[Can, Step]]:
                 _("Compute the scores"),
                 _("Look the draft over on the term dashboard."),
                 term_url("dashboard", term),
-                is_closed and draft is not None,
+                standing.is_computed,
             ),
         ),
         (
@@ -91,7 +89,7 @@ def _within_term(person: Person, term: Term) -> list[tuple[Can, Step]]:
                 _("Publish the results"),
                 _("Teachers and leaders then see a copy that never changes."),
                 term_url("publish", term),
-                is_published,
+                results.publications_of(term).exists(),
             ),
         ),
         (

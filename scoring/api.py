@@ -57,6 +57,10 @@ class SectionScoreSerializer(serializers.ModelSerializer[ClassResult]):
         model = ClassResult
         fields = ["section", "teacher_id", "ballots", "score", "steadied", "low", "high", "version"]
 
+    def to_representation(self, result: ClassResult) -> dict[str, Any]:
+        fields = super().to_representation(result)
+        return fields if self.context["view"].sees_ranks else fields | dict.fromkeys(visibility.STEADIED)
+
 
 class YearScoreSerializer(serializers.Serializer[YearResult]):
     teacher_id = serializers.CharField(source="teacher_code")
@@ -76,6 +80,7 @@ class ResultList(Endpoint, ListAPIView[Any]):
         query = self.request.query_params
         versions = visibility.result_sets(self.person, terms.find(query.get("term")))
         if chosen := visibility.choose(versions, query.get("version")):
+            self.sees_ranks = visibility.sees_ranks(self.person, chosen)
             return chosen
         raise NotFound(_("There are no such results that you may see."))
 
@@ -89,7 +94,6 @@ class TeacherScores(ResultList):
 
     def get_queryset(self) -> QuerySet[TeacherResult]:
         result_set = self.result_set()
-        self.sees_ranks = visibility.sees_ranks(self.person, result_set)
         return visibility.teachers(self.person, result_set).defer("working").order_by("teacher_code")
 
 

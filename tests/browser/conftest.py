@@ -40,8 +40,9 @@ class Window:
         target = page.get_by_role("link", name=name, exact=True).or_(
             page.get_by_role("button", name=name, exact=True)
         )
-        if not target.count() and page.locator(".menu-toggle").is_visible():
-            page.locator(".menu-toggle summary").click()
+        folded = page.locator("header details:not([open]) > summary:visible")
+        while not target.count() and folded.count():
+            folded.first.click()
         target.first.click()
         page.wait_for_load_state()
 

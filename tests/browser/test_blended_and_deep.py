@@ -27,7 +27,7 @@ def import_figures(office):
     office.page.get_by_label("分钟", exact=True).check()
     office.page.locator("button[name=check]:visible").first.click()
     office.page.locator("button[name=import]").click()
-    office.page.locator("main").get_by_role("link", name="混合式课程").click()
+    office.click("混合式课程")
 
 
 def close_and_score(office):
@@ -49,9 +49,10 @@ def read_the_blended_class(office):
     train(office, "混合式课程模型")
     assert "人均在线时长" in office.text
     office.click("启用")
+    office.click("学期总览")
     office.click("混合式课程")
     office.check("blended-list")
-    office.page.locator("tr", has_text=SECTION).get_by_role("link").click()
+    office.page.locator("tr", has_text=SECTION).get_by_role("link").first.click()
     assert re.search(r"93\.7.*12\.5.*访问次数\s+1520.*课堂接着线上所学", office.text, re.DOTALL)
     office.check("blended-class")
 
@@ -86,7 +87,6 @@ def test_from_the_forms_to_the_results(site, window):
 
     teacher = window("phone")
     teacher.sign_in("01001")
-    teacher.click("混合式课程")
-    teacher.page.locator("tbody a").click()
+    teacher.click("我的结果")
     assert "视频完成率" in teacher.text
     assert "预测" not in teacher.text
