@@ -8,8 +8,7 @@ from decimal import Decimal
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from campus.measure_models import Measure
-from campus.models import Term
+from campus.models import Measure, Term
 
 ATTENDANCE, ONLINE_HOURS, HOMEWORK = "attendance", "online_hours", "homework"
 DISCUSSION, QUIZ = "discussion", "quiz"

@@ -2,7 +2,9 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Department, Person
-from campus.measure_models import Measure  # noqa: F401 (Django finds models through this module)
+
+MAX_MEASURE_NAME_LENGTH = 60
+ASKED = models.Q(ended_at=None, is_excused=False)  # Which enrolments are asked to rate.
 
 
 class Term(models.Model):
@@ -74,6 +76,11 @@ class Enrolment(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["section", "student"], name="one_enrolment")]
+        indexes = [
+            # Class sizes are counted from the first alone, and the few exceptions found by the second.
+            models.Index(fields=["section", "student"], condition=ASKED, name="enrolments_asked"),
+            models.Index(fields=["section"], condition=~ASKED, name="enrolments_lapsed"),
+        ]
 
 
 class Mark(models.Model):
@@ -83,6 +90,19 @@ class Mark(models.Model):
     coursework = models.CharField(max_length=20, blank=True)
     exam = models.CharField(max_length=20, blank=True)
     total = models.CharField(max_length=20, blank=True)
+
+
+class Measure(models.Model):
+    """One of the learning platform's figures for a section. It never enters a score."""
+
+    section = models.ForeignKey(Section, models.PROTECT, related_name="measures", db_index=False)
+    name = models.CharField(
+        max_length=MAX_MEASURE_NAME_LENGTH
+    )  # A key of `measures.USUAL`, or the file's header.
+    value = models.DecimalField(max_digits=14, decimal_places=2)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["section", "name"], name="one_measure")]
 
 
 class Programme(models.Model):

@@ -1,10 +1,8 @@
 """Which students are asked to rate."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
-from campus.models import Enrolment
-
-ASKED = Q(ended_at=None, is_excused=False)
+from campus.models import ASKED, Enrolment
 
 
 def enrolments() -> QuerySet[Enrolment]:

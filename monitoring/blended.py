@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from django.db.models import Avg, Count, OuterRef, Q, QuerySet, Subquery
 
 from campus import measures
-from campus.measure_models import Measure
-from campus.models import Term
+from campus.models import Measure, Term
 from common.queries import compiled_once
 from evaluation import blended
 from evaluation.models import Subject

@@ -26,6 +26,11 @@ class Box(models.Model):
     comments = models.JSONField(default=list)
     revision = models.PositiveIntegerField(default=0)  # Rises when an import swaps the ballots.
 
+    class Meta:
+        indexes = [
+            models.Index(fields=["deadline"], condition=models.Q(is_sealed=False), name="boxes_unsealed")
+        ]
+
 
 class PublishedBallots(models.Model):
     """What an imported box held when its figures were published. Only `evaluation.swaps` reads it."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from django.utils.translation import gettext_lazy as _
 
 from campus import measures
-from campus.measure_models import MAX_NAME_LENGTH
+from campus.models import MAX_MEASURE_NAME_LENGTH
 from common.sheets.cells import fold
 from imports.fields import SECTION, Field, Needs
 from imports.kinds import measure_cells
@@ -89,7 +89,11 @@ def further(upload: Upload, blocks: Sequence[Block], known: Sequence[str]) -> li
         is_numeric = 2 * (timed + sum(map(measure_cells.is_number, texts))) >= len(texts) > 0
         is_time = bool(timed or measure_cells.time_unit(header) or _NAMES_A_TIME.search(header))
         name = _name(header, texts, is_time=is_time)
-        if (is_numeric or fold(name) in spellings) and len(name) <= MAX_NAME_LENGTH and name.isprintable():
+        if (
+            (is_numeric or fold(name) in spellings)
+            and len(name) <= MAX_MEASURE_NAME_LENGTH
+            and name.isprintable()
+        ):
             name = spellings.setdefault(fold(name), name)
             headers[name].append(header)
             parsers[name] = duration if is_time else number

@@ -8,8 +8,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Person
 from campus import measures, terms
-from campus.measure_models import Measure
-from campus.models import Section
+from campus.models import Measure, Section
 from common.errors import Refusal
 from common.rounding import plain, round_half_up
 from imports.changes import BATCH_SIZE, batches

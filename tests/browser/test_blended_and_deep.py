@@ -2,8 +2,6 @@
 
 import re
 
-from tests.site import PASSWORD
-
 SECTION = "A104-01"  # A blended section of the demo's student.
 
 
@@ -75,7 +73,7 @@ def read_the_grades(office):
 
 
 def test_from_the_forms_to_the_results(site, window):
-    site.start("demo", "--password", PASSWORD)
+    site.start_demo()
     student_rates(site, window("phone"))
     office = window()
     office.sign_in("00002")

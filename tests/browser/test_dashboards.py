@@ -4,15 +4,13 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.site import PASSWORD
-
 
 def pages_printed(window):
     return len(re.findall(rb"/Type /Page\b", window.page.pdf(prefer_css_page_size=True)))
 
 
 def test_drilling_down_searching_and_printing(site, window):
-    site.start("demo", "--password", PASSWORD)
+    site.start_demo()
     office = window(locale="en")
     office.sign_in("00002")
     page = office.page

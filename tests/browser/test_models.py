@@ -1,10 +1,8 @@
 import re
 
-from tests.site import PASSWORD
-
 
 def test_the_office_checks_samples_trains_and_finds_whom_to_visit(site, window):
-    site.start("demo", "--password", PASSWORD)
+    site.start_demo()
     office = window(locale="en")
     office.sign_in("00002")
     office.page.goto("/models/")

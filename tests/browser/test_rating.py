@@ -7,7 +7,7 @@ from tests.site import PASSWORD
 
 @pytest.fixture(autouse=True)
 def demo(site):
-    site.start("demo", "--password", PASSWORD)
+    site.start_demo()
 
 
 def tap_all(person, level):

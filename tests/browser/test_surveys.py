@@ -2,8 +2,6 @@
 
 import re
 
-from tests.site import PASSWORD
-
 OFFICE, TEACHER, STUDENT = "00002", "01001", 2025000001
 
 
@@ -91,7 +89,7 @@ def outside_voices(site, window, office):
 
 
 def test_each_survey_goes_from_its_form_to_its_result(site, window):
-    site.start("demo", "--password", PASSWORD)
+    site.start_demo()
     office, student = window(), window("phone")
     office.sign_in(OFFICE)
     student.sign_in(STUDENT)

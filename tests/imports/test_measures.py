@@ -7,7 +7,7 @@ from django.utils import translation
 from hypothesis import given
 from hypothesis import strategies as st
 
-from campus.measure_models import Measure
+from campus.models import Measure
 from imports.kinds.measure_cells import duration
 from tests.factories import SectionFactory
 from tests.imports.builders import as_xlsx, grid

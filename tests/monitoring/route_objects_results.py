@@ -1,6 +1,6 @@
 """Platform figures, for tests/pingjiao/test_routes.py."""
 
-from campus.measure_models import Measure
+from campus.models import Measure
 
 PARAMETERS = {"teachers-reports?department": "Department"}
 

@@ -2,8 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from campus.measure_models import Measure
-from campus.models import Section
+from campus.models import Measure, Section
 from evaluation import blended, rounds
 from scoring import results
 from tests import factories

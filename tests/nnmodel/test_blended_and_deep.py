@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
-from campus.measure_models import Measure
+from campus.models import Measure
 from common.models import Job
 from evaluation import blended
 from evaluation.models import Box
