@@ -42,7 +42,7 @@ def test_from_a_slider_to_a_correction(site, window):
     office.check("publish-correction")
     office.fill(reason="A coached class")
     office.click("Publish")
-    for name in ("Decisions", "Reliability", "Academic year", "The term", "Who changed"):
+    for name in ("Decisions", "Reliability", "Academic year", "Overview", "Who changed"):
         office.click(name)
         office.check(name.lower().replace(" ", "-"))
     page.goto(teacher_page.replace("version=draft", "version=2"))
