@@ -9,7 +9,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -85,37 +85,32 @@ def run(job_id: int) -> None:
     ):
         return
     job.state, job.attempt = Job.State.RUNNING, job.attempt + 1
-    attempt = Attempt(job)
-    with translation.override(job.language):
-        try:
-            with _heartbeat(job):
-                store = _handlers[job.kind](attempt)
-            with transaction.atomic():
-                attempt.update(progress=1)
-                attempt.update(state=Job.State.DONE, result=store())
-        except Superseded:
-            logger.warning("Job %s was cancelled, or taken over by another worker", job.pk)
-        except Refusal as refusal:
-            _held(job).update(state=Job.State.FAILED, error=str(refusal))
-        except db.Error:
-            raise  # The job goes quiet, and the sweep tries it again.
-        except Exception:
-            logger.exception("Job %s failed", job.pk)
-            error = _("An unexpected error stopped this job. The server's log has the details.")
-            _held(job).update(state=Job.State.FAILED, error=error)
+    with translation.override(job.language), suppress(Refusal):
+        _carry_out(job, lambda attempt: _handlers[job.kind](attempt))
+
+
+def run_here(kind: str, handler: Handler, **arguments: Any) -> dict[str, Any]:
+    """Carry out a job at once, and give its result. Only if this process dies does a worker take it over."""
+    language = translation.get_language()
+    job = Job.objects.create(
+        kind=kind, arguments=arguments, language=language, state=Job.State.RUNNING, attempt=1
+    )
+    return _carry_out(job, handler)
+
+
+def unfinished() -> QuerySet[Job]:
+    return Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
 
 
 def cancel(job: Job) -> bool:
     """Stop a job, unless it has finished. Its worker stops at its next report, and stores nothing."""
-    unfinished = Job.objects.filter(pk=job.pk, state__in=[Job.State.QUEUED, Job.State.RUNNING])
-    return bool(unfinished.update(state=Job.State.CANCELLED, heard_at=timezone.now()))
+    return bool(unfinished().filter(pk=job.pk).update(state=Job.State.CANCELLED, heard_at=timezone.now()))
 
 
 def sweep() -> None:
     """Send again every job whose worker or message seems lost."""
     now = timezone.now()
-    unfinished = Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
-    for job in unfinished.filter(heard_at__lt=now - QUIET_LIMIT):
+    for job in unfinished().filter(heard_at__lt=now - QUIET_LIMIT):
         still_quiet = _held(job).filter(heard_at=job.heard_at)
         if job.attempt >= MAX_ATTEMPTS:
             with translation.override(job.language):
@@ -123,6 +118,31 @@ def sweep() -> None:
             still_quiet.update(state=Job.State.FAILED, error=error)
         elif still_quiet.update(state=Job.State.QUEUED, progress=0, heard_at=now):
             _send(job.pk)
+
+
+def _carry_out(job: Job, handler: Handler) -> dict[str, Any]:
+    """The result. A failure is noted on the job, and raised as a refusal."""
+    attempt = Attempt(job)
+    try:
+        with _heartbeat(job):
+            store = handler(attempt)
+        with transaction.atomic():
+            attempt.update(progress=1)
+            result = store()
+            attempt.update(state=Job.State.DONE, result=result)
+        return result
+    except Superseded:
+        logger.warning("Job %s was cancelled, or taken over by another worker", job.pk)
+        failure = Refusal(_("A worker has taken this over. Look again in a minute."))
+    except Refusal as refusal:
+        failure = refusal
+    except db.Error:
+        raise  # The job goes quiet, and the sweep tries it again.
+    except Exception:
+        logger.exception("Job %s failed", job.pk)
+        failure = Refusal(_("An unexpected error stopped this job. The server's log has the details."))
+    _held(job).update(state=Job.State.FAILED, error=str(failure))
+    raise failure
 
 
 def _held(job: Job) -> QuerySet[Job]:

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 from kombu.exceptions import OperationalError as BrokerError
 
+from common.jobs import unfinished
 from common.models import Job
 from pingjiao import health, pulses
 from pingjiao.backups import saving
@@ -78,7 +79,7 @@ def _scheduler() -> Finding:
 
 def _jobs(workers: int) -> Finding:
     part = _("Background jobs")
-    jobs = Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).aggregate(
+    jobs = unfinished().aggregate(
         count=Count("pk"), running=Count("pk", filter=Q(state=Job.State.RUNNING)), since=Min("created_at")
     )
     if not jobs["count"]:

@@ -7,9 +7,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from accounts import notices
+from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Term
-from common import audit
+from common import audit, jobs
 from common.errors import Refusal
 from evaluation import rounds, swaps
 from evaluation.models import Round
@@ -18,6 +19,8 @@ from scoring.calculation import Calculation, calculate
 from scoring.formulas.standings import UNDECIDED
 from scoring.models import PublishedTrim, ResultSet, RuleSet
 from scoring.result_rows import ResultRows
+
+JOB_KIND = "publish"
 
 
 def draft_of(term: Term) -> ResultSet | None:
@@ -83,8 +86,23 @@ def blockers(term: Term, actor: Person | None = None) -> list[str]:
 
 def publish(term: Term, reviewed: str, actor: Person | None, reason: str = "") -> ResultSet:
     """Publish the results whose fingerprint is `reviewed`, provided that they are still the right ones."""
+    asked = {"term": term.pk, "reviewed": reviewed, "actor": actor and actor.pk, "reason": reason}
+    return find(term, jobs.run_here(JOB_KIND, run_publication, **asked)["number"])
+
+
+def is_being_published(term: Term) -> bool:
+    return jobs.unfinished().filter(kind=JOB_KIND, arguments__term=term.pk).exists()
+
+
+def run_publication(attempt: jobs.Attempt) -> jobs.Store:
+    asked = attempt.arguments
+    term, actor = Term.objects.get(pk=asked["term"]), Person.objects.filter(pk=asked["actor"]).first()
+    if attempt.job.attempt > 1 and actor and not (actor.is_active and scope_of(actor, Can.PUBLISH)):
+        raise Refusal(_("Whoever asked for this publication may no longer publish."))
+    reviewed, reason = asked["reviewed"], asked["reason"]
     publication, rows, calculation = _calculated(term, actor)
-    with transaction.atomic():
+
+    def store() -> dict[str, int | None]:
         take_turns(term)
         if found := blockers(term, actor):
             raise Refusal(*found)
@@ -105,7 +123,9 @@ def publish(term: Term, reviewed: str, actor: Person | None, reason: str = "") -
         swaps.mark_published(term, calculation.revisions)
         _tell_teachers(publication)
         audit.record(actor, gettext_noop("Published results"), f"{term} v{publication.number}", reason)
-    return publication
+        return {"number": publication.number}
+
+    return store
 
 
 def _tell_teachers(publication: ResultSet) -> None:

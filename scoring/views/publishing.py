@@ -66,6 +66,9 @@ def publish(request: SignedInRequest, term: Term) -> HttpResponse:
             publication = results.publish(term, data["reviewed"], request.user, data.get("reason", ""))
             messages.success(request, _("Version %(number)d is published.") % {"number": publication.number})
             return redirect(term_url("dashboard", term))
+    if request.method == "GET" and results.is_being_published(term):
+        text = _("A publication is under way. If it was interrupted, it finishes by itself within minutes.")
+        messages.info(request, text)
     context = {
         "term": term,
         "form": form,

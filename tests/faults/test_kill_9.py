@@ -100,7 +100,7 @@ def test_a_training_killed_with_the_whole_server_yields_one_model_after_a_restar
     assert office.models_named(site, "interrupted") == 1
 
 
-def test_a_publication_killed_at_its_last_write_leaves_nothing_and_can_be_sent_again(site, stall):
+def test_a_publication_killed_at_its_last_write_leaves_nothing_and_finishes_on_restart(site, stall):
     clerk, page = site.visitor("O1"), f"/results/publish/?term={PAST}"
     form = {"reviewed": re.search(r'name="reviewed" value="(\w+)"', clerk.get(page).text)[1]}
     tables = ("scoring_resultset", "scoring_teacherresult", "scoring_pin", "accounts_notice")
@@ -111,10 +111,14 @@ def test_a_publication_killed_at_its_last_write_leaves_nothing_and_can_be_sent_a
     before = rows()
     with ThreadPoolExecutor() as pool, stall.after(LAST_WRITE) as stalled:
         sent = pool.submit(clerk.post, page, **form)
-        kill(site, stalled())
+        stalled()
+        kill_whole(site)
     assert isinstance(sent.exception(), ConnectionError)
     assert rows() == before
-    assert clerk.post(page, **form).status == 302
+    site.start("serve")
+    wait_for(
+        lambda: site.query("SELECT state, attempt FROM common_job WHERE kind = 'publish'") == [("done", 2)]
+    )
     assert [now - then for now, then in zip(rows(), before, strict=True)] == [1, before[1], 1, before[1]]
 
 
