@@ -28,10 +28,12 @@ def restore(path: Path) -> archive.Manifest:
             _drop_empty_tables(loader)
             _apply(migrations)
             _fill(kept, file)
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    with connection.cursor() as cursor:
-        cursor.execute("ANALYZE")
-    audit.record(None, gettext_noop("Restored a backup"), path.name, file.manifest.made_at)
+            _apply(set(loader.disk_migrations))
+            # With nothing left to apply, this installs what a release ships, such as questionnaires.
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            audit.record(None, gettext_noop("Restored a backup"), path.name, file.manifest.made_at)
+            with connection.cursor() as cursor:
+                cursor.execute("ANALYZE")
     return file.manifest
 
 
@@ -65,7 +67,8 @@ def _drop_empty_tables(loader: MigrationLoader) -> None:
 
 
 def _apply(migrations: set[tables.Migration]) -> None:
-    executor = MigrationExecutor(connection)
+    # PostgreSQL alters no table whose checks are pending, as they are after a migration that wrote rows.
+    executor = MigrationExecutor(connection, lambda *progress: connection.check_constraints())
     graph = executor.loader.graph
     needed = {step for key in graph.nodes.keys() & migrations for step in graph.forwards_plan(key)}
     plan = executor.migration_plan(graph.leaf_nodes())

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from django import db
 from django.conf import settings
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
+from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -29,7 +31,12 @@ ROOTS = ("accounts_person", "accounts_department", "campus_term", "campus_course
 logger = logging.getLogger(__name__)
 
 
-def back_up(path: Path) -> archive.Manifest:
+class Saved(NamedTuple):
+    rows: int
+    telling_boxes: int
+
+
+def back_up(path: Path) -> Saved:
     with _snapshot():
         loader = MigrationLoader(connection)
         database.refuse_if_newer(loader)
@@ -43,11 +50,12 @@ def back_up(path: Path) -> archive.Manifest:
             for name, table in sorted(kept.items()):
                 with closing(tables.read(table)) as batches:  # type: ignore[type-var]
                     file.write(name, tables.columns(table), batches)
+        saved = Saved(manifest.rows, _telling_boxes(kept))
     try:
         audit.record(None, MADE, path.name)
     except db.Error as error:  # A database that takes no writes is when a backup matters most.
         logger.warning("The backup is whole, but the status page will not show it: %s", error)
-    return manifest
+    return saved
 
 
 def last_made_at() -> datetime | None:
@@ -60,6 +68,14 @@ def is_empty(present: dict[str, tables.Table]) -> bool:
         return False
     log = present.get(AuditEntry._meta.db_table)
     return not log or not log._base_manager.exclude(action__in=HARMLESS).exists()
+
+
+def _telling_boxes(present: dict[str, tables.Table]) -> int:
+    """How many open boxes hold too few ballots to hide them among the students on their receipts."""
+    floor = F("subject__part__round__floor")
+    return (
+        present["evaluation_box"]._base_manager.filter(is_sealed=False, count__gt=0, count__lt=floor).count()
+    )
 
 
 @contextmanager

@@ -30,9 +30,11 @@ for term in Term.objects.order_by("code"):
                 print(refusal)
 """
 LATER_MIGRATION = """
+import os
 from django.db import migrations, models
 
 def fill(apps, editor):
+    assert not os.environ.get("FAIL_MIDWAY")
     apps.get_model("campus", "Course").objects.update(old_name=models.F("name"))
 
 class Migration(migrations.Migration):
@@ -87,8 +89,12 @@ def backup(tmp_path_factory):
     with Site(tmp_path_factory.mktemp("running"), WEB_CONCURRENCY="1") as site:
         students, path, keys = classroom.open_class(site, 4)
         for number in (2, 0, 1):
-            assert students[number].post(path, **dict.fromkeys(keys, number + 1)).status == 302
-        site.run("backup", "nightly.zip")
+            assert (
+                students[number].post(path, **dict.fromkeys(keys, number + 1), comment="said").status == 302
+            )
+        assert "fewer ballots than their floor: 1." in site.attempt("backup", "nightly.zip").stderr
+        assert site.visitor("O1").post("/rounds/1/close/").status == 302
+        assert "floor" not in site.attempt("backup", "closed.zip").stderr
     return site.folder / "nightly.zip"
 
 
@@ -102,6 +108,15 @@ def test_a_backup_is_private_and_holds_neither_sessions_nor_the_order_in_which_s
     assert receipts == sorted(receipts)
     with ZipFile(backup) as zipped:
         assert "id" not in json.loads(zipped.read("pingjiao-backup.json"))["columns"]["evaluation_receipt"]
+
+
+def test_once_sealed_a_box_under_its_floor_leaves_no_answer_or_comment_in_a_backup(backup):
+    closed = backup.with_name("closed.zip")
+    with ZipFile(closed) as zipped:
+        columns = json.loads(zipped.read("pingjiao-backup.json"))["columns"]["evaluation_box"]
+    [box] = (dict(zip(columns, row, strict=True)) for row in tables(closed)["tables/evaluation_box.jsonl"])
+    assert (box["count"], box["answers"]) == (3, "")
+    assert ["said" in str(tables(archive)) for archive in (backup, closed)] == [True, False]
 
 
 def test_after_a_refused_restore_a_good_one_lets_the_class_carry_on_under_a_new_secret_key(site, backup):
@@ -120,13 +135,20 @@ def test_after_a_refused_restore_a_good_one_lets_the_class_carry_on_under_a_new_
     assert classroom.read_box(site)[:3] == [4, 4, [answer for answer in (1, 2, 3, 4) for _ in range(12)]]
 
 
-def test_a_later_release_migrates_a_backup_and_this_one_refuses_that_releases(tmp_path, backup):
+def test_a_later_release_migrates_a_backup_or_keeps_none_of_it_and_this_one_refuses_that_releases(
+    tmp_path, backup
+):
     migrations = shutil.copytree(ROOT / "campus" / "migrations", tmp_path / "later_migrations")
     (migrations / "9999_later.py").write_text(LATER_MIGRATION % max(migrations.glob("0*.py")).stem)
     (tmp_path / "later.py").write_text(
         "from pingjiao.settings import *\nMIGRATION_MODULES = {'campus': 'later_migrations'}\n"
     )
     with Site(tmp_path / "site", DJANGO_SETTINGS_MODULE="later", PYTHONPATH=str(tmp_path)) as site:
+        site.run("migrate")
+        site.environment["FAIL_MIDWAY"] = "1"
+        assert "in fill" in site.attempt("restore", backup).stderr
+        assert site.query("SELECT old_name FROM campus_course") == []
+        del site.environment["FAIL_MIDWAY"]
         site.run("restore", backup)
         assert site.query("SELECT old_name FROM campus_course") == [("Maths",)]
         site.run("backup", "later.zip")

@@ -17,5 +17,11 @@ class Command(Verb):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        manifest = saving.back_up(options["file"])
-        self.say(_("Saved %(rows)d rows in %(file)s.") % {"rows": manifest.rows, "file": options["file"]})
+        saved = saving.back_up(options["file"])
+        self.say(_("Saved %(rows)d rows in %(file)s.") % {"rows": saved.rows, "file": options["file"]})
+        if saved.telling_boxes:
+            warning = _(
+                "Open boxes with fewer ballots than their floor: %(count)d. This archive can tell what those "
+                "students answered. Delete it once you have one from after the round's close."
+            )
+            self.say(warning % {"count": saved.telling_boxes})
