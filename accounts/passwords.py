@@ -1,5 +1,10 @@
+from threading import Lock
+
 from django.contrib.auth.hashers import Argon2PasswordHasher
 from django.http import HttpRequest
+
+# Each hash takes 19 MiB. There is a process for each core, so a second one at once would gain nothing.
+ONE_AT_A_TIME = Lock()
 
 
 class Argon2idHasher(Argon2PasswordHasher):
@@ -8,6 +13,14 @@ class Argon2idHasher(Argon2PasswordHasher):
     memory_cost = 19 * 1024
     time_cost = 2
     parallelism = 1
+
+    def encode(self, password: str, salt: str) -> str:
+        with ONE_AT_A_TIME:
+            return super().encode(password, salt)
+
+    def verify(self, password: str, encoded: str) -> bool:
+        with ONE_AT_A_TIME:
+            return super().verify(password, encoded)
 
 
 def no_address(request: HttpRequest) -> str:

@@ -19,6 +19,7 @@ from common.sheets.writing import download
 from common.templatetags import NOTHING, figure, tag
 
 ROWS_PER_PAGE = 25
+ROWS_IN_MEMORY = 200
 NUMERIC = {"cell": {"class": "num"}}
 
 
@@ -74,14 +75,16 @@ def table_page(
     request: HttpRequest, template: str, table: Table, context: dict[str, Any], *, export_as: object
 ) -> HttpResponse:
     """Render a page around `table`, or with `?export=xlsx` or `csv` download all its rows as filtered."""
+    tables.RequestConfig(request, paginate=False).configure(table)
     if (file_type := request.GET.get("export")) in ("xlsx", "csv"):
-        tables.RequestConfig(request, paginate=False).configure(table)
-        headers, *rows = table.as_values()
+        if isinstance(records := table.data.data, QuerySet):
+            table.rows.data = records.iterator(ROWS_IN_MEMORY)
+        rows = table.as_values()
+        response = download(str(export_as), next(rows), rows, file_type)
         audit.record(
             request.user if request.user.is_authenticated else None, gettext_noop("Exported"), export_as
         )
-        return download(str(export_as), headers, rows, file_type)
-    tables.RequestConfig(request, paginate=False).configure(table)
+        return response
     table.paginate(per_page=ROWS_PER_PAGE)
     table.page = table.paginator.get_page(request.GET.get("page"))
     return render(request, template, {**context, "table": table})

@@ -1,7 +1,10 @@
 """gunicorn's settings: `gunicorn --config python:pingjiao.gunicorn_config`."""
 
+import gc
 import os
 import signal
+
+from django.urls import get_resolver
 
 wsgi_app = "pingjiao.wsgi"
 workers = int(os.environ.get("WEB_CONCURRENCY") or min(8, (os.cpu_count() or 1) + 1))
@@ -11,6 +14,20 @@ preload_app = True
 graceful_timeout = 3
 loglevel = "warning"
 control_socket_disable = True
+
+
+def when_ready(master: object) -> None:
+    """Workers share what is loaded here, and their collector never looks at it."""
+    get_resolver().reverse_dict  # noqa: B018
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(10_000)
+
+
+def post_request(worker: object, request: object) -> None:
+    """What outlived a collection during a large request would otherwise wait for a hundred more."""
+    if any(gc.get_count()[1:]):
+        gc.collect()
 
 
 def post_worker_init(worker: object) -> None:

@@ -34,6 +34,12 @@ WORKER = (
     "--without-heartbeat",
     "--without-gossip",
 )
+# glibc would keep each thread's largest allocations, a password hash's among them. Huge pages make it
+# as quick to map them afresh.
+THRIFTY_MALLOC = ":".join(
+    f"glibc.malloc.{option}"
+    for option in ("arena_max=1", "mmap_threshold=1000000", "trim_threshold=2000000", "hugetlb=1")
+)
 HELPERS = {"worker": WORKER, "scheduler": (*CELERY, "beat")}
 
 
@@ -78,7 +84,7 @@ def serve(listener: socket.socket, on_ready: Callable[[str], None]) -> None:
 def become(command: Sequence[str]) -> NoReturn:
     """Turn this process into one part, for a container or a service manager to look after."""
     connections.close_all()
-    os.execve(command[0], list(command), _environment())
+    os.execve(command[0], list(command), _environment(command))
 
 
 def web_on(listener: socket.socket) -> list[str]:
@@ -99,14 +105,15 @@ def _local_end(listener: socket.socket) -> tuple[str, int]:
     return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port
 
 
-def _environment() -> dict[str, str]:
+def _environment(command: Sequence[str]) -> dict[str, str]:
     # Celery's warning about root concerns pickled messages, which it is never given.
     quiet = "ignore:You're running the worker"
-    return {**os.environ, "PINGJIAO_DATA_DIR": str(settings.DATA_DIR), "PYTHONWARNINGS": quiet}
+    tuning = {} if command in HELPERS.values() else {"GLIBC_TUNABLES": THRIFTY_MALLOC}
+    return {**tuning, **os.environ, "PINGJIAO_DATA_DIR": str(settings.DATA_DIR), "PYTHONWARNINGS": quiet}
 
 
 def _start(command: Sequence[str], held: int, *shared: int) -> subprocess.Popen[bytes]:
-    environment = {**_environment(), lifeline.VARIABLE: str(held)}
+    environment = {**_environment(command), lifeline.VARIABLE: str(held)}
     return subprocess.Popen(command, pass_fds=[held, *shared], stdout=subprocess.DEVNULL, env=environment)
 
 
