@@ -50,11 +50,7 @@ def main() -> None:
 
     try:
         django.setup()
-    except OSError as error:
-        sys.exit(
-            f"Cannot use the data folder: {error}. Set PINGJIAO_DATA_DIR to a folder that you can write to."
-        )
-    except ImproperlyConfigured as error:
+    except (ImproperlyConfigured, OSError) as error:
         sys.exit(str(error))
     if verb == "--version":
         sys.stdout.write(f"{settings.VERSION}\n")

@@ -3,13 +3,22 @@
 import gettext
 import locale
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping
-from pathlib import Path
+from email.utils import parseaddr
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
+from pingjiao import storage
+
+Translate = Callable[[str], str]
+
 YES_OR_NO = {"1", "true", "on", "yes", "0", "false", "off", "no"}
+NEEDS = {
+    "PINGJIAO_CAS_URL": ["PINGJIAO_URL"],
+    "PINGJIAO_OIDC_URL": ["PINGJIAO_URL", "PINGJIAO_OIDC_CLIENT_ID", "PINGJIAO_OIDC_CLIENT_SECRET"],
+}
 
 
 def language() -> str:
@@ -17,18 +26,46 @@ def language() -> str:
     return "zh-hans" if locale.normalize(name).startswith("zh") else "en"
 
 
-def check(catalogues: Path) -> None:
+def check() -> None:
     """Django's own translation needs the settings, so this reads the catalogue itself."""
     languages = ["zh_Hans"] if language() == "zh-hans" else []
-    if found := faults(
-        os.environ, gettext.translation("django", catalogues, languages, fallback=True).gettext
-    ):
+    catalogue = gettext.translation("django", storage.RESOURCE_DIR / "locale", languages, fallback=True)
+    given = {name: value for name, value in os.environ.items() if value}
+    if found := faults({"PINGJIAO_DATA_DIR": str(storage.default_folder()), **given}, catalogue.gettext):
         sys.exit("\n".join(found))
 
 
-def faults(environment: Mapping[str, str], _: Callable[[str], str] = str) -> list[str]:
+def faults(given: Mapping[str, str], _: Translate = str) -> list[str]:
+    invalid = [
+        _("%(setting)s is not valid.") % {"setting": name} + f" {fix}"
+        for name, (is_valid, fix) in rules(_).items()
+        if given.get(name) and not _passes(is_valid, given[name])
+    ]
+    missing = [
+        _("%(setting)s needs %(other)s. Set both, or neither.") % {"setting": name, "other": other}
+        for name, others in NEEDS.items()
+        for other in others
+        if given.get(name) and not given.get(other)
+    ]
+    if given.get("PINGJIAO_CAS_URL") and given.get("PINGJIAO_OIDC_URL"):
+        missing.append(_("PINGJIAO_CAS_URL and PINGJIAO_OIDC_URL are both set. Unset one of them."))
+    return invalid + missing
+
+
+def rules(_: Translate) -> dict[str, tuple[Callable[[str], object], str]]:
+    """Each setting's test, and its fix."""
     escaping = _("Write any @ : / ? # in the password in percent-encoding.")
-    rules: dict[str, tuple[Callable[[str], object], str]] = {
+    positive = (lambda n: int(n) >= 1, _("Use a whole number of at least 1."))
+    service = (
+        lambda url: _is_server(url, "http", "https") and not urlsplit(url).query,
+        _("Use the sign-in service's base address, such as https://id.example.edu/cas/."),
+    )
+    trimmed = (lambda text: text == text.strip(), _("Use it with no space before or after it."))
+    return {
+        "PINGJIAO_DATA_DIR": (
+            lambda name: os.access(storage.data_folder(name), os.W_OK | os.X_OK),
+            _("Use a folder that you can write to."),
+        ),
         "DATABASE_URL": (
             lambda url: _is_url(url, "postgres", "postgresql") and urlsplit(url).path.strip("/"),
             _("Use postgres://user:password@host:5432/name, or unset it for the embedded database.")
@@ -43,26 +80,46 @@ def faults(environment: Mapping[str, str], _: Callable[[str], str] = str) -> lis
             lambda url: _is_server(url, "smtp", "smtps", "smtp+tls", "smtp+ssl"),
             _("Use smtp+tls://user:password@host:587, or unset it to send no mail.") + f" {escaping}",
         ),
+        "PINGJIAO_MAIL_FROM": (
+            lambda sender: re.fullmatch(r"[^@\s]+@[^@\s]+", parseaddr(sender)[1]),
+            _("Use an email address."),
+        ),
+        "PINGJIAO_SECRET_KEY": (
+            lambda key: len(key) >= 50 and len(set(key)) >= 5,  # As `check --deploy` has it.
+            _("Use 50 random characters or more, such as from `openssl rand -hex 32`."),
+        ),
         "PINGJIAO_URL": (
-            lambda url: _is_server(url, "http", "https") and not any(urlsplit(url.rstrip("/"))[2:]),
+            lambda url: (
+                _is_server(url, "http", "https") and re.fullmatch(r"\w+://[\w.:\[\]-]+/?", url, re.ASCII)
+            ),
             _("Use the address that people type, with no path, such as https://pingjiao.example.edu."),
         ),
         "PINGJIAO_TIME_ZONE": (ZoneInfo, _("Use a time zone's name, such as Asia/Shanghai.")),
         "PINGJIAO_DEBUG": (lambda word: word.lower() in YES_OR_NO, _("Use 1 or 0.")),
         "PINGJIAO_SWEEP_SECONDS": (lambda n: 1 <= int(n) <= 3600, _("Use a whole number from 1 to 3600.")),
-        "WEB_CONCURRENCY": (lambda n: int(n) >= 1, _("Use a whole number of at least 1.")),
+        "PINGJIAO_API_RATE": positive,
+        "WEB_CONCURRENCY": positive,
+        "PINGJIAO_CAS_URL": service,
+        "PINGJIAO_CAS_VERSION": (lambda version: version in ("2", "3"), _("Use 2 or 3.")),
+        "PINGJIAO_OIDC_URL": service,
+        "PINGJIAO_OIDC_CLIENT_ID": trimmed,
+        "PINGJIAO_OIDC_CLIENT_SECRET": trimmed,
+        "PINGJIAO_OIDC_SCOPES": (
+            lambda scopes: "openid" in scopes.split(),
+            _("Use names with spaces between them, one of which is openid."),
+        ),
+        "PINGJIAO_OIDC_ALGORITHM": (
+            lambda name: re.fullmatch("[REH]S(256|384|512)", name),
+            _("Use the one that the service signs with, such as RS256, ES256 or HS256."),
+        ),
+        "PINGJIAO_CAMPUS_ID_FIELD": trimmed,
     }
-    return [
-        _("%(setting)s is not valid.") % {"setting": name} + f" {fix}"
-        for name, (is_valid, fix) in rules.items()
-        if environment.get(name) and not _passes(is_valid, environment[name])
-    ]
 
 
 def _passes(is_valid: Callable[[str], object], value: str) -> bool:
     try:
         return bool(is_valid(value))
-    except (KeyError, OSError, ValueError):
+    except (KeyError, OSError, RuntimeError, ValueError):
         return False
 
 

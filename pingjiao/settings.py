@@ -1,25 +1,22 @@
 """Settings. Everything that an operator may change comes from the environment: see docs/operating.md."""
 
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
 
 from pingjiao import environment, storage
-from pingjiao.security_settings import *  # noqa: F403
 from pingjiao.sign_in_settings import *  # noqa: F403
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
 
 VERSION = version("pingjiao")
-PACKAGE_DIR = Path(__file__).resolve().parent
-# A wheel carries the templates inside this package; a checkout keeps them beside it.
-RESOURCE_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
-environment.check(RESOURCE_DIR / "locale")
-DATA_DIR = storage.data_folder()
+environment.check()
+RESOURCE_DIR = storage.RESOURCE_DIR
+DATA_DIR = storage.data_folder(env.str("PINGJIAO_DATA_DIR", ""))
 
 DEBUG = env.bool("PINGJIAO_DEBUG", False)
 SECRET_KEY = env.str("PINGJIAO_SECRET_KEY", "") or storage.secret_key(DATA_DIR)
@@ -54,6 +51,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "pingjiao.logs.RequestId",
     "django.middleware.gzip.GZipMiddleware",
+    "pingjiao.proxy.ExplainRedirectLoop",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -73,6 +71,32 @@ MIDDLEWARE = [
 
 ROOT_URLCONF = "pingjiao.urls"
 WSGI_APPLICATION = "pingjiao.wsgi.application"
+
+# --- The public address, and what browsers are told to allow
+
+PUBLIC_URL = env.str("PINGJIAO_URL", "").rstrip("/").lower()
+ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname, "localhost", "127.0.0.1"] if PUBLIC_URL else ["*"]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]  # Health checks do not come through the proxy.
+    SECURE_HSTS_SECONDS = 180 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "style-src": ["'self'", "'unsafe-inline'"],  # Charts and bars are sized by inline styles.
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
 
 # --- Database and task queue
 

@@ -1,8 +1,6 @@
 """Passwords, sessions and the campus's own sign-in service. See docs/sign-in.md."""
 
 import os
-import sys
-from collections.abc import Iterator
 
 AUTH_USER_MODEL = "accounts.Person"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "accounts.sessions.PersonBackend"]
@@ -50,20 +48,3 @@ OIDC_RP_SIGN_ALGO = os.environ.get("PINGJIAO_OIDC_ALGORITHM") or "RS256"
 CAMPUS_PROVIDER = "cas" if CAS_SERVER_URL else "oidc" if OIDC_ISSUER else ""
 CAMPUS_ID_FIELD = os.environ.get("PINGJIAO_CAMPUS_ID_FIELD", "")
 CAMPUS_TIMEOUT = OIDC_TIMEOUT = 5
-
-
-def _faults() -> Iterator[str]:
-    if not os.environ.get("PINGJIAO_URL"):
-        yield "Campus sign-in needs PINGJIAO_URL. Set it to the address at which people open this site."
-    if CAS_SERVER_URL and OIDC_ISSUER:
-        yield "PINGJIAO_CAS_URL and PINGJIAO_OIDC_URL are both set. Unset one of them."
-    if not (CAS_SERVER_URL or OIDC_ISSUER).startswith(("https://", "http://")):
-        yield f"PINGJIAO_{CAMPUS_PROVIDER.upper()}_URL is not a web address. Begin it with https://."
-    if CAS_VERSION not in ("2", "3"):
-        yield "PINGJIAO_CAS_VERSION is not supported. Set it to 2 or 3."
-    if OIDC_ISSUER and not (OIDC_RP_CLIENT_ID and OIDC_RP_CLIENT_SECRET):
-        yield "OpenID Connect needs a client. Set PINGJIAO_OIDC_CLIENT_ID and PINGJIAO_OIDC_CLIENT_SECRET."
-
-
-if CAMPUS_PROVIDER and any(_faults()):
-    sys.exit("\n".join(_faults()))

@@ -1,7 +1,6 @@
-"""The private folder that holds the embedded database, the task queue and the generated secret key."""
+"""Where files are: those that ship, and the private folder of the embedded database, task queue and secret key."""
 
 import fcntl
-import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,14 +9,17 @@ from pathlib import Path
 import platformdirs
 
 DEMO = "pingjiao-demo"
+PACKAGE_DIR = Path(__file__).resolve().parent
+# A wheel carries the templates inside this package; a checkout keeps them beside it.
+RESOURCE_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 
 
 def default_folder(name: str = "pingjiao") -> Path:
     return platformdirs.user_data_path(name)
 
 
-def data_folder() -> Path:
-    folder = Path(os.environ.get("PINGJIAO_DATA_DIR") or default_folder()).expanduser().resolve()
+def data_folder(name: str | None) -> Path:
+    folder = Path(name or default_folder()).expanduser().resolve()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 

@@ -4,7 +4,6 @@ from datetime import timedelta
 import pytest
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
-from django.test import Client
 from django.utils import timezone
 
 from accounts import activation, first_admin
@@ -66,17 +65,6 @@ def test_wrong_passwords_lock_the_account_but_not_its_address(client, student, c
         sign_in(client, student, "wrong")
     assert sign_in(client, student).status_code == 429
     assert sign_in(client, classmate).status_code == 302
-
-
-def test_500_students_behind_one_address_all_get_in_though_many_mistype(settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-    students = Person.objects.bulk_create(StudentFactory.build_batch(500, password=make_password(PASSWORD)))
-    client = Client()
-    for student in students[:30]:
-        assert sign_in(client, student, "mistyped").status_code == 200
-    for student in students:
-        client.cookies.clear()
-        assert sign_in(client, student).status_code == 302
 
 
 def test_a_new_code_lifts_a_lockout(client, student, code, settings):

@@ -7,30 +7,38 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pingjiao import cli, environment
+from pingjiao import environment
+from tests.pingjiao.test_docs import SETTING, SOURCE
 from tests.site import Site
 
 ROOT = Path(__file__).parents[2]
-GOOD = {
-    "DATABASE_URL": "postgres://pingjiao:p%40ss@127.0.0.1:5432/pingjiao?sslmode=require",
-    "REDIS_URL": "redis://:secret@127.0.0.1",
-    "PINGJIAO_SMTP_URL": "smtp+tls://me:secret@127.0.0.1:587",
-    "PINGJIAO_URL": "https://pingjiao.example.edu/",
-    "PINGJIAO_TIME_ZONE": "Asia/Urumqi",
-    "PINGJIAO_DEBUG": "False",
-    "PINGJIAO_SWEEP_SECONDS": "10",
-    "WEB_CONCURRENCY": "4",
+# Each setting with a good value and a bad one.
+VALUES = {
+    "PINGJIAO_DATA_DIR": ("", __file__),
+    "DATABASE_URL": (
+        "postgres://pingjiao:p%40ss@127.0.0.1:5432/pingjiao?sslmode=require",
+        "postgres://pingjiao:hunter2/x@127.0.0.1/pingjiao",
+    ),
+    "REDIS_URL": ("redis://:secret@127.0.0.1", "127.0.0.1:6379"),
+    "PINGJIAO_SMTP_URL": ("smtp+tls://me:secret@127.0.0.1:587", "mail.example.edu"),
+    "PINGJIAO_MAIL_FROM": ("教务处 <office@example.edu>", "office"),
+    "PINGJIAO_SECRET_KEY": ("0123456789abcdef" * 4, "hunter2"),
+    "PINGJIAO_URL": ("https://pingjiao.example.edu/", "https://example.edu/pingjiao"),
+    "PINGJIAO_TIME_ZONE": ("Asia/Urumqi", "Asia/Beijing"),
+    "PINGJIAO_DEBUG": ("False", "maybe"),
+    "PINGJIAO_SWEEP_SECONDS": ("10", "0"),
+    "PINGJIAO_API_RATE": ("60", "60/minute"),
+    "WEB_CONCURRENCY": ("4", "many"),
+    "PINGJIAO_CAS_URL": ("https://id.example.edu/cas", "id.example.edu"),
+    "PINGJIAO_CAS_VERSION": ("3", "9"),
+    "PINGJIAO_OIDC_URL": ("", "https://id.example.edu/authorize?client=1"),
+    "PINGJIAO_OIDC_CLIENT_ID": ("pingjiao", " pingjiao"),
+    "PINGJIAO_OIDC_CLIENT_SECRET": ("hunter2", "hunter2\r"),
+    "PINGJIAO_OIDC_SCOPES": ("openid email", "openid,email"),
+    "PINGJIAO_OIDC_ALGORITHM": ("ES256", "none"),
+    "PINGJIAO_CAMPUS_ID_FIELD": ("number", "number "),
 }
-BAD = {
-    "DATABASE_URL": "postgres://pingjiao:hunter2/x@127.0.0.1/pingjiao",
-    "REDIS_URL": "127.0.0.1:6379",
-    "PINGJIAO_SMTP_URL": "mail.example.edu",
-    "PINGJIAO_URL": "https://example.edu/pingjiao",
-    "PINGJIAO_TIME_ZONE": "Asia/Beijing",
-    "PINGJIAO_DEBUG": "maybe",
-    "PINGJIAO_SWEEP_SECONDS": "0",
-    "WEB_CONCURRENCY": "many",
-}
+GOOD, BAD = ({name: pair[side] for name, pair in VALUES.items()} for side in (0, 1))
 
 
 def refusal(site, *arguments):
@@ -47,7 +55,32 @@ def test_every_bad_setting_is_named_at_once_with_its_fix_and_without_its_value(t
     assert "时区" in refusal(Site(tmp_path, **BAD, LC_ALL="zh_CN.UTF-8"), "serve")
 
 
-@given(st.sampled_from(list(GOOD)), st.sampled_from(["", "postgres://", "redis://", "Asia/"]), st.text())
+def test_every_setting_that_the_product_reads_is_checked():
+    assert set(re.findall(SETTING, SOURCE)) == environment.rules(str).keys()
+
+
+@pytest.mark.parametrize(
+    ("given", "named"),
+    [
+        ({"PINGJIAO_URL": ""}, "PINGJIAO_CAS_URL needs PINGJIAO_URL."),
+        ({"PINGJIAO_OIDC_URL": "https://id.example.edu"}, "are both set"),
+        (
+            {
+                "PINGJIAO_OIDC_URL": "https://id.example.edu",
+                "PINGJIAO_CAS_URL": "",
+                "PINGJIAO_OIDC_CLIENT_ID": "",
+            },
+            "PINGJIAO_OIDC_URL needs PINGJIAO_OIDC_CLIENT_ID.",
+        ),
+    ],
+)
+def test_settings_that_do_not_go_together_are_named(given, named):
+    [fault] = environment.faults(GOOD | given)
+    assert named in fault
+
+
+# Not the data folder, which the check makes.
+@given(st.sampled_from(list(GOOD)[1:]), st.sampled_from(["", "postgres://", "redis://", "Asia/"]), st.text())
 def test_no_value_breaks_the_check(name, start, rest):
     assert all(fault.startswith(name) for fault in environment.faults({name: start + rest}))
 
@@ -66,15 +99,6 @@ def test_a_damaged_embedded_database_is_named(tmp_path):
     assert "restore a backup" in refusal(Site(tmp_path, DATABASE_URL=""), "score")
 
 
-def test_every_setting_and_verb_is_documented():
-    docs = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
-    sources = [*(ROOT / "pingjiao").glob("*.py"), ROOT / "docker-compose.yml"]
-    text = "".join(path.read_text() for path in sources)
-    names = re.findall(r'(?:env\.\w+\("|environ\.get\("|\$\{)([A-Z_]+)', text)
-    assert {name for name in names if f"`{name}`" not in docs} == set()
-    assert {verb for verb in cli.VERBS if f"pingjiao {verb}" not in docs} == set()
-
-
 @pytest.fixture(scope="module")
 def compose():
     return (ROOT / "docker-compose.yml").read_text()
@@ -88,3 +112,8 @@ def test_compose_publishes_only_the_web_port_and_checks_all_that_keeps_running(c
 
 def test_compose_has_no_default_secret(compose):
     assert set(re.findall(r"\$\{\w*(?:PASSWORD|KEY)(..)", compose)) == {":?"}
+
+
+def test_composes_own_variables_are_documented(compose):
+    manual = (ROOT / "docs" / "operating.md").read_text()
+    assert [name for name in re.findall(r"\$\{([A-Z_]+)", compose) if f"`{name}`" not in manual] == []

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
@@ -8,8 +7,6 @@ from accounts import first_admin
 from common.commands import Verb
 from common.errors import Refusal
 from pingjiao import database, server
-
-SHORTEST_KEY = 50  # As `check --deploy` has it.
 
 
 class Command(Verb):
@@ -23,8 +20,6 @@ class Command(Verb):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if len(settings.SECRET_KEY) < SHORTEST_KEY:
-            self.say(_("PINGJIAO_SECRET_KEY is too short to be safe. Make one with `openssl rand -hex 32`."))
         if options["only"]:
             self._run_one(options["only"], options["host"], options["port"])
         with server.listen(options["host"], options["port"]) as listener:
