@@ -6,6 +6,7 @@ from axes.models import AccessAttempt
 from django.contrib.auth.hashers import make_password
 from django.contrib.sessions.models import Session
 from django.db import IntegrityError, transaction
+from django.urls import reverse
 from django.utils import timezone
 from lxml import html
 
@@ -154,3 +155,10 @@ def test_the_log_does_not_say_whom_a_decision_is_about_or_why(client_of):
     assert rows(client_of(teacher), "/audit/") == [
         [office.code, action, "2025-2026-1", "–"] for action in ("Withdrew a decision", "Recorded a decision")
     ]
+
+
+def test_downloading_the_rules_is_logged(client_of):
+    admin = staff("admin")
+    client_of(admin).get(reverse("download-rules", args=[rule_sets.current().version]))
+    entry = AuditEntry.objects.latest("pk")
+    assert (entry.actor, entry.action, entry.subject) == (admin.code, "Exported", "rules v1")
