@@ -103,7 +103,8 @@ def test_a_training_killed_with_the_whole_server_yields_one_model_after_a_restar
 def test_a_publication_killed_at_its_last_write_leaves_nothing_and_finishes_on_restart(site, stall):
     clerk, page = site.visitor("O1"), f"/results/publish/?term={PAST}"
     form = {"reviewed": re.search(r'name="reviewed" value="(\w+)"', clerk.get(page).text)[1]}
-    tables = ("scoring_resultset", "scoring_teacherresult", "scoring_pin", "accounts_notice")
+    told = "accounts_notice WHERE message LIKE 'Your results%'"  # The sweep may send others.
+    tables = ("scoring_resultset", "scoring_teacherresult", "scoring_pin", told)
 
     def rows():
         return [site.query(f"SELECT COUNT(*) FROM {table}")[0][0] for table in tables]
