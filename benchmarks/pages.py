@@ -32,8 +32,8 @@ from pingjiao.celery import app
 from pingjiao.demo.college import ACCOUNTS
 
 WAITING_ON_THE_CAMPUS = {"campus-sign-in", "campus-return"}  # Their time is that of its sign-in service.
-REPEATS = 5
-ENOUGH_SECONDS = 1  # A request is repeated only until it has taken this long in all.
+REPEATS = 3
+ENOUGH_SECONDS = 0.5  # A request is repeated only until it has taken this long in all.
 
 
 def subjects() -> set[str]:
@@ -94,38 +94,40 @@ class Visit:
         with undone():
             answer = self._send(request)
             for job in Job.objects.filter(state=Job.State.QUEUED):
-                self._keep((job.kind,), timed(job, f"from {request.route}"))
+                if (job.kind,) not in self.slowest:
+                    self._keep((job.kind,), timed(job, f"from {request.route}"))
             if request.route != "logout":
                 self.explore(_onward(answer, request))
 
     def _time(self, request: Request) -> Any:
         costs: list[Cost] = []
         unchanged = nullcontext if request.method == "GET" else undone
-        while len(costs) <= REPEATS and sum(cost.seconds for cost in costs[1:]) < ENOUGH_SECONDS:
+        while len(costs) <= REPEATS and sum(cost.seconds for cost in costs) < ENOUGH_SECONDS:
             with unchanged(), measured() as cost:
                 answer = self._send(request)
             costs.append(cost)
         if answer.status_code >= 400:
             say(f"  {answer.status_code} at {request.method} {request.url}")
             return answer
-        with unchanged():
-            tracemalloc.start()
-            self._send(request)
-            peak = tracemalloc.get_traced_memory()[1] / 1e6
-            tracemalloc.stop()
-        is_download = "Content-Disposition" in answer
-        first, *later = costs
+        is_download, (first, *later) = "Content-Disposition" in answer, costs
+        key = (request.route, request.method, is_download)
         figure = Figure(
             f"{self.role or 'anyone'}: {request.method} {request.url}",
-            1000 * statistics.median(cost.seconds for cost in later),
+            1000 * statistics.median(cost.seconds for cost in later or costs),
             Unit.MS,
             goals.of_request(self.size, self.role, request.method, request.route, is_download),
-            later[-1].queries,
-            peak,
+            costs[-1].queries,
+            self.slowest[key].peak_mb if key in self.slowest else None,
             f"first time {1000 * first.seconds:.0f} ms",
             request.route,
         )
-        self._keep((request.route, request.method, is_download), figure)
+        if figure.peak_mb is None and later:  # Tracing makes a request several times as slow.
+            with unchanged():
+                tracemalloc.start()
+                self._send(request)
+                figure.peak_mb = tracemalloc.get_traced_memory()[1] / 1e6
+                tracemalloc.stop()
+        self._keep(key, figure)
         return answer
 
     def _send(self, request: Request) -> Any:
@@ -146,7 +148,10 @@ class Visit:
 
 def _kind(request: Request) -> tuple[Any, ...]:
     query = parse_qs(urlsplit(request.url).query)
-    return request.route, request.method, *query.get("term", []), *sorted(query.keys() - {"sort", "page"})
+    if query.keys() & {"export", "download"}:
+        return request.route, *query.get("term", []), "download"
+    term = query.get("term", [])
+    return request.route, request.method, *term, *sorted(query.keys() - {"term", "sort", "page", "version"})
 
 
 def _onward(answer: Any, request: Request) -> Iterator[Request]:

@@ -12,7 +12,7 @@ from uuid import UUID
 
 import numpy as np
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -110,19 +110,20 @@ def seal(boxes: QuerySet[Box]) -> None:
     """Seal `boxes` under the lock that a submit takes, so that no ballot arrives after answers can be read."""
     unsealed = boxes.filter(is_sealed=False).order_by("pk").select_for_update(of=["self"])
     described = unsealed.annotate(
-        floor=F("subject__part__round__floor"), survey=F("subject__part__round__survey")
+        floor=F("subject__part__round__floor"),
+        has_receipts=Exists(Receipt.objects.filter(box=OuterRef("pk"))),
     )
-    rows = list(described.values_list("pk", "revision", "comments", "count", "is_paper", "floor", "survey"))
+    rows = list(described.values_list("pk", "revision", "comments", "count", "floor", "has_receipts"))
     comments, released, unread = list[Comment](), [], []
-    for box, revision, texts, count, is_paper, floor, survey in rows:
+    for box, revision, texts, count, floor, has_receipts in rows:
         if count >= floor:
             comments += (Comment(box_id=box, revision=revision, text=text) for text in texts)
             released.append(box)
-        elif survey and not is_paper:
+        elif has_receipts:  # An imported box has none, and needs its ballots to know its file again.
             unread.append(box)
     Comment.objects.bulk_create(comments, 5000)
     _update(released, comments=[])
-    # Nothing will ever read these few answers to a survey, and the receipts all but say whose they are.
+    # Nothing will ever read these few answers, and the receipts all but say whose they are.
     _update(unread, answers=b"", comments=[])
     _update((row[0] for row in rows), is_sealed=True)
 

@@ -10,10 +10,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
+from common import audit
 from common.forms import posted, refusals_on
 from scoring import parameters, preview, rule_files, rule_sets, rule_words
 from scoring.forms import ParametersForm, RulesFileForm, RulesForm
@@ -83,6 +85,7 @@ def list_versions(request: SignedInRequest) -> HttpResponse:
 @allow(Can.EDIT_RULES)
 def download_rules(request: SignedInRequest, version: int) -> HttpResponse:
     rules = get_object_or_404(RuleSet, version=version).rules
+    audit.record(request.user, gettext_noop("Exported"), f"rules v{version}")
     disposition = content_disposition_header(as_attachment=True, filename=f"rules-v{version}.toml")
     return HttpResponse(
         rule_sets.to_toml(rules),
