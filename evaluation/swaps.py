@@ -1,4 +1,4 @@
-"""Which imported ballots must not take the place of a class's earlier ones."""
+"""Which imported ballots must not take the place of a class's earlier ones, or stand beside them."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -18,7 +18,6 @@ class Incoming(NamedTuple):
 
     questionnaire: Questionnaire
     vectors: Sequence[bytes]
-    is_swap: bool  # They are meant to replace others, not to stand beside another questionnaire's.
 
 
 def mark_published(term: Term, revisions: Mapping[int, int]) -> None:
@@ -46,15 +45,20 @@ def is_near(version: UUID, packed: bytes | memoryview, given: Incoming, floor: i
     return any(0 < count < floor for count in _differences(version, packed, given))
 
 
+def vectors_of(version: UUID, packed: bytes | memoryview) -> list[bytes]:
+    """Stored answers, form by form."""
+    width = len(questionnaires.by_id(version).questions)
+    return [bytes(packed[start : start + width]) for start in range(0, len(packed), width)]
+
+
 def _void(round_: Round, incoming: Mapping[int, Incoming]) -> Iterator[tuple[int, str]]:
     """A void box takes no fresh ballots, and its own do not come back under another questionnaire."""
     void = Box.objects.filter(is_void=True, subject__assignment__in=list(incoming))
     for assignment, held_in, version, answers in void.exclude(
         subject__part__round__imported_for=""
     ).values_list("subject__assignment", "subject__part__round", "questionnaire", "answers"):
-        given = incoming[assignment]
-        reach = round_.floor if given.is_swap else 1
-        if held_in == round_.pk or any(count < reach for count in _differences(version, answers, given)):
+        differences = _differences(version, answers, incoming[assignment])
+        if held_in == round_.pk or any(count < round_.floor for count in differences):
             cause = _(
                 "The office declared this class's ballots void. Withdraw that decision first, "
                 "or leave this class out of the file."
@@ -63,8 +67,8 @@ def _void(round_: Round, incoming: Mapping[int, Incoming]) -> Iterator[tuple[int
 
 
 def _near_published(incoming: Mapping[int, Incoming]) -> Iterator[tuple[int, str]]:
-    swapped = [assignment for assignment, given in incoming.items() if given.is_swap]
-    states = PublishedBallots.objects.filter(box__subject__assignment__in=swapped)
+    """Under whatever questionnaire, since a box that stands beside a published one can be compared with it too."""
+    states = PublishedBallots.objects.filter(box__subject__assignment__in=list(incoming))
     for assignment, floor, version, answers in states.values_list(
         "box__subject__assignment", "box__subject__part__round__floor", "questionnaire", "answers"
     ):
@@ -82,7 +86,7 @@ def _differences(version: UUID, packed: bytes | memoryview, given: Incoming) -> 
     """In how many ballots the two differ: on the questions that they share, and column by column."""
     then = [question.key for question in questionnaires.by_id(version).questions]
     now = [question.key for question in given.questionnaire.questions]
-    held = [bytes(packed[start : start + len(then)]) for start in range(0, len(packed), len(then))]
+    held = vectors_of(version, packed)
     if shared := [key for key in then if key in now]:
         yield _unmatched(_columns(held, then, shared), _columns(given.vectors, now, shared))
     if len(then) == len(now) and set(then) != set(now):

@@ -42,9 +42,7 @@ def compare(to: Destination, ballots: Mapping[int, Sequence[Form]]) -> dict[int,
             to.faults.append(Fault((assignment, Party.STUDENT), 0, cause % {"count": box.count}))
         changed[assignment] = filled
     incoming = {
-        assignment: swaps.Incoming(
-            to.questionnaire, [one.answers for one in filled], to.replace or assignment in stored
-        )
+        assignment: swaps.Incoming(to.questionnaire, [one.answers for one in filled])
         for assignment, filled in changed.items()
     }
     to.faults += [

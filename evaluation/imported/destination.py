@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from campus.models import Assignment
 from common.errors import Refusal
-from evaluation import boxes, questionnaires, rounds
+from evaluation import boxes, questionnaires, rounds, swaps
 from evaluation.answers import Filled
 from evaluation.imported.forms import Fault, Outcome
 from evaluation.models import Box, Party, Questionnaire, Round, Subject
@@ -51,7 +51,7 @@ def vectors_as(questionnaire: Questionnaire, version_id: UUID, packed: bytes | m
     """Stored answer vectors in the questionnaire's order. None fit if their keys or scales were others."""
     then = [(question.key, question.top) for question in questionnaires.by_id(version_id).questions]
     now = [(question.key, question.top) for question in questionnaire.questions]
-    vectors = [bytes(packed[start : start + len(then)]) for start in range(0, len(packed), len(then))]
+    vectors = swaps.vectors_of(version_id, packed)
     if then == now:
         return vectors
     if set(then) != set(now):

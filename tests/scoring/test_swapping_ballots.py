@@ -5,7 +5,7 @@ from evaluation import imported, swaps
 from evaluation.answers import Filled
 from evaluation.models import Box, Rating
 from scoring import decisions, results
-from tests.factories import TermFactory, publish, questionnaire, staff
+from tests.factories import TermFactory, publish, questionnaire, staff, teach
 from tests.scoring.terms import drafted, rate, rated, set_rules
 
 pytestmark = pytest.mark.django_db
@@ -53,6 +53,54 @@ def test_moving_a_published_box_to_another_questionnaire_does_not_free_it():
     swap(assignment, *SIX, form=other)
     with pytest.raises(Refusal, match="give those forms away"):
         swap(assignment, *SIX, 1, form=other)
+
+
+def test_a_published_box_and_a_late_form_do_not_stand_beside_it_under_another_questionnaire():
+    assignment = rated(*SIX, students=7)
+    publish()
+    with pytest.raises(Refusal, match="give those forms away"):
+        swap(assignment, *SIX, 1, form=questionnaire("Other"), replace=False)
+    assert drafted(assignment).student == 80
+
+
+@pytest.mark.parametrize(
+    ("levels", "score"),
+    [((*SIX, 1), "71.43"), ((*SIX, *[1] * 6), "50.00"), ((1, *SIX[1:]), "66.67"), (SIX[1:], "76.00")],
+    ids=["one late", "six late", "one corrected", "one fewer"],
+)
+def test_an_amended_file_under_another_questionnaire_counts_once(levels, score):
+    assignment, other = rated(*SIX, students=12), questionnaire("Other")
+    with pytest.raises(Refusal, match="would count twice"):
+        swap(assignment, *levels, form=other, replace=False)
+    assert swap(assignment, *levels, form=other).ballots.removed == 6
+    assert str(drafted(assignment).student) == score
+
+
+def test_a_further_class_does_not_make_it_another_file():
+    classes = [rated(*SIX), teach(6), teach(6)]
+    forms = {(one.pk, "student"): [(None, Filled(bytes([n] * 3))) for n in SIX] for one in classes}
+    with pytest.raises(Refusal, match="would count twice"):
+        imported.load(TermFactory(), questionnaire("Other"), forms)
+
+
+def test_other_answers_to_another_questionnaire_count_as_well_though_one_class_agrees_by_chance():
+    classes = [rated(*[level] * 5) for level in (5, 4, 3)]
+    forms = {(one.pk, "student"): [(None, Filled(bytes([5] * 3)))] * 5 for one in classes}
+    imported.load(TermFactory(), questionnaire("Other"), forms)
+    assert [drafted(one).student for one in classes] == [100, 90, 80]
+
+
+def test_a_class_that_mostly_gives_top_marks_can_answer_two_questionnaires():
+    assignment = rated(*[5] * 8, 4, 3, students=11)
+    swap(assignment, *[5] * 9, 4, 2, form=questionnaire("Other"), replace=False)
+    assert drafted(assignment).working["parties"]["student"]["count"] == 21
+
+
+def test_a_void_box_does_not_come_back_with_a_late_form_under_another_questionnaire():
+    assignment = rated(*SIX, students=7)
+    decisions.void_box(TermFactory(), assignment.teacher, Box.objects.get(), staff("office"), "Coached")
+    with pytest.raises(Refusal, match="Withdraw that decision first"):
+        swap(assignment, *SIX, 1, form=questionnaire("Other"), replace=False)
 
 
 def test_a_box_that_was_withheld_takes_its_late_form():
