@@ -28,7 +28,6 @@ JOB_KIND = "import-files"
 MAX_BYTES_IN_REQUEST = 100_000
 KEPT_FOR = timedelta(days=1)
 KEPT_PER_PERSON = 10
-_WRITING_FROM = 0.6  # Reading and checking report the progress up to here.
 
 
 def may_import(person: Person, kind: str) -> bool:
@@ -70,13 +69,13 @@ def run(attempt: jobs.Attempt) -> jobs.Store:
     if (pending := PendingImport.objects.filter(pk=arguments.pop("pending")).first()) is None:
         raise Refusal(_("The upload is no longer kept. Choose the file again."))
     finish = _prepare(pending, report=attempt.report, **arguments)
-    attempt.update(progress=_WRITING_FROM)
+    attempt.update(progress=1)
     return finish
 
 
 def is_writing(pending: PendingImport) -> bool:
-    job = pending.job
-    return job is not None and not job.arguments["dry_run"] and job.progress >= _WRITING_FROM
+    """Progress counts the reading. The writing is one transaction, which shows nothing until it ends."""
+    return pending.job is not None and pending.job.progress == 1
 
 
 def with_faults_marked(pending: PendingImport) -> bytes:

@@ -23,6 +23,7 @@ Record = dict[str, Any]
 Reader = Callable[[str], tuple[Any, str]]
 
 _ROWS_PER_REPORT = 2000
+_OPENED = 0.5  # The share of the reading that is done once the tables are found.
 
 
 class Source:
@@ -42,7 +43,7 @@ class Source:
         self._upload = upload
         self.fields = {field.key: field for field in fields}
         tables = Tables(upload, Names(fields, undecorate, upload.columns))
-        upload.report(0.3)
+        upload.report(_OPENED)
         self.blocks = [block for layout in tables.layouts for block in layout.blocks]
         self.asides = {one.sheet.name: sorted([*one.above, *one.left_out]) for one in tables.layouts}
         self.faults = BlockFaults(upload, self.blocks, name_sheets=tables.has_several_sheets)
@@ -71,9 +72,10 @@ class Source:
                     record[key], fault = read(cells[position])
                     if fault:
                         self.faults.add(place, key, fault)
+                if not done % _ROWS_PER_REPORT:
+                    self._upload.report(_OPENED + (1 - _OPENED) * done / total)
+                done += 1
                 yield place, record
-                if not (done := done + 1) % _ROWS_PER_REPORT:
-                    self._upload.report(0.3 + 0.3 * done / total)
 
     def header(self, index: int) -> Place:
         return Place(index, self.blocks[index].header.number)

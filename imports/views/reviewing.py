@@ -81,9 +81,14 @@ def review_context(kind: Kind, report: reports.Report, options: dict[str, Any]) 
 
 def _progress(upload: PendingImport, job: Job) -> dict[str, Any]:
     is_queued = job.state == Job.State.QUEUED
-    stage = _("Writing the records") if pending.is_writing(upload) else _("Reading and checking")
+    is_writing = pending.is_writing(upload)
+    if is_writing:
+        stage = _("Trying the changes out") if job.arguments["dry_run"] else _("Writing the records")
+    else:
+        stage = job.get_state_display() if is_queued else _("Reading and checking")
     return {
-        "stage": job.get_state_display() if is_queued else stage,
+        "stage": stage,
+        "is_writing": is_writing,
         "percent": int(100 * job.progress),
         "is_unattended": is_queued and timezone.now() - job.created_at > _UNATTENDED_AFTER,
     }

@@ -32,6 +32,21 @@ def test_a_worker_checks_and_then_imports(office):
     assert (Job.objects.count(), Enrolment.objects.count(), StoredFile.objects.count()) == (2, 1, 0)
 
 
+def test_the_page_says_what_happens_during_the_write_of_a_preview_and_of_an_import(office):
+    def while_writing(page):
+        job = Job.objects.latest("pk")
+        finish = pending.run(jobs.Attempt(job))
+        text = office.get(page.wsgi_request.path).text
+        finish()
+        Job.objects.update(state=Job.State.DONE)
+        assert ("in one step" in text, "aria-valuenow" in text) == (True, False)
+        return text
+
+    page = upload(office, "roster", ROSTER)
+    assert "Trying the changes out" in while_writing(page)
+    assert "Writing the records" in while_writing(press(office, office.get(page.wsgi_request.path), "import"))
+
+
 def test_a_worker_reports_faults(office):
     assert "Row 2, column G" in work(office, upload(office, "roster", ROSTER.replace("S1", "2E+11"))).text
 
