@@ -44,12 +44,12 @@ def judge(cases: Sequence[Case], section_marks: Mapping[int, MarkCounts], rules:
 
 
 def _entry(case: Case, score: TeacherScore, rules: Rules) -> Entry:
-    decided = {decision.kind: decision for decision in case.decisions}
-    committee, tie = decided.get(Decision.Kind.COMMITTEE), decided.get(Decision.Kind.TIE)
+    # A decision on a tie settles only the total that it was made for.
+    bands = {one.kind: one.band for one in case.decisions if one.tied_total in (None, score.total)}
     return Entry(
         case.department,
         score.total,
-        score.band or (committee.band if committee else ""),
-        rules.incident.highest_band if Decision.Kind.INCIDENT in decided else TOP,
-        tie.band if tie and tie.tied_total == score.total else "",
+        score.band or bands.get(Decision.Kind.COMMITTEE, ""),
+        rules.incident.highest_band if Decision.Kind.INCIDENT in bands else TOP,
+        bands.get(Decision.Kind.TIE, ""),
     )

@@ -121,3 +121,15 @@ def test_a_tie_at_the_quota_blocks_publishing_until_the_office_decides_it(office
     bands = publish().teachers.order_by("teacher").values_list("band", flat=True)
     assert list(bands) == ["excellent", "good", "excellent", "good"]
     assert "tied at the line and got no place" in working_page(office, tied[0])
+
+
+def test_a_tie_that_returns_to_its_total_keeps_the_decision_made_for_that_total():
+    tied, office = [rated(*[5] * 5) for _ in range(2)], staff("office")
+    set_rules(quota__share=50)
+    for level, band in ((5, "excellent"), (4, "good"), (5, None)):
+        for assignment in tied:
+            rate(assignment, "student", level, *[5] * 4, replace=True)
+        result = drafted(tied[0])
+        if band:
+            decisions.settle_tie(TermFactory(), tied[0].teacher, band, office, "The committee met")
+    assert (result.band, result.quota_outcome) == ("excellent", "chosen")
