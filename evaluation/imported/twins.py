@@ -24,7 +24,7 @@ def withdraw(to: Destination, forms: Forms) -> None:
             continue
         boxes = Box.objects.filter(pk__in=_ids_for(forms, ids, anonymous=True))
         named = ratings.on_record().filter(pk__in=_ids_for(forms, ids, anonymous=False))
-        if named.filter(is_void=True).exists():
+        if boxes.filter(is_void=True).exists() or named.filter(is_void=True).exists():
             cause = _(
                 "The same ratings, or nearly the same, were already imported for the questionnaire %(name)s, "
                 "and some are void. Withdraw that decision before you move them."

@@ -103,6 +103,15 @@ def test_a_void_box_does_not_come_back_with_a_late_form_under_another_questionna
         swap(assignment, *SIX, 1, form=questionnaire("Other"), replace=False)
 
 
+def test_moving_a_file_does_not_empty_a_void_box_whose_class_it_has_other_ballots_for():
+    void, *others = [rated(*SIX) for _ in range(3)]
+    decisions.void_box(TermFactory(), void.teacher, Box.objects.earliest("pk"), staff("office"), "Coached")
+    forms = {(one.pk, "student"): [(None, Filled(bytes([n] * 3))) for n in SIX] for one in others}
+    forms[void.pk, "student"] = [(None, Filled(bytes([1] * 3)))] * 6
+    with pytest.raises(Refusal, match="some are void"):
+        imported.load(TermFactory(), questionnaire("Other"), forms, replace=True)
+
+
 def test_a_box_that_was_withheld_takes_its_late_form():
     rated(*SIX)
     short = rated(4, 4, 4, 4, students=5)
