@@ -17,7 +17,8 @@ from common.sheets.sheet import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Row, Sheet, ch
 
 _ENCODINGS = ["utf_8", "gb18030", "utf_16", "cp1252"]
 _MAX_CHAOS = 0.2
-_DELIMITERS = ",;\t"
+# Some systems pad the cells of a CSV file with a tab, so that Excel keeps them as text.
+_TAB_BETWEEN_CELLS = re.compile(r"[^,\t\r\n]\t+[^,\t\r\n]")
 _SAMPLE_LENGTH = 50_000
 _SEPARATOR_LINE = re.compile(r'"?sep=([,;|\t])"?[,;\t]*(\r\n|\r|\n)', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -28,7 +29,8 @@ def read_delimited(text: str, name: str) -> Sheet:
         # Excel hides this line, so it has no row number.
         return Sheet(name, _rows(text[stated.end() :], stated[1]))
     sample = text[:_SAMPLE_LENGTH]
-    return Sheet(name, _rows(text, min(_DELIMITERS, key=lambda delimiter: _misfit(sample, delimiter))))
+    delimiters = ",;\t" if _TAB_BETWEEN_CELLS.search(sample) else ",;"
+    return Sheet(name, _rows(text, min(delimiters, key=lambda delimiter: _misfit(sample, delimiter))))
 
 
 def decode(data: bytes) -> str:

@@ -16,9 +16,8 @@ from common.sheets.formulas import unescape
 from common.sheets.grids import Grid, Merge, as_sheet, damage_refusal
 from common.sheets.sheet import MEGABYTE, Sheet, check_size
 
-_MARKUP = re.compile(
-    r"\s*<(!|\?xml|(html|head|meta|style|body|table|div|title|h\d|p|center)\b)", re.IGNORECASE
-)
+_PAGE_START = re.compile(r"\s*<(!|\?xml|html\b)", re.IGNORECASE)
+_ANY_TAG = re.compile(r"\s*<[A-Za-z]")
 _TABLE_START = re.compile(r"<(ss:)?table[\s>]", re.IGNORECASE)
 _TABLE_END = re.compile(r"</(ss:)?table\s*>", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t\r\n]+")
@@ -38,7 +37,8 @@ _UNSEEN = (
 
 
 def is_markup(text: str) -> bool:
-    return bool(_MARKUP.match(text))
+    """A page, or a piece of one that begins with any tag and has a table."""
+    return bool(_PAGE_START.match(text) or (_ANY_TAG.match(text) and _TABLE_START.search(text)))
 
 
 def read_markup(text: str, name: str) -> list[Sheet]:
@@ -83,6 +83,8 @@ class _Page:
             self._skip_to_row(_number(attributes, "ss:index"))
         elif tag in _UNSEEN:
             self.unseen += 1
+        elif tag == "input" and attributes.get("type", "text").lower() in ("text", "number"):
+            self.data(attributes.get("value", ""))  # A page for entering marks has them in its fields.
         elif tag == "worksheet":
             self._end_sheet()
             self._begin(attributes.get("ss:name", self.name))

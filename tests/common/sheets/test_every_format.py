@@ -106,3 +106,9 @@ def test_files_past_a_limit_are_refused_within_400_megabytes(tmp_path):
     )
     causes = dict(line.split(": ", 1) for line in run.stdout.splitlines())
     assert {name for name, cause in causes.items() if name in cause} == files.keys()
+
+
+@pytest.mark.parametrize("start", ["", "<form>", "<link rel=x>", "<script>var a</script>"])
+def test_a_piece_of_a_page_is_read_with_the_values_in_its_fields(start):
+    table = '<table><tr><td>007<input type=hidden value=1><td><input value="85"></table>'
+    assert read_sheets((start + table).encode(), "marks.xls")[0].rows == [(1, ("007", "85"))]

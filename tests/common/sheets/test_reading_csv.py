@@ -47,6 +47,10 @@ def test_any_delimiter_and_encoding_give_the_same_cells(rows, delimiter, encodin
         ("a,b\n1,x;y;z\n2,x;y;z", (3, ["2", "x;y;z"])),
         ('a,b\n"two\r\nlines",1\n2,3', (3, ["2", "3"])),
         ('a, b\n\u200b1\u00a0, "x, y"', (2, ["1", "x, y"])),
+        ("a\t,b\t\n007\t,8\t\n", (2, ["007", "8"])),
+        ("\ta,\tb\n\t007,\t8\n", (2, ["007", "8"])),
+        ("a\tb\nx,\ty\n", (2, ["x,", "y"])),
+        ("<a>,b\n1,2", (2, ["1", "2"])),
         ('a,b\n="007",5" disk', (2, ["007", '5" disk'])),
     ],
 )
