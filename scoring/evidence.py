@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 from uuid import UUID
 
@@ -89,8 +90,15 @@ def gather(term: Term, rules: Rules) -> Evidence:
         *released.rating_batches(parts | self_assessments, subject__assignment__isnull=False),
     ]
     boxed = Subject.objects.filter(part__in=parts, box__count__gt=0, assignment__isnull=False)
-    rated = {batch.assignment_id for batch in batches} | set(boxed.values_list("assignment", flat=True))
-    cases = _cases(term, rated)
+    turnouts = (
+        progress.counted(boxed)
+        .order_by("pk")
+        .values_list(
+            *("pk", "assignment", "part__round__name", "box__is_void", "box__is_sealed"),
+            *("box__count", "enrolled", "part__round__floor"),
+        )
+    )
+    cases = _cases(term, {batch.assignment_id for batch in batches} | {row[1] for row in turnouts})
     owners = {
         taught.id: (taught, rules.resolved(case.department_name, case.course_type).boxes)
         for case in cases
@@ -105,13 +113,7 @@ def gather(term: Term, rules: Rules) -> Evidence:
             whole.append(batch)
 
     released_boxes = {batch.id: batch for batch in batches if batch.is_box}
-    turnouts = progress.counted(boxed).order_by("pk")
-    for box, assignment, round_name, is_void, is_sealed, *counts in turnouts.values_list(
-        *("pk", "assignment", "part__round__name", "box__is_void", "box__is_sealed"),
-        *("box__count", "enrolled", "part__round__floor"),
-    ):
-        if assignment not in owners:
-            continue
+    for box, assignment, round_name, is_void, is_sealed, *counts in turnouts:
         (taught, box_rules), turnout = owners[assignment], Turnout(*counts)
         if box not in released_boxes:
             taught.left_out.append(
@@ -161,12 +163,9 @@ def _trim_key(batch: released.Batch) -> str:
 
 
 def _cases(term: Term, rated: set[int]) -> list[Case]:
-    assignments = Assignment.objects.filter(section__term=term)
-    rows = list(
-        assignments.values_list(
-            *("pk", "section", "section__code", "section__course__name", "section__course_type", "ended_at"),
-            *("teacher", "teacher__code", "teacher__name", "teacher__title"),
-        )
+    rows = Assignment.objects.filter(section__term=term).values_list(
+        *("pk", "teacher", "ended_at", "section__code", "section", "section__course__name"),
+        *("section__course_type", "teacher__code", "teacher__name", "teacher__title"),
     )
     sizes, homes = teaching.class_sizes(term), teaching.home_departments(term)
     departments = dict(Department.objects.values_list("pk", "name"))
@@ -174,17 +173,11 @@ def _cases(term: Term, rated: set[int]) -> list[Case]:
     decisions = list(standing.select_related("author").order_by("pk"))
     # An assignment that has ended stays if it has ballots, ratings or decisions. Else it was a slip in the roster.
     cited = rated | set(standing.values_list("rating__subject__assignment", flat=True))
-    kept = {
-        pk: teacher
-        for pk, teacher, ended_at in assignments.values_list("pk", "teacher", "ended_at")
-        if not ended_at or pk in cited
-    }
+    kept = {pk: teacher for pk, teacher, ended_at, *_rest in rows if not ended_at or pk in cited}
     only_decided = {decision.teacher_id for decision in decisions} - set(kept.values())
     cases: dict[int, Case] = {}
     students_by_type: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for pk, section, code, course, course_type, ended_at, teacher, *names in sorted(
-        rows, key=lambda row: row[2]
-    ):
+    for pk, teacher, ended_at, code, section, course, course_type, *names in sorted(rows, key=itemgetter(3)):
         if pk not in kept and teacher not in only_decided:
             continue
         if teacher not in cases:
