@@ -33,10 +33,14 @@ class Kind:
     options: tuple[str, ...] = ()  # Attributes of an Upload.
     questions: tuple[str, ...] = ()  # The options of what its files may leave open.
     takes_several_files: bool = True
+    makes_term: bool = False
     is_stored: bool = True  # Between the preview and the import.
     # For a file of forms: all its fields, with one for each question, given the questionnaire's name.
     form_fields: Callable[[str], Sequence[Field]] | None = None
-    examples: Callable[[], list[list[object]]] | None = None  # Its template's rows.
+
+    @property
+    def needs_term(self) -> bool:
+        return "term" in self.options and not self.makes_term
 
     def fields_with(self, questionnaire: str) -> Sequence[Field]:
         return self.form_fields(questionnaire) if self.form_fields else self.fields
@@ -62,6 +66,7 @@ _KINDS = [
         roster_fields.FIELDS,
         ("term", "remove_missing"),
         ("teacher-id", "fill-down"),
+        makes_term=True,
     ),
     Kind(
         "questionnaire",
@@ -101,7 +106,6 @@ _KINDS = [
         clubs.prepare,
         clubs.FIELDS,
         ("club", "remove_missing"),
-        examples=clubs.examples,
     ),
     Kind(
         "club-ratings",
@@ -115,7 +119,6 @@ _KINDS = [
         ("best", "zero"),
         is_stored=False,
         form_fields=club_ratings.fields_for,
-        examples=club_ratings.examples,
     ),
     Kind(
         "measures",

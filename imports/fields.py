@@ -40,9 +40,8 @@ class Field:
 
 
 _person_code = code_for(Person)
-_SAVED_AS_FRACTION = re.compile(
-    r"([1-9]\d{0,14})\.0"
-)  # As scripts save a column of numbers. No digit is lost.
+# As scripts save a column of numbers. No digit is lost.
+_SAVED_AS_FRACTION = re.compile(r"([1-9]\d{0,14})\.0")
 person_name = text_for(Person, "name")
 
 

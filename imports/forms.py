@@ -71,7 +71,7 @@ class OptionsForm(forms.Form):
         if "questionnaire" in self.fields:
             latest = questionnaires.for_rounds()
             self.fields["questionnaire"].choices = [(one.name, str(one)) for one in latest]
-        if kind.name == "roster":
+        if kind.makes_term:
             self.fields["term"] = forms.CharField(
                 label=_("Term"),
                 help_text=_("Such as 2025-2026-1. A new name starts a new term."),

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 from django.utils.translation import get_language
 
 from campus.models import Section
@@ -15,11 +14,11 @@ from imports.catalogue import Kind
 from imports.examples import MARK
 from imports.fields import Field
 from imports.headings import heading
-from imports.kinds import marks, ratings, roster_fields
-from scoring import rule_sets
+from imports.kinds import club_ratings, marks, ratings, roster_fields
 
 _SECTION = f"{MARK}C01-1"
 _TEACHER, _EXPERT, _FIRST, _SECOND = (MARK + code for code in ("T01", "T02", "S01", "S02"))
+_CLUB = f"{MARK}示例社团"
 _COURSE = [_SECTION, f"{MARK}C01", "示例课程", "理论课", "示例系", _TEACHER, "示例教师"]
 _ROWS: dict[str, list[list[object]]] = {
     "people": [
@@ -36,12 +35,16 @@ _ROWS: dict[str, list[list[object]]] = {
         ["教学方法", f"{MARK}q2", "讲解清楚", 60, "The teacher explains clearly", "Method", 5],
     ],
     "marks": [[_SECTION, _FIRST, 85, 78, ""], [_SECTION, _SECOND, 90, "缓考", ""]],
+    "clubs": [[_CLUB, "示例系", _FIRST, "示例学生甲"], [_CLUB, "示例系", _SECOND, "示例学生乙"]],
     "measures": [[_SECTION, "92.5%", 18.5, "88%", 6.2, 81.4]],
 }
 
 
 def sheet_template(kind: Kind) -> HttpResponse:
-    rows = kind.examples() if kind.examples else _ROWS[kind.name]
+    if kind.name == "club-ratings":
+        rows = [[_CLUB, *_top_marks(club_ratings.KIND.questionnaire()), "示例意见"]]
+    else:
+        rows = _ROWS[kind.name]
     return download(str(kind.label), _headers(kind.fields_with("")), rows, "xlsx")
 
 
@@ -65,7 +68,7 @@ def mark_sheet(section: Section) -> HttpResponse:
 
 
 def ratings_template(questionnaire: Questionnaire) -> HttpResponse:
-    answers = [question.top for question in questionnaire.questions]
+    answers = _top_marks(questionnaire)
     rows = [
         [_SECTION, _TEACHER, "学生", "", *answers, ""],
         [_SECTION, _TEACHER, "督导", _EXPERT, *answers, "示例意见"],
@@ -73,15 +76,8 @@ def ratings_template(questionnaire: Questionnaire) -> HttpResponse:
     return download(questionnaire.name, _headers(ratings.fields_for(questionnaire)), rows, "xlsx")
 
 
-def rules_template() -> HttpResponse:
-    """The rules in force, to edit."""
-    return HttpResponse(
-        rule_sets.to_toml(rule_sets.current().rules),
-        content_type="application/toml; charset=utf-8",
-        headers={
-            "Content-Disposition": content_disposition_header(as_attachment=True, filename="rules.toml")
-        },
-    )
+def _top_marks(questionnaire: Questionnaire) -> list[object]:
+    return [question.top for question in questionnaire.questions]
 
 
 def _headers(fields: Sequence[Field]) -> list[str]:

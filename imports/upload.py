@@ -127,9 +127,8 @@ class Summary:
     notes: list[str] = field(default_factory=list)
     subject: str = ""  # The term or questionnaire that was written to.
     listings: list[Listing] = field(default_factory=list)  # What is added and changed, one by one.
-    missing: list[str] = field(
-        default_factory=list
-    )  # Whom the file leaves out, and `remove_missing` removes.
+    # Whom the file leaves out, and `remove_missing` removes.
+    missing: list[str] = field(default_factory=list)
     logged: list[str] = field(default_factory=list)  # What the audit log names beside the tallies.
 
     @property

@@ -5,9 +5,11 @@ from decimal import Decimal
 from typing import Any
 
 import tomli_w
+from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
+from common.sheets.writing import attachment
 from scoring import parameters
 from scoring.formulas.rules import TARGET_KINDS, Rules, Target
 
@@ -16,6 +18,10 @@ MAX_BYTES = 100_000
 
 def dump(rules: Rules) -> str:
     return tomli_w.dumps(_tidied(rules.to_dict()))
+
+
+def download(rules: Rules, name: str) -> HttpResponse:
+    return attachment(name, dump(rules).encode(), "toml")
 
 
 def load(data: bytes) -> Rules:

@@ -99,14 +99,8 @@ def save(
     return new, True
 
 
-def import_toml(
-    data: bytes, actor: Person | None, *, dry_run: bool = False, reason: str = ""
-) -> tuple[RuleSet, bool]:
-    rules = rule_files.load(data)
-    with transaction.atomic():
-        outcome = save(rules, actor, reason or _("Imported from a file"))
-        transaction.set_rollback(dry_run)
-    return outcome
+def import_toml(data: bytes, actor: Person | None, *, reason: str = "") -> tuple[RuleSet, bool]:
+    return save(rule_files.load(data), actor, reason or _("Imported from a file"))
 
 
 def to_toml(rules: Rules) -> str:

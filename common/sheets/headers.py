@@ -63,6 +63,11 @@ class Header(NamedTuple):
         return self.sheet.rows[self.offset]
 
 
+def places(matches: Mapping[str, list[Column]]) -> set[tuple[str, int]]:
+    """Where each key stands, however its header is spelled."""
+    return {(key, column.position) for key, columns in matches.items() for column in columns}
+
+
 def find_header(sheets: Sequence[Sheet], vocabulary: Vocabulary, required: Collection[str]) -> Header:
     best = [_best_header(sheet, vocabulary, required) for sheet in sheets]
     fitting = [header for header in best if all(key in header.matches for key in required)]

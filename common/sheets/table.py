@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from common.errors import Refusal
 from common.sheets.cells import shorten
 from common.sheets.faults import Fault, Faults
-from common.sheets.headers import Column, Header, Vocabulary, find_header
+from common.sheets.headers import Column, Header, Vocabulary, find_header, places
 from common.sheets.sheet import Row, Sheet
 
 
@@ -18,7 +18,6 @@ from common.sheets.sheet import Row, Sheet
 class Table:
     """Iterating gives `(row number, {key: text})`."""
 
-    sheet_name: str
     header: Row
     columns: dict[str, Column]
     """The columns that the file has, by key, in its order."""
@@ -52,7 +51,7 @@ def find_whole_table(sheets: Sequence[Sheet], names: Collection[str]) -> Table:
         column = Column(position, text)
         if column not in named and (text or any(row.cells[position] for row in rows)):
             matches[text or f"({column.letter})"].append(column)
-    return Table(header.sheet.name, header.row, _one_column_each(matches, header.row.number), rows)
+    return Table(header.row, _one_column_each(matches, header.row.number), rows)
 
 
 def _one_column_each(matches: Mapping[str, list[Column]], row: int) -> dict[str, Column]:
@@ -107,21 +106,17 @@ def _without_headers(
 ) -> list[Row]:
     # Where columns are headed 1, 2, 3, a row of answers can spell the header.
     keys_of = lru_cache(maxsize=2**17)(lambda text: not text.isdigit() and vocabulary.keys_of(text))
-    layout = _layout(header.matches)
+    layout = places(header.matches)
     # Matching every cell would be slow, so a few columns decide which rows are worth it.
     probes = [header.matches[key][0].position for key in required][:3]
     rows = []
     for row in header.sheet.rows[header.offset + 1 :]:
         if any(keys_of(row.cells[position]) for position in probes if position < len(row.cells)):
             matches = vocabulary.match(row)
-            if _layout(matches) == layout:
+            if places(matches) == layout:
                 continue
             if all(key in matches for key in required):
                 cause = _("This looks like a second header, with other columns. Keep one table to a file.")
                 faults.add(row.number, None, cause)
         rows.append(row)
     return rows
-
-
-def _layout(matches: Mapping[str, list[Column]]) -> set[tuple[str, int]]:
-    return {(key, column.position) for key, columns in matches.items() for column in columns}

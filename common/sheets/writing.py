@@ -18,6 +18,7 @@ CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
+_ATTACHED_TYPES = CONTENT_TYPES | {"toml": "application/toml; charset=utf-8"}
 _NOT_IN_FILE_NAME = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
 
 
@@ -47,7 +48,7 @@ def attachment(name: str, content: bytes, file_format: str) -> HttpResponse:
     name = _NOT_IN_FILE_NAME.sub("-", name)
     disposition = content_disposition_header(as_attachment=True, filename=f"{name}.{file_format}")
     return HttpResponse(
-        content, content_type=CONTENT_TYPES[file_format], headers={"Content-Disposition": disposition}
+        content, content_type=_ATTACHED_TYPES[file_format], headers={"Content-Disposition": disposition}
     )
 
 

@@ -1,7 +1,7 @@
 """Members' forms on their clubs, from a survey site or from paper. The file itself is never stored."""
 
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from django.db.models import Count
 from django.utils.translation import gettext as _
@@ -37,10 +37,6 @@ def fields_for(_questionnaire_name: str = "") -> list[Field]:
     return [_CLUB, *form_rows.fields_for(KIND.questionnaire())]
 
 
-def examples() -> list[list[object]]:
-    return [[clubs.EXAMPLE_CLUB, *(question.top for question in KIND.questionnaire().questions), "示例意见"]]
-
-
 def prepare(upload: Upload) -> Write:
     # A survey site's sliders start at 0, and it has other signs for a question that was skipped.
     return _ClubRatings(replace(upload, answers={"zero": "lowest", **upload.answers})).write
@@ -48,17 +44,13 @@ def prepare(upload: Upload) -> Write:
 
 class _ClubRatings:
     def __init__(self, upload: Upload) -> None:
-        self.replace, self.term, self.questionnaire = (
-            upload.replace,
-            terms.find(upload.term),
-            KIND.questionnaire(),
-        )
+        self.replace, self.term = upload.replace, terms.find(upload.term)
+        self.questionnaire = KIND.questionnaire()
         fields = [_CLUB, *form_rows.fields_for(self.questionnaire, upload.answers)]
         source = Source(upload, fields, rating_cells.without_numbering)
         self.faults, self.notes = source.faults, source.notes
-        if (noughts := form_rows.check_scale(source, self.questionnaire)) and upload.answers[
-            "zero"
-        ] == "lowest":
+        noughts = form_rows.check_scale(source, self.questionnaire)
+        if noughts and upload.answers["zero"] == "lowest":
             note = _("Marks of 0 that count as 1, the lowest on the scale: %(count)d.")
             self.notes.append(note % {"count": noughts})
         if not any(OVERALL in block.columns for block in source.blocks):
@@ -110,5 +102,5 @@ class _ClubRatings:
             for (club, _party), position, cause, _is_about_rater in refusal.faults:
                 self.faults.add(self.rows[club][position], "club", cause)
             self.faults.raise_if_any()
-        tally = Tally(_("Members' ballots"), counts.added, counts.changed, counts.unchanged, counts.removed)
+        tally = Tally(_("Members' ballots"), **asdict(counts))
         return Summary([tally], self.notes, f"{self.term} · {self.questionnaire.name}")

@@ -13,7 +13,6 @@ from common.errors import Refusal
 from common.sheets.cells import fold
 from imports.changes import Departments, batches
 from imports.codes import Codes, respelling_notes
-from imports.examples import MARK
 from imports.faults import Place
 from imports.fields import STUDENT_ID, Field, Needs, person_name
 from imports.source import Record, Source
@@ -47,14 +46,6 @@ FIELDS = (
         Needs.NOTHING,
     ),
 )
-EXAMPLE_CLUB = f"{MARK}示例社团"
-
-
-def examples() -> list[list[object]]:
-    return [
-        [EXAMPLE_CLUB, "示例系", f"{MARK}S01", "示例学生甲"],
-        [EXAMPLE_CLUB, "示例系", f"{MARK}S02", "示例学生乙"],
-    ]
 
 
 def prepare(upload: Upload) -> Write:

@@ -110,7 +110,7 @@ class _Register:
                     "A column is missing. Give coursework (平时成绩) with exam (期末成绩), or total (总评), or all three."
                 )
                 self.faults.add(self.source.header(index), None, cause)
-        if self.faults:
+        if self.faults:  # An open question alone can wait, and come together with the others.
             self.faults.raise_if_any()
 
     def _weights_carried(self) -> dict[tuple[int, str], Decimal]:

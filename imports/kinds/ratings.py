@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 
 from django.db import transaction
@@ -168,10 +168,7 @@ class _Ratings:
             # The scheduler's sweep cannot tell swapped ballots from the old ones by their number.
             transaction.on_commit(lambda: predictions.refresh(self.term))
         tallies = [
-            Tally(label, counts.added, counts.changed, counts.unchanged, counts.removed)
-            for label, counts in [
-                (_("Students' ballots"), outcome.ballots),
-                (_("Named ratings"), outcome.ratings),
-            ]
+            Tally(_("Students' ballots"), **asdict(outcome.ballots)),
+            Tally(_("Named ratings"), **asdict(outcome.ratings)),
         ]
         return Summary(tallies, self.notes, f"{self.term} · {self.questionnaire.name}")

@@ -8,7 +8,7 @@ from scoring import rule_sets
 
 def prepare(upload: Upload) -> Write:
     def write() -> Summary:
-        rule_set, changed = rule_sets.import_toml(upload.files[0].data, upload.actor, dry_run=upload.dry_run)
+        rule_set, changed = rule_sets.import_toml(upload.files[0].data, upload.actor)
         tally = Tally(_("Rule sets"), int(changed), 0, int(not changed))
         return Summary([tally], [_("Version %(version)d.") % {"version": rule_set.version}])
 

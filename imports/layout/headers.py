@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
-from common.sheets.headers import MAX_ROWS_ABOVE_HEADER, Column
+from common.sheets.headers import MAX_ROWS_ABOVE_HEADER, Column, places
 from common.sheets.sheet import Row
 from imports.layout.details import LABEL, details_in
 from imports.layout.names import PERSON_KEYS, Matches, Names
@@ -44,13 +44,9 @@ def header_at(rows: Sequence[Row], offset: int, names: Names) -> Header:
         return single
     lower, matches = rows[offset + 1], names.match(cells)
     # A title or a line of details above a whole header is no part of it.
-    if names.missing(single.matches) and _places(matches) == _places(names.match(lower.cells)):
+    if names.missing(single.matches) and places(matches) == places(names.match(lower.cells)):
         return single
     return Header(offset, offset + 2, Row(lower.number, cells), matches)
-
-
-def _places(matches: Matches) -> set[tuple[str, int]]:
-    return {(key, column.position) for key, columns in matches.items() for column in columns}
 
 
 def _joined(upper: tuple[str, ...], lower: Sequence[str], names: Names) -> tuple[str, ...]:

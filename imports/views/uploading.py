@@ -18,6 +18,7 @@ from imports.forms import UploadForm
 from imports.models import PendingImport
 from imports.upload import Upload
 from imports.views.reviewing import review_context
+from scoring import rule_files, rule_sets
 
 
 @allow(Can.IMPORT)
@@ -31,9 +32,7 @@ def import_page(request: SignedInRequest) -> HttpResponse:
         )
     if form.is_valid():
         context |= _without_storing(request, kind, form)
-    context["needs_roster"] = (
-        kind.name in ("marks", "ratings", "club-ratings", "measures") and terms.current() is None
-    )
+    context["needs_roster"] = kind.needs_term and terms.current() is None
     context["unfinished"] = _unfinished(request, kind)
     if kind.name == "ratings":
         context["questionnaires"] = questionnaires.for_rounds()
@@ -64,16 +63,11 @@ def import_marks(request: SignedInRequest) -> HttpResponse:
 @allow(Can.IMPORT)
 def download_template(request: SignedInRequest, kind: str) -> HttpResponse:
     if kind == "rules":
-        return samples.rules_template()
+        return rule_files.download(rule_sets.current().rules, "rules")
     if kind != "ratings":
         return samples.sheet_template(_kind(kind))
-    if (
-        questionnaire := questionnaires.latest_versions()
-        .filter(name=request.GET.get("questionnaire", ""))
-        .first()
-    ):
-        return samples.ratings_template(questionnaire)
-    raise Http404
+    name = request.GET.get("questionnaire", "")
+    return samples.ratings_template(get_object_or_404(questionnaires.latest_versions(), name=name))
 
 
 def _without_storing(request: SignedInRequest, kind: Kind, form: UploadForm) -> dict[str, Any]:

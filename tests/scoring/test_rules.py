@@ -1,6 +1,8 @@
 import pytest
 
 from common.errors import Refusal
+from imports.importing import import_file
+from imports.upload import File, Upload
 from scoring import parameters, results, rule_sets
 from scoring.formulas.rules import Rules
 from scoring.models import RuleSet
@@ -59,7 +61,7 @@ def test_exported_rules_import_unchanged_even_as_notepad_saves_them():
 
 def test_an_edited_file_is_the_next_version():
     edited = DEFAULTS.replace("pass_points = 0.1", "pass_points = 0.125").encode()
-    rule_sets.import_toml(edited, None, dry_run=True)
+    import_file("rules", Upload([File("rules.toml", edited)], dry_run=True))
     assert rule_sets.current().version == 1
     rule_sets.import_toml(edited, None)
     assert rule_sets.to_toml(rule_sets.current().rules).encode() == edited

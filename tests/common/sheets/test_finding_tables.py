@@ -33,7 +33,7 @@ def test_the_layout_makes_no_difference(text, row):
 
 
 def test_the_sheet_with_the_rows_is_found():
-    assert find("price\n5", "item_id,price", "item_id,price\n1,2").sheet_name == "Sheet3"
+    assert find("price\n5", "item_id,price", "item_id,price\n1,2").rows == [(2, ("1", "2"))]
 
 
 def test_a_value_that_is_also_a_header_is_kept():
