@@ -16,12 +16,17 @@ def class_sizes(term: Term) -> dict[int, int]:
 def home_departments(term: Term) -> dict[int, int]:
     """By teacher id: their own department's id, else that of the one where they teach most students."""
     rows = Assignment.objects.filter(section__term=term).order_by("section__department")
-    assignments = list(rows.values_list("teacher", "teacher__department", "section", "section__department"))
-    homes = {teacher: own for teacher, own, _section, _department in assignments if own}
+    assignments = list(
+        rows.values_list("teacher", "teacher__department", "section", "section__department", "ended_at")
+    )
+    homes = {teacher: own for teacher, own, *_rest in assignments if own}
     if homeless := [assignment for assignment in assignments if assignment[0] not in homes]:
         sizes = class_sizes(term)
+        teaching_now = {teacher for teacher, *_rest, ended_at in homeless if not ended_at}
         taught: defaultdict[int, Counter[int]] = defaultdict(Counter)
-        for teacher, _own, section, department in homeless:
-            taught[teacher][department] += sizes.get(section, 0)
+        for teacher, _own, section, department, ended_at in homeless:
+            # An assignment that has ended, perhaps as a slip in the roster, counts only where all have.
+            if not ended_at or teacher not in teaching_now:
+                taught[teacher][department] += sizes.get(section, 0)
         homes.update({teacher: students.most_common(1)[0][0] for teacher, students in taught.items()})
     return homes

@@ -43,8 +43,8 @@ def store(
         (box.topic, _("Members have already answered online in this term.")) for box in online if box.count
     ]
     for topic, forms in changed.items():
-        incoming = swaps.Incoming(questionnaire, [form.answers for form in forms], replace)
-        causes += [(topic, cause) for cause in _causes(stored.get(topic), incoming, round_.floor)]
+        incoming = swaps.Incoming(questionnaire, [form.answers for form in forms])
+        causes += [(topic, cause) for cause in _causes(stored.get(topic), incoming, round_.floor, replace)]
     if causes:
         raise FormFaults([Fault((topic, ""), 0, cause) for topic, cause in causes])
     boxes.seal(Box.objects.filter(pk__in=[box.pk for box in online]))
@@ -64,10 +64,10 @@ def _holds(box: Box | None, questionnaire: Questionnaire, forms: Sequence[Filled
     return holds(box, list(released), questionnaire, forms)
 
 
-def _causes(box: Box | None, incoming: swaps.Incoming, floor: int) -> Iterator[str]:
+def _causes(box: Box | None, incoming: swaps.Incoming, floor: int, replace: bool) -> Iterator[str]:
     if len(incoming.vectors) > boxes.MAX_BALLOTS:
         yield _("One box holds at most %(limit)d ballots.") % {"limit": boxes.MAX_BALLOTS}
-    elif box and not incoming.is_swap:
+    elif box and not replace:
         yield _(
             "Different ballots were already imported for it in this term (%(count)d of them). "
             "To swap them all for this file's, choose to replace (--replace)."

@@ -8,7 +8,6 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
@@ -86,12 +85,7 @@ def list_versions(request: SignedInRequest) -> HttpResponse:
 def download_rules(request: SignedInRequest, version: int) -> HttpResponse:
     rules = get_object_or_404(RuleSet, version=version).rules
     audit.record(request.user, gettext_noop("Exported"), f"rules v{version}")
-    disposition = content_disposition_header(as_attachment=True, filename=f"rules-v{version}.toml")
-    return HttpResponse(
-        rule_sets.to_toml(rules),
-        content_type="application/toml",
-        headers={"Content-Disposition": disposition},
-    )
+    return rule_files.download(rules, f"rules-v{version}")
 
 
 def _preview(

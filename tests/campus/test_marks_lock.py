@@ -1,4 +1,5 @@
 import pytest
+from django.utils import timezone
 
 from campus import teaching
 from campus.models import Section
@@ -61,3 +62,9 @@ def test_a_teacher_without_a_department_belongs_where_they_teach_most_students()
     teach(2, teacher), teach(2, teacher)
     largest = teach(5, teacher, department=nursing)
     assert teaching.home_departments(largest.section.term) == {teacher.pk: nursing.pk}
+    for ending, home in (
+        (teacher.assignments.filter(pk=largest.pk), DepartmentFactory()),
+        (teacher.assignments, nursing),
+    ):
+        ending.update(ended_at=timezone.now())
+        assert teaching.home_departments(largest.section.term) == {teacher.pk: home.pk}
