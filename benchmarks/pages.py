@@ -32,6 +32,7 @@ from pingjiao.celery import app
 from pingjiao.demo.college import ACCOUNTS
 
 WAITING_ON_THE_CAMPUS = {"campus-sign-in", "campus-return"}  # Their time is that of its sign-in service.
+SAME_WORK = {"term", "version", "sort", "page", "next"}  # Parameters that make no new kind of request.
 REPEATS = 3
 ENOUGH_SECONDS = 0.5  # A request is repeated only until it has taken this long in all.
 
@@ -70,7 +71,7 @@ class Visit:
         waiting = deque(requests)
         while waiting:
             request = waiting.popleft()
-            if not request.route or (kind := _kind(request)) in self.tried:
+            if not request.route or (kind := self._kind(request)) in self.tried:
                 continue
             self.tried.add(kind)
             if request.method == "GET":
@@ -80,13 +81,13 @@ class Visit:
 
     def insist(self, request: Request) -> None:
         """Even if it has been tried in another state."""
-        self.tried.discard(_kind(request))
+        self.tried.discard(self._kind(request))
         self.explore([request])
 
     def _open(self, request: Request) -> Iterator[Request]:
         answer = self._time(request)
         yield from _onward(answer, request)
-        if answer.status_code == 200 and "?" not in request.url:
+        if 'name="term"' in _html(answer) and "?" not in request.url:
             yield Request(f"{request.url}?term={self.published}")
 
     def _submit(self, request: Request) -> None:
@@ -138,32 +139,33 @@ class Visit:
             answer: Any = self.client.get(request.url)
         else:
             answer = self.client.post(request.url, **request.for_client())
-        answer.bytes = answer.getvalue()
         self.client.cookies = cookies
         return answer
+
+    def _kind(self, request: Request) -> tuple[Any, ...]:
+        """Requests of one kind do the same work."""
+        query = parse_qs(urlsplit(request.url).query)
+        if query.keys() & {"export", "download"}:
+            return request.route, "download"
+        is_published = query.get("term") == [self.published.code]
+        return request.route, request.method, is_published, *sorted(query.keys() - SAME_WORK)
 
     def _keep(self, key: tuple[Any, ...], figure: Figure) -> None:
         self.slowest[key] = max(figure, self.slowest.get(key, figure), key=lambda one: one.measured)
 
 
-def _kind(request: Request) -> tuple[Any, ...]:
-    query = parse_qs(urlsplit(request.url).query)
-    if query.keys() & {"export", "download"}:
-        return request.route, *query.get("term", []), "download"
-    term = query.get("term", [])
-    return request.route, request.method, *term, *sorted(query.keys() - {"term", "sort", "page", "version"})
-
-
 def _onward(answer: Any, request: Request) -> Iterator[Request]:
     if "Location" in answer:
         yield Request(answer["Location"])
-    elif (
-        answer.status_code == 200 and answer["Content-Type"].startswith("text/html") and answer.bytes.strip()
-    ):
-        is_packed = answer.get("Content-Encoding") == "gzip"
-        yield from offered(
-            (gzip.decompress(answer.bytes) if is_packed else answer.bytes).decode(), request.url
-        )
+    elif answer.status_code == 200 and (html := _html(answer)):
+        yield from offered(html, request.url)
+
+
+def _html(answer: Any) -> str:
+    if not answer.get("Content-Type", "").startswith("text/html"):
+        return ""
+    is_packed = answer.get("Content-Encoding") == "gzip"
+    return (gzip.decompress(answer.content) if is_packed else answer.content).decode().strip()
 
 
 def signed_in(role: str) -> Client:
@@ -175,9 +177,7 @@ def signed_in(role: str) -> Client:
 
 def _ballot_page_size() -> Figure:
     student = signed_in("student")
-    page = student.get(
-        re.findall(r"/rate/\d+/", gzip.decompress(student.get("/").content).decode())[0]
-    ).content
+    page = student.get(re.findall(r"/rate/\d+/", _html(student.get("/")))[0]).content
     assets = set(re.findall(r'"(/static/[^"]+)"', gzip.decompress(page).decode()))
     transferred = len(page) + sum(len(student.get(asset).getvalue()) for asset in assets)
     return Figure("the ballot page with its assets", transferred / 1000, Unit.KB, goals.BALLOT_PAGE_KB)

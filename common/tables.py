@@ -1,7 +1,8 @@
 """Tables that sort, page and export in one way."""
 
-from collections.abc import Iterable
-from functools import reduce
+from collections.abc import Callable, Iterable
+from functools import partial, reduce
+from inspect import signature
 from operator import or_
 from typing import Any
 
@@ -26,6 +27,16 @@ NUMERIC = {"cell": {"class": "num"}}
 class Table(tables.Table):
     def __init__(self, data: Iterable[Any], **options: Any) -> None:
         super().__init__(data, default=NOTHING, **options)
+        for bound in self.columns.iterall():
+            bound.render, bound.value = _inspected(bound.render), _inspected(bound.value)
+            bound.column.render = _inspected(bound.column.render)
+
+
+def _inspected(method: Callable[..., Any]) -> Callable[..., Any]:
+    """django-tables2 would work out its signature again for every cell."""
+    wrapped: Any = partial(method)
+    wrapped.__signature__ = signature(method)
+    return wrapped
 
 
 class NumberColumn(tables.Column):

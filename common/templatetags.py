@@ -2,8 +2,7 @@
 
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, partial
-from inspect import signature
+from functools import cache
 from typing import Any
 
 from django import template
@@ -69,10 +68,7 @@ def tab(context: template.Context, name: str, label: str) -> SafeString:
 
 @register.simple_tag
 def table_rows(table: Any) -> SafeString:
-    """A table's body. django-tables2 would work out a column's attributes and signature again for every cell."""
-    for column in table.columns:
-        column.render = partial(column.render)
-        column.render.__signature__ = signature(column.render)
+    """A table's body. django-tables2 would work out a column's attributes again for every cell."""
     columns = [(column.name, column.attrs["td"].as_html()) for column in table.columns]
     rows = (
         format_html_join(
