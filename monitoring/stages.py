@@ -28,6 +28,10 @@ class Standing(NamedTuple):
     is_computed: bool
 
     @property
+    def has_begun(self) -> bool:
+        return self.is_closed or self.closes_at is not None
+
+    @property
     def is_locked(self) -> bool:
         return 0 < self.locked == self.sections
 

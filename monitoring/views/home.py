@@ -33,12 +33,13 @@ def _student(person: Person) -> Context:
 
 def _office(person: Person) -> Context:
     term = terms.current()
-    steps = checklist.steps(person, term)
+    phases = checklist.phases(person, term)
     decidable = applications.decidable(person, scope_of(person, Can.ARRANGE_VISITS))
     return {
         "term": term,
-        "steps": steps,
-        "next": next((step for step in steps if not step.is_done), None),
+        "phases": phases,
+        "next": next(iter(checklist.due(phases)), None),
+        "unpublished": checklist.left_unpublished(person, term) if term else [],
         "applications": decidable.filter(
             state=Application.State.WAITING, assignment__section__term=term
         ).count()
