@@ -5,17 +5,16 @@ from typing import Any, NamedTuple
 import django_filters
 import django_tables2 as tables
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
-from campus import timetable
 from campus.forms import CourseForm, DepartmentForm, ProgrammeForm, TermForm
-from common.forms import form_page, posted, refusals_flashed, refusals_on
+from campus.views.editing import record_page
+from common.forms import posted
 from common.tables import SearchFilter, Table, table_page
 
 
@@ -65,15 +64,4 @@ def list_records(request: SignedInRequest, kind: str) -> HttpResponse:
 def edit_record(request: SignedInRequest, kind: str, record_id: int | None = None) -> HttpResponse:
     listing = LISTINGS[kind]
     record = get_object_or_404(listing.form._meta.model, pk=record_id) if record_id is not None else None
-    if record and "delete" in request.POST:
-        with refusals_flashed(request):
-            timetable.delete(record, request.user)
-            messages.success(request, _("Deleted."))
-        return redirect(kind)
-    title, form = str(record or listing.add), listing.form(posted(request), instance=record)
-    if form.is_valid():
-        with refusals_on(form):
-            timetable.save(form.instance, request.user, list(form.fields))
-            messages.success(request, _("Saved."))
-            return redirect(kind)
-    return form_page(request, form, title, reverse(kind), may_delete=record)
+    return record_page(request, listing.form(posted(request), instance=record), listing.add, reverse(kind))

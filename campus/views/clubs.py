@@ -11,9 +11,10 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
-from campus import clubs, timetable
+from campus import clubs
 from campus.forms import ClubForm, StudentsForm
 from campus.models import Club, Membership
+from campus.views.editing import record_page
 from common.forms import chosen_ids, form_page, posted, refusals_flashed, refusals_on
 from common.queries import count_of
 from common.tables import NumberColumn, SearchFilter, Table, table_page
@@ -58,18 +59,10 @@ def list_clubs(request: SignedInRequest) -> HttpResponse:
 @allow(Can.EDIT_COLLEGE)
 def edit_club(request: SignedInRequest, club_id: int | None = None) -> HttpResponse:
     club = None if club_id is None else get_object_or_404(Club, pk=club_id)
-    back = reverse("club", args=[club_id]) if club else reverse("clubs")
-    if club and "delete" in request.POST:
-        with refusals_flashed(request):
-            timetable.delete(club, request.user)
-            messages.success(request, _("Deleted."))
-        return redirect("clubs")
-    title, form = str(club or _("Add a club")), ClubForm(posted(request), instance=club)
-    if form.is_valid():
-        with refusals_on(form):
-            timetable.save(form.instance, request.user, list(form.fields))
-            return redirect("club", form.instance.pk)
-    return form_page(request, form, title, back, may_delete=club)
+    form = ClubForm(posted(request), instance=club)
+    return record_page(
+        request, form, _("Add a club"), reverse("clubs"), lambda pk: reverse("club", args=[pk])
+    )
 
 
 @allow(Can.EDIT_COLLEGE)

@@ -16,6 +16,7 @@ from campus import terms, timetable
 from campus.forms import SectionForm, StudentsForm
 from campus.models import Assignment, Enrolment, Section, Term
 from campus.pages import term_page, term_picker, term_url
+from campus.views.editing import record_page
 from common.forms import chosen_ids, form_page, posted, refusals_flashed, refusals_on
 from common.queries import count_of
 from common.tables import NumberColumn, SearchFilter, Table, table_page
@@ -71,18 +72,12 @@ def _list_sections(request: SignedInRequest, term: Term) -> HttpResponse:
 @allow(Can.EDIT_SECTIONS)
 @term_page
 def new_section(request: SignedInRequest, term: Term) -> HttpResponse:
-    return _edit(request, Section(term=term), _("Add a section"))
+    return _edit(request, Section(term=term))
 
 
 @allow(Can.EDIT_SECTIONS)
 def edit_section(request: SignedInRequest, section_id: int) -> HttpResponse:
-    section = in_scope(request, section_id)
-    if "delete" in request.POST:
-        with refusals_flashed(request):
-            timetable.delete(section, request.user)
-            messages.success(request, _("Deleted."))
-        return redirect(term_url("sections", section.term))
-    return _edit(request, section, section.code)
+    return _edit(request, in_scope(request, section_id))
 
 
 @allow(Can.EDIT_SECTIONS)
@@ -134,11 +129,12 @@ def end_assignment(request: SignedInRequest, assignment_id: int) -> HttpResponse
     return redirect("section", assignment.section_id)
 
 
-def _edit(request: SignedInRequest, section: Section, title: object) -> HttpResponse:
-    back = reverse("section", args=[section.pk]) if section.pk else term_url("sections", section.term)
-    form = SectionForm(posted(request), section, request.scope)
-    if form.is_valid():
-        with refusals_on(form):
-            timetable.save(section, request.user, list(form.fields))
-            return redirect("section", section.pk)
-    return form_page(request, form, title, back, lead=section.term, may_delete=section.pk)
+def _edit(request: SignedInRequest, section: Section) -> HttpResponse:
+    return record_page(
+        request,
+        SectionForm(posted(request), section, request.scope),
+        _("Add a section"),
+        term_url("sections", section.term),
+        lambda pk: reverse("section", args=[pk]),
+        section.term,
+    )
