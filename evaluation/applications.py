@@ -1,15 +1,15 @@
 """A teacher applies for review with a self-assessment, and the office approves or returns the application."""
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from accounts import notices
-from accounts.access import Scope
-from accounts.models import Person, RoleName
+from accounts.access import Can, Scope
+from accounts.models import Person
 from campus.models import Assignment
 from common import audit
 from common.errors import Refusal
@@ -43,12 +43,12 @@ def apply(assignment: Assignment, note: str) -> None:
     if is_new or Application.objects.filter(assignment=assignment, state=State.RETURNED).update(
         answer="", **content
     ):
-        places = Q(roles__department=None) | Q(roles__department=assignment.section.department_id)
-        office = Person.objects.filter(places, roles__name=RoleName.OFFICE).exclude(pk=assignment.teacher_id)
+        places = {assignment.section.department_id, assignment.teacher.department_id}
+        office = {one.pk for place in places for one in notices.holders_over(Can.ARRANGE_VISITS, place)}
         message = gettext_noop("%(teacher)s has applied for review in %(section)s.")
         url = reverse("application", args=[Application.objects.get(assignment=assignment).pk])
         notices.send(
-            office.values_list("pk", flat=True),
+            office - {assignment.teacher_id},
             message,
             url,
             teacher=assignment.teacher.name,

@@ -81,6 +81,10 @@ def add(
     Box.objects.filter(pk=box.id).update(count=box.ballots + 1, answers=answers, **changes)
 
 
+def vectors_in(packed: bytes | memoryview, width: int) -> list[bytes]:
+    return [bytes(packed[start : start + width]) for start in range(0, len(packed), width)]
+
+
 def with_vector(packed: bytes, vector: bytes) -> bytes:
     width = len(vector)
     starts = range(0, len(packed), width)

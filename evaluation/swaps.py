@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from campus.models import Term
 from common.errors import Refusal
-from evaluation import questionnaires
+from evaluation import boxes, questionnaires
 from evaluation.models import Box, PublishedBallots, Questionnaire, Round
 
 
@@ -82,7 +82,7 @@ def _differences(version: UUID, packed: bytes | memoryview, given: Incoming) -> 
     """In how many ballots the two differ: on the questions that they share, and column by column."""
     then = [question.key for question in questionnaires.by_id(version).questions]
     now = [question.key for question in given.questionnaire.questions]
-    held = [bytes(packed[start : start + len(then)]) for start in range(0, len(packed), len(then))]
+    held = boxes.vectors_in(packed, len(then))
     if shared := [key for key in then if key in now]:
         yield _unmatched(_columns(held, then, shared), _columns(given.vectors, now, shared))
     if len(then) == len(now) and set(then) != set(now):

@@ -37,9 +37,11 @@ class TypedForm(forms.Form):
             "data-one-key": "yes" if is_one_key else "",
         }
         line.help_text = (
-            _("One digit for each question, and 0 for a blank. Enter saves the form.")
+            _("One digit for each question, and 0 for a blank or “not applicable”. Enter saves the form.")
             if is_one_key
-            else _("A number for each question with spaces between, and 0 for a blank. Enter saves the form.")
+            else _(
+                "Numbers with spaces between, and 0 for a blank or “not applicable”. Enter saves the form."
+            )
         )
         for key, label in rating_form.text_fields(questionnaire, party):
             self.fields[key] = forms.CharField(

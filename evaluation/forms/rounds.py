@@ -11,6 +11,10 @@ from evaluation.models import LOWEST_FLOOR, Party, Questionnaire, Round
 from evaluation.rounds import PartChoice
 
 MOST_PARTS = 60
+USUAL_NAMES = {
+    Round.Kind.SUMMATIVE: _("End-of-term evaluation"),
+    Round.Kind.FORMATIVE: _("Mid-term evaluation"),
+}
 
 
 class WindowForm(forms.ModelForm[Round]):
@@ -44,6 +48,12 @@ class WindowForm(forms.ModelForm[Round]):
 
 
 class RoundForm(WindowForm):
+    name = forms.CharField(
+        label=_("Name"),
+        help_text=_("Leave it empty for “End-of-term evaluation”, or “Mid-term evaluation” if formative."),
+        required=False,
+        max_length=Round._meta.get_field("name").max_length,
+    )
     moderation_days = forms.IntegerField(
         label=_("Days to moderate comments"),
         help_text=_(
@@ -54,15 +64,16 @@ class RoundForm(WindowForm):
     )
 
     class Meta(WindowForm.Meta):
-        fields = ["name", "kind", "department", "planned_for", "closes_at", "floor", "moderation_days"]
+        fields = ["kind", "name", "department", "planned_for", "closes_at", "floor", "moderation_days"]
 
     def __init__(self, data: Any, instance: Round, scope: Scope) -> None:
         super().__init__(data, instance, scope)
-        offer_choices(
-            self.fields["kind"], [(kind, kind.label) for kind in (Round.Kind.SUMMATIVE, Round.Kind.FORMATIVE)]
-        )
+        offer_choices(self.fields["kind"], [(kind, kind.label) for kind in USUAL_NAMES])
         if instance.section:
             del self.fields["department"]
+
+    def clean_name(self) -> str:
+        return self.cleaned_data["name"] or str(USUAL_NAMES.get(self.cleaned_data.get("kind", ""), ""))
 
 
 class PartForm(forms.Form):

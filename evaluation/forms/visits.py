@@ -8,16 +8,22 @@ from accounts.forms import PersonField, hint_at
 from accounts.models import Department
 from common.forms import DayField
 from evaluation import visits
-from evaluation.models import OBSERVERS, Visit
+from evaluation.models import OBSERVERS, Party, Visit
 
 
-class VisitForm(forms.ModelForm[Visit]):
-    party = forms.ChoiceField(label=_("Kind of visit"), choices=[(party, party.label) for party in OBSERVERS])
+class ObserverForm(forms.Form):
+    """Who visits, and when."""
+
+    party = forms.ChoiceField(
+        label=_("Kind of visit"), choices=[(party, party.label) for party in OBSERVERS], initial=Party.EXPERT
+    )
     observer = PersonField(label=_("Observer"))
     day = DayField(
         label=_("Date"), required=False, help_text=_("Leave it empty to let the observer choose the lesson.")
     )
 
+
+class VisitForm(ObserverForm, forms.ModelForm[Visit]):
     class Meta:
         model = Visit
         fields = ["party", "observer", "day", "period", "room"]
@@ -30,7 +36,9 @@ class VisitForm(forms.ModelForm[Visit]):
 
 
 class PeersForm(forms.Form):
-    department = forms.ModelChoiceField(Department.objects.none(), label=_("Department"))
+    department = forms.ModelChoiceField(
+        Department.objects.none(), label=_("Department"), empty_label=_("Choose one")
+    )
     each = forms.IntegerField(label=_("Peers to visit each teacher"), min_value=1, max_value=5, initial=1)
 
     def __init__(self, data: Any, scope: Scope) -> None:

@@ -51,7 +51,7 @@ def vectors_as(questionnaire: Questionnaire, version_id: UUID, packed: bytes | m
     """Stored answer vectors in the questionnaire's order. None fit if their keys or scales were others."""
     then = [(question.key, question.top) for question in questionnaires.by_id(version_id).questions]
     now = [(question.key, question.top) for question in questionnaire.questions]
-    vectors = [bytes(packed[start : start + len(then)]) for start in range(0, len(packed), len(then))]
+    vectors = boxes.vectors_in(packed, len(then))
     if then == now:
         return vectors
     if set(then) != set(now):

@@ -26,7 +26,7 @@ class CommentFilter(django_filters.FilterSet):
         hint=_("Words, teacher or section"),
     )
     is_hidden = django_filters.ChoiceFilter(
-        label=_("State"), choices=[(0, _("Shown")), (1, _("Hidden"))], empty_label=_("Any state")
+        label=_("State"), choices=[(0, _("Shown")), (1, _("Hidden"))], empty_label=_("All states")
     )
 
 

@@ -2,7 +2,6 @@
 
 from datetime import date
 
-import django_filters
 import django_tables2 as tables
 from django import forms
 from django.contrib import messages
@@ -12,27 +11,17 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from accounts import notices
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from common.errors import Refusal
 from common.forms import confirm_sent, posted
 from common.queries import count_of
-from common.tables import NumberColumn, SearchFilter, Table, table_page
+from common.tables import NumberColumn, Table, table_page
 from evaluation import answers, observations, rating_form
 from evaluation.models import Party, Rating, Round, Subject
 from evaluation.observations import Report
-
-RELATED = ("assignment__teacher", "section__course", "part__round", "part__questionnaire")
-
-
-class SubjectFilter(django_filters.FilterSet):
-    q = SearchFilter(
-        "assignment__teacher__name",
-        "assignment__teacher__code",
-        "section__course__name",
-        "section__code",
-        hint=_("Teacher, course or section"),
-    )
+from evaluation.views.listing import RELATED, SubjectFilter
 
 
 class SubjectTable(Table):
@@ -59,7 +48,7 @@ class SubjectTable(Table):
 def list_classes(request: SignedInRequest) -> HttpResponse:
     subjects = (
         observations.while_open(observations.subjects_for(request.user))
-        .select_related("assignment__teacher", "section__course", "part__round", "part__questionnaire")
+        .select_related(*RELATED)
         .annotate(visits=count_of(request.user.ratings.all(), "subject"))
         .order_by("section__code", "pk")
     )
@@ -96,6 +85,7 @@ def my_rating(request: SignedInRequest, rating_id: int) -> HttpResponse:
     rating = get_object_or_404(Rating.with_void, rater=request.user, pk=rating_id)
     if (verdict := request.POST.get("verdict")) in (Rating.Verdict.CONFIRMED, Rating.Verdict.DISPUTED):
         observations.give_verdict(rating, is_right=verdict == Rating.Verdict.CONFIRMED)
+        notices.settle(request.user, request.path)
         return redirect("my-rating", rating_id)
     awaits_verdict = observations.awaiting_verdict(request.user).filter(pk=rating_id).exists()
     return render(request, "evaluation/my_rating.html", {"rating": rating, "awaits_verdict": awaits_verdict})

@@ -19,14 +19,17 @@ from common.forms import posted, refusals_flashed, refusals_on
 from common.tables import NumberColumn, Table, table_page
 from evaluation import boxes, observations, paper, progress, rating_form
 from evaluation.forms.paper import TypedForm
-from evaluation.models import Party, Questionnaire, Subject
+from evaluation.models import OBSERVERS, Party, Questionnaire, Subject
 from evaluation.observations import Report
-from evaluation.views.observing import RELATED
-from evaluation.views.rounds import ProgressFilter
+from evaluation.views.listing import RELATED, ProgressFilter, party_filter
 
 
 def _typing_page(record: Subject) -> str:
     return reverse("type-ballot" if record.part.is_anonymous else "type-observation", args=[record.pk])
+
+
+class PaperFilter(ProgressFilter):
+    party = party_filter("part__party", [Party.STUDENT, *OBSERVERS])
 
 
 class PaperTable(Table):
@@ -35,6 +38,7 @@ class PaperTable(Table):
     party = tables.Column(_("Party"), accessor="part__party")
     course = tables.Column(_("Course"), accessor="section__course__name")
     questionnaire = tables.Column(_("Questionnaire"), accessor="part__questionnaire", orderable=False)
+    round = tables.Column(_("Round"), accessor="part__round__name")
     submitted = NumberColumn(_("Submitted"))
 
 
@@ -43,7 +47,7 @@ def list_subjects(request: SignedInRequest) -> HttpResponse:
     own = paper.subjects_for(request.user, request.scope)
     for_paper = boxes.taking_ballots().filter(Q(is_paper=True) | Q(count=0))
     subjects = observations.while_open(own).filter(Q(part__is_anonymous=False) | Q(box__in=for_paper))
-    search = ProgressFilter(
+    search = PaperFilter(
         request.GET, progress.counted(subjects).select_related(*RELATED).order_by("section__code", "pk")
     )
     disputed = observations.disputed().filter(subject__in=own).select_related("rater", "subject__section")

@@ -23,8 +23,11 @@ from evaluation.views.paper import blank_form
 
 @allow(Can.SEE_QUESTIONNAIRES)
 def list_questionnaires(request: SignedInRequest) -> HttpResponse:
+    purposes = Questionnaire.Purpose.values
     context = {
-        "questionnaires": questionnaires.latest_versions(),
+        "questionnaires": sorted(
+            questionnaires.latest_versions(), key=lambda one: purposes.index(one.purpose)
+        ),
         "may_edit": scope_of(request.user, Can.EDIT_QUESTIONNAIRES),
     }
     return render(request, "evaluation/questionnaires.html", context)

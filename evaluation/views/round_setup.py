@@ -28,10 +28,7 @@ OFFERED_TO_COPY = 8
 @term_page
 def new_round(request: SignedInRequest, term: Term) -> HttpResponse:
     """`?copy=` starts from an earlier round, and `?section=` makes a student round for one section."""
-    round_, parties = (
-        Round(term=term, name=_("End-of-term evaluation"), closes_at=usual_close()),
-        Party.values,
-    )
+    round_, parties = Round(term=term, closes_at=usual_close()), Party.values
     earlier = rounds.within(request.scope).filter(imported_for="", section=None)
     if "section" in request.GET:
         section = get_object_or_404(

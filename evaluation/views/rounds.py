@@ -1,6 +1,5 @@
 """The office's pages for rounds."""
 
-import django_filters
 import django_tables2 as tables
 from django.contrib import messages
 from django.http import HttpResponse
@@ -14,23 +13,11 @@ from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.pages import term_page, term_picker, term_url
 from common.forms import form_page, posted, refusals_flashed, refusals_on
-from common.tables import NumberColumn, SearchFilter, Table, table_page
+from common.tables import NumberColumn, Table, table_page
 from evaluation import progress, rounds
 from evaluation.forms.rounds import DeadlineForm
-from evaluation.models import Party, Round, Subject
-
-
-class ProgressFilter(django_filters.FilterSet):
-    q = SearchFilter(
-        "assignment__teacher__name",
-        "section__course__name",
-        "section__code",
-        "section__department__name",
-        hint=_("Teacher, course or section"),
-    )
-    party = django_filters.ChoiceFilter(
-        "part__party", label=_("Party"), choices=Party.choices, empty_label=_("All parties")
-    )
+from evaluation.models import Round, Subject
+from evaluation.views.listing import ProgressFilter
 
 
 class ProgressTable(Table):

@@ -27,7 +27,7 @@ class ApplicationFilter(django_filters.FilterSet):
         hint=_("Teacher, course or section"),
     )
     state = django_filters.ChoiceFilter(
-        label=_("State"), choices=Application.State.choices, empty_label=_("Any state")
+        label=_("State"), choices=Application.State.choices, empty_label=_("All states")
     )
 
 
@@ -58,7 +58,7 @@ def my_class(request: SignedInRequest, assignment_id: int) -> HttpResponse:
     context = {
         "assignment": assignment,
         "form": form,
-        "self_forms": own.select_related("part__questionnaire").annotate(
+        "self_forms": own.select_related("part__questionnaire", "part__round").annotate(
             is_done=Exists(request.user.ratings.filter(subject=OuterRef("pk")))
         ),
         "self_assessment": applications.self_assessment_of(assignment),

@@ -1,11 +1,11 @@
 """The office's pages for assigning observers."""
 
 from random import Random
-from typing import Any
 
 import django_filters
 import django_tables2 as tables
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -20,6 +20,7 @@ from common.tables import SearchFilter, Table, table_page
 from evaluation import visits
 from evaluation.forms.visits import PeersForm, VisitForm
 from evaluation.models import OBSERVERS, Party, Visit
+from evaluation.views.listing import party_filter
 
 
 class VisitFilter(django_filters.FilterSet):
@@ -29,9 +30,7 @@ class VisitFilter(django_filters.FilterSet):
         "assignment__section__code",
         hint=_("Observer, teacher or section"),
     )
-    party = django_filters.ChoiceFilter(
-        label=_("Party"), choices=[(p, p.label) for p in OBSERVERS], empty_label=_("All parties")
-    )
+    party = party_filter("party", OBSERVERS)
 
 
 class VisitTable(Table):
@@ -145,5 +144,5 @@ def assign_peers(request: SignedInRequest, term: Term) -> HttpResponse:
     )
 
 
-def _arrangeable(request: SignedInRequest) -> Any:
+def _arrangeable(request: SignedInRequest) -> QuerySet[Visit]:
     return Visit.objects.filter(assignment__in=visits.arrangeable(request.user, request.scope))

@@ -10,7 +10,8 @@ from accounts.forms import PersonField, hint_at
 from campus.models import Assignment
 from common.forms import DayField
 from evaluation import visits
-from evaluation.models import OBSERVERS, Party
+from evaluation.forms.visits import ObserverForm
+from evaluation.models import Party
 from monitoring.follow_up import follow_up_visits
 from monitoring.models import Appeal, Case, Plan, Policy
 
@@ -79,15 +80,9 @@ class ClassField(forms.ModelChoiceField):
         return f"{section.term} · {section.course} · {section}"
 
 
-class FollowUpForm(forms.Form):
+class FollowUpForm(ObserverForm):
     assignment = ClassField(None, label=_("Section"), empty_label=None)
-    party = forms.ChoiceField(
-        label=_("Kind of visit"), choices=[(party, party.label) for party in OBSERVERS], initial=Party.EXPERT
-    )
-    observer = PersonField(label=_("Observer"))
-    day = DayField(
-        label=_("Date"), required=False, help_text=_("Leave it empty to let the observer choose the lesson.")
-    )
+    field_order = ["assignment"]
 
     def __init__(self, plan: Plan, **options: Any) -> None:
         super().__init__(**options)

@@ -110,3 +110,12 @@ def test_a_mistyped_year_is_refused(client_of):
         "Check the year"
         in client_of(staff("office")).post("/rounds/new/", settings_of(closes_at="0001-01-01T00:00")).text
     )
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"), [("summative", "End-of-term evaluation"), ("formative", "Mid-term evaluation")]
+)
+def test_a_round_with_no_name_is_named_for_its_kind(client_of, kind, name):
+    teach()
+    client_of(staff("office")).post("/rounds/new/", settings_of(kind=kind, name=""))
+    assert Round.objects.get().name == name

@@ -6,7 +6,7 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation import visits
+from evaluation import applications, visits
 from evaluation.models import Application, Party, Rating, Visit
 from tests.factories import DepartmentFactory, observe, open_round, staff, subject_of, teach
 
@@ -140,3 +140,14 @@ def test_other_roles_do_not_show_a_teacher_who_observes_them(client_of, office):
     insider = client_of(own.teacher)
     assert expert.code not in insider.get("/audit/?export=csv").text + insider.get("/visits/?export=csv").text
     assert f"{expert.code},0,0,0,0" in insider.get("/visits/quotas/?export=csv").text
+
+
+@pytest.mark.django_db
+def test_an_application_is_announced_to_just_those_who_can_decide_it():
+    home, elsewhere = DepartmentFactory(name="Nursing"), DepartmentFactory(name="Law")
+    assignment = teach(teacher=staff("teacher", "office", department=home))
+    deciding = [staff("office", scope=place) for place in (None, home, assignment.section.department)]
+    others = [assignment.teacher, staff("office", scope=elsewhere), staff("office", is_active=False)]
+    observe(open_round(parties=("self",)), assignment, "self", rater=assignment.teacher)
+    applications.apply(assignment, "")
+    assert [person.notices.count() for person in deciding + others] == [1, 1, 1, 0, 0, 0]

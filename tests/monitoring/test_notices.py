@@ -9,9 +9,10 @@ from common.models import Job
 from evaluation import rounds
 from imports import pending
 from imports.models import PendingImport
+from monitoring.follow_up import appeals
 from nnmodel import activation, training_jobs
 from tests.factories import class_rates, open_round, staff, teach
-from tests.monitoring.cases import swept, told
+from tests.monitoring.cases import low_alert, swept, told
 
 pytestmark = pytest.mark.django_db
 
@@ -83,3 +84,12 @@ def test_a_failed_job_is_told_once_to_whoever_asked_for_it_or_else_to_the_office
     swept(), swept()
     assert told(importer) == ["Your import has failed, and nothing was changed."]
     assert (len(told(trainer)), told(office)) == (2, ["A job on the models has failed."])
+
+
+def test_acting_on_a_case_reads_the_notices_about_it_and_no_others(client_of):
+    alert, clerk = low_alert(), staff("office")
+    appeal = appeals.lodge(alert.teacher, alert.term, "other", "It is wrong")
+    notices.send([clerk.pk], "Look", "/plans/")
+    assert notices.count_unread(clerk) == 2
+    client_of(clerk).post(appeal.get_absolute_url(), {"action": "reject", "reject-words": "It is right"})
+    assert [str(notice) for notice in notices.unread(clerk)] == ["Look"]

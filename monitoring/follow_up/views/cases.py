@@ -15,6 +15,7 @@ from django.shortcuts import redirect, render
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
+from accounts import notices
 from accounts.guards import SignedInRequest
 from campus.models import Term
 from common.forms import refusals_on
@@ -91,6 +92,7 @@ def case_page(
         if form.is_valid():
             with refusals_on(form):
                 made = handling.rule(case, request.user, **form.cleaned_data)
+                notices.settle(request.user, request.path)
                 messages.success(request, _("Saved."))
                 return redirect(made or case)
             case.refresh_from_db()
