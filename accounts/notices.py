@@ -51,6 +51,11 @@ def unread(person: Person) -> QuerySet[Notice]:
     return person.notices.filter(is_read=False).order_by("-pk")
 
 
+def settle(person: Person, url: str) -> None:
+    """The person has done what the page at `url` asked, so the notices that lead there are read."""
+    unread(person).filter(url=url).update(is_read=True)
+
+
 def count_unread(person: Person) -> int:
     return sum(count for (count,) in _count_unread(person.pk))
 

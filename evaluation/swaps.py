@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from campus.models import Term
 from common.errors import Refusal
-from evaluation import questionnaires
+from evaluation import boxes, questionnaires
 from evaluation.models import Box, PublishedBallots, Questionnaire, Round
 
 
@@ -47,8 +47,7 @@ def is_near(version: UUID, packed: bytes | memoryview, given: Incoming, floor: i
 
 def vectors_of(version: UUID, packed: bytes | memoryview) -> list[bytes]:
     """Stored answers, form by form."""
-    width = len(questionnaires.by_id(version).questions)
-    return [bytes(packed[start : start + width]) for start in range(0, len(packed), width)]
+    return boxes.vectors_in(packed, len(questionnaires.by_id(version).questions))
 
 
 def _void(round_: Round, incoming: Mapping[int, Incoming]) -> Iterator[tuple[int, str]]:

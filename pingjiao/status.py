@@ -94,5 +94,5 @@ def _jobs(workers: int) -> Finding:
 def _backup() -> Finding:
     made_at = saving.last_made_at()
     is_due = made_at is None or timezone.now() - made_at > BACKUP_DUE_AFTER
-    advice = _("Run “pingjiao backup” every night, and keep the file on another machine.")
+    advice = _("Run “pingjiao backup FILE” every night, and keep the file on another machine.")
     return Finding(_("Last backup"), moment(made_at) if made_at else _("None yet"), advice if is_due else "")
