@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from django.db.models import F, QuerySet, Value
 
 from accounts.models import Person, Role
+from campus import measures
 from campus.models import Assignment, Mark, Term
 from evaluation import progress as round_progress
 from evaluation.models import Subject
@@ -77,6 +78,25 @@ def marks(term: Term) -> Export:
     return Export(
         headers, ([*row[:2], *(Decimal(c) if c[:1].isdigit() else c for c in row[2:])] for row in cells)
     )
+
+
+def platform_figures(term: Term) -> Export:
+    names = measures.in_order([*measures.USUAL, *measures.names_in(term)])
+    figures = measures.by_section(measures.of_term(term))
+    sections = term.sections.order_by("code").values_list("pk", "code")
+    return Export(
+        ["section", *names],
+        (
+            [code, *(_figure_cell(name, figures[pk].get(name)) for name in names)]
+            for pk, code in sections
+            if pk in figures
+        ),
+    )
+
+
+def _figure_cell(name: str, value: Decimal | None) -> Decimal | str | None:
+    """Without its sign, 0.5% would be read back as a half."""
+    return f"{value}%" if value and value <= 1 and measures.is_percentage(name) else value
 
 
 def progress(term: Term) -> Export:
