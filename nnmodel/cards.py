@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from evaluation import questionnaires
 from evaluation.surveys import kinds
 from nnmodel import answer_codes, stored_models, wording
 from nnmodel.engine.fitted import Fitted, Validation
@@ -222,7 +223,7 @@ def caveats(model: StoredModel) -> list[str]:
                 "It must name a whole level, which adds to its error. The simple methods may answer between levels."
             )
         )
-    if model.questionnaire and kinds.private_places(model.questionnaire):
+    if model.questionnaire_id and kinds.private_places(questionnaires.by_id(model.questionnaire_id)):
         found.append(
             _(
                 "It learnt private questions, such as those on health and money, only from each class's rounded means. "

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+import numpy as np
+
 from common.rounding import round_half_up
 from evaluation.models import Questionnaire
 from evaluation.surveys.kinds import Kind
@@ -32,5 +34,5 @@ def fits(model: StoredModel, questionnaire: Questionnaire | None) -> bool:
 
 def expected_overall(model: StoredModel, boxes: Sequence[Means]) -> list[Decimal]:
     """For each box, what someone who gave its mean answers would say. No single form is ever predicted."""
-    columns = {key: [(mean := means[key]) and float(mean) for means in boxes] for key in model.scales}
+    columns = {key: np.array([means[key] for means in boxes], float) for key in model.scales}
     return list(map(round_half_up, stored_models.load(model).predict(columns).predicted.tolist()))

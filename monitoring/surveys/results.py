@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
+from functools import cache, partial
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -116,8 +117,10 @@ def of_year(person: Person, kind: Kind, terms: Sequence[Term], model: StoredMode
 
 
 def predict(model: StoredModel | None, results: Iterable[Result]) -> None:
-    fitting = [one for one in results if model and one.score and networks.fits(model, one.questionnaire)]
-    if model and fitting:
+    if model is None:
+        return
+    fits = cache(partial(networks.fits, model))
+    if fitting := [one for one in results if one.score and fits(one.questionnaire)]:
         expected = networks.expected_overall(model, [one.means for one in fitting])
         for result, predicted in zip(fitting, expected, strict=True):
             result.predicted = predicted
