@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from common import charts
@@ -202,7 +203,9 @@ def _table(sources: list[Evidence], groups: Sequence[Comparison]) -> IndicatorTa
 def _compared(question: Question, group: Comparison, name: str) -> Compared | None:
     if not (values := group.figures.get(name)):
         return None
-    mean, response, *shares = values
-    return Compared(
-        mean, response, charts.spread(levels.labels(question.top), list(map(float, shares)), "%", group.label)
-    )
+    return _drawn(question.top, group.label, *values)
+
+
+@lru_cache(maxsize=4096)  # A department's teachers all have the same.
+def _drawn(top: int, group: str, mean: str, response: str, *shares: str) -> Compared:
+    return Compared(mean, response, charts.spread(levels.labels(top), list(map(float, shares)), "%", group))

@@ -103,13 +103,15 @@ def summary(focus: Focus) -> dict[str, Any]:
         **{f"mean_{party}": Avg(party) for party in WEIGHTED_PARTIES},
         **{band: Count("pk", filter=Q(band=band)) for band in Band.values},
     }
-    whole = focus.teachers.aggregate(**figures)
+    whole = focus.teachers.aggregate(**figures, marked=Count("pass_rate"))
     departments = focus.teachers.values("department", "department_name").annotate(**figures)
+    parties = [Party(party) for party in WEIGHTED_PARTIES if whole[f"mean_{party}"] is not None]
     return {
         "whole": whole,
-        "party_means": [(Party(party), whole[f"mean_{party}"]) for party in WEIGHTED_PARTIES],
+        "parties": parties,
+        "party_means": [(party, whole[f"mean_{party}"]) for party in parties],
         "bands": [(band, whole[band], Fraction(100 * whole[band], whole["teachers"] or 1)) for band in Band],
-        "departments": departments.order_by(F("mean").desc(nulls_last=True), "department_name"),
+        "departments": list(departments.order_by(F("mean").desc(nulls_last=True), "department_name")),
         "turnout": _turnout(focus),
         "distribution": _distribution(focus),
         **heat_map(focus),
@@ -154,9 +156,10 @@ def heat_map(focus: Focus) -> dict[str, Any]:
         ]
         return HeatRow(label, url, cells)
 
-    if not teachers:
+    if not teachers or len(dimensions) < 2:  # One alone would repeat the students' score.
         return {"dimensions": [], "heat_rows": []}
-    if focus.department:
+    is_by_teacher = len({one["department"] for one in teachers}) == 1
+    if is_by_teacher:
         rows = [
             row(
                 one["teacher_name"],
@@ -180,6 +183,7 @@ def heat_map(focus: Focus) -> dict[str, Any]:
     )
     return {
         "dimensions": dimensions,
+        "is_by_teacher": is_by_teacher,
         "heat_rows": [(one, [(cell, shades.of(cell.value)) for cell in one.cells]) for one in rows],
     }
 

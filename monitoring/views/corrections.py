@@ -20,7 +20,7 @@ from scoring.models import Band, ResultSet
 
 class ChangeTable(Table):
     teacher_name = tables.Column(_("Teacher"), linkify=lambda record: record["url"])
-    teacher_code = tables.Column(_("ID"))
+    teacher_code = tables.Column(_("Teacher's ID"))
     department_name = tables.Column(_("Department"))
     old_total = ScoreColumn(_("Total before"))
     new_total = ScoreColumn(_("Total after"))

@@ -26,7 +26,7 @@ from monitoring.overview import Focus
 from monitoring.views import ranking
 from monitoring.views.focus import about, chosen_department, chosen_version, focus_on, frame, narrowed
 from nnmodel import predictions
-from nnmodel.models import BULKY_FIELDS, Prediction, StoredModel
+from nnmodel.models import Prediction, StoredModel
 from scoring import freshness, visibility
 
 LOWEST_SHOWN = 5
@@ -61,22 +61,10 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
 
     focus = Focus(person, result_set, department)
     context |= about(focus) | overview.summary(focus)
-    rows, hidden = focus.teachers.defer("working"), [*ranking.RANKS] if context["own_is_hidden"] else []
     if is_office:
-        rows = rows.annotate(predicted=ranking.mean_prediction(focus))
         context |= _predictions(focus)
-    else:
-        hidden.append("predicted")
-    search = ranking.ResultFilter(request.GET, rows, request=request)
-    table = ranking.ResultTable(
-        search.qs, result_set, order_by=request.GET.get("sort") or "-total", exclude=hidden
-    )
-    if department:
-        table.columns.hide("department_name")
-        if not context["own_is_hidden"]:
-            table.columns.show("department_rank")
+    table = ranking.table_of(request, focus, context)
     context |= {
-        "filter": search,
         "is_outdated": result_set.is_draft and freshness.last_known(result_set),
         "corrects": result_set.number != 1 and is_published,
     }
@@ -127,7 +115,7 @@ def _predictions(focus: Focus) -> dict[str, Any]:
 
 def _models(ids: Iterable[int]) -> QuerySet[StoredModel]:
     """Each has an error of its own."""
-    return StoredModel.objects.filter(pk__in=set(ids)).defer(*BULKY_FIELDS).order_by("pk")
+    return StoredModel.objects.filter(pk__in=set(ids)).defer("fitted").order_by("pk")
 
 
 def _response(request: SignedInRequest, term: Term, scope: Scope) -> dict[str, Any] | None:

@@ -12,6 +12,7 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from accounts.guards import SignedInRequest
 from accounts.models import Department
 from common import charts
 from common.rounding import round_half_up
@@ -64,7 +65,7 @@ class TeacherTable(Table):
     """Rows that lead to a teacher's page in the same version."""
 
     teacher_name = tables.Column(_("Teacher"), linkify=lambda record, table: table.link(record))
-    teacher_code = tables.Column(_("ID"))
+    teacher_code = tables.Column(_("Teacher's ID"))
     department_name = tables.Column(_("Department"))
 
     def __init__(self, data: Any, result_set: ResultSet, **options: Any) -> None:
@@ -92,7 +93,8 @@ class ResultTable(TeacherTable):
     worst_rank = NumberColumn(_("Worst plausible rank"), visible=False)
 
     class Meta:
-        sequence = ("rank", "...")
+        # A phone shows the first four.
+        sequence = ("rank", "teacher_name", "total", "band", "predicted", "margin", "department_rank", "...")
 
     def render_rank(self, record: TeacherResult, value: int) -> str:
         if record.best_rank == record.worst_rank:
@@ -122,6 +124,27 @@ class ResultTable(TeacherTable):
         return round_half_up(value)
 
 
-def mean_prediction(focus: Focus) -> Subquery:
+def table_of(request: SignedInRequest, focus: Focus, context: dict[str, Any]) -> ResultTable:
+    """Its filter goes into the dashboard's `context`. Columns that nobody has a figure in are only downloaded."""
+    rows, barred = focus.teachers.defer("working"), [*RANKS] if context["own_is_hidden"] else []
+    if "lowest" in context:
+        rows = rows.annotate(predicted=_mean_prediction(focus))
+    else:
+        barred.append("predicted")
+    context["filter"] = ResultFilter(request.GET, rows, request=request)
+    order = request.GET.get("sort") or "-total"
+    table = ResultTable(context["filter"].qs, focus.result_set, order_by=order, exclude=barred)
+    for party in set(WEIGHTED_PARTIES) - set(context["parties"]):
+        table.columns.hide(party)
+    if not context["whole"]["marked"]:
+        table.columns.hide("adjustment")
+    if focus.department:
+        table.columns.hide("department_name")
+        if not context["own_is_hidden"]:
+            table.columns.show("department_rank")
+    return table
+
+
+def _mean_prediction(focus: Focus) -> Subquery:
     own = focus.result_set.classes.filter(focus.is_predicted, teacher=OuterRef("teacher"))
     return Subquery(own.values("teacher").annotate(mean=Avg(overview.PREDICTED)).values("mean"))

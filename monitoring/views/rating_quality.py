@@ -40,6 +40,7 @@ def show_quality(request: SignedInRequest, term: Term) -> HttpResponse:
         "result_set": result_set,
         "own_is_hidden": own_is_hidden,
         "panels": panels,
+        "has_agreement": any(panel["agreement"] for panel in panels),
         "least_forms": reliability.LEAST_FORMS,
         "least_classes": reliability.LEAST_CLASSES,
     }

@@ -14,11 +14,13 @@ from campus.models import Term
 from campus.pages import term_page
 from common import audit
 from common.charts import Point
+from evaluation.models import Party
 from monitoring import history, overview, portraits
 from monitoring.overview import Focus
 from monitoring.surveys import outside_voices
 from monitoring.views.focus import about, chosen_department, chosen_version, narrowed
 from scoring import results, visibility, years
+from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import ResultSet, TeacherResult
 
 
@@ -66,9 +68,11 @@ def teacher_record(request: SignedInRequest, teacher_id: int) -> HttpResponse:
     terms = [term for year in record for term in year["terms"]]
     last = terms[-1]
     totals = [Point(one["publication"].term.code, one["result"].total) for one in terms]
+    rated_by = [party for party in WEIGHTED_PARTIES if any(getattr(one["result"], party) for one in terms)]
     context = {
         "years": record,
         "terms": terms,
+        "parties": [Party(party) for party in rated_by],
         "is_partial": is_partial,
         "result": last["result"],
         "back": history.teacher_url(request.user, teacher_id, last["publication"]),

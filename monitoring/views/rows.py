@@ -99,7 +99,7 @@ class RatedClassTable(ClassTable):
     left_out = tables.Column(_("Note"), orderable=False, attrs={"td": {"class": "muted small"}})
 
     class Meta:
-        sequence = ("section_code", "course_name", "teacher_name", "ballots", "response", "score", "steadied")
+        sequence = ("section_code", "teacher_name", "score", "steadied", "course_name", "ballots", "response")
 
     def render_response(self, value: float) -> str:
         return figure(value, 0)
@@ -176,11 +176,12 @@ def _class_table(
     own = focus.result_set.teachers.filter(teacher=OuterRef("teacher"))
     rows = rows.annotate(teacher_name=Subquery(own.values("teacher_name")))
     hidden = ["department_name", "teacher_code", *(visibility.STEADIED if context["own_is_hidden"] else ())]
-    if context["is_office"]:
+    context["has_predictions"] = context["is_office"] and rows.filter(focus.is_predicted).exists()
+    if context["has_predictions"]:
         rows = rows.annotate(predicted=Case(When(focus.is_predicted, then=overview.PREDICTED)))
     else:
         hidden.append("predicted")
-    search = PredictedClassFilter if context["is_office"] else ClassFilter
+    search = PredictedClassFilter if context["has_predictions"] else ClassFilter
     context["filter"] = search(request.GET, rows, request=request)
     order = request.GET.get("sort") or "score"
     return kind(context["filter"].qs, focus.result_set, order_by=order, exclude=hidden)

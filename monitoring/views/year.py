@@ -16,6 +16,8 @@ from common.tables import NumberColumn, ScoreColumn, Table, table_page
 from scoring import years
 from scoring.years import YearResult
 
+NOT_ON_PHONES = {"cell": {"class": "d-none d-sm-table-cell"}}  # They would push the totals out of sight.
+
 
 class YearFilter(forms.Form):
     year = forms.CharField(widget=forms.HiddenInput, required=False)
@@ -34,15 +36,16 @@ class YearFilter(forms.Form):
             ("title", _("Professional title"), _("All titles"), titles),
         ):
             choices = [("", everything), *((value, value) for value in values)]
-            self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=False)
+            if values:
+                self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=False)
 
 
 class YearTable(Table):
     rank = NumberColumn(_("Rank"))
     teacher_name = tables.Column(_("Teacher"))
-    teacher_code = tables.Column(_("ID"))
-    department_name = tables.Column(_("Department"))
-    title = tables.Column(_("Professional title"))
+    teacher_code = tables.Column(_("Teacher's ID"), attrs=NOT_ON_PHONES)
+    department_name = tables.Column(_("Department"), attrs=NOT_ON_PHONES)
+    title = tables.Column(_("Professional title"), attrs=NOT_ON_PHONES)
     total = ScoreColumn(_("Year's total"))
     department_rank = NumberColumn(_("Rank in the department"))
 
@@ -73,6 +76,8 @@ def year_results(request: SignedInRequest) -> HttpResponse:
         extra_columns=[(one.term.code, _term_column(one.term.code)) for one in published[year]],
         exclude=() if any(row.rank for row in everyone) else ("rank", "department_rank"),
     )
+    if "title" not in search.fields:
+        table.columns.hide("title")
     context |= {
         "filter": SimpleNamespace(form=search),
         "publications": published[year],

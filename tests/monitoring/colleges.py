@@ -1,10 +1,14 @@
 """Builders for published terms with several departments."""
 
 from datetime import date
+from decimal import Decimal
 
 from campus.models import Section
+from evaluation import imported, questionnaires
+from evaluation.answers import Filled
+from evaluation.questions import Question
 from scoring import results
-from tests.factories import DepartmentFactory, TermFactory
+from tests.factories import DepartmentFactory, TermFactory, teach
 from tests.scoring.terms import rated
 
 
@@ -12,6 +16,19 @@ def classes_in(department, *levels, **fields):
     """One teacher and class for each of `levels`: what all five of its students answered."""
     place = DepartmentFactory(name=department)
     return [rated(*[level] * 5, department=place, **fields) for level in levels]
+
+
+def classes_on(dimensions, department, *forms):
+    """The same, on a questionnaire with one indicator in each of `dimensions`."""
+    questions = [Question(f"q{n}", f"Indicator {n}", Decimal(1), 5, one) for n, one in enumerate(dimensions)]
+    questionnaire = questionnaires.save("By dimension", questions)[0]
+    classes = [teach(department=DepartmentFactory(name=department)) for _form in forms]
+    ballots = {
+        (one.pk, "student"): [(None, Filled(bytes(form)))] * 5
+        for one, form in zip(classes, forms, strict=True)
+    }
+    imported.load(TermFactory(), questionnaire, ballots)
+    return classes
 
 
 def spring():

@@ -11,7 +11,7 @@ from nnmodel import training
 from nnmodel.models import Prediction, StoredModel
 from scoring import results, visibility
 from tests.factories import DepartmentFactory, TermFactory, open_round, publish, staff, teach
-from tests.monitoring.colleges import classes_in, publish_term, spring
+from tests.monitoring.colleges import classes_in, classes_on, publish_term, spring
 from tests.nnmodel.classes import visited_classes
 from tests.scoring.terms import rate, rated, set_rules
 
@@ -29,8 +29,8 @@ def listed(response):
 
 
 def test_the_charts_lead_from_the_college_to_a_class(client_of):
-    _good, weak = classes_in("Mechanics", 5, 2)
-    [nursing] = classes_in("Nursing", 4)
+    _good, weak = classes_on("AB", "Mechanics", (5, 5), (2, 2))
+    [nursing] = classes_on("AB", "Nursing", (4, 4))
     publish()
     office = client_of(staff("office"))
     college = office.get("/results/")
@@ -47,11 +47,11 @@ def test_the_charts_lead_from_the_college_to_a_class(client_of):
 
 
 def test_a_cell_of_the_heat_map_leads_to_its_teachers_the_lowest_first(client_of):
-    good, weak = classes_in("Mechanics", (5, 1, 5), 2)
-    classes_in("Nursing", 4)
+    good, weak = classes_on("AB", "Mechanics", (1, 4), (5, 2))
+    classes_on("AB", "Nursing", (4, 4))
     publish()
     office = client_of(staff("office"))
-    cell = links(office.get("/results/"), "//table[@class='heat']//td/a")["60.0"]
+    cell = links(office.get("/results/"), "//table[@class='heat']//tr[th='Mechanics']/td[2]/a")["60.0"]
     rows = [line.split(",") for line in office.get(f"{cell}&export=csv").text.splitlines()[1:]]
     assert [(row[0], row[-1]) for row in rows] == [(weak.teacher.name, "40.0"), (good.teacher.name, "80.0")]
 
@@ -167,7 +167,7 @@ def test_the_sweep_digests_each_result_set_once_and_a_new_draft_anew(client_of):
     assert list(Digest.objects.get().points.values()) == [[80]]
     rate(assignment, "student", *[3] * 5, replace=True)
     results.compute_draft(TermFactory(), None)
-    assert "60.0" in links(client_of(staff("office")).get("/results/"), "//table[@class='heat']//td/a")
+    assert ">60.0<" in client_of(staff("office")).get("/results/dimensions/").text
 
 
 def test_pages_take_as_many_queries_for_more_teachers_classes_and_terms(client_of):
