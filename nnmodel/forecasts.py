@@ -10,7 +10,7 @@ from campus.models import Term
 from common.rounding import round_half_up
 from nnmodel import answer_codes, figures, grades, profiles, stored_models, trials, visit_list
 from nnmodel.engine.cells import Columns
-from nnmodel.engine.fitted import Fitted
+from nnmodel.engine.fitted import ESTIMATE, Fitted
 from nnmodel.models import StoredModel
 from nnmodel.profiles import Profile
 
@@ -73,7 +73,7 @@ class Forecast:
     def _predict(self, model: StoredModel, classes: Sequence[Profile]) -> Iterator[Row]:
         fitted, scores = stored_models.load(model), figures.student_scores(self.term)
         columns = self._inputs(model, fitted, classes)
-        predictions, out_of_fold = fitted.predict(columns), trials.out_of_fold(model, self.term)
+        predictions, out_of_fold = fitted.predict(columns), trials.out_of_fold(model, self.term, *ESTIMATE)
         pulls = {
             key: points.round(2).tolist()
             for key, points in answer_codes.pooled(fitted.pulls(columns)).items()
@@ -83,14 +83,15 @@ class Forecast:
             points = map(_rounded, out_of_fold.get((profile.assignment_id, profile.digest), estimate))
             yield {
                 **self._row(model, profile),
-                **dict(zip(("predicted", "low", "high"), points, strict=True)),
+                **dict(zip(ESTIMATE, points, strict=True)),
                 "is_outside_range": bool(predictions.outside_range[place]),
                 "pulls": _strongest({key: by_class[place] for key, by_class in pulls.items()}),
                 "formula": scores.get(profile.assignment_id),
             }
 
     def _grade(self, model: StoredModel, classes: Sequence[Profile]) -> Iterator[Row]:
-        fitted, out_of_fold = stored_models.load(model), trials.out_of_fold_grades(model, self.term)
+        fitted = stored_models.load(model)
+        out_of_fold = trials.out_of_fold(model, self.term, "predicted", "chances")
         outputs = fitted.chances(self._inputs(model, fitted, classes))
         expected = fitted.predictor.scale.decode(outputs).tolist()
         for profile, points, chances in zip(

@@ -39,10 +39,8 @@ class TermForm(forms.Form):
         terms = list(Term.objects.all())
         counts = class_samples.counts(terms)
         self.classes = sum(counts.values())
-        self.fields["term"].choices = [  # type: ignore[attr-defined]
-            ("", _with_count(_("All terms"), self.classes)),
-            *((term.code, _with_count(term, counts.get(term.pk, 0))) for term in reversed(terms)),
-        ]
+        each = ((term.code, _with_count(term, counts.get(term.pk, 0))) for term in reversed(terms))
+        offer_choices(self.fields["term"], [("", _with_count(_("All terms"), self.classes)), *each])
 
 
 class ListField(forms.CharField):
@@ -108,10 +106,8 @@ class TrainingForm(forms.Form):
         initial = {"name": parent.name if parent else default_name, "preset": preset or DEFAULT_PRESET.name}
         super().__init__(data, files, initial=initial)
         self.source, self.parent = source, parent
-        self.fields["term"].choices = [  # type: ignore[attr-defined]
-            ("", _("All terms")),
-            *((code, code) for code in Term.objects.reverse().values_list("code", flat=True)),
-        ]
+        terms = Term.objects.reverse().values_list("code", "code")
+        offer_choices(self.fields["term"], [("", _("All terms")), *terms])
         self._offer_questionnaires()
         self.fields |= {name: _setting_field(name) for name in wording.SETTING_NAMES}
         self.groups = {

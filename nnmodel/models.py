@@ -10,8 +10,6 @@ from nnmodel.engine.fitted import Validation
 from nnmodel.engine.presets import DEEP
 
 MAX_NAME_LENGTH = 100
-# Lists leave these unread.
-BULKY_FIELDS = ("fitted",)
 
 
 class Source(models.TextChoices):
@@ -45,7 +43,8 @@ class StoredModel(models.Model):
     indicator_set = models.CharField(max_length=64, blank=True)  # A digest of `scales`.
     left_out = models.JSONField(default=list)  # Each entry is a `training_sets.LeftOut`.
 
-    fitted = models.JSONField()  # Weights, coding, intervals and curve, as `engine.storage` writes them.
+    # Weights, coding, intervals and curve, as `engine.storage` writes them. It is large, so lists defer it.
+    fitted = models.JSONField()
     scores = models.JSONField()  # A copy of the validation results in `fitted`, for lists.
     # Against the model then in use, on the same classes: its name, and each one's error.
     contest = models.JSONField(default=dict)
@@ -90,9 +89,8 @@ class Trial(models.Model):
     assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="+")
     # A prediction for a class that was no sample, which an expert rated. Otherwise it is out of fold.
     is_later = models.BooleanField(default=False)
-    number = models.PositiveIntegerField(
-        null=True
-    )  # The sample's in a file, or how many forms are in the group.
+    # The sample's row in a file, or how many forms are in the group.
+    number = models.PositiveIntegerField(null=True)
     digest = models.CharField(max_length=16, blank=True)  # Of the profile trained on.
     predicted = models.FloatField()
     low = models.FloatField(null=True)

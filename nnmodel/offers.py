@@ -7,8 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_noop
 
 from accounts import notices
-from accounts.access import COLLEGE_WIDE, Can
-from accounts.models import Role
+from accounts.access import Can
 from nnmodel import stored_models
 from nnmodel.engine.fitting import rmse
 from nnmodel.models import StoredModel
@@ -34,11 +33,8 @@ def offer_if_better(model: StoredModel) -> None:
     StoredModel.objects.filter(indicator_set=model.indicator_set).update(is_offered=False)
     model.is_offered = True
     model.save(update_fields=["is_offered"])
-    office = Role.objects.filter(
-        name__in=COLLEGE_WIDE[Can.TRAIN_MODELS], department=None, person__is_active=True
-    )
     notices.send(
-        office.values_list("person", flat=True),
+        notices.holders(Can.TRAIN_MODELS).values_list("pk", flat=True),
         gettext_noop("A new prediction model, %(model)s, has been trained. You can put it in use."),
         reverse("model", args=[model.pk]),
         model=str(model),

@@ -16,7 +16,7 @@ from evaluation import released
 from evaluation.models import Party, Rating
 from nnmodel import figures, profiles, stored_models, trials
 from nnmodel.forecasts import Forecast, Rows
-from nnmodel.models import BULKY_FIELDS, Grading, Prediction, Refresh
+from nnmodel.models import Grading, Prediction, Refresh
 
 # A stamp cannot show ballots swapped for as many others, so the sweep also reads each term this often.
 RECHECK_AFTER = timedelta(hours=1)
@@ -79,7 +79,7 @@ def _standing(rows: QuerySet[Advice], term: Term) -> QuerySet[Advice]:
     return (
         rows.filter(Exists(own_boxes), assignment__section__term=term)
         .select_related("assignment__section__course", "assignment__teacher", "model")
-        .defer(*(f"model__{field}" for field in BULKY_FIELDS))
+        .defer("model__fitted")
         .order_by("predicted", "pk")
     )
 

@@ -17,12 +17,11 @@ from common.sheets.reading import read_sheets
 from common.sheets.table import Table, find_whole_table
 from nnmodel import stored_models, wording
 from nnmodel.engine.cells import LARGEST_NUMBER, Cells
-from nnmodel.engine.fitted import Fitted, Predictions
+from nnmodel.engine.fitted import ESTIMATE, Fitted, Predictions
 from nnmodel.engine.samples import Samples
 from nnmodel.models import Source, StoredModel
 from nnmodel.training_sets import LeftOut, Omission, TrainingSet
 
-ADDED_COLUMNS = ("predicted", "low", "high")
 # Wider than what can be read, so that a column of "81%" is refused and not taken for categories.
 _MEANT_AS_NUMBER = re.compile(r"[-+($¥€£ ]{0,3}[.,]?\d[\d.,' ]*([eE][-+]?\d+)? ?[-%分)$¥€£]?")
 _ID_HEADER = re.compile(
@@ -89,7 +88,7 @@ def predict(model: StoredModel, data: bytes, file_name: str) -> PredictedTable:
         + ["" if value is None else f"{value:z.{places}f}" for value in estimate]
         for row, estimate in zip(table.rows, predictions.rows(), strict=True)
     ]
-    return PredictedTable([*table.headers, *ADDED_COLUMNS], rows, _cautions(table, predictions))
+    return PredictedTable([*table.headers, *ESTIMATE], rows, _cautions(table, predictions))
 
 
 def _texts(table: Table, key: str) -> list[str]:

@@ -11,12 +11,12 @@ from nnmodel import figures, wording
 from nnmodel.engine import storage
 from nnmodel.engine.fitted import Fitted
 from nnmodel.engine.presets import DEEP
-from nnmodel.models import BULKY_FIELDS, Source, StoredModel
+from nnmodel.models import Source, StoredModel
 
 
 def listing() -> QuerySet[StoredModel]:
     """Every model without its weights, the newest first."""
-    models = StoredModel.objects.defer(*BULKY_FIELDS).select_related("trained_by").prefetch_related("terms")
+    models = StoredModel.objects.defer("fitted").select_related("trained_by").prefetch_related("terms")
     return models.order_by("-pk")
 
 
@@ -27,7 +27,7 @@ def in_use() -> QuerySet[StoredModel]:
 
 def graders() -> list[StoredModel]:
     """The deep models that grade classes: for each set of indicators the one in use, or else the newest."""
-    deep = StoredModel.objects.filter(preset=DEEP.name, source=Source.CLASS_PROFILE).defer(*BULKY_FIELDS)
+    deep = StoredModel.objects.filter(preset=DEEP.name, source=Source.CLASS_PROFILE).defer("fitted")
     return list({model.indicator_set: model for model in deep.order_by("is_in_use", "pk")}.values())
 
 

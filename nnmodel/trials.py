@@ -10,7 +10,7 @@ from django.db.models import Avg, Count, F, Q, QuerySet
 from accounts.models import Person
 from campus.models import Term
 from nnmodel import grades, profiles
-from nnmodel.engine.fitted import Fitted
+from nnmodel.engine.fitted import ESTIMATE, Fitted
 from nnmodel.models import Source, StoredModel, Trial
 from nnmodel.training_sets import TrainingSet
 
@@ -34,18 +34,10 @@ def record(model: StoredModel, training_set: TrainingSet, fitted: Fitted) -> Non
     Trial.objects.bulk_create((Trial(model=model, **fields) for fields in make(training_set, fitted)), 5000)
 
 
-def out_of_fold(model: StoredModel, term: Term) -> dict[tuple[int | None, str], tuple[float | None, ...]]:
-    """(predicted, low, high), by the id of each class that the model learnt from and its profile's digest."""
+def out_of_fold(model: StoredModel, term: Term, *fields: str) -> dict[tuple[int, str], tuple[Any, ...]]:
+    """These fields, by the id of each class that the model learnt from and its profile's digest."""
     rows = model.trials.filter(is_later=False, assignment__section__term=term)
-    return {row[:2]: row[2:] for row in rows.values_list("assignment", "digest", "predicted", "low", "high")}
-
-
-def out_of_fold_grades(
-    model: StoredModel, term: Term
-) -> dict[tuple[int | None, str], tuple[float, list[float]]]:
-    """(predicted, chances), in the same way."""
-    rows = model.trials.filter(is_later=False, assignment__section__term=term)
-    return {row[:2]: row[2:] for row in rows.values_list("assignment", "digest", "predicted", "chances")}
+    return {row[:2]: row[2:] for row in rows.values_list("assignment", "digest", *fields)}
 
 
 def record_later(term: Term, old: Rows, new: Rows) -> None:
@@ -64,7 +56,7 @@ def record_later(term: Term, old: Rows, new: Rows) -> None:
         (row["model_id"], key): row for rows in (new, old) for key, row in rows.items() if key in verdicts
     }
     known = set(in_term.filter(model__in={model for model, _key in told}).values_list("model", "assignment"))
-    fields = ("model_id", "assignment_id", "predicted", "low", "high")
+    fields = ("model_id", "assignment_id", *ESTIMATE)
     fresh = (
         Trial(is_later=True, actual=verdicts[key], **{name: row[name] for name in fields})
         for (model, key), row in told.items()
@@ -99,7 +91,7 @@ def _of_samples(training_set: TrainingSet, fitted: Fitted) -> Iterator[dict[str,
     estimates = fitted.predict_out_of_fold(training_set.samples.columns).rows()
     step = 1 if training_set.profiles else math.ceil(len(estimates) / MAX_FILE_ROWS)
     for place in range(0, len(estimates), step):
-        fields: dict[str, Any] = dict(zip(("predicted", "low", "high"), estimates[place], strict=True))
+        fields: dict[str, Any] = dict(zip(ESTIMATE, estimates[place], strict=True))
         if training_set.profiles:
             profile = training_set.profiles[place]
             fields |= {"assignment_id": profile.assignment_id, "digest": profile.digest}

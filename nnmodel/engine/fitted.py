@@ -15,6 +15,8 @@ from nnmodel.engine.rehearsal import Memory
 from nnmodel.engine.samples import Unusable
 from nnmodel.engine.training import History
 
+ESTIMATE = ("predicted", "low", "high")
+
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
@@ -27,7 +29,7 @@ class Predictions:
     has_blanks: Flags
 
     def rows(self) -> list[tuple[float, float | None, float | None]]:
-        """(predicted, low, high) for each sample."""
+        """Each sample's `ESTIMATE`."""
         if self.low is None or self.high is None:
             return [(predicted, None, None) for predicted in self.predicted.tolist()]
         return list(zip(self.predicted.tolist(), self.low.tolist(), self.high.tolist(), strict=True))

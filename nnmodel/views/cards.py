@@ -98,7 +98,11 @@ def error_curve(curve: Sequence[Epoch]) -> SafeString:
     if watched := [(e.number, e.validation_rmse) for e in curve if e.validation_rmse is not None]:
         series[str(_("Samples set aside"))] = watched
     return charts.curves(
-        str(_("The error after each epoch of training")), series, x_title=str(_("Epoch")), include_x_axis=True
+        str(_("The error after each epoch of training")),
+        series,
+        x_title=str(_("Epoch")),
+        include_x_axis=True,
+        margin_bottom=16,
     )
 
 

@@ -18,6 +18,7 @@ from common.tables import ScoreColumn, SearchFilter, Table, table_page
 from common.templatetags import NOTHING, tag
 from evaluation.models import Party
 from nnmodel import cards, predictions, stored_models
+from nnmodel.engine.fitted import ESTIMATE
 from nnmodel.models import Prediction
 from nnmodel.visit_list import Ground
 
@@ -74,18 +75,7 @@ class PredictionsTable(ClassTable):
     is_outside_range = tables.Column(_("Note"))
 
     class Meta:
-        sequence = (
-            "teacher",
-            "predicted",
-            "low",
-            "high",
-            "expert",
-            "course",
-            "is_outside_range",
-            "down",
-            "up",
-            "...",
-        )
+        sequence = ("teacher", *ESTIMATE, "expert", "course", "is_outside_range", "down", "up", "...")
 
     def render_is_outside_range(self, value: bool) -> str:
         return str(Ground.UNUSUAL.label) if value else ""
@@ -99,7 +89,7 @@ class VisitNextTable(ClassTable):
     formula = ScoreColumn(_("Students' score"))
 
     class Meta:
-        sequence = ("teacher", "course", "assign", "grounds", "predicted", "low", "high", "formula", "...")
+        sequence = ("teacher", "course", "assign", "grounds", *ESTIMATE, "formula", "...")
 
     def render_assign(self, value: int) -> SafeString:
         address = reverse("new-visit", query={"assignment": value, "party": Party.EXPERT})
