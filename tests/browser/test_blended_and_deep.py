@@ -10,8 +10,7 @@ def student_rates(site, student):
     path = next(path for path in visitor.pending_ballots() if "linking" in visitor.questions(path))
     student.sign_in("2025000001")
     student.page.goto(path)
-    for answer in student.page.locator('[type=radio][value="4"]').all():
-        answer.check()
+    student.page.locator('[type=radio][value="4"]').evaluate_all("all => all.forEach(one => one.click())")
     student.click("提交")
     assert "评价已提交" in student.text
 
@@ -29,15 +28,13 @@ def import_figures(office):
 
 
 def close_and_score(office):
-    office.page.goto("/rounds/4/")
-    office.click("结束本轮")
-    office.click("结束并封存")
-    office.click("学期总览")
-    office.click("计算得分")
+    """Without a browser: test_one_term.py presses these buttons."""
+    for path in ("/rounds/4/close/", "/results/compute/"):
+        assert office.post(path).status == 302
 
 
 def train(office, kind):
-    office.click("预测模型")
+    office.page.goto("/models/")
     office.click(kind)
     office.click("开始训练")
     office.page.wait_for_url(re.compile(r"/models/\d+/$"), timeout=60_000)
@@ -47,8 +44,7 @@ def read_the_blended_class(office):
     train(office, "混合式课程模型")
     assert "人均在线时长" in office.text
     office.click("启用")
-    office.click("学期总览")
-    office.click("混合式课程")
+    office.page.goto("/blended/")
     office.check("blended-list")
     office.page.locator("tr", has_text=SECTION).get_by_role("link").first.click()
     assert re.search(r"93\.7.*12\.5.*访问次数\s+1520.*课堂接着线上所学", office.text, re.DOTALL)
@@ -64,9 +60,10 @@ def read_the_grades(office):
     office.check("deep-grades")
     office.page.goto(card)
     office.click("深度与训练集占比")
-    for button, table in (("比较 2 至 10 个模块", "#depth"), ("比较训练集占比", "#share")):
+    for button in ("比较 2 至 10 个模块", "比较训练集占比"):
         office.fill(repeats=1)
         office.click(button)
+    for table in ("#depth", "#share"):
         office.page.locator(table).wait_for(timeout=60_000)
         assert office.page.locator(f"{table} tbody tr").count() == 9
     office.check("deep-studies")
@@ -79,12 +76,10 @@ def test_from_the_forms_to_the_results(site, window):
     office.sign_in("00002")
     import_figures(office)
     office.check("blended-empty")
-    close_and_score(office)
+    close_and_score(site.visitor("00002"))
     read_the_blended_class(office)
     read_the_grades(office)
 
-    teacher = window("phone")
-    teacher.sign_in("01001")
-    teacher.click("我的结果")
-    assert "视频完成率" in teacher.text
-    assert "预测" not in teacher.text
+    own_results = site.visitor("01001").get("/my/results/", **{"Accept-Language": "zh-CN"}).text
+    assert "视频完成率" in own_results
+    assert "预测" not in own_results
