@@ -7,6 +7,7 @@ stored in no form: `evaluation.boxes` sorts each private question's answers apar
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from common.rounding import round_half_up
 from evaluation.models import Questionnaire
@@ -24,17 +25,19 @@ IN_NEED_BELOW = Fraction(5, 2)
 def means_of(batch: Batch) -> Means:
     """A private question's mean is coarse. The same students answer it in several classes and rounds, so two
     exact means, one with a student and one without, would give that student's answer away."""
-    private, means = private_places(batch.questionnaire), dict[str, Decimal | None]()
+    private = private_places(batch.questionnaire)
     figures = zip(batch.questionnaire.questions, *batch.question_sums(), strict=True)
-    for place, (question, total, count) in enumerate(figures):
-        if not count:
-            means[question.key] = None
-        elif place in private:
-            steps = round_half_up(Fraction(PRIVATE_STEPS * total, question.top * count), 0)
-            means[question.key] = steps * question.top / PRIVATE_STEPS
-        else:
-            means[question.key] = round_half_up(Fraction(total, count))
-    return means
+    return {
+        question.key: _mean(total, count, question.top, place in private) if count else None
+        for place, (question, total, count) in enumerate(figures)
+    }
+
+
+@lru_cache(maxsize=2**14)  # Fractions are slow, and few combinations occur.
+def _mean(total: int, count: int, top: int, is_private: bool) -> Decimal:
+    if is_private:
+        return round_half_up(Fraction(PRIVATE_STEPS * total, top * count), 0) * top / PRIVATE_STEPS
+    return round_half_up(Fraction(total, count))
 
 
 def study_answers(questionnaire: Questionnaire, answers: bytes) -> dict[Question, int]:

@@ -11,14 +11,14 @@ from common.commands import Verb, write_file
 from common.errors import Refusal
 from common.sheets.writing import file_bytes, plain_csv
 from imports import headings
-from monitoring import exports, measure_export
+from monitoring import exports
 from scoring import results, rule_sets
 
 OF_COLLEGE = {"terms": exports.terms, "people": exports.people}
 OF_TERM = {
     "roster": exports.roster,
     "marks": exports.marks,
-    "measures": measure_export.table,
+    "measures": exports.platform_figures,
     "progress": exports.progress,
     "predictions": exports.predictions,
 }
