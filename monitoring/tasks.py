@@ -1,7 +1,7 @@
 from celery import shared_task
 
-from monitoring import digests, responses
 from monitoring.follow_up import sweep
+from monitoring.results import digests, responses
 
 
 @shared_task

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
-from monitoring.views import formative, home, inbox, marks
+from monitoring.results.views import formative
+from monitoring.views import home, inbox, marks
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -12,6 +13,6 @@ urlpatterns = [
     path("my/marks/", marks.my_marks, name="my-marks"),
     path("marks/<int:section_id>/enter/", marks.enter_marks, name="enter-marks"),
     path("rounds/parts/<int:part_id>/", formative.part_results, name="part-results"),
-    path("", include("monitoring.result_urls")),
+    path("", include("monitoring.results.urls")),
     path("", include("monitoring.follow_up.urls")),
 ]

@@ -11,9 +11,9 @@ from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Term
 from evaluation.models import OBSERVERS, Party
-from monitoring import points
 from monitoring.follow_up import result_findings
 from monitoring.models import Plan
+from monitoring.results import points
 from scoring import results, visibility
 from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import ResultSet, TeacherResult

@@ -13,9 +13,9 @@ from campus import teaching
 from campus.models import Term
 from common.rounding import round_half_up
 from common.templatetags import figure
-from monitoring import digests
-from monitoring.comparisons import LEAST_TEACHERS
 from monitoring.models import Alert, Policy
+from monitoring.results import digests
+from monitoring.results.comparisons import LEAST_TEACHERS
 from nnmodel import predictions
 from scoring import results
 from scoring.formulas.rules import WEIGHTED_PARTIES

@@ -18,7 +18,7 @@ from evaluation.models import Application, Party, Subject
 from monitoring import checklist
 from monitoring.follow_up import alerts, appeals, plans
 from monitoring.models import Alert
-from monitoring.views import formative
+from monitoring.results.views import formative
 from scoring import rule_sets, visibility
 
 Context = dict[str, Any]

@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from evaluation import rounds
 from evaluation.models import Round
-from monitoring import digests, responses
 from monitoring.models import ResponseCount
+from monitoring.results import digests, responses
 
 DAYS_UNDER_WAY = 6
 

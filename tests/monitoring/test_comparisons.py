@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from campus.models import Section
 from evaluation import imported
 from evaluation.answers import Filled
-from monitoring import comparisons
-from monitoring.comparisons import LEAST_TEACHERS, Reading
+from monitoring.results import comparisons
+from monitoring.results.comparisons import LEAST_TEACHERS, Reading
 from tests.factories import DepartmentFactory, TermFactory, publish, questionnaire, staff, teach
 from tests.monitoring.colleges import classes_in
 from tests.scoring.terms import rate, rated

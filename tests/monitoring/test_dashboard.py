@@ -5,8 +5,8 @@ from lxml import html
 
 from accounts.models import Role
 from campus.models import Section
-from monitoring import digests
 from monitoring.models import Digest
+from monitoring.results import digests
 from nnmodel import training
 from nnmodel.models import Prediction, StoredModel
 from scoring import results, visibility

@@ -5,8 +5,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from evaluation import rounds
-from monitoring import responses
 from monitoring.models import ResponseCount
+from monitoring.results import responses
 from tests.factories import DepartmentFactory, cast, class_rates, open_round, staff, students_of, teach
 
 pytestmark = pytest.mark.django_db

@@ -22,8 +22,8 @@ from campus.models import Term
 from common import charts
 from common.charts import Point
 from evaluation.models import Party
-from monitoring import digests, history
-from monitoring.points import Dimension
+from monitoring.results import digests, history
+from monitoring.results.points import Dimension
 from scoring import distribution, visibility
 from scoring.distribution import FIRST, LAST, WIDTH
 from scoring.formulas.rules import WEIGHTED_PARTIES

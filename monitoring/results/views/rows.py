@@ -21,10 +21,10 @@ from common.rounding import round_half_up
 from common.tables import NUMERIC, NumberColumn, ScoreColumn, SearchFilter, table_page
 from common.templatetags import figure
 from evaluation.models import Party
-from monitoring import blended, overview, points
-from monitoring.overview import Focus
-from monitoring.views.focus import chosen_department, focus_on, focus_page, frame
-from monitoring.views.ranking import DepartmentFilter, StepFilter, TeacherTable
+from monitoring.results import blended, overview, points
+from monitoring.results.overview import Focus
+from monitoring.results.views.focus import chosen_department, focus_on, focus_page, frame
+from monitoring.results.views.ranking import DepartmentFilter, StepFilter, TeacherTable
 from scoring import teacher_working, visibility
 from scoring.models import ClassResult
 

@@ -12,7 +12,7 @@ from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.pages import term_page
 from common.tables import NumberColumn, ScoreColumn, Table, table_page
-from monitoring.views.focus import chosen_version
+from monitoring.results.views.focus import chosen_version
 from scoring import changes, visibility
 from scoring.changes import Change
 from scoring.models import Band, ResultSet

@@ -1,6 +1,15 @@
 from django.urls import path
 
-from monitoring.views import corrections, dashboard, rating_quality, reports, rows, searching, teacher, year
+from monitoring.results.views import (
+    corrections,
+    dashboard,
+    rating_quality,
+    reports,
+    rows,
+    searching,
+    teacher,
+    year,
+)
 
 urlpatterns = [
     path("results/", dashboard.dashboard, name="dashboard"),

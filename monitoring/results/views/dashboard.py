@@ -20,11 +20,12 @@ from common.charts import Point
 from common.sheets.writing import download
 from common.tables import table_page
 from imports import headings
-from monitoring import checklist, exports, overview, responses, stages
+from monitoring import checklist, exports, stages
 from monitoring.checklist import Step
-from monitoring.overview import Focus
-from monitoring.views import ranking
-from monitoring.views.focus import about, chosen_department, chosen_version, focus_on, frame, narrowed
+from monitoring.results import overview, responses
+from monitoring.results.overview import Focus
+from monitoring.results.views import ranking
+from monitoring.results.views.focus import about, chosen_department, chosen_version, focus_on, frame, narrowed
 from nnmodel import predictions
 from nnmodel.models import Prediction, StoredModel
 from scoring import freshness, visibility

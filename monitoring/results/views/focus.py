@@ -13,7 +13,7 @@ from accounts.guards import SignedInRequest
 from accounts.models import Department
 from campus.models import Term
 from campus.pages import term_page, term_picker, term_url
-from monitoring.overview import Focus
+from monitoring.results.overview import Focus
 from scoring import visibility
 from scoring.models import ResultSet
 

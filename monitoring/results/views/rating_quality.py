@@ -11,7 +11,7 @@ from campus.models import Term
 from campus.pages import term_page, term_picker
 from evaluation import questionnaires
 from evaluation.models import Party
-from monitoring.views.focus import chosen_version
+from monitoring.results.views.focus import chosen_version
 from scoring import visibility
 from scoring.formulas import reliability
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 from accounts.access import Scope
 from accounts.models import Person, Role, RoleName
 from campus.models import Assignment, Course, Enrolment
-from monitoring import history
+from monitoring.results import history
 from scoring import visibility
 
 MOST_NAMES, MOST_CLASSES = 12, 500

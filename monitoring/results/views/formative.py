@@ -15,8 +15,8 @@ from common.rounding import round_half_up
 from common.tables import NumberColumn, ScoreColumn, Table, table_page
 from evaluation import observations, progress, released
 from evaluation.models import Part, Party, Rating, Round, Subject
-from monitoring import feedback
-from monitoring.points import Evidence
+from monitoring.results import feedback
+from monitoring.results.points import Evidence
 from scoring import evidence, visibility, working
 from scoring.formulas.ballots import pooled
 

@@ -12,7 +12,7 @@ from campus.models import Measure, Term
 from common.queries import compiled_once
 from evaluation import blended
 from evaluation.models import Subject
-from monitoring.comparisons import LEAST_TEACHERS
+from monitoring.results.comparisons import LEAST_TEACHERS
 from scoring.models import ClassResult
 
 

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Person
 from common.queries import compiled_once
-from monitoring import comparisons, digests, feedback, history, points
-from monitoring.feedback import Comparison
-from monitoring.points import Evidence
+from monitoring.results import comparisons, digests, feedback, history, points
+from monitoring.results.feedback import Comparison
+from monitoring.results.points import Evidence
 from scoring import teacher_working, visibility
 from scoring.models import ClassResult, ResultSet, TeacherResult
 

@@ -10,8 +10,8 @@ from common import charts
 from evaluation import comments, levels
 from evaluation.models import Party, Questionnaire, Rating, Round
 from evaluation.questions import Question
-from monitoring import points
-from monitoring.points import Evidence
+from monitoring.results import points
+from monitoring.results.points import Evidence
 
 HIGHLIGHTS = 2
 

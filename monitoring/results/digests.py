@@ -11,9 +11,9 @@ from django.db.models import F, OuterRef, QuerySet, Subquery
 from common.queries import compiled_once
 from common.rounding import round_half_up
 from evaluation.models import Party
-from monitoring import comparisons, points
-from monitoring.comparisons import Reading
 from monitoring.models import Digest
+from monitoring.results import comparisons, points
+from monitoring.results.comparisons import Reading
 from scoring import results
 from scoring.models import ResultSet
 

@@ -15,10 +15,10 @@ from campus.pages import term_page
 from common import audit
 from common.charts import Point
 from evaluation.models import Party
-from monitoring import history, overview, portraits
-from monitoring.overview import Focus
+from monitoring.results import history, overview, portraits
+from monitoring.results.overview import Focus
+from monitoring.results.views.focus import about, chosen_department, chosen_version, narrowed
 from monitoring.surveys import outside_voices
-from monitoring.views.focus import about, chosen_department, chosen_version, narrowed
 from scoring import results, visibility, years
 from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import ResultSet, TeacherResult

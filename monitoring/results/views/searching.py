@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from common.tables import Table, table_page
-from monitoring import search
+from monitoring.results import search
 
 LONGEST_SEARCH = 200  # No name or code is longer.
 

@@ -12,8 +12,8 @@ from accounts.models import Person
 from campus.models import Assignment, Term
 from campus.pages import term_page
 from evaluation.models import OBSERVERS
-from monitoring import blended, feedback, history, points, portraits, search
-from monitoring.views.focus import chosen_version
+from monitoring.results import blended, feedback, history, points, portraits, search
+from monitoring.results.views.focus import chosen_version
 from nnmodel import cards, predictions
 from scoring import changes, results, visibility, years
 from scoring.models import ResultSet, TeacherResult

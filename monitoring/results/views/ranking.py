@@ -19,8 +19,8 @@ from common.rounding import round_half_up
 from common.tables import NumberColumn, ScoreColumn, SearchFilter, Table, TagColumn
 from common.templatetags import figure
 from evaluation.models import Party
-from monitoring import history, overview
-from monitoring.overview import Focus
+from monitoring.results import history, overview
+from monitoring.results.overview import Focus
 from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import Band, ResultSet, TeacherResult
 

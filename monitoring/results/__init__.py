@@ -1,0 +1,1 @@
+"""Dashboards, the pages of a teacher and a class, and printed reports."""
