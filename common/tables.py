@@ -10,6 +10,7 @@ import django_filters
 import django_tables2 as tables
 from django import forms
 from django.db.models import F, Q, QuerySet
+from django.db.models.query import ModelIterable
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
@@ -21,6 +22,7 @@ from common.templatetags import NOTHING, figure, tag
 
 ROWS_PER_PAGE = 25
 ROWS_IN_MEMORY = 200
+MANY_ROWS = 500
 NUMERIC = {"cell": {"class": "num"}}
 
 
@@ -98,4 +100,12 @@ def table_page(
         return response
     table.paginate(per_page=ROWS_PER_PAGE)
     table.page = table.paginator.get_page(request.GET.get("page"))
+    if table.paginator.count > MANY_ROWS and _holds_models(records := table.data.data):
+        # Sorting keys alone spares the database the joins and counts of all the rows that are not shown.
+        keys = records.values_list("pk", flat=True)[table.page.start_index() - 1 : table.page.end_index()]
+        table.page.object_list.data = records.filter(pk__in=list(keys))
     return render(request, template, {**context, "table": table})
+
+
+def _holds_models(records: Any) -> bool:
+    return isinstance(records, QuerySet) and records._iterable_class is ModelIterable

@@ -37,16 +37,19 @@ def counted(subjects: QuerySet[Subject]) -> QuerySet[Any]:
 
 
 def by_part(round_: Round, scope: Scope) -> Iterator[Completion]:
-    for part in round_.parts.select_related("questionnaire").order_by("pk"):
-        subjects = _current(scope, [part])
+    parts = list(round_.parts.select_related("questionnaire").order_by("pk"))
+    named = _current(scope, [part for part in parts if not part.is_anonymous])
+    classes = dict(named.values_list("part").annotate(count=Count("*")))
+    seen = named.filter(pk__in=Rating.objects.values("subject"))
+    visited = dict(seen.values_list("part").annotate(count=Count("*")))
+    for part in parts:
         if part.is_anonymous:
-            departments = _ballots_by_department(subjects)
+            departments = _ballots_by_department(_current(scope, [part]))
             yield Completion(
                 part, sum(one.done for one in departments), sum(one.due for one in departments), departments
             )
         else:
-            visited = Rating.objects.filter(subject__in=subjects).values("subject").distinct().count()
-            yield Completion(part, visited, subjects.count())
+            yield Completion(part, visited.get(part.pk, 0), classes.get(part.pk, 0))
 
 
 def by_department(parts: Iterable[Completion]) -> list[Completion]:

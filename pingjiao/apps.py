@@ -3,6 +3,7 @@ from importlib import import_module
 
 from django.apps import AppConfig
 from django.core.signals import request_started
+from django.db.backends.signals import connection_created
 
 from pingjiao import database, lifeline
 
@@ -13,6 +14,7 @@ class PingjiaoConfig(AppConfig):
     def ready(self) -> None:
         import_module("pingjiao.celery")
         request_started.connect(database.drop_dead_connection)
+        connection_created.connect(database.tune_connection)
         lifeline.hold()
         # At the default of 700, scoring and importing spend a quarter of their time searching for cycles.
         gc.set_threshold(50_000)

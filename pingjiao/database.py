@@ -32,6 +32,13 @@ def refuse_if_newer(loader: MigrationLoader) -> None:
         raise Refusal(_("This database was upgraded by a later release of Pingjiao. Install that release."))
 
 
+def tune_connection(**signal: Any) -> None:
+    """At university size, PostgreSQL takes longer to compile a page's query than to run it."""
+    if (opened := signal["connection"]).vendor == "postgresql":
+        with opened.cursor() as cursor:
+            cursor.execute("SET jit = off")
+
+
 def drop_dead_connection(**signal: Any) -> None:
     """PostgreSQL says nothing to an idle connection but goodbye, so this finds a dead one without a query."""
     if connection.vendor == "postgresql" and connection.connection and not connection.connection.closed:

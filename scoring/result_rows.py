@@ -44,6 +44,9 @@ class ResultRows:
                     some = rows[start : start + ROWS_AT_ONCE]
                     values = [value for row in some for value in (result_set.pk, *row)]
                     cursor.execute(into + ", ".join([placeholders] * len(some)), values)
+                if connection.vendor == "postgresql":
+                    # Its statistics would say that the new set has no rows, and pages would get poor plans.
+                    cursor.execute(f"ANALYZE (SKIP_LOCKED) {quoted(model._meta.db_table)} (result_set_id)")
 
 
 def _fields(model: type[models.Model]) -> list[Any]:
