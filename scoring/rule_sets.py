@@ -103,10 +103,6 @@ def import_toml(data: bytes, actor: Person | None, *, reason: str = "") -> tuple
     return save(rule_files.load(data), actor, reason or _("Imported from a file"))
 
 
-def to_toml(rules: Rules) -> str:
-    return rule_files.dump(rules)
-
-
 def _override_faults(rules: Rules, old: Rules) -> Iterator[str]:
     for target in unmatched(rules):
         if target not in old.overrides:

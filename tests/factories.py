@@ -10,7 +10,7 @@ from factory.django import DjangoModelFactory
 from accounts.models import Department, Person, Role
 from campus import marks
 from campus.models import Assignment, Course, Enrolment, Mark, Section, Term
-from evaluation import ballots, observations, questionnaires, rounds
+from evaluation import ballots, imported, observations, questionnaires, rounds
 from evaluation.answers import Filled
 from evaluation.models import Box, Round, Subject
 from evaluation.questions import Question
@@ -152,3 +152,9 @@ def publish(reason="", *, lock=True):
     if lock:
         term.sections.update(marks_state=Section.Marks.LOCKED)
     return results.publish(term, results.compute_draft(term, None).fingerprint, None, reason)
+
+
+def load_ratings(term, questionnaire, forms, *, replace=False, typist=None):
+    """`forms` is `{(assignment id, party): [(rater's primary key or None, Filled), ...]}`."""
+    imported.check(term, forms, typist)
+    return imported.store(term, questionnaire, forms, replace=replace, typist=typist)

@@ -1,11 +1,11 @@
 """Ratings that were collected elsewhere: on paper, on a survey site or in earlier years.
 
-They share one closed, counting round per term and questionnaire name. `load` does it all; a caller with a
-large file calls `check` outside its transaction and `store` inside.
+They share one closed, counting round per term and questionnaire name. Call `check` outside the transaction,
+and `store` inside.
 """
 
 from evaluation.imported.forms import Counts, Form, FormFaults, Target
 from evaluation.imported.raters import check
-from evaluation.imported.storing import load, store
+from evaluation.imported.storing import store
 
-__all__ = ["Counts", "Form", "FormFaults", "Target", "check", "load", "store"]
+__all__ = ["Counts", "Form", "FormFaults", "Target", "check", "store"]

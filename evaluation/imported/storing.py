@@ -7,21 +7,7 @@ from campus.models import Term
 from evaluation.imported import ballots, ratings, twins
 from evaluation.imported.destination import Destination, round_for
 from evaluation.imported.forms import FormFaults, Forms, Outcome
-from evaluation.imported.raters import check
 from evaluation.models import Party, Questionnaire
-
-
-def load(
-    term: Term,
-    questionnaire: Questionnaire,
-    forms: Forms,
-    *,
-    replace: bool = False,
-    typist: Person | None = None,
-) -> Outcome:
-    """Check and store `{(assignment id, party): [(rater's primary key or None, Filled), ...]}`."""
-    check(term, forms, typist)
-    return store(term, questionnaire, forms, replace=replace, typist=typist)
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ from evaluation import boxes, imported, questionnaires, rounds
 from evaluation.answers import Filled
 from evaluation.imported import Counts
 from evaluation.models import Box, Comment, Receipt, Round
-from tests.factories import StudentFactory, open_round, questionnaire, students_of, teach
+from tests.factories import StudentFactory, load_ratings, open_round, questionnaire, students_of, teach
 
 FIVE = [Filled(bytes([n, 1, 0]), f"Comment {n}") for n in range(1, 6)]
 
@@ -23,7 +23,7 @@ def assignment(db):
 
 def load(assignment, ballots, form=None, raters=None, **options):
     forms = {(assignment.pk, "student"): list(zip(raters or [None] * len(ballots), ballots, strict=True))}
-    return imported.load(assignment.section.term, form or questionnaire(), forms, **options).ballots
+    return load_ratings(assignment.section.term, form or questionnaire(), forms, **options).ballots
 
 
 def test_ballots_go_into_a_sealed_paper_box_of_a_closed_counting_round(assignment):

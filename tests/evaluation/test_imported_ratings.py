@@ -1,11 +1,10 @@
 import pytest
 
 from common.errors import Refusal
-from evaluation import imported
 from evaluation.answers import Filled
 from evaluation.imported import Counts
 from evaluation.models import Part, Rating
-from tests.factories import questionnaire, staff, teach
+from tests.factories import load_ratings, questionnaire, staff, teach
 
 GOOD, POOR = Filled(b"\5\5\0"), Filled(b"\1\1\0", "Late")
 
@@ -22,7 +21,7 @@ def raters(db):
 
 def load(assignment, forms, party="expert", form=None, **options):
     given = {(assignment.pk, party): forms}
-    return imported.load(assignment.section.term, form or questionnaire(), given, **options).ratings
+    return load_ratings(assignment.section.term, form or questionnaire(), given, **options).ratings
 
 
 def stored(party="expert"):
@@ -76,10 +75,10 @@ def test_a_voided_rating_stays_void_when_its_file_is_imported_again(db):
     taught, mistaken, other = teach(), staff(), staff()
     forms = [(mistaken.pk, Filled(bytes([1, 1, 1]))), (other.pk, Filled(bytes([4, 4, 4])))]
     term, target = taught.section.term, (taught.pk, "expert")
-    imported.load(term, questionnaire(), {target: forms})
+    load_ratings(term, questionnaire(), {target: forms})
     mistaken.ratings.update(is_void=True)
-    imported.load(term, questionnaire(), {target: forms})
-    imported.load(
+    load_ratings(term, questionnaire(), {target: forms})
+    load_ratings(
         term, questionnaire(), {target: [forms[0], (other.pk, Filled(bytes([5, 5, 5])))]}, replace=True
     )
     assert (Rating.objects.get().rater, bytes(Rating.objects.get().answers)) == (other, bytes([5, 5, 5]))

@@ -11,7 +11,7 @@ from imports.catalogue import KINDS
 from imports.importing import import_file
 from imports.kinds import roster as roster_kind
 from imports.upload import File, Upload
-from scoring import rule_sets
+from scoring import rule_files, rule_sets
 from tests.factories import StudentFactory
 from tests.imports.records import DATA, counts, everything, roster
 
@@ -32,7 +32,7 @@ def test_a_dry_run_foretells_the_import_and_a_repeat_changes_nothing(example, lo
 
 
 def test_rules_become_the_next_version_once(load):
-    toml = rule_sets.to_toml(rule_sets.current().rules)
+    toml = rule_files.dump(rule_sets.current().rules)
     toml = toml.replace("student = 50", "student = 40").replace("peer = 15", "peer = 25")
     assert counts(load("rules", toml, dry_run=True)) == {"Rule sets": (1, 0, 0)}
     assert rule_sets.current().version == 1

@@ -4,11 +4,11 @@ from datetime import date
 from decimal import Decimal
 
 from campus.models import Section
-from evaluation import imported, questionnaires
+from evaluation import questionnaires
 from evaluation.answers import Filled
 from evaluation.questions import Question
 from scoring import results
-from tests.factories import DepartmentFactory, TermFactory, teach
+from tests.factories import DepartmentFactory, TermFactory, load_ratings, teach
 from tests.scoring.terms import rated
 
 
@@ -27,7 +27,7 @@ def classes_on(dimensions, department, *forms):
         (one.pk, "student"): [(None, Filled(bytes(form)))] * 5
         for one, form in zip(classes, forms, strict=True)
     }
-    imported.load(TermFactory(), questionnaire, ballots)
+    load_ratings(TermFactory(), questionnaire, ballots)
     return classes
 
 

@@ -6,11 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from campus.models import Section
-from evaluation import imported
 from evaluation.answers import Filled
 from monitoring.results import comparisons
 from monitoring.results.comparisons import LEAST_TEACHERS, Reading
-from tests.factories import DepartmentFactory, TermFactory, publish, questionnaire, staff, teach
+from tests.factories import DepartmentFactory, TermFactory, load_ratings, publish, questionnaire, staff, teach
 from tests.monitoring.colleges import classes_in
 from tests.scoring.terms import rate, rated
 
@@ -93,7 +92,7 @@ def test_unrelated_questionnaires_with_the_same_keys_are_kept_apart(client_of):
     mine, *_others = classes_in("Mechanics", 4, 4, 4, 4, 4)
     sport = teach(teacher=mine.teacher)
     ballots = [(None, Filled(bytes([1, 1, 1])))] * 5
-    imported.load(TermFactory(), questionnaire("Sport"), {(sport.pk, "student"): ballots})
+    load_ratings(TermFactory(), questionnaire("Sport"), {(sport.pk, "student"): ballots})
     publish()
     tables = client_of(mine.teacher).get("/my/results/").context["indicator_tables"]
     firsts = {table.questionnaire.name: table.rows[0] for table in tables}

@@ -6,13 +6,22 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation import imported, questionnaires, quotas, rounds
+from evaluation import questionnaires, quotas, rounds
 from evaluation.answers import Filled
 from evaluation.questions import Question
 from monitoring.follow_up import alerts, result_findings
 from monitoring.models import Alert, Policy
 from scoring.models import TeacherResult
-from tests.factories import TermFactory, class_rates, give_marks, observe, open_round, staff, teach
+from tests.factories import (
+    TermFactory,
+    class_rates,
+    give_marks,
+    load_ratings,
+    observe,
+    open_round,
+    staff,
+    teach,
+)
 from tests.monitoring.cases import FINE, LOW, later_term, low_alert, publish, swept, told
 from tests.scoring.terms import rate, rated
 
@@ -69,7 +78,7 @@ def test_a_weak_dimension_is_one_that_lags_the_teachers_others():
     )[0]
     classes = {teach(): answers for answers in [(5, 4), (5, 4), (5, 4), (5, 5), (4, 3), (5, 2)]}
     ballots = {(one.pk, "student"): [(None, Filled(bytes(answers)))] * 5 for one, answers in classes.items()}
-    imported.load(TermFactory(), form, ballots)
+    load_ratings(TermFactory(), form, ballots)
     publish()
     (alert,) = swept(low=None)
     assert alert.teacher == list(classes)[-1].teacher

@@ -1,10 +1,9 @@
 """Builders for terms with chosen ballots and rules."""
 
-from evaluation import imported
 from evaluation.answers import Filled
 from scoring import parameters, results, rule_sets
 from scoring.formulas.rules import Rules
-from tests.factories import TermFactory, questionnaire, staff, teach
+from tests.factories import TermFactory, load_ratings, questionnaire, staff, teach
 
 
 def rated(*ballots, students=None, **fields):
@@ -17,7 +16,7 @@ def rated(*ballots, students=None, **fields):
 def rate(assignment, party, *forms, replace=False):
     filled = [Filled(bytes([form] * 3 if isinstance(form, int) else form)) for form in forms]
     given = [(None if party == "student" else staff().pk, form) for form in filled]
-    imported.load(assignment.section.term, questionnaire(), {(assignment.pk, party): given}, replace=replace)
+    load_ratings(assignment.section.term, questionnaire(), {(assignment.pk, party): given}, replace=replace)
 
 
 def values(**changes):

@@ -2,12 +2,20 @@ import pytest
 from django.utils.html import strip_tags
 
 from common.errors import Refusal
-from evaluation import imported
 from evaluation.answers import Filled
 from evaluation.models import Box, Rating
 from scoring import decisions
 from scoring.models import Decision
-from tests.factories import DepartmentFactory, TermFactory, class_rates, open_round, publish, staff, teach
+from tests.factories import (
+    DepartmentFactory,
+    TermFactory,
+    class_rates,
+    load_ratings,
+    open_round,
+    publish,
+    staff,
+    teach,
+)
 from tests.scoring.terms import drafted, rate, rated, set_rules, working_page
 
 pytestmark = pytest.mark.django_db
@@ -66,7 +74,7 @@ def test_a_replaced_observation_cannot_be_restored_beside_its_replacement():
     rating = Rating.objects.get()
     decision = decisions.void_rating(TermFactory(), assignment.teacher, rating, actor, "Mistyped")
     retyped = {(assignment.pk, "expert"): [(rating.rater_id, Filled(bytes([4, 4, 4])))]}
-    imported.load(TermFactory(), rating.questionnaire, retyped, replace=True)
+    load_ratings(TermFactory(), rating.questionnaire, retyped, replace=True)
     with pytest.raises(Refusal, match="would count both"):
         decisions.withdraw(decision, actor, "On second thoughts")
     assert Decision.objects.get().withdrawn_at is None

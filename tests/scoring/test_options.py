@@ -6,14 +6,14 @@ from accounts.models import Department
 from campus.models import Section
 from common.errors import Refusal
 from evaluation.models import Box, Part, Round
-from scoring import results, rule_sets
+from scoring import results, rule_files, rule_sets
 from scoring.formulas.rules import Rules, Target
 from tests.factories import DepartmentFactory, TermFactory, publish, questionnaire, staff, teach
 from tests.scoring.terms import drafted, rate, rated, set_rules, values, working_page
 
 pytestmark = pytest.mark.django_db
 MECHANICS, LABORATORY = Target("department", "Mechanics"), Target("course_type", "Laboratory")
-DEFAULTS = rule_sets.to_toml(Rules())
+DEFAULTS = rule_files.dump(Rules())
 
 
 def test_a_missing_weight_can_go_to_a_named_party_and_the_working_says_so(client_of):
@@ -100,7 +100,7 @@ def test_an_admin_loads_a_file_that_predates_the_options_and_has_a_short_overrid
     assert client_of(staff("admin")).post("/rules/versions/", upload).status_code == 302
     saved = rule_sets.current()
     assert saved.rules.under(MECHANICS).bands == {"excellent": 90, "good": 75, "pass": 60}
-    assert rule_sets.import_toml(rule_sets.to_toml(saved.rules).encode(), None) == (saved, False)
+    assert rule_sets.import_toml(rule_files.dump(saved.rules).encode(), None) == (saved, False)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_an_override_outlasts_its_departments_renaming_in_drafts_and_publication
     Department.objects.update(name="Engineering")
     assert "Excellent from 75" in working_page(office, assignment)
     assert drafted(assignment).band == "excellent"
-    assert "[department.Engineering.bands]" in rule_sets.to_toml(rule_sets.current().rules)
+    assert "[department.Engineering.bands]" in rule_files.dump(rule_sets.current().rules)
 
 
 def test_an_override_that_matches_nothing_any_more_is_pointed_out(client_of):

@@ -3,7 +3,7 @@ import pytest
 from accounts.models import Department, Person
 from campus.models import Course, Section
 from common.errors import Refusal
-from evaluation import imported, rounds
+from evaluation import rounds
 from evaluation.answers import Filled
 from monitoring import exports
 from scoring import results
@@ -11,6 +11,7 @@ from tests.factories import (
     TermFactory,
     class_rates,
     give_marks,
+    load_ratings,
     open_round,
     publish,
     questionnaire,
@@ -94,7 +95,7 @@ def test_a_publication_keeps_its_comments_when_an_import_replaces_them(client_of
     def load(words):
         form = Filled(bytes([4, 4, 4]), words)
         forms = {(assignment.pk, "student"): [(None, form)] * 5, (assignment.pk, "peer"): [(peer.pk, form)]}
-        imported.load(TermFactory(), questionnaire(), forms, replace=True)
+        load_ratings(TermFactory(), questionnaire(), forms, replace=True)
 
     def seen(version):
         page = client_of(assignment.teacher).get(f"/my/results/?version={version}").text

@@ -10,12 +10,11 @@ from django.db import transaction
 
 from campus.mark_words import GRADE_WORDS, STATUS_WORDS
 from campus.models import Mark
-from evaluation import imported
 from evaluation.answers import Filled
 from scoring import results
 from scoring.formulas.rules import Target
 from scoring.teacher_working import rules_of
-from tests.factories import DepartmentFactory, TermFactory, questionnaire, staff, teach
+from tests.factories import DepartmentFactory, TermFactory, load_ratings, questionnaire, staff, teach
 from tests.scoring import by_the_book as book
 from tests.scoring.terms import set_rules, values
 
@@ -139,9 +138,7 @@ def build(rng, seen):
             seen["over 100"] += row["evaluation"] + row["adjustment"] > 100
             seen["under 0"] += row["evaluation"] + row["adjustment"] < 0
     for (name, weights, top), stored in rounds.items():
-        imported.load(
-            TermFactory(), questionnaire(name, weights, top), {k: v for k, v in stored.items() if v}
-        )
+        load_ratings(TermFactory(), questionnaire(name, weights, top), {k: v for k, v in stored.items() if v})
     excellent = sum(row["band"] == "excellent" for row in rows)
     book.place(rows, {name: (rules.get(name) or rules[None])["quota.share"] for name in DEPARTMENTS})
     seen["quota"] += excellent > sum(row["band"] == "excellent" for row in rows)

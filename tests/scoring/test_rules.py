@@ -3,13 +3,13 @@ import pytest
 from common.errors import Refusal
 from imports.importing import import_file
 from imports.upload import File, Upload
-from scoring import parameters, results, rule_sets
+from scoring import parameters, results, rule_files, rule_sets
 from scoring.formulas.rules import Rules
 from scoring.models import RuleSet
 from tests.factories import TermFactory, class_rates, observe, open_round, publish, staff, teach
 
 pytestmark = pytest.mark.django_db
-DEFAULTS = rule_sets.to_toml(Rules())
+DEFAULTS = rule_files.dump(Rules())
 
 
 def change(client, values):
@@ -64,7 +64,7 @@ def test_an_edited_file_is_the_next_version():
     import_file("rules", Upload([File("rules.toml", edited)], dry_run=True))
     assert rule_sets.current().version == 1
     rule_sets.import_toml(edited, None)
-    assert rule_sets.to_toml(rule_sets.current().rules).encode() == edited
+    assert rule_files.dump(rule_sets.current().rules).encode() == edited
 
 
 @pytest.mark.parametrize(

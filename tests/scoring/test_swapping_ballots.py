@@ -1,11 +1,11 @@
 import pytest
 
 from common.errors import Refusal
-from evaluation import imported, swaps
+from evaluation import swaps
 from evaluation.answers import Filled
 from evaluation.models import Box, Rating
 from scoring import decisions, results
-from tests.factories import TermFactory, publish, questionnaire, staff, teach
+from tests.factories import TermFactory, load_ratings, publish, questionnaire, staff, teach
 from tests.scoring.terms import drafted, rate, rated, set_rules
 
 pytestmark = pytest.mark.django_db
@@ -15,7 +15,7 @@ SIX = (5, 4, 5, 3, 4, 3)
 def swap(assignment, *levels, form=None, comment="", replace=True):
     ballots = [(None, Filled(bytes([level] * 3), comment)) for level in levels]
     forms = {(assignment.pk, "student"): ballots}
-    return imported.load(TermFactory(), form or questionnaire(), forms, replace=replace)
+    return load_ratings(TermFactory(), form or questionnaire(), forms, replace=replace)
 
 
 @pytest.mark.parametrize(
@@ -80,13 +80,13 @@ def test_a_further_class_does_not_make_it_another_file():
     classes = [rated(*SIX), teach(6), teach(6)]
     forms = {(one.pk, "student"): [(None, Filled(bytes([n] * 3))) for n in SIX] for one in classes}
     with pytest.raises(Refusal, match="would count twice"):
-        imported.load(TermFactory(), questionnaire("Other"), forms)
+        load_ratings(TermFactory(), questionnaire("Other"), forms)
 
 
 def test_other_answers_to_another_questionnaire_count_as_well_though_one_class_agrees_by_chance():
     classes = [rated(*[level] * 5) for level in (5, 4, 3)]
     forms = {(one.pk, "student"): [(None, Filled(bytes([5] * 3)))] * 5 for one in classes}
-    imported.load(TermFactory(), questionnaire("Other"), forms)
+    load_ratings(TermFactory(), questionnaire("Other"), forms)
     assert [drafted(one).student for one in classes] == [100, 90, 80]
 
 
@@ -109,7 +109,7 @@ def test_moving_a_file_does_not_empty_a_void_box_whose_class_it_has_other_ballot
     forms = {(one.pk, "student"): [(None, Filled(bytes([n] * 3))) for n in SIX] for one in others}
     forms[void.pk, "student"] = [(None, Filled(bytes([1] * 3)))] * 6
     with pytest.raises(Refusal, match="some are void"):
-        imported.load(TermFactory(), questionnaire("Other"), forms, replace=True)
+        load_ratings(TermFactory(), questionnaire("Other"), forms, replace=True)
 
 
 def test_a_box_that_was_withheld_takes_its_late_form():
@@ -157,5 +157,5 @@ def test_a_void_observation_does_not_come_back_under_another_questionnaire():
     decisions.void_rating(TermFactory(), assignment.teacher, rating, staff("office"), "The wrong room")
     forms = {(assignment.pk, "expert"): [(rating.rater_id, Filled(bytes([2, 2, 2])))]}
     with pytest.raises(Refusal, match="some are void"):
-        imported.load(TermFactory(), questionnaire("Other"), forms, replace=True)
+        load_ratings(TermFactory(), questionnaire("Other"), forms, replace=True)
     assert drafted(assignment).expert is None

@@ -1,7 +1,7 @@
 import pytest
 
 from campus.models import Section
-from scoring import parameters, preview, results, rule_sets
+from scoring import parameters, preview, results, rule_files, rule_sets
 from scoring.formulas.rules import Target
 from tests.factories import TermFactory, give_marks, publish, staff, students_of, teach
 from tests.scoring.terms import drafted, rate, rated, set_rules, values
@@ -63,7 +63,7 @@ def test_a_department_keeps_the_colleges_values_over_a_course_types_in_page_and_
     path = "/rules/?for=department:Mechanics"
     admin.post(path, values(own=["weights"], reason="As the college"))
     saved = rule_sets.current()
-    assert rule_sets.import_toml(rule_sets.to_toml(saved.rules).encode(), None) == (saved, False)
+    assert rule_sets.import_toml(rule_files.dump(saved.rules).encode(), None) == (saved, False)
     assert str(drafted(assignment).total) == "86.67"
     assert "follows the college → its own" in admin.get("/rules/versions/").text
     assert admin.get(path).context["form"]["own"].value() == ["weights"]

@@ -12,7 +12,7 @@ from common.errors import Refusal
 from common.sheets.writing import file_bytes, plain_csv
 from imports import headings
 from monitoring import exports
-from scoring import results, rule_sets
+from scoring import results, rule_files, rule_sets
 
 OF_COLLEGE = {"terms": exports.terms, "people": exports.people}
 OF_TERM = {
@@ -62,7 +62,7 @@ class Command(Verb):
             rule_set = results.find(terms.find(term), publication).rule_set
         else:
             rule_set = rule_sets.for_term(terms.find(term)) if term else rule_sets.current()
-        text = rule_sets.to_toml(rule_set.rules)
+        text = rule_files.dump(rule_set.rules)
         if output:
             write_file(output, text.encode())
         else:
