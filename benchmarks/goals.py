@@ -18,6 +18,7 @@ REQUEST_MS = {
     "POST compute": 1000,
 }
 STUDENTS_HOME_MS = 8
+TIGHT_ROUTES = {"home", "my-results", "teacher-result", "login"}
 SCORE_SECONDS = 1
 EXPORT_SECONDS = 1.5
 ROSTER_SECONDS = 9

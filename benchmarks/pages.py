@@ -33,7 +33,7 @@ from pingjiao.demo.college import ACCOUNTS
 
 WAITING_ON_THE_CAMPUS = {"campus-sign-in", "campus-return"}  # Their time is that of its sign-in service.
 SAME_WORK = {"term", "version", "sort", "page", "next"}  # Parameters that make no new kind of request.
-REPEATS = 3
+REPEATS, TIGHT_REPEATS = 3, 20  # Python takes a dozen runs to warm up, which only a tight goal notices.
 ENOUGH_SECONDS = 0.5  # A request is repeated only until it has taken this long in all.
 
 
@@ -103,7 +103,11 @@ class Visit:
     def _time(self, request: Request) -> Any:
         costs: list[Cost] = []
         unchanged = nullcontext if request.method == "GET" else undone
-        while len(costs) <= REPEATS and sum(cost.seconds for cost in costs) < ENOUGH_SECONDS:
+        is_tight = request.route in goals.TIGHT_ROUTES
+        while (
+            len(costs) <= (TIGHT_REPEATS if is_tight else REPEATS)
+            and sum(cost.seconds for cost in costs) < ENOUGH_SECONDS
+        ):
             with unchanged(), measured() as cost:
                 answer = self._send(request)
             costs.append(cost)
