@@ -26,7 +26,7 @@ class Rating(models.Model):
         DISPUTED = "disputed", _("Disputed")
         RETYPED = "retyped", _("Typed in again")
 
-    subject = models.ForeignKey(Subject, models.PROTECT, related_name="ratings", db_index=False)
+    subject = models.ForeignKey(Subject, models.PROTECT, related_name="ratings")
     questionnaire = models.ForeignKey(Questionnaire, models.PROTECT, related_name="ratings")
     rater = models.ForeignKey(Person, models.PROTECT, related_name="ratings")
     typist = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="typed_ratings")

@@ -160,7 +160,8 @@ def list_blended_classes(request: SignedInRequest, term: Term) -> HttpResponse:
     classes = focus.classes.filter(blended.is_blended(term))
     rows = classes.annotate(**{name: blended.measure(name) for name in measures.USUAL})
     table = _class_table(request, focus, context, BlendedClassTable, rows)
-    context |= may_import | {"has_classes": classes.exists()}
+    # Asked only whether there is one, PostgreSQL hopes for an early find, and takes seconds if there is none.
+    context |= may_import | {"has_classes": classes.count() > 0}
     name = focus.file_name(_("Blended courses"))
     return table_page(request, "monitoring/blended.html", table, context, export_as=name)
 
