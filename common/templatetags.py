@@ -12,6 +12,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from lucide.templatetags.lucide import lucide
 
+from common.form_guards import stale
 from common.rounding import round_half_up
 
 register = template.Library()
@@ -34,6 +35,12 @@ def asset(path: str) -> str:
 def capture(content: SafeString) -> SafeString:
     """`{% capture as name %}` renders its content once, to be used more than once."""
     return content
+
+
+@register.simple_tag
+def seen(stamp: str) -> SafeString:
+    """Goes inside a form that must not act on records that changed after the page was shown."""
+    return format_html('<input type="hidden" name="{}" value="{}">', stale.FIELD, stamp)
 
 
 @register.filter

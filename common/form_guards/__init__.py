@@ -1,0 +1,1 @@
+"""What every form needs when it is sent twice, from a stale page, or after the session has ended."""
