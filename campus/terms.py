@@ -64,6 +64,14 @@ def find_or_create(name: str | None) -> Term:
     return Term.objects.get_or_create(code=code, defaults={"starts_on": starts_on or timezone.localdate()})[0]
 
 
+def lock(term: Term) -> None:
+    """Makes changes to a term's sections, rounds and imported ratings take turns, until the transaction ends.
+
+    Take it before any other lock, and check under it. Ballots, and rows that only refer to the term, do not wait.
+    """
+    Term.objects.select_for_update(no_key=True).get(pk=term.pk)
+
+
 def course_types(term: Term) -> list[str]:
     named = term.sections.exclude(course_type="").order_by("course_type")
     return list(named.values_list("course_type", flat=True).distinct())
