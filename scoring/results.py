@@ -32,6 +32,12 @@ def publications_of(term: Term) -> QuerySet[ResultSet]:
     return term.result_sets.exclude(number=None).order_by("-number")
 
 
+def published_url(name: str, term: Term, *args: object) -> str:
+    """A page of results at the term's newest publication. With no version named, the office would get its draft."""
+    newest = publications_of(term).values_list("number", flat=True).first()
+    return reverse(name, args=args, query={"term": term.code} | ({"version": newest} if newest else {}))
+
+
 def find(term: Term, publication: int | None = None) -> ResultSet:
     """That publication, or with no number the latest run."""
     if found := term.result_sets.filter(number=publication).first():
