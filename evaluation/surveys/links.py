@@ -18,7 +18,7 @@ from common import audit
 from common.errors import Refusal
 from evaluation import boxes
 from evaluation.answers import Filled
-from evaluation.models import Link, Receipt, Subject
+from evaluation.models import Link, Receipt, Round, Subject
 
 GROUPS, GROUP_LENGTH = 4, 5  # 99 bits, so neither asking the site nor a copy of the hashes finds one.
 
@@ -49,6 +49,14 @@ def withdraw_unused(subject: Subject, actor: Person) -> int:
     count = unused(subject).delete()[0]
     audit.record(actor, gettext_noop("Withdrew survey links"), _named(subject), str(count))
     return count
+
+
+def follow_deadline(round_: Round, old: datetime, new: datetime) -> None:
+    """Links that were to last until the close still do. Those given an earlier expiry keep it."""
+    to_the_minute = (old.replace(second=0, microsecond=0), old)  # As the form shows a time.
+    Link.objects.filter(box__subject__part__round=round_, expires_at__range=to_the_minute).update(
+        expires_at=new
+    )
 
 
 def unused(subject: Subject) -> QuerySet[Link]:
