@@ -5,12 +5,8 @@ from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
+from common.codes import loose
 from common.errors import Refusal
-
-
-def loose(code: str) -> str:
-    """What is left of a code when Excel has dropped its leading zeros, and letter case is ignored."""
-    return code.lstrip("0") if code.isdigit() else code.casefold()
 
 
 class Codes:

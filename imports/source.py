@@ -7,10 +7,10 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from common.codes import loose
 from common.errors import Refusal
 from common.sheets.sheet import Row
 from imports import examples, named_terms
-from imports.codes import loose
 from imports.faults import BlockFaults, Place
 from imports.fields import Field, Needs
 from imports.layout.blocks import Block

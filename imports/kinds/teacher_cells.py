@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from common.codes import loose
 from common.errors import Refusal
 from common.sheets.cells import half_width, shorten
-from imports.codes import loose
 
 _ID_SEPARATOR = re.compile(r"[/、,;|\s]+|(?<=\d)[+&\\和及与](?=[A-Za-z]*\d)")
 _NAME_SEPARATOR = re.compile(r"[/／、,，;；|\n+＋&＆\\＼]+")

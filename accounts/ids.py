@@ -1,0 +1,19 @@
+"""Finding people by an ID that is typed by hand, by the rule that imports follow: 113 is 00113, and e001 is E001."""
+
+from django.db.models import QuerySet
+
+from accounts.models import Person
+from common.codes import loose
+
+
+def alike(code: str, people: QuerySet[Person]) -> list[Person]:
+    """Those whose ID is this one, but for leading zeros or letter case."""
+    near = people.filter(code__endswith=loose(code)) if code.isdigit() else people.filter(code__iexact=code)
+    return [person for person in near.order_by("code") if loose(person.code) == loose(code)]
+
+
+def find(code: str) -> Person | None:
+    """The person with just this ID, or else the only one with an ID like it."""
+    everyone = Person.objects.all()
+    found = list(everyone.filter(code=code)) or alike(code, everyone)
+    return found[0] if len(found) == 1 else None
