@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 from accounts.access import Can, Scope, scope_of
 from accounts.models import Person
 from common.audit import Access, record_access
+from common.form_guards import repeats, signed_out
 
 View = Callable[..., HttpResponseBase]
 PUBLIC = "public"
@@ -26,7 +27,10 @@ class SignedInRequest(HttpRequest):
 
 
 def allow(ability: Can) -> Callable[[View], View]:
-    return lambda view: _declared(view, ability)
+    if ability is Can.STUDY:
+        # A record of the submission would date a ballot, whose receipt already makes it count once.
+        return lambda view: _declared(view, ability)
+    return lambda view: _declared(repeats.answered_once(view), ability)
 
 
 def public(view: View) -> View:
@@ -59,7 +63,9 @@ class DenyByDefault:
         if ability == PUBLIC or issubclass(getattr(view, "cls", object), APIView):
             return None
         if not request.user.is_authenticated:
-            return redirect_to_login(request.get_full_path())
+            if ability is Can.STUDY:  # The ballot's own page puts its draft back.
+                return redirect_to_login(request.get_full_path())
+            return signed_out.ask_to_sign_in(request)
         request.scope = scope_of(request.user, ability) if ability else Scope()
         if not request.scope:
             raise PermissionDenied

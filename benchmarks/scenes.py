@@ -94,7 +94,7 @@ def _observing(published: Term) -> Iterator[Request]:
 def _accounts(published: Term) -> Iterator[Request]:
     teacher = _person("teacher")
     tokens.create(teacher, "Benchmark")
-    yield get("person", teacher.pk)
+    yield from (get("person", teacher.pk), get("unsent"))
     with override_settings(EMAIL_HOST="localhost", PUBLIC_URL="http://localhost"):
         yield get("own-email")
 

@@ -32,6 +32,16 @@ class Job(models.Model):
         return self.state in (self.State.DONE, self.State.FAILED, self.State.CANCELLED)
 
 
+class Submission(models.Model):
+    """A form that was sent lately, and its encrypted answer. It names neither the sender nor the form."""
+
+    key = models.CharField(primary_key=True, max_length=64)
+    browser = models.CharField(max_length=64, db_index=True)
+    sent_at = models.DateTimeField(default=timezone.now, db_index=True)
+    answer = models.BinaryField(null=True)  # None while the first request is at work.
+    is_redirect = models.BooleanField(default=False)
+
+
 def _refuse_change(*arguments: Any, **options: Any) -> NoReturn:
     raise TypeError("The audit log is append-only.")
 

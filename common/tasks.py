@@ -1,6 +1,7 @@
 from celery import shared_task
 
 from common import jobs
+from common.form_guards import repeats
 
 
 @shared_task
@@ -11,3 +12,4 @@ def run_job(job_id: int) -> None:
 @shared_task
 def sweep_jobs() -> None:
     jobs.sweep()
+    repeats.forget_old()

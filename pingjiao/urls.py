@@ -2,8 +2,10 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from accounts.access import Can
 from accounts.api import ApiRoot
-from accounts.guards import public
+from accounts.guards import allow, public
+from common.form_guards.signed_out import offer_unsent
 from pingjiao.health import healthz
 from pingjiao.views import server_error, status_page
 
@@ -28,6 +30,7 @@ urlpatterns = [
     path("", include("nnmodel.urls")),
     path("", include("imports.urls")),
     path("language/", public(set_language), name="set-language"),
+    path("unsent/", allow(Can.SIGN_IN)(offer_unsent), name="unsent"),
     path("status/", status_page, name="status"),
     path("healthz", healthz, name="healthz"),
     path("api/v1/", include((api_v1, "api"))),

@@ -49,11 +49,8 @@ form.addEventListener("submit", (event) => {
 
 form.addEventListener("htmx:configRequest", ({ detail }) => (detail.parameters.page = page));
 
-// An expired session answers with the sign-in page, and a failure with nothing: never leave an old preview up.
-form.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (!detail.xhr.responseURL.includes("/preview/")) detail.shouldSwap = false;
-  if (!detail.shouldSwap) showFailure();
-});
+// Never leave an old preview up.
+form.addEventListener("htmx:responseError", showFailure);
 form.addEventListener("htmx:sendError", showFailure);
 
 function showFailure() {
