@@ -17,7 +17,7 @@
   }
 
   function keep(form) {
-    const key = keyOf(location.pathname);
+    const key = keyOf(form.dataset.draft || location.pathname);
     const fields = [...form.elements].filter((field) => field.name && !["hidden", "submit"].includes(field.type));
     const isChoice = (field) => ["radio", "checkbox"].includes(field.type);
     const save = () => {
