@@ -1,12 +1,13 @@
+import re
 from datetime import timedelta
 from typing import Any
 
 import django_filters
 import django_tables2 as tables
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpResponse
 from django.utils import timezone
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
@@ -18,6 +19,18 @@ from common.models import AccessEntry, AuditEntry
 from common.tables import SearchFilter, Table, table_page
 
 WEEK = timedelta(days=7)
+ROUTE_PARAMETER = re.compile(r"<[^>]*>")
+# Their entries hold a number of people or things: as the note, or with no note as the subject.
+COUNTED = {
+    "Assigned peers in bulk",
+    "Entered marks",
+    "Hid comments",
+    "Issued activation codes",
+    "Issued survey links",
+    "Restored comments",
+    "Sent reminders",
+    "Withdrew survey links",
+}
 
 
 class DayFilter(django_filters.Filter):
@@ -30,13 +43,21 @@ class PersonFilter(SearchFilter):
         return queryset.filter(actor__in=people.values("code")) if value else queryset
 
 
+class TextOrNameFilter(SearchFilter):
+    """An entry holds only its actor's ID."""
+
+    def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
+        named = queryset.filter(actor__in=Person.objects.filter(name__icontains=value).values("code"))
+        return super().filter(queryset, value) | named if value else queryset
+
+
 def _recorded_actions() -> list[tuple[str, str]]:
     actions = AuditEntry.objects.values_list("action", flat=True).distinct()
     return sorted(((action, gettext(action)) for action in actions), key=lambda choice: choice[1])
 
 
 class AuditFilter(django_filters.FilterSet):
-    q = SearchFilter("actor", "subject", "note", hint=_("ID, name or note"))
+    q = TextOrNameFilter("actor", "subject", "note", hint=_("ID, name or note"))
     action = django_filters.ChoiceFilter(label=_("What"), empty_label=_("All actions"))
     until = DayFilter("at", "date__lte", label=_("Up to this day"))
 
@@ -56,25 +77,47 @@ class AccessFilter(django_filters.FilterSet):
         return super().filter_queryset(entries)
 
 
-class AuditTable(Table):
-    at = tables.DateTimeColumn(format="Y-m-d H:i:s")
-    actor = tables.Column(default=_("Command line"))
+class LogTable(Table):
+    name = tables.Column(pgettext_lazy("person", "Name"), orderable=False)
     action = tables.Column()
     subject = tables.Column(orderable=False)
+
+
+class AuditTable(LogTable):
+    at = tables.DateTimeColumn(format="Y-m-d H:i:s")
+    actor = tables.Column(default=_("Command line"))
     note = tables.Column(orderable=False)
+
+    class Meta:
+        sequence = ["at", "actor", "..."]
 
     def render_action(self, value: str) -> str:
         return gettext(value)
 
+    def render_subject(self, record: AuditEntry, value: str) -> str:
+        is_count = record.action in COUNTED and value.isdigit() and not record.note
+        return _counted(value) if is_count else value
 
-class AccessTable(Table):
+    def render_note(self, record: AuditEntry, value: str) -> str:
+        return _counted(value) if record.action in COUNTED and value.isdigit() else value
+
+
+class AccessTable(LogTable):
     day = tables.DateColumn(format="Y-m-d")
     actor = tables.Column(default=_("Unknown ID or token"))
-    action = tables.Column()
-    subject = tables.Column(orderable=False)
+
+    class Meta:
+        sequence = ["day", "actor", "..."]
 
     def render_action(self, value: str) -> str:
         return str(Access(value).label)
+
+    def render_subject(self, value: str) -> str:
+        return ROUTE_PARAMETER.sub("…", value)
+
+
+def _counted(number: str) -> str:
+    return gettext("%(count)s in all") % {"count": number}
 
 
 @allow(Can.READ_AUDIT_LOG)
@@ -100,4 +143,5 @@ def access_log(request: SignedInRequest) -> HttpResponse:
 
 def _page(request: SignedInRequest, search: Any, table: type[Table], lead: object) -> HttpResponse:
     context = {"filter": search, "lead": lead}
-    return table_page(request, "accounts/audit_log.html", table(search.qs), context, export_as=_("Audit log"))
+    entries = search.qs.annotate(name=Subquery(Person.objects.filter(code=OuterRef("actor")).values("name")))
+    return table_page(request, "accounts/audit_log.html", table(entries), context, export_as=_("Audit log"))

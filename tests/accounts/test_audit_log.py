@@ -50,7 +50,7 @@ def events():
 
 def rows(client, address, **query):
     page = html.fromstring(client.get(address, query).text)
-    return [[cell.text_content() for cell in row][1:] for row in page.xpath("//tbody/tr")]
+    return [[cell.text_content() for cell in (row[1], *row[3:])] for row in page.xpath("//tbody/tr")]
 
 
 def test_sign_ins_and_refusals_are_kept_without_their_time_or_their_object(client, student):
@@ -106,7 +106,7 @@ def test_changes_are_found_by_text_action_and_day(admin):
     admin.post(f"/people/{person.pk}/", {"code": person.code, "name": person.name, "kind": "staff"})
     admin.get("/people/?export=csv")
     changed, given = rows(admin, "/audit/", q="wang")
-    assert (given[1:], changed[3].endswith("May sign in: False")) == (
+    assert (given[1:], changed[3].endswith("May sign in: no")) == (
         ["Gave a role", str(person), "Expert"],
         True,
     )
@@ -162,3 +162,16 @@ def test_downloading_the_rules_is_logged(client_of):
     client_of(admin).get(reverse("download-rules", args=[rule_sets.current().version]))
     entry = AuditEntry.objects.latest("pk")
     assert (entry.actor, entry.action, entry.subject) == (admin.code, "Exported", "rules v1")
+
+
+def test_an_entry_is_found_by_its_actors_name_and_shown_in_words(admin, student):
+    audit.record(staff(name="Wang Fang"), "Sent reminders", 37), audit.record(student, "Exported", "12")
+    assert [row[1:] for row in rows(admin, "/audit/", q="wang f")] == [["Sent reminders", "37 in all", "–"]]
+    assert "Wang Fang" in admin.get("/audit/").text
+    audit.record_access(student, audit.Access.REFUSED, "/rate/<int:box_id>/")
+    assert rows(admin, "/audit/access/") == [[student.code, "Was refused", "/rate/…/"]]
+
+
+def test_a_download_has_the_colleges_time(admin):
+    AuditEntry.objects.create(action="Exported", at="2026-03-01T20:30:00.5Z")
+    assert "2026-03-02 04:30:00" in admin.get("/audit/?export=csv").text
