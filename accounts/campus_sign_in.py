@@ -15,6 +15,7 @@ from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
+from accounts.sessions import DEACTIVATED
 from common.audit import Access, record_access
 from common.errors import Refusal
 
@@ -25,6 +26,17 @@ logger = logging.getLogger(__name__)
 
 class NoAccount(Refusal):
     """The campus knows this person, but they may not sign in here."""
+
+    def __init__(self, reason: str, token: str) -> None:
+        super().__init__(reason)
+        self.token = token
+
+
+class Identity(NamedTuple):
+    """Who the service says that someone is."""
+
+    codes: list[str]  # An attribute may be repeated, as for a student who has joined the staff.
+    token: str = ""  # What the service wants back at sign-out.
 
 
 class Attempt(NamedTuple):
@@ -46,30 +58,36 @@ def begin(next_url: str) -> tuple[Attempt, str]:
         return attempt, provider.sign_in_url(attempt)
 
 
-def finish(attempt: Attempt | None, answer: Mapping[str, Any]) -> Person:
-    """The person for whom the service vouches. `answer` is the query with which it sent the browser back."""
+def finish(attempt: Attempt | None, answer: Mapping[str, Any]) -> tuple[Person, str]:
+    """The person for whom the service vouches, and its token. `answer` is the query that the browser brought back."""
     if attempt is None or not constant_time_compare(attempt.state, answer.get("state", "")):
         raise Refusal(_("This sign-in took too long, or was started in another window. Try again."))
     with _provider() as provider:
-        code = str(provider.identify(attempt, answer)).strip()
-    person = Person.objects.filter(code=code).first()
-    if person is None or not person.is_active:
-        record_access(person, Access.FAILED)
-        message = (
-            _("The account with the ID %(id)s has been deactivated. Ask the academic affairs office.")
-            if person
-            else _("Nobody here has the ID %(id)s. Ask the academic affairs office to add you.")
+        identity: Identity = provider.identify(attempt, answer)
+        if not (codes := sorted({code.strip() for code in identity.codes} - {""})):
+            raise LookupError(f"The answer holds no {settings.CAMPUS_ID_FIELD or 'user'}.")
+    known = list(Person.objects.filter(code__in=codes))
+    active = [person for person in known if person.is_active]
+    if len(active) == 1:
+        record_access(active[0], Access.CAMPUS)
+        return active[0], identity.token
+    record_access(known[0] if len(known) == 1 else None, Access.FAILED)
+    if active:
+        message = _(
+            "Your campus account has the IDs of several people here: %(id)s. Ask the academic affairs office."
         )
-        raise NoAccount(message % {"id": code})
-    record_access(person, Access.CAMPUS)
-    return person
+    elif known:
+        message = str(DEACTIVATED)
+    else:
+        message = _("Nobody here has the ID %(id)s. Ask the academic affairs office to add you.")
+    raise NoAccount(message % {"id": ", ".join(codes)}, identity.token)
 
 
-def sign_out_url() -> str:
+def sign_out_url(token: str) -> str:
     """Where the campus session is ended, or nothing if the service has no such page or does not answer."""
     try:
         with _provider() as provider:
-            return provider.sign_out_url(settings.PUBLIC_URL + reverse("login"))
+            return provider.sign_out_url(settings.PUBLIC_URL + reverse("login"), token)
     except Refusal:
         return ""
 

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from accounts import ids
 from accounts.models import Person, Role, RoleName
 from common import audit
 from common.errors import Refusal
@@ -47,8 +48,10 @@ def create(code: str, name: str, password: str, *, runs_evaluation: bool) -> Per
     """An id that an import has already brought in is taken over rather than refused."""
     if administrators().exists():
         raise Refusal(_("This link has been used."))
+    known = ids.find(code)
     person, _created = Person.objects.get_or_create(
-        code=code, defaults={"name": name, "kind": Person.Kind.STAFF}
+        code=known.code if known and ids.is_named(known, name) else code,
+        defaults={"name": name, "kind": Person.Kind.STAFF},
     )
     person.is_active = True
     person.set_password(password)

@@ -5,12 +5,17 @@ from django import forms
 from django.contrib.auth import authenticate, password_validation
 from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.db.models import QuerySet
+from django.template.defaultfilters import yesno
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from accounts import ids
 from accounts.guards import SignedInRequest
 from accounts.models import ApiToken, Department, Person, RoleName
+from accounts.sessions import DEACTIVATED
+from common.form_guards.stale import EditGuard
 from common.forms import ChoiceHints, offer_choices, posted
+from common.templatetags import NOTHING
 
 MOST_HINTS = 1000
 PASSWORD_RULE = _("At least 8 characters. Not only digits, not a common password and not like your ID.")
@@ -25,11 +30,10 @@ class PersonField(forms.CharField):
         super().__init__(**{"help_text": _("An ID or a name."), "max_length": 100, **options})
 
     def clean(self, value: Any) -> Any:
-        typed, active = (
-            unicodedata.normalize("NFKC", super().clean(value)),
-            Person.objects.filter(is_active=True),
-        )
-        found = list(active.filter(code=typed)) or list(active.filter(name=typed)[:2])
+        typed = unicodedata.normalize("NFKC", super().clean(value))
+        if (person := ids.find(typed)) and person.is_active:
+            return person
+        found = list(Person.objects.filter(is_active=True, name=typed)[:2])
         if len(found) > 1:
             raise forms.ValidationError(_("Several people have this name. Give the ID."))
         if not found:
@@ -53,6 +57,10 @@ class SignInForm(AuthenticationForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["username"].label = _("Student or staff ID")
+
+    def confirm_login_allowed(self, user: Any) -> None:
+        if not user.is_active:
+            raise forms.ValidationError(DEACTIVATED % {"id": user.code})
 
 
 class IdForm(forms.Form):
@@ -128,7 +136,7 @@ class FirstAdminForm(IdForm, NewPasswordForm):
     field_order = ["id", "name"]
 
 
-class PersonForm(forms.ModelForm[Person]):
+class PersonForm(EditGuard, forms.ModelForm[Person]):
     class Meta:
         model = Person
         fields = ["code", "name", "kind", "department", "class_name", "title", "email", "is_active"]
@@ -141,11 +149,30 @@ class PersonForm(forms.ModelForm[Person]):
             del self.fields["is_active"]
 
     def clean_code(self) -> str:
-        return unicodedata.normalize("NFKC", self.cleaned_data["code"])
+        code = unicodedata.normalize("NFKC", self.cleaned_data["code"])
+        if code == self.instance.code:
+            return code
+        for other in ids.alike(code, Person.objects.exclude(pk=self.instance.pk)):
+            if other.code == code or ids.is_named(other, self.data.get("name", "")):
+                raise forms.ValidationError(_("%(person)s already has this ID.") % {"person": other})
+            self.lookalike = other
+        return code
+
+    def full_clean(self) -> None:
+        """As in an import, an ID like that of someone with another name is more often a slip than a new person."""
+        self.lookalike: Person | None = None
+        super().full_clean()
+        if self.lookalike and "is_another" not in self.data:
+            question = _("This looks like the ID of %(person)s. Correct it, or tick the box below.")
+            self.add_error("code", question % {"person": self.lookalike})
 
     def changes(self) -> str:
         """For the audit log."""
-        return "; ".join(f"{self[name].label}: {self.cleaned_data[name]}" for name in self.changed_data)
+        return "; ".join(f"{self[name].label}: {self._in_words(name)}" for name in self.changed_data)
+
+    def _in_words(self, name: str) -> object:
+        value = self.instance.get_kind_display() if name == "kind" else self.cleaned_data[name]
+        return yesno(value) if isinstance(value, bool) else value or NOTHING
 
 
 class RoleForm(forms.Form):

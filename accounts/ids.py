@@ -4,12 +4,14 @@ from django.db.models import QuerySet
 
 from accounts.models import Person
 from common.codes import loose
+from common.sheets.cells import fold
 
 
 def alike(code: str, people: QuerySet[Person]) -> list[Person]:
     """Those whose ID is this one, but for leading zeros or letter case."""
-    near = people.filter(code__endswith=loose(code)) if code.isdigit() else people.filter(code__iexact=code)
-    return [person for person in near.order_by("code") if loose(person.code) == loose(code)]
+    if code.isdigit():
+        return list(people.filter(code__endswith=loose(code), code__regex=f"^0*{loose(code)}$"))
+    return list(people.filter(code__iexact=code))
 
 
 def find(code: str) -> Person | None:
@@ -17,3 +19,7 @@ def find(code: str) -> Person | None:
     everyone = Person.objects.all()
     found = list(everyone.filter(code=code)) or alike(code, everyone)
     return found[0] if len(found) == 1 else None
+
+
+def is_named(person: Person, name: str) -> bool:
+    return fold(person.name) == fold(name)

@@ -31,6 +31,10 @@ class RoleName(models.TextChoices):
     ADMIN = "admin", _("Administrator")
 
 
+# Only an administrator gives these, or a way into an account that has one.
+PROTECTED_ROLES = (RoleName.ADMIN, RoleName.OFFICE)
+
+
 class Person(AbstractBaseUser):
     """A student or a member of staff. People are deactivated, never deleted."""
 
@@ -69,6 +73,8 @@ class Role(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, related_name="roles")
     name = models.CharField(_("Role"), max_length=10, choices=RoleName)
     department = models.ForeignKey(Department, models.PROTECT, null=True, blank=True)
+    # Whether the person's activation code was issued with this role in view, and so may open it.
+    predates_code = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
@@ -100,6 +106,7 @@ class ResetAddress(models.Model):
 
     person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="reset_address")
     email = models.EmailField()
+    is_own_choice = models.BooleanField(default=False)  # Typed in by them, rather than by the office.
     asked_at = models.DateTimeField(null=True, db_index=True)
     language = models.CharField(max_length=10, blank=True)
     awaits_email = models.BooleanField(default=False)
@@ -121,7 +128,28 @@ class Notice(models.Model):
     url = models.CharField(max_length=300, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     is_read = models.BooleanField(default=False)
-    awaits_email = models.BooleanField(default=False, db_index=True)
 
     def __str__(self) -> str:
         return gettext(self.message) % self.arguments
+
+
+class OutboxMessage(models.Model):
+    """A notice, or without one a password link, that waits to be sent. It is worded only then."""
+
+    channel = models.CharField(max_length=20)
+    person = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    notice = models.ForeignKey(Notice, models.CASCADE, null=True, related_name="+")
+    queued_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=timezone.now)
+    tries = models.PositiveSmallIntegerField(default=0)
+
+
+class ChannelState(models.Model):
+    """Whether a sender is using a channel, and how its service last failed."""
+
+    name = models.CharField(max_length=20, primary_key=True)
+    held_until = models.DateTimeField(default=timezone.now)
+    paused_until = models.DateTimeField(default=timezone.now)
+    failures = models.PositiveIntegerField(default=0)  # Since the last message that went.
+    error = models.TextField(blank=True)
+    error_at = models.DateTimeField(null=True)

@@ -1,35 +1,29 @@
-"""Telling people things: in their inbox, and by email where SMTP is set."""
+"""Telling people things: in their inbox, and through the outbox."""
 
-import logging
 from collections.abc import Iterable
-from smtplib import SMTPDataError, SMTPRecipientsRefused
 from typing import Any
 
 from django.conf import settings
-from django.core import mail
+from django.db import transaction
 from django.db.models import Count, OuterRef, Q, QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from accounts.access import COLLEGE_WIDE, WITHIN_SCOPE, Can
 from accounts.models import Notice, Person
+from accounts.outbox import queue
+from accounts.outbox.channel import Wording
 from common.queries import compiled_once
 
-PERMANENT_FAILURE = 500  # SMTP's codes from here on.
-EMAILS_PER_SWEEP = 500
 
-logger = logging.getLogger(__name__)
-
-
+@transaction.atomic(savepoint=False)
 def send(person_ids: Iterable[int], message: str, url: str = "", **arguments: str | int) -> int:
     """`message` is marked with gettext_noop. It may go by email, so keep scores and answers out of it."""
-    shared = {
-        "message": message,
-        "arguments": arguments,
-        "url": url,
-        "awaits_email": bool(settings.EMAIL_HOST),
-    }
-    return len(Notice.objects.bulk_create((Notice(person_id=one, **shared) for one in set(person_ids)), 5000))
+    notices = [
+        Notice(person_id=one, message=message, arguments=arguments, url=url) for one in set(person_ids)
+    ]
+    queue.add_notices(Notice.objects.bulk_create(notices, 5000))
+    return len(notices)
 
 
 def holders(ability: Can) -> QuerySet[Person]:
@@ -66,35 +60,12 @@ def _count_unread(person_id: int) -> QuerySet[Notice, Any]:
     return own.values("person").annotate(count=Count("pk")).values_list("count")
 
 
-def send_emails() -> None:
-    """Each notice is claimed before it is sent, so two workers never both send it."""
-    waiting = Notice.objects.filter(awaits_email=True)
-    if not settings.EMAIL_HOST or not waiting.exists():
-        return
-    waiting.filter(Q(person__email="") | Q(person__is_active=False)).update(awaits_email=False)
-    with mail.get_connection() as connection:
-        for notice in waiting.select_related("person").order_by("pk")[:EMAILS_PER_SWEEP]:
-            if not waiting.filter(pk=notice.pk).update(awaits_email=False):
-                continue
-            try:
-                mail.send_mail(*_email(notice), None, [notice.person.email], connection=connection)
-            except (SMTPRecipientsRefused, ValueError):
-                logger.warning("The mail server refused the address of %s", notice.person.code)
-            except OSError as error:
-                # A message that is refused for good must not hold up those behind it.
-                if isinstance(error, SMTPDataError) and error.smtp_code >= PERMANENT_FAILURE:
-                    logger.warning("The mail server refused a notice to %s", notice.person.code)
-                    continue
-                Notice.objects.filter(pk=notice.pk).update(awaits_email=True)
-                raise
-
-
-def _email(notice: Notice) -> tuple[str, str]:
-    """Its subject and text, in every language: only the reader's browser knows which they read."""
+def wording(notice: Notice) -> Wording:
+    """For the outbox, in every language: only the reader's browser knows which they read."""
     subjects, texts = [], []
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
             subjects.append(_("Teaching evaluation"))
             texts.append(str(notice))
     link = settings.PUBLIC_URL and settings.PUBLIC_URL + (notice.url or "/")
-    return " / ".join(subjects), "\n\n".join(dict.fromkeys([*texts, link]))
+    return Wording(" / ".join(subjects), "\n\n".join(dict.fromkeys([*texts, link])))

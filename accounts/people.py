@@ -1,6 +1,6 @@
 """Changing people and their roles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db import transaction
@@ -13,10 +13,11 @@ from common import audit
 from common.errors import Refusal
 
 
-def save(person: Person, actor: Person, changes: str = "") -> None:
+def save(person: Person, actor: Person, changed_fields: Sequence[str], changes: str) -> None:
+    """Only what was changed is written, so that a password or a deactivation of the same moment stands."""
     with transaction.atomic() if person.is_active else _keeping_an_administrator():
         action = gettext_noop("Changed a person") if person.pk else gettext_noop("Added a person")
-        person.save()
+        person.save(update_fields=changed_fields if person.pk else None)
         audit.record(actor, action, person, changes)
 
 

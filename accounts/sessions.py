@@ -4,17 +4,19 @@ from typing import Any
 
 from axes.attempts import get_cool_off_threshold
 from axes.models import AccessAttempt
-from django.contrib.auth.backends import ModelBackend
+from django.contrib.auth.backends import AllowAllUsersModelBackend
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.db import DEFAULT_DB_ALIAS
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Person
 from common.queries import compiled_once
 
 BACKEND = "accounts.sessions.PersonBackend"
+DEACTIVATED = _("The account with the ID %(id)s has been deactivated. Ask the academic affairs office.")
 COLUMNS = [field.attname for field in Person._meta.concrete_fields]
 
 
@@ -27,7 +29,9 @@ class SessionStore(db.SessionStore):
         return {}
 
 
-class PersonBackend(ModelBackend):
+class PersonBackend(AllowAllUsersModelBackend):
+    """It checks a deactivated person's password too, so that the form can tell them why they are refused."""
+
     def get_user(self, user_id: int) -> Person | None:
         return next((Person.from_db(DEFAULT_DB_ALIAS, COLUMNS, row) for row in _active_person(user_id)), None)
 

@@ -1,16 +1,17 @@
 from celery import shared_task
 
-from accounts import notices, recovery, sessions
+from accounts import recovery, sessions
+from accounts.outbox import sending
 
 
 @shared_task
 def send_emails() -> None:
-    notices.send_emails()
+    sending.send_waiting()
 
 
 @shared_task
 def send_reset_links() -> None:
-    recovery.send_links()
+    sending.send_waiting()
 
 
 @shared_task

@@ -1,10 +1,9 @@
 from django.urls import path
 
-from accounts.guards import public
 from accounts.views import audit_log, campus, own_account, people, signing_in
 
 urlpatterns = [
-    path("accounts/login/", public(signing_in.SignIn.as_view()), name="login"),
+    path("accounts/login/", signing_in.sign_in, name="login"),
     path("accounts/logout/", signing_in.sign_out, name="logout"),
     path("accounts/campus/", campus.begin, name="campus-sign-in"),
     path("accounts/campus/return/", campus.finish, name="campus-return"),

@@ -11,7 +11,7 @@ AUTH_PASSWORD_VALIDATORS = [
         "NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator",
         "OPTIONS": {"user_attributes": ["code", "name", "email"]},
     },
-    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "accounts.passwords.LengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
     {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
 ]
@@ -43,6 +43,7 @@ OIDC_RP_CLIENT_ID = os.environ.get("PINGJIAO_OIDC_CLIENT_ID", "")
 OIDC_RP_CLIENT_SECRET = os.environ.get("PINGJIAO_OIDC_CLIENT_SECRET", "")
 OIDC_RP_SCOPES = os.environ.get("PINGJIAO_OIDC_SCOPES") or "openid profile"
 OIDC_RP_SIGN_ALGO = os.environ.get("PINGJIAO_OIDC_ALGORITHM") or "RS256"
+OIDC_AUTH_METHOD = os.environ.get("PINGJIAO_OIDC_AUTH_METHOD", "")
 
 # The module of accounts.providers that is in use, if any, and the attribute or claim that holds a person's id.
 CAMPUS_PROVIDER = "cas" if CAS_SERVER_URL else "oidc" if OIDC_ISSUER else ""

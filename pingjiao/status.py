@@ -14,6 +14,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 from kombu.exceptions import OperationalError as BrokerError
 
+from accounts.models import ChannelState
+from accounts.outbox import queue
+from accounts.outbox.channel import Channel
 from common.jobs import unfinished
 from common.models import Job
 from pingjiao import health, pulses
@@ -32,7 +35,15 @@ class Finding(NamedTuple):
 
 def findings() -> list[Finding]:
     workers = pulses.alive(Pulse.Role.WORKER).count()
-    return [_database(), _broker(), _workers(workers), _scheduler(), _jobs(workers), _backup()]
+    return [
+        _database(),
+        _broker(),
+        _workers(workers),
+        _scheduler(),
+        _jobs(workers),
+        *map(_outbox, queue.channels()),
+        _backup(),
+    ]
 
 
 def moment(time: datetime) -> str:
@@ -89,6 +100,20 @@ def _jobs(workers: int) -> Finding:
         return Finding(part, _("%(running)d running and %(waiting)d waiting, since %(since)s") % jobs)
     advice = _("Jobs are waiting with no worker. They will run as soon as one starts.")
     return Finding(part, _("%(count)d waiting, since %(since)s") % jobs, advice)
+
+
+def _outbox(channel: Channel) -> Finding:
+    backlog = queue.waiting(channel).aggregate(count=Count("pk"), since=Min("queued_at"))
+    state, advice = _("None waiting"), ""
+    if backlog["count"]:
+        state = _("%(count)d waiting, since %(since)s") % (backlog | {"since": moment(backlog["since"])})
+    last = ChannelState.objects.filter(name=channel.name).first()
+    if last and last.error_at:
+        values = {"backlog": state, "time": moment(last.error_at), "error": last.error}
+        state = _("%(backlog)s. Last error, at %(time)s: %(error)s") % values
+        if backlog["count"] and last.failures:
+            advice = _("The service is not taking messages. They are kept, and tried again by themselves.")
+    return Finding(str(channel.label), state, advice)
 
 
 def _backup() -> Finding:

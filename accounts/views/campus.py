@@ -1,7 +1,7 @@
 """The way to the campus's sign-in service, and back from it."""
 
 from django.conf import settings
-from django.contrib.auth import login
+from django.contrib.auth import login, logout
 from django.core import signing
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
@@ -13,9 +13,12 @@ from accounts.campus_sign_in import Attempt, NoAccount
 from accounts.guards import public
 from common.errors import Refusal
 
-COOKIE = "campus-sign-in"
+COOKIE = "campus-sign-in-"  # With an attempt's state after it, so that each tab has its own.
 ATTEMPT_SECONDS = 30 * 60
-CAME_FROM_CAMPUS = "campus"  # A key in the session.
+EARLIER_ATTEMPTS_KEPT = 4
+# Keys in the session.
+CAME_FROM_CAMPUS = "campus"
+CAMPUS_TOKEN = "campus-token"
 
 
 @public
@@ -28,8 +31,11 @@ def begin(request: HttpRequest) -> HttpResponse:
     except Refusal as refusal:
         return _refused(request, refusal, next_url)
     response = HttpResponseRedirect(address)
+    earlier = [name for name in request.COOKIES if name.startswith(COOKIE)]  # Browsers send the oldest first.
+    for name in earlier[:-EARLIER_ATTEMPTS_KEPT]:
+        response.delete_cookie(name, path=reverse("campus-sign-in"))
     response.set_cookie(
-        COOKIE,
+        COOKIE + attempt.state,
         signing.dumps(attempt, salt=COOKIE),
         max_age=ATTEMPT_SECONDS,
         path=reverse("campus-sign-in"),
@@ -42,18 +48,24 @@ def begin(request: HttpRequest) -> HttpResponse:
 
 @public
 def finish(request: HttpRequest) -> HttpResponse:
+    """The attempt outlasts its success, because Back leads through the service to here again."""
     _require_provider()
     attempt = _attempt(request)
     next_url = attempt.next if attempt else "/"
     try:
-        person = campus_sign_in.finish(attempt, request.GET)
+        person, token = campus_sign_in.finish(attempt, request.GET)
+    except NoAccount as refusal:
+        logout(request)  # Someone else is at this browser now.
+        # Trying again would bring the same person back, unless they leave their campus session first.
+        return _refused(request, refusal, next_url, campus_sign_in.sign_out_url(refusal.token))
     except Refusal as refusal:
+        if request.user.is_authenticated:
+            return HttpResponseRedirect(next_url)
         return _refused(request, refusal, next_url)
-    login(request, person, backend=sessions.BACKEND)
-    request.session[CAME_FROM_CAMPUS] = True
-    response = HttpResponseRedirect(next_url)
-    response.delete_cookie(COOKIE, path=reverse("campus-sign-in"))
-    return response
+    if request.user != person:  # Signing in anew would void the forms that are open in other tabs.
+        login(request, person, backend=sessions.BACKEND)
+    request.session.update({CAME_FROM_CAMPUS: True, CAMPUS_TOKEN: token})
+    return HttpResponseRedirect(next_url)
 
 
 def _require_provider() -> None:
@@ -62,14 +74,13 @@ def _require_provider() -> None:
 
 
 def _attempt(request: HttpRequest) -> Attempt | None:
+    cookie = request.COOKIES.get(COOKIE + request.GET.get("state", ""), "")
     try:
-        return Attempt(*signing.loads(request.COOKIES.get(COOKIE, ""), salt=COOKIE, max_age=ATTEMPT_SECONDS))
+        return Attempt(*signing.loads(cookie, salt=COOKIE, max_age=ATTEMPT_SECONDS))
     except signing.BadSignature:
         return None
 
 
-def _refused(request: HttpRequest, refusal: Refusal, next_url: str) -> HttpResponse:
-    # Trying again would bring the same person back, unless they leave their campus session first.
-    sign_out_url = isinstance(refusal, NoAccount) and campus_sign_in.sign_out_url()
+def _refused(request: HttpRequest, refusal: Refusal, next_url: str, sign_out_url: str = "") -> HttpResponse:
     context = {"refusal": refusal, "next": next_url, "sign_out_url": sign_out_url}
     return render(request, "accounts/campus_refused.html", context, status=403)

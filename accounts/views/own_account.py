@@ -29,6 +29,7 @@ def account(request: SignedInRequest) -> HttpResponse:
         "roles": request.user.roles.select_related("department"),
         "tokens": request.user.api_tokens.order_by("created_at"),
         "offers_reset": recovery.is_offered(),
+        "has_reset_address": recovery.can_reach(request.user),
     }
     return render(request, "accounts/account.html", context)
 

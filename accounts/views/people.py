@@ -12,11 +12,11 @@ from django.utils.translation import pgettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts import activation, people, tokens
-from accounts.access import Can, scope_of
+from accounts.access import Can, Scope, scope_of
 from accounts.forms import CodesForm, PersonForm, RoleForm
 from accounts.guards import SignedInRequest, allow
 from accounts.models import ApiToken, Department, Person, Role
-from common.addresses import absolute_url
+from common.addresses import absolute_url, is_known_to_others, qr_svg
 from common.forms import posted, refusals_flashed, refusals_on
 from common.sheets.writing import download
 from common.tables import SearchFilter, Table, table_page
@@ -65,7 +65,7 @@ def edit_person(request: SignedInRequest, person_id: int | None = None) -> HttpR
     form = PersonForm(posted(request), person, manages_accounts=manages_accounts)
     if form.is_valid():
         with refusals_on(form):
-            people.save(form.instance, request.user, form.changes())
+            people.save(form.instance, request.user, form.changed_data, form.changes())
             messages.success(request, _("Saved."))
             return redirect("person", form.instance.pk)
     context = {
@@ -73,6 +73,7 @@ def edit_person(request: SignedInRequest, person_id: int | None = None) -> HttpR
         "person": person,
         "heading": heading,
         "role_form": manages_accounts and RoleForm(),
+        "has_outdated_code": person and activation.has_outdated_code(person),
     }
     return render(request, "accounts/person.html", context)
 
@@ -123,18 +124,27 @@ def issue_codes(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         choices = form.cleaned_data
         chosen = waiting if choices.pop("replace") else without_code
+        if department := choices.pop("department"):
+            chosen = chosen.filter(activation.belonging_to(Scope(departments=frozenset([department.pk]))))
         chosen = chosen.filter(**{field: value for field, value in choices.items() if value})
         if recipients := list(chosen.select_related("department").order_by("class_name", "code")):
             codes = activation.issue(recipients, request.user)
             return _spreadsheet(codes) if "spreadsheet" in request.POST else _slips(request, codes)
         form.add_error(None, _("Nobody in this group is waiting for a code."))
-    context = {"form": form, "waiting": waiting.count(), "without_code": without_code.count()}
+    context = {
+        "form": form,
+        "waiting": waiting.count(),
+        "without_code": without_code.count(),
+        "has_address": is_known_to_others(request),
+    }
     return render(request, "accounts/codes.html", context)
 
 
 def _slips(request: SignedInRequest, codes: list[tuple[Person, str]]) -> HttpResponse:
-    address = absolute_url(request, reverse("activate"))
-    context = {"codes": codes, "address": address, "expires_at": timezone.now() + activation.LIFETIME}
+    context: dict[str, object] = {"codes": codes, "expires_at": timezone.now() + activation.LIFETIME}
+    if is_known_to_others(request):
+        address = absolute_url(request, reverse("activate"))
+        context |= {"address": address, "qr_code": qr_svg(address)}
     return render(request, "accounts/slips.html", context)
 
 

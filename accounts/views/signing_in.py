@@ -12,11 +12,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from accounts import activation, campus_sign_in, first_admin, recovery, sessions
+from accounts import activation, campus_sign_in, first_admin, ids, recovery, sessions
 from accounts.forms import ActivationForm, FirstAdminForm, IdForm, NewPasswordForm, SignInForm
 from accounts.guards import public
 from accounts.models import Person
-from accounts.views.campus import CAME_FROM_CAMPUS
+from accounts.views.campus import CAME_FROM_CAMPUS, CAMPUS_TOKEN
+from accounts.views.second_tap import already_set, answered_alike
 from common.audit import Access, record_access
 from common.errors import Refusal
 from common.forms import posted, refusals_on
@@ -42,15 +43,19 @@ class SignIn(LoginView):
         return super().form_invalid(form)
 
 
+sign_in = public(answered_alike(SignIn.as_view()))
+
+
 @public
 @require_POST
 def sign_out(request: HttpRequest) -> HttpResponse:
     came_from_campus = settings.CAMPUS_PROVIDER and request.session.get(CAME_FROM_CAMPUS)
+    token = request.session.get(CAMPUS_TOKEN, "")
     logout(request)
     if not came_from_campus:
         return redirect("login")
     # The content security policy lets no form lead to another site, even by a redirect. A page may move on.
-    onward = campus_sign_in.sign_out_url()
+    onward = campus_sign_in.sign_out_url(token)
     response = render(request, "accounts/signed_out.html", {"onward": onward})
     if onward:
         response["Refresh"] = f"0; url={onward}"
@@ -58,6 +63,7 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 
 @public
+@answered_alike
 @sensitive_post_parameters()
 def activate(request: HttpRequest) -> HttpResponse:
     form = ActivationForm(posted(request))
@@ -65,6 +71,8 @@ def activate(request: HttpRequest) -> HttpResponse:
         data = form.cleaned_data
         with refusals_on(form):
             return _welcome(request, activation.activate(data["id"], data["code"], data["password"]))
+        if person := already_set(request, ids.find(data["id"])):
+            return _welcome(request, person)
         _record_failure(data["id"], Access.FAILED)
     return render(request, "accounts/activate.html", {"form": form})
 
@@ -80,33 +88,39 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
 
 
 @public
+@answered_alike
 @sensitive_post_parameters()
 def reset_password(request: HttpRequest, person_id: int, token: str) -> HttpResponse:
     try:
         person = recovery.holder(person_id, token)
+        form = NewPasswordForm(posted(request), initial={"id": person.code})
+        if form.is_valid():
+            return _welcome(request, recovery.reset(person_id, token, form.cleaned_data["password"]))
     except Refusal as refusal:
+        if owner := already_set(request, Person.objects.filter(pk=person_id).first()):
+            return _welcome(request, owner)
         messages.error(request, str(refusal))
         return redirect("forgot-password")
-    form = NewPasswordForm(posted(request), initial={"id": person.code})
-    if form.is_valid():
-        recovery.replace_password(person, form.cleaned_data["password"], Access.RESET)
-        return _welcome(request, person)
     return render(request, "accounts/reset_password.html", {"form": form, "person": person})
 
 
 @public
+@answered_alike
 @sensitive_post_parameters()
 def make_first_admin(request: HttpRequest, token: str) -> HttpResponse:
-    if not first_admin.is_valid(token):
-        raise Http404
-    form = FirstAdminForm(posted(request))
+    form, is_usable = FirstAdminForm(posted(request)), first_admin.is_valid(token)
     if form.is_valid():
-        with refusals_on(form):
-            data = form.cleaned_data
-            person = first_admin.create(
-                data["id"], data["name"], data["password"], runs_evaluation=data["runs_evaluation"]
-            )
-            return _welcome(request, person)
+        data = form.cleaned_data
+        if is_usable:
+            with refusals_on(form):
+                person = first_admin.create(
+                    data["id"], data["name"], data["password"], runs_evaluation=data["runs_evaluation"]
+                )
+                return _welcome(request, person)
+        if made := already_set(request, ids.find(data["id"])):
+            return _welcome(request, made)
+    if not is_usable:
+        raise Http404
     return render(request, "accounts/first_admin.html", {"form": form})
 
 

@@ -8,20 +8,21 @@ import threading
 import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote_plus, urlencode, urlsplit
 from xml.sax.saxutils import escape
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-CLIENT_ID, CLIENT_SECRET = "pingjiao", "the client's secret"
+CLIENT_ID, CLIENT_SECRET = "pingjiao", "the client's secret: 100%2B+é"
 KEY = rsa.generate_private_key(public_exponent=65537, key_size=2048)
 FORM = '<link rel="icon" href="data:,"><main><form method="post"><input name="id"><button>Go</button></form></main>'
 CAS_ANSWER = '<cas:serviceResponse xmlns:cas="http://www.yale.edu/tp/cas">{}</cas:serviceResponse>'
-CAS_SUCCESS = (
-    "<cas:authenticationSuccess><cas:user>{0}</cas:user>"
-    "<cas:attributes><cas:number>N{0}</cas:number></cas:attributes></cas:authenticationSuccess>"
+CAS_SUCCESS = "<cas:authenticationSuccess><cas:user>{}</cas:user>{}</cas:authenticationSuccess>"
+CAS_FAILURE = (
+    '<cas:authenticationFailure code="INVALID_TICKET">Ticket {} not recognized</cas:authenticationFailure>'
 )
+CAS_ATTRIBUTES = "<cas:attributes><cas:number>N{0}</cas:number></cas:attributes>"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -58,12 +59,15 @@ class Handler(BaseHTTPRequestHandler):
 
     def sign_out(self):
         self.server.sign_outs += 1
+        self.server.hint = self.given.get("id_token_hint")
         self.answer("", 302, Location=self.given.get("service") or self.given["post_logout_redirect_uri"])
 
     def validate(self):
         asked = self.server.tickets.pop(self.given["ticket"], {})
         is_good = asked.get("service") == self.given["service"]
-        outcome = CAS_SUCCESS.format(escape(asked["id"])) if is_good else "<cas:authenticationFailure/>"
+        outcome = CAS_FAILURE.format(escape(self.given["ticket"]))
+        if is_good:
+            outcome = CAS_SUCCESS.format(who := escape(asked["id"]), self.server.attributes.format(who))
         self.answer(CAS_ANSWER.format(outcome))
 
     def describe(self):
@@ -74,6 +78,7 @@ class Handler(BaseHTTPRequestHandler):
             "end_session": "logout",
         }
         endpoints = {f"{name}_endpoint": f"{self.server.url}/{path}" for name, path in paths.items()}
+        endpoints["token_endpoint_auth_methods_supported"] = self.server.auth_methods
         self.answer(
             json.dumps({"issuer": self.server.url, "jwks_uri": f"{self.server.url}/keys", **endpoints})
         )
@@ -81,26 +86,32 @@ class Handler(BaseHTTPRequestHandler):
     def token(self):
         asked = self.server.tickets.pop(self.given["code"], {})
         challenge = base64.urlsafe_b64encode(hashlib.sha256(self.given["code_verifier"].encode()).digest())
+        if self.credentials() != (self.server.auth_method, CLIENT_ID, CLIENT_SECRET):
+            return self.answer('{"error": "invalid_client"}', 401)
         if (
-            self.headers["Authorization"]
-            != "Basic " + base64.b64encode(f"{CLIENT_ID}:{CLIENT_SECRET}".encode()).decode()
-            or asked.get("code_challenge") != challenge.decode().rstrip("=")
+            asked.get("code_challenge") != challenge.decode().rstrip("=")
             or asked["redirect_uri"] != self.given["redirect_uri"]
         ):
             return self.answer('{"error": "invalid_grant"}', 400)
         now = int(time.time()) + 20  # Its clock is a little ahead.
         claims = {"iss": self.server.url, "aud": CLIENT_ID, "sub": asked["id"], "nonce": asked["nonce"]}
         claims |= {"iat": now, "exp": now + 60, **self.server.claims}
-        id_token = jwt.encode(claims, self.server.key, "RS256", {"kid": "1"})
+        self.server.id_token = id_token = jwt.encode(claims, self.server.key, "RS256", self.server.token_kid)
         return self.answer(json.dumps({"id_token": id_token, "access_token": asked["id"].encode().hex()}))
+
+    def credentials(self):
+        if "client_secret" in self.given:
+            return "client_secret_post", self.given["client_id"], self.given["client_secret"]
+        pair = base64.b64decode(self.headers["Authorization"].removeprefix("Basic ")).decode()
+        return "client_secret_basic", *map(unquote_plus, pair.split(":"))
 
     def keys(self):
         key = jwt.algorithms.RSAAlgorithm.to_jwk(KEY.public_key(), as_dict=True)
-        self.answer(json.dumps({"keys": [{**key, "kid": "1"}]}))
+        self.answer(json.dumps({"keys": [key | more for more in self.server.keys]}))
 
     def user_info(self):
         who = bytes.fromhex(self.headers["Authorization"].removeprefix("Bearer ")).decode()
-        self.answer(json.dumps({"sub": who, "number": f"N{who}"}))
+        self.answer(json.dumps({"sub": who, **(self.server.user_info or {"number": f"N{who}"})}))
 
     def answer(self, text, status=200, **headers):
         self.send_response(status)
@@ -119,6 +130,10 @@ def campus_service():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://localhost:{server.server_port}"
         server.tickets, server.claims, server.key, server.sign_outs, server.is_down = {}, {}, KEY, 0, False
+        server.attributes, server.user_info = CAS_ATTRIBUTES, {}
+        server.token_kid, server.keys = {"kid": "1"}, [{"kid": "1"}]
+        server.auth_method = "client_secret_basic"
+        server.auth_methods = ["client_secret_post", "client_secret_basic"]
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server

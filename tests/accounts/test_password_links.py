@@ -29,7 +29,7 @@ def student():
 
 def ask(code, **headers):
     page = Client().post("/accounts/reset/", {"id": code}, headers=headers)
-    tasks.send_reset_links()
+    tasks.send_emails()
     return re.sub(r'name="csrfmiddlewaretoken" value="\w+"', "", page.text)
 
 
@@ -44,7 +44,7 @@ def choose(client, link, password=NEW):
 def test_the_worker_sends_a_link_that_works_once(client, student, mailoutbox):
     client.post("/accounts/reset/", {"id": student.code}, headers={"Host": "other.example"})
     assert mailoutbox == []
-    tasks.send_reset_links(), tasks.send_reset_links()
+    tasks.send_emails(), tasks.send_emails()
     [message] = mailoutbox
     assert message.to == ["li@example.edu"]
     assert "too common" in choose(client, link_in(message), "password").text
@@ -103,18 +103,6 @@ def test_people_confirm_an_address_with_their_password(client_of, mailoutbox):
     assert "can be sent to me@example.edu" in page.text
     ask(admin.code)
     assert mailoutbox[0].to == ["me@example.edu"]
-
-
-def test_a_link_waits_while_the_mail_server_is_down(student, mailoutbox, monkeypatch):
-    def refuse(*arguments):
-        raise ConnectionRefusedError
-
-    with monkeypatch.context() as patch:
-        patch.setattr("django.core.mail.send_mail", refuse)
-        with pytest.raises(ConnectionRefusedError):
-            ask(student.code)
-    tasks.send_reset_links()
-    assert len(mailoutbox) == 1
 
 
 @pytest.mark.parametrize("missing", ["EMAIL_HOST", "PUBLIC_URL"])

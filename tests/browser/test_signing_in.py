@@ -1,15 +1,13 @@
 """Campus sign-in, an emailed link and the API's reference, on the real server in a real browser."""
 
-import email
-import email.policy
 import re
 import socket
-import socketserver
-import threading
 
 import pytest
 
+from common.addresses import qr_svg
 from tests.accounts.campus_service import campus_service, environment_for
+from tests.accounts.mail_service import mail_service
 from tests.site import PASSWORD, wait_for
 
 SET_UP = f"""
@@ -17,22 +15,11 @@ from django.contrib.auth.hashers import make_password
 from accounts import recovery
 from tests import factories
 from accounts.models import Person
-factories.teach(1)
+factories.teach(1, factories.staff("teacher", code="T1", password=make_password({PASSWORD!r})))
 factories.open_round(parties=["student"])
 Person.objects.filter(kind="student").update(code="S1")
 recovery.accept_address(factories.staff("admin", code="A1", email="a@example.edu", password=make_password({PASSWORD!r})))
 """
-
-
-class Mailbox(socketserver.StreamRequestHandler):
-    def handle(self):
-        self.wfile.write(b"220\r\n")
-        for line in self.rfile:
-            if line.upper().startswith(b"DATA"):
-                self.wfile.write(b"354\r\n")
-                text = b"".join(iter(self.rfile.readline, b".\r\n"))
-                self.server.mail.append(email.message_from_bytes(text, policy=email.policy.default))
-            self.wfile.write(b"250\r\n")
 
 
 def start(site, root, **environment):
@@ -45,7 +32,9 @@ def start(site, root, **environment):
 
 
 @pytest.mark.parametrize("protocol", ["cas", "oidc"])
-def test_a_qr_code_leads_through_the_campus_to_its_ballot_and_out_again(site, window, pytestconfig, protocol):
+def test_a_qr_code_leads_through_the_campus_to_a_stored_ballot_and_out_again(
+    site, window, pytestconfig, protocol
+):
     with campus_service() as service:
         start(site, pytestconfig.rootpath, **environment_for(protocol, service))
         phone = window("phone")
@@ -55,7 +44,10 @@ def test_a_qr_code_leads_through_the_campus_to_its_ballot_and_out_again(site, wi
             phone.fill(id=code)
             phone.click("Go")
 
-        phone.page.goto("/rate/section/1/")
+        teacher = site.visitor("T1")
+        [scanned] = re.findall(r"http://[^<\s]+/rate/section/\d+/", teacher.get("/qr/1/").text)
+        assert qr_svg(scanned) in teacher.get("/qr/1/").text
+        phone.page.goto(scanned)
         phone.check("campus-login")
         sign_in_as("X9")
         assert "X9" in phone.text
@@ -65,6 +57,12 @@ def test_a_qr_code_leads_through_the_campus_to_its_ballot_and_out_again(site, wi
         phone.click("返回登录")
         sign_in_as("S1")
         phone.page.wait_for_url(re.compile(r"/rate/\d+/$"))
+        for radio in phone.page.locator('input[type=radio][value="4"]').all():
+            radio.check()
+        phone.click("提交")
+        phone.page.wait_for_url("/")
+        assert site.query("SELECT count FROM evaluation_box") == [(1,)]
+        assert site.query("SELECT COUNT(*) FROM evaluation_receipt") == [(1,)]
 
         phone.page.goto("/")
         phone.click("退出登录")
@@ -75,10 +73,8 @@ def test_a_qr_code_leads_through_the_campus_to_its_ballot_and_out_again(site, wi
 def test_an_administrator_gets_back_in_by_email_and_reads_the_log_and_the_api_reference(
     site, window, pytestconfig
 ):
-    with socketserver.TCPServer(("127.0.0.1", 0), Mailbox) as smtp:
-        smtp.mail = []
-        threading.Thread(target=smtp.handle_request, daemon=True).start()
-        smtp_url = f"smtp://127.0.0.1:{smtp.server_address[1]}"
+    with mail_service() as smtp:
+        smtp_url = f"smtp://127.0.0.1:{smtp.port}"
         start(site, pytestconfig.rootpath, PINGJIAO_SMTP_URL=smtp_url, PINGJIAO_SWEEP_SECONDS="1")
         desk, asked = window(), []
         desk.page.on("request", lambda request: asked.append(request.url))
@@ -100,6 +96,17 @@ def test_an_administrator_gets_back_in_by_email_and_reads_the_log_and_the_api_re
         desk.page.goto(address)
         desk.check(name)
     assert "A1" in desk.text
+    desk.page.goto("/status/")
+    desk.check("status-with-mail")
+    desk.page.goto("/people/new/")
+    desk.fill(code="s1", name="李雷")
+    desk.page.select_option("[name=kind]", "student")
+    desk.click("保存")
+    desk.check("person-with-a-like-id")
+    desk.page.goto("/codes/")
+    desk.page.locator("main button").first.click()
+    desk.page.locator(".slip use").wait_for()
+    desk.check("slips")
 
     desk.page.goto("/api/docs/")
     desk.page.get_by_text("/api/v1/rule-sets/").first.wait_for()

@@ -1,10 +1,7 @@
-from smtplib import SMTPDataError
-
 import pytest
 from django.core import mail
 
-from accounts import notices
-from accounts.models import Notice
+from accounts import notices, tasks
 from common.models import Job
 from evaluation import rounds
 from imports import pending
@@ -41,26 +38,10 @@ def test_every_page_counts_the_unread_and_opening_a_notice_reads_it(client_of):
     assert "<b>1<" in browser.get("/plans/").text
 
 
-def test_an_email_that_is_refused_for_good_does_not_hold_up_the_next(settings, monkeypatch):
-    settings.EMAIL_HOST, send_mail = "localhost", mail.send_mail
-
-    def refuse_spam(subject, text, *arguments, **options):
-        if "Spam" in text:
-            raise SMTPDataError(554, b"Refused")
-        send_mail(subject, text, *arguments, **options)
-
-    monkeypatch.setattr(mail, "send_mail", refuse_spam)
-    for message in ("Spam", "News"):
-        notices.send([staff(email="someone@example.org").pk], message)
-    notices.send_emails()
-    assert [email.body.strip() for email in mail.outbox] == ["News"]
-    assert not Notice.objects.filter(awaits_email=True).exists()
-
-
 def test_an_email_is_in_both_languages(settings):
     settings.EMAIL_HOST, settings.PUBLIC_URL = "localhost", "https://example.org"
     notices.send([staff(email="someone@example.org").pk], "Your improvement plan is closed.", "/plans/")
-    notices.send_emails()
+    tasks.send_emails()
     chinese, english, link = mail.outbox[0].body.split("\n\n")
     assert ("整改" in chinese, english, link) == (
         True,

@@ -6,7 +6,7 @@ import re
 import pytest
 from lxml import html
 
-from accounts import notices
+from accounts import notices, tasks
 from common import charts
 from tests.factories import StudentFactory
 from tests.pingjiao.college import MARKUP
@@ -52,7 +52,7 @@ def test_markup_stays_text_in_mail(db, settings, mailoutbox):
     settings.EMAIL_HOST, name = "mail", f"{MARKUP}\nBcc: other@example.edu"
     student = StudentFactory(name=name, email="li@example.edu")
     notices.send([student.pk], "Your application for %(section)s is approved.", section=name)
-    notices.send_emails()
+    tasks.send_emails()
     [sent] = mailoutbox
     assert (sent.message().get_content_type(), sent.recipients()) == ("text/plain", ["li@example.edu"])
     assert name in sent.body

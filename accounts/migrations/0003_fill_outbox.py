@@ -1,0 +1,46 @@
+from datetime import timedelta
+
+from django.db import migrations
+from django.db.models import Q
+
+CODE_LIFETIME = timedelta(days=30)
+
+
+def queue_unsent_notices(apps, schema_editor):
+    message = apps.get_model("accounts", "OutboxMessage")
+    unsent = apps.get_model("accounts", "Notice").objects.filter(awaits_email=True).order_by("pk")
+    message.objects.bulk_create(
+        (message(channel="email", person_id=one.person_id, notice=one, queued_at=one.created_at) for one in unsent),
+        1000,
+    )
+
+
+def keep_codes_working(apps, schema_editor):
+    """Unless the audit log shows that the person was given a role after the code was issued."""
+    log = apps.get_model("common", "AuditEntry").objects
+    roles = apps.get_model("accounts", "Role").objects.exclude(name__in=["student", "teacher"])
+    codes = apps.get_model("accounts", "ActivationCode").objects.filter(person__in=roles.values("person"))
+    for person, code, expires_at in codes.values_list("person", "person__code", "expires_at"):
+        given = (
+            Q(action="Gave a role", subject__endswith=f"({code})")
+            | Q(action="Imported a file", note__contains=f"; {code} ")
+            | Q(action="Became the first administrator", actor=code)
+        )
+        if not log.filter(given, at__gt=expires_at - CODE_LIFETIME).exists():
+            roles.filter(person=person).update(predates_code=True)
+
+
+def mark_own_addresses(apps, schema_editor):
+    confirmed = apps.get_model("common", "AccessEntry").objects.filter(action="email").values("actor")
+    apps.get_model("accounts", "ResetAddress").objects.filter(person__code__in=confirmed).update(is_own_choice=True)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("accounts", "0002_outbox"), ("common", "0001_initial")]
+
+    operations = [
+        migrations.RunPython(queue_unsent_notices),
+        migrations.RunPython(keep_codes_working),
+        migrations.RunPython(mark_own_addresses),
+        migrations.RemoveField(model_name="notice", name="awaits_email"),
+    ]
