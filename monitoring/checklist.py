@@ -176,7 +176,7 @@ def _following_up(person: Person, term: Term, *, is_published: bool) -> Offers:
     printing = Step(
         _("Print the reports"),
         _("The college's is on the term dashboard. Choose a department there for its own and its teachers'."),
-        term_url("dashboard", term),
+        results.published_url("dashboard", term),
         is_optional=True,
     )
     training = Step(

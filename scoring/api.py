@@ -118,7 +118,10 @@ class SectionScores(ResultList):
     tags=["results"],
 )
 class YearScores(Endpoint, ListAPIView[Any]):
-    """The mean of each teacher's published term totals in an academic year. A teacher gets their own."""
+    """The mean of each teacher's published term totals in an academic year. A teacher gets their own.
+
+    Where a term is outside the caller's scope, the total and its ranks are null, as are that department's ranks.
+    """
 
     ability = Can.SEE_OWN_OR_SCOPED_RESULTS
     serializer_class = YearScoreSerializer

@@ -11,6 +11,7 @@ from common.rounding import round_half_up
 from evaluation.models import Party
 from scoring import evidence, quality, working
 from scoring.evidence import Taught
+from scoring.facts import Facts
 from scoring.formulas import margins
 from scoring.formulas.ballots import Tally, pooled
 from scoring.formulas.rules import WEIGHTED_PARTIES, Rules
@@ -31,10 +32,13 @@ class Calculation:
     quality: list[Row]
     trims: dict[str, int]
     revisions: dict[int, int]  # Of the boxes that count, by id.
+    rules: Rules  # With the departments' names that the rows use.
 
 
 def calculate(term: Term, rules: Rules) -> Calculation:
-    gathered, marks = evidence.gather(term, rules), MarkBook(term)
+    facts = Facts(term)
+    rules = facts.named(rules)
+    gathered, marks = evidence.gather(facts, rules), MarkBook(facts)
     verdicts = judge(gathered.cases, marks.counts(rules), rules)
     figures, uncertainties = _class_figures(verdicts), _uncertainties(verdicts)
     teachers: list[Row] = []
@@ -46,7 +50,7 @@ def calculate(term: Term, rules: Rules) -> Calculation:
         classes += _class_rows(verdict, own, places, figures)
     revisions = {batch.id: batch.revision for batch in gathered.whole_batches if batch.is_box}
     return Calculation(
-        teachers, classes, marks.sheets(rules), quality.of_term(gathered), gathered.trims, revisions
+        teachers, classes, marks.sheets(rules), quality.of_term(gathered), gathered.trims, revisions, rules
     )
 
 

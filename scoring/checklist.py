@@ -10,7 +10,7 @@ from accounts.models import Person
 from campus.models import Section, Term
 from evaluation import rounds
 from evaluation.models import Party, Round
-from scoring import rule_sets, visibility
+from scoring import outdated_facts, rule_sets, visibility
 from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.formulas.standings import UNDECIDED
 from scoring.models import ResultSet
@@ -77,6 +77,10 @@ def of_draft(term: Term, draft: ResultSet, viewer: Person) -> list[Item]:
             if party in weighted
         ),
     ]
+    if changed := outdated_facts.worth_a_look(term):
+        label = _("Teachers whose details have changed since publication")
+        note = _("A correction keeps them as published, unless you decide otherwise.")
+        items.append(Item(label, len(changed), note, url("decisions")))
     if unmatched := rule_sets.unmatched(rules):
         names = ", ".join(target.name for target in unmatched)
         items.append(Item(_("Overrides that match no roster"), len(unmatched), names, reverse("rules")))

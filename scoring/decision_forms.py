@@ -1,12 +1,16 @@
 from typing import Any
 
+import numpy as np
 from django import forms
 from django.db.models import QuerySet
+from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 
 from evaluation.models import Box, Rating
+from scoring import evidence
 from scoring.formulas.standings import SECOND, TOP
 from scoring.models import Band
+from scoring.outdated_facts import Difference
 
 
 class DecisionForm(forms.Form):
@@ -15,7 +19,7 @@ class DecisionForm(forms.Form):
         max_length=500,
         help_text=_("The teacher will read this, so name no student or observer."),
     )
-    field_order = ["box", "rating", "band"]
+    field_order = ["box", "rating", "band", "differences"]
 
 
 class BandForm(DecisionForm):
@@ -30,6 +34,19 @@ class TieForm(DecisionForm):
     )
 
 
+class FactsForm(DecisionForm):
+    def __init__(self, differences: list[Difference], **options: Any) -> None:
+        super().__init__(**options)
+        by_key = {one.key: one for one in differences}
+        self.fields["differences"] = forms.TypedMultipleChoiceField(
+            label=_("As published → now"),
+            choices=[(key, str(one)) for key, one in by_key.items()],
+            coerce=by_key.__getitem__,
+            widget=forms.CheckboxSelectMultiple,
+        )
+        self.order_fields(self.field_order)
+
+
 class BoxField(forms.ModelChoiceField):
     def label_from_instance(self, box: Box) -> str:
         """Only its turnout: a withheld box may be void too."""
@@ -39,13 +56,14 @@ class BoxField(forms.ModelChoiceField):
 
 class RatingField(forms.ModelChoiceField):
     def label_from_instance(self, rating: Rating) -> str:
-        details = (
-            rating.subject.part.get_party_display(),
-            rating.rater,
-            rating.subject.section,
-            rating.visited_on,
-        )
-        return " · ".join(map(str, filter(None, details)))
+        """Enough to tell two forms of one observer apart, though neither has a date."""
+        answers = np.frombuffer(rating.answers, np.uint8).reshape(1, -1)
+        context = {
+            "rating": rating,
+            "score": evidence.scorer(rating.questionnaire_id).tally(answers).mean,
+            "said": filter(None, (rating.strengths, rating.comment)),
+        }
+        return render_to_string("scoring/observation_choice.html", context)
 
 
 class BoxForm(DecisionForm):
@@ -59,6 +77,8 @@ class BoxForm(DecisionForm):
 class RatingForm(DecisionForm):
     def __init__(self, ratings: QuerySet[Rating], **options: Any) -> None:
         super().__init__(**options)
-        ratings = ratings.select_related("subject__section", "subject__part", "rater").order_by("pk")
+        ratings = ratings.select_related(
+            "subject__section__course", "subject__part", "rater", "typist", "questionnaire"
+        ).order_by("pk")
         self.fields["rating"] = RatingField(ratings, label=_("Observation"), widget=forms.RadioSelect)
         self.order_fields(self.field_order)

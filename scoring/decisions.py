@@ -1,5 +1,7 @@
 """People's rulings on a teacher's term. Each has a reason, can be withdrawn, and shows in the working."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -8,15 +10,16 @@ from django.utils.translation import gettext_noop
 
 from accounts.access import Can, scope_of
 from accounts.models import Person
-from campus import teaching
 from campus.models import Term
 from common import audit
 from common.errors import Refusal
 from evaluation import boxes, released
 from evaluation.models import Box, Rating
-from scoring import results
+from scoring import facts, outdated_facts, results
+from scoring.facts import Fact
 from scoring.formulas.standings import SECOND, TIED, TOP
 from scoring.models import Decision, TeacherResult
+from scoring.outdated_facts import Difference
 
 Kind = Decision.Kind
 
@@ -24,13 +27,13 @@ Kind = Decision.Kind
 def teachers_for(actor: Person, term: Term) -> list[int]:
     """The ids of the teachers on whom `actor` may decide: those in their office's scope, but not themselves."""
     scope = scope_of(actor, Can.SEE_DRAFTS)
-    homes = teaching.home_departments(term)
+    homes = facts.home_departments(term)
     return [teacher for teacher, home in homes.items() if scope.covers(home) and teacher != actor.pk]
 
 
 def colleagues_of(actor: Person, term: Term) -> set[int]:
     """The ids of those who share a quota with `actor`, if they teach in this term."""
-    homes = teaching.home_departments(term)
+    homes = facts.home_departments(term)
     return {teacher for teacher, home in homes.items() if home == homes.get(actor.pk)}
 
 
@@ -124,10 +127,25 @@ def settle_tie(term: Term, teacher: Person, band: str, actor: Person, reason: st
 
 
 @transaction.atomic
+def update_facts(
+    term: Term, teacher: Person, differences: list[Difference], actor: Person, reason: str
+) -> Decision:
+    """Let the next correction take these present facts in place of the published ones."""
+    _begin(term, teacher, actor, reason)
+    open_ = outdated_facts.by_teacher(term).get(teacher.pk, [])
+    if not differences or any(one not in open_ for one in differences):
+        raise Refusal(_("That decision is no longer open. Nothing was changed."))
+    chosen = [one._asdict() for one in differences]
+    _refuse_beyond_scope(chosen, actor)
+    return _record(term, teacher, Kind.FACTS, actor, reason, facts=chosen)
+
+
+@transaction.atomic
 def withdraw(decision: Decision, actor: Person, reason: str) -> None:
     _begin(decision.term, decision.teacher, actor, reason, decision.rating)
     if decision.kind == Kind.TIE:
         _refuse_own_quota(decision.term, decision.teacher, actor)
+    _refuse_beyond_scope(decision.facts, actor)
     open_ = Decision.objects.filter(pk=decision.pk, withdrawn_at=None)
     if not open_.update(withdrawn_at=timezone.now(), withdrawn_by=actor, withdrawal_reason=reason):
         raise Refusal(_("This decision has already been withdrawn."))
@@ -167,6 +185,14 @@ def _refuse_own_quota(term: Term, teacher: Person, actor: Person) -> None:
     """Whether or not they are in the tie, since the refusal would otherwise tell them."""
     if teacher.pk in colleagues_of(actor, term):
         raise Refusal(_("Nobody decides their own case, and you share this department's quota."))
+
+
+def _refuse_beyond_scope(differences: list[dict[str, Any]], actor: Person) -> None:
+    """A move changes the ranks and the quota of both departments."""
+    scope = scope_of(actor, Can.SEE_DRAFTS)
+    moves = [one for one in differences if one["fact"] == Fact.HOME]
+    if not all(scope.covers(one[side]) for one in moves for side in ("kept", "present")):
+        raise Refusal(_("Only an office over both departments can move a result from one to the other."))
 
 
 def _refuse_second(earlier: QuerySet[Decision]) -> None:

@@ -9,11 +9,12 @@ from operator import itemgetter
 from typing import NamedTuple
 from uuid import UUID
 
-from accounts.models import Department
 from campus import teaching
-from campus.models import Assignment, Term
+from campus.models import Assignment
+from common.queries import count_of
 from evaluation import progress, questionnaires, released
-from evaluation.models import Party, Questionnaire, Subject
+from evaluation.models import Party, Questionnaire, Skip, Subject
+from scoring.facts import PERSONAL, Fact, Facts
 from scoring.formulas.ballots import BallotScorer, Tally, pooled
 from scoring.formulas.boxes import UNDER_FLOOR, Turnout
 from scoring.formulas.rules import BoxRules, Rules
@@ -73,13 +74,23 @@ class Case:
     decisions: list[Decision] = field(default_factory=list)
 
 
+class BoxTurnout(NamedTuple):
+    box: int
+    assignment: int
+    round_name: str
+    is_void: bool
+    is_sealed: bool
+    turnout: Turnout
+
+
 class Evidence(NamedTuple):
     cases: list[Case]
     whole_batches: list[released.Batch]  # What counts, before any trimming.
     trims: dict[str, int]  # As `PublishedTrim` should hold them once this is published.
 
 
-def gather(term: Term, rules: Rules) -> Evidence:
+def gather(facts: Facts, rules: Rules) -> Evidence:
+    term = facts.term
     parts = released.counting_parts(term)
     # Self-assessments are shown beside the others, with no weight.
     self_assessments = released.summative_parts(term).filter(
@@ -89,16 +100,8 @@ def gather(term: Term, rules: Rules) -> Evidence:
         *released.box_batches(parts, subject__assignment__isnull=False),
         *released.rating_batches(parts | self_assessments, subject__assignment__isnull=False),
     ]
-    boxed = Subject.objects.filter(part__in=parts, box__count__gt=0, assignment__isnull=False)
-    turnouts = (
-        progress.counted(boxed)
-        .order_by("pk")
-        .values_list(
-            *("pk", "assignment", "part__round__name", "box__is_void", "box__is_sealed"),
-            *("box__count", "enrolled", "part__round__floor"),
-        )
-    )
-    cases = _cases(term, {batch.assignment_id for batch in batches} | {row[1] for row in turnouts})
+    turnouts = _turnouts(facts)
+    cases = _cases(facts, {batch.assignment_id for batch in batches}, turnouts)
     owners = {
         taught.id: (taught, rules.resolved(case.department_name, case.course_type).boxes)
         for case in cases
@@ -113,8 +116,8 @@ def gather(term: Term, rules: Rules) -> Evidence:
             whole.append(batch)
 
     released_boxes = {batch.id: batch for batch in batches if batch.is_box}
-    for box, assignment, round_name, is_void, is_sealed, *counts in turnouts:
-        (taught, box_rules), turnout = owners[assignment], Turnout(*counts)
+    for box, assignment, round_name, is_void, is_sealed, turnout in turnouts:
+        taught, box_rules = owners[assignment]
         if box not in released_boxes:
             taught.left_out.append(
                 LeftOut(VOID if is_void else UNDER_FLOOR if is_sealed else UNSEALED, turnout, round_name)
@@ -125,6 +128,11 @@ def gather(term: Term, rules: Rules) -> Evidence:
             _add_box(taught, released_boxes[box], turnout, round_name, box_rules, trims)
             whole.append(released_boxes[box])
     return Evidence(cases, whole, trims)
+
+
+def published_cases(facts: Facts) -> list[Case]:
+    """Without their ratings."""
+    return _cases(facts, facts.published_classes, _turnouts(facts))
 
 
 def by_party(sources: Iterable[Source]) -> dict[str, Tally]:
@@ -162,32 +170,68 @@ def _trim_key(batch: released.Batch) -> str:
     return hashlib.sha256(repr((batch.assignment_id, batch.floor, sums)).encode()).hexdigest()[:16]
 
 
-def _cases(term: Term, rated: set[int]) -> list[Case]:
-    rows = Assignment.objects.filter(section__term=term).values_list(
+def _turnouts(facts: Facts) -> list[BoxTurnout]:
+    """Of the term's counting boxes that hold a ballot."""
+    parts = released.counting_parts(facts.term)
+    boxed = Subject.objects.filter(part__in=parts, box__count__gt=0, assignment__isnull=False)
+    counted = progress.counted(boxed).annotate(skipped=count_of(Skip.objects.all(), "box"))
+    rows = counted.order_by("pk").values_list(
+        *("pk", "assignment", "skipped", "part__round__name", "box__is_void", "box__is_sealed"),
+        *("box__count", "enrolled", "part__round__floor"),
+    )
+    skips: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    for box, assignment, skipped, *_rest in rows:
+        skips[assignment][box] = skipped
+    found = []
+    for box, assignment, skipped, round_name, is_void, is_sealed, ballots, invited, floor in rows:
+        students = facts.students(assignment, invited + skipped, skips[assignment])
+        turnout = Turnout(ballots, students - skipped, floor)
+        found.append(BoxTurnout(box, assignment, round_name, is_void, is_sealed, turnout))
+    return found
+
+
+def _cases(facts: Facts, rated: set[int], turnouts: list[BoxTurnout]) -> list[Case]:
+    term, keep = facts.term, facts.keep
+    assignments = Assignment.objects.filter(section__term=term).values_list(
         *("pk", "teacher", "ended_at", "section__code", "section", "section__course__name"),
         *("section__course_type", "teacher__code", "teacher__name", "teacher__title"),
     )
+    rows = [
+        (
+            pk,
+            teacher,
+            keep(Fact.HAS_ENDED, pk, bool(ended_at)),
+            keep(Fact.SECTION_CODE, section, code),
+            section,
+            *rest,
+        )
+        for pk, teacher, ended_at, code, section, *rest in assignments
+    ]
     sizes, homes = teaching.class_sizes(term), teaching.home_departments(term)
-    departments = dict(Department.objects.values_list("pk", "name"))
+    boxed = {one.assignment for one in turnouts}
     standing = term.decisions.filter(withdrawn_at=None)
     decisions = list(standing.select_related("author").order_by("pk"))
     # An assignment that has ended stays if it has ballots, ratings or decisions. Else it was a slip in the roster.
-    cited = rated | set(standing.values_list("rating__subject__assignment", flat=True))
-    kept = {pk: teacher for pk, teacher, ended_at, *_rest in rows if not ended_at or pk in cited}
+    cited = rated | boxed | set(standing.values_list("rating__subject__assignment", flat=True))
+    kept = {pk: teacher for pk, teacher, has_ended, *_rest in rows if not has_ended or pk in cited}
     only_decided = {decision.teacher_id for decision in decisions} - set(kept.values())
     cases: dict[int, Case] = {}
     students_by_type: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for pk, teacher, ended_at, code, section, course, course_type, *names in sorted(rows, key=itemgetter(3)):
+    for pk, teacher, has_ended, code, section, course, course_type, *names in sorted(rows, key=itemgetter(3)):
         if pk not in kept and teacher not in only_decided:
             continue
         if teacher not in cases:
-            home = homes[teacher]
-            cases[teacher] = Case(teacher, names[0], names[1], names[2], home, departments[home])
-        enrolled = sizes.get(section, 0)
-        cases[teacher].classes.append(Taught(pk, section, code, course, enrolled, bool(ended_at), [], [], []))
-        students_by_type[teacher][course_type] += 0 if ended_at else enrolled
+            personal = zip(PERSONAL, (*names, homes[teacher]), strict=True)
+            own_code, name, title, home = (keep(fact, teacher, present) for fact, present in personal)
+            cases[teacher] = Case(teacher, own_code, name, title, home, facts.department_names[home])
+        size = sizes.get(section, 0)
+        enrolled = size if pk in boxed else facts.students(pk, size, {})
+        course = keep(Fact.COURSE_NAME, section, course)
+        cases[teacher].classes.append(Taught(pk, section, code, course, enrolled, has_ended, [], [], []))
+        students_by_type[teacher][course_type] += 0 if has_ended else size
     for teacher, students in students_by_type.items():
-        cases[teacher].course_type = students.most_common(1)[0][0]  # A tie goes to the first section by code.
+        main = students.most_common(1)[0][0]  # A tie goes to the first section by code.
+        cases[teacher].course_type = facts.course_type(Fact.MAIN_COURSE_TYPE, teacher, main)
     for decision in decisions:
         if decision.teacher_id in cases:
             cases[decision.teacher_id].decisions.append(decision)

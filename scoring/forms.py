@@ -68,6 +68,8 @@ class PublishForm(ReasonForm):
     def __init__(self, data: Any, *, reviewed: str, is_correction: bool) -> None:
         super().__init__(data, initial={"reviewed": reviewed})
         if is_correction:
-            self.fields["reason"].help_text = _("Teachers see why their results were corrected.")
+            self.fields["reason"].help_text = _(
+                "Only the college's office reads this, and the teacher whose appeal it answers."
+            )
         else:
             del self.fields["reason"]

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from accounts.models import Person
-from campus.models import Mark, Term
+from campus.models import Mark
+from scoring.facts import Facts
 from scoring.formulas.rules import Rules
 from scoring.formulas.students import StudentScore, student_score
 from scoring.formulas.teachers import MarkCounts
@@ -19,8 +20,8 @@ from scoring.formulas.teachers import MarkCounts
 class MarkBook:
     """Thousands of students share the same three cells, so each distinct three are scored once."""
 
-    def __init__(self, term: Term) -> None:
-        marks = Mark.objects.filter(enrolment__section__term=term).values_list(
+    def __init__(self, facts: Facts) -> None:
+        marks = Mark.objects.filter(enrolment__section__term=facts.term).values_list(
             "enrolment__section", "enrolment__student", "coursework", "exam", "total"
         )
         positions: defaultdict[tuple[str, str, str], int] = defaultdict(count().__next__)
@@ -32,8 +33,7 @@ class MarkBook:
             self._marks[section].extend(map(positions.__getitem__, map(itemgetter(2, 3, 4), rows)))
             self._students[section].extend(map(itemgetter(1), rows))
         self._cells = list(positions)
-        sections = term.sections.values_list("pk", "code", "department__name", "course_type")
-        self._sections = {section: details for section, *details in sections}
+        self._sections = facts.sections()
         self._scored: dict[Any, list[StudentScore]] = {}
 
     def counts(self, rules: Rules) -> dict[int, MarkCounts]:

@@ -78,6 +78,7 @@ class Decision(models.Model):
         INCIDENT = "incident", _("Teaching incident")
         COMMITTEE = "committee", _("Committee's band")
         TIE = "tie", _("Tie at the quota")
+        FACTS = "facts", _("Published details changed")
 
     term = models.ForeignKey(Term, models.PROTECT, related_name="decisions")
     teacher = models.ForeignKey(Person, models.PROTECT, related_name="+")
@@ -88,6 +89,7 @@ class Decision(models.Model):
     party = models.CharField(max_length=10, blank=True)
     band = models.CharField(max_length=10, choices=Band, blank=True)
     tied_total = models.DecimalField(max_digits=5, decimal_places=2, null=True)  # It settles no other tie.
+    facts = models.JSONField(default=list)  # See `scoring.outdated_facts.Difference`.
     reason = models.TextField()
     author = models.ForeignKey(Person, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
@@ -109,7 +111,8 @@ class ResultSet(models.Model):
     is_outdated = models.BooleanField(default=False)
     quality = models.JSONField(default=list)  # See `scoring.quality`.
     author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
-    reason = models.TextField(blank=True)
+    reason = models.TextField(blank=True)  # Show it only through `visibility.reason`.
+    appellant = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -126,6 +129,14 @@ class ResultSet(models.Model):
     @cached_property
     def rules(self) -> Rules:
         return Rules.from_dict(self.parameters)
+
+    @cached_property
+    def replaced_by(self) -> int | None:
+        """The number of the term's newest publication, if that is a later one."""
+        if self.number is None:
+            return None
+        later = ResultSet.objects.filter(term=self.term_id, number__gt=self.number)
+        return later.order_by("number").values_list("number", flat=True).last()
 
     @property
     def is_draft(self) -> bool:

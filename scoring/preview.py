@@ -20,8 +20,10 @@ from evaluation import boxes
 from evaluation.models import Box, Rating, Round
 from scoring import evidence, freshness, parameters, rule_sets
 from scoring.evidence import Case
+from scoring.facts import Facts
 from scoring.formulas.boxes import LOW_RESPONSE, UNDER_FLOOR
 from scoring.formulas.rules import Rules
+from scoring.formulas.standings import UNDECIDED
 from scoring.mark_book import MarkBook
 from scoring.models import RuleSet
 from scoring.verdicts import judge
@@ -32,6 +34,12 @@ class Place(NamedTuple):
     band: str
     rank: int | None
     department_rank: int | None
+    is_tied: bool  # At the quota's line, with the office yet to decide.
+
+    @property
+    def outcome(self) -> str:
+        """The band, or that a tie leaves it open."""
+        return UNDECIDED if self.is_tied else self.band
 
 
 class Move(NamedTuple):
@@ -45,7 +53,7 @@ class Move(NamedTuple):
 
     @property
     def changes_band(self) -> bool:
-        return self.old.band != self.new.band
+        return self.old.outcome != self.new.outcome
 
 
 class Preview(NamedTuple):
@@ -69,6 +77,7 @@ class _Basis:
 
     cases: list[Case]
     marks: MarkBook
+    facts: Facts
     saved_places: dict[int, list[Place]] = field(default_factory=dict)  # By who is omitted.
 
 
@@ -88,23 +97,25 @@ def preview(term: Term, proposed: Rules, viewer: Person) -> Preview:
     cases = [case for case in basis.cases if case.teacher != viewer.pk]
     omits_viewer = len(cases) < len(basis.cases)
     key = viewer.pk if omits_viewer else 0
+    old_rules, new_rules = basis.facts.named(saved.rules), basis.facts.named(proposed)
     if key not in basis.saved_places:
-        basis.saved_places[key] = _places(cases, basis.marks, saved.rules)
+        basis.saved_places[key] = _places(cases, basis.marks, old_rules)
     old = new = basis.saved_places[key]
     if proposed != saved.rules:
-        new = _places(cases, basis.marks, proposed)
+        new = _places(cases, basis.marks, new_rules)
         tried = "; ".join(map(str, parameters.differences(saved.rules, proposed)))
         audit.record(viewer, gettext_noop("Previewed a change to the rules"), term, tried)
-    return Preview(list(map(Move, cases, old, new)), omits_viewer, _box_changes(cases, saved.rules, proposed))
+    return Preview(list(map(Move, cases, old, new)), omits_viewer, _box_changes(cases, old_rules, new_rules))
 
 
 @lru_cache(maxsize=1)
 def _basis(term: Term, saved: RuleSet, _stamp: str) -> _Basis:
-    cases = evidence.gather(term, saved.rules).cases
+    facts = Facts(term)
+    cases = evidence.gather(facts, facts.named(saved.rules)).cases
     for case in cases:
         for taught in case.classes:
             taught.batches.clear()  # Only sums stay in memory, never ballots.
-    return _Basis(cases, MarkBook(term))
+    return _Basis(cases, MarkBook(facts), facts)
 
 
 def _places(cases: list[Case], marks: MarkBook, rules: Rules) -> list[Place]:
@@ -114,6 +125,7 @@ def _places(cases: list[Case], marks: MarkBook, rules: Rules) -> list[Place]:
             verdict.standing.band,
             verdict.standing.rank,
             verdict.standing.department_rank,
+            bool(verdict.standing.quota and verdict.standing.quota.outcome == UNDECIDED),
         )
         for verdict in judge(cases, marks.counts(rules), rules)
     ]

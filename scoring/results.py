@@ -90,9 +90,15 @@ def blockers(term: Term, actor: Person | None = None) -> list[str]:
     return found
 
 
-def publish(term: Term, reviewed: str, actor: Person | None, reason: str = "") -> ResultSet:
-    """Publish the results whose fingerprint is `reviewed`, provided that they are still the right ones."""
+def publish(
+    term: Term, reviewed: str, actor: Person | None, reason: str = "", about: Person | None = None
+) -> ResultSet:
+    """Publish the results whose fingerprint is `reviewed`, provided that they are still the right ones.
+
+    `about` is the teacher whose appeal a correction answers. They may read its reason.
+    """
     asked = {"term": term.pk, "reviewed": reviewed, "actor": actor and actor.pk, "reason": reason}
+    asked["about"] = about and about.pk
     return find(term, jobs.run_here(JOB_KIND, run_publication, **asked)["number"])
 
 
@@ -122,13 +128,14 @@ def run_publication(attempt: jobs.Attempt) -> jobs.Store:
         publication.number, publication.reason = publications_of(term).count() + 1, reason
         if publication.number > 1 and not reason:
             raise Refusal(_("A correction needs a reason."))
+        publication.appellant_id = asked.get("about")
         publication.save()
         rows.insert(publication)
         rule_sets.pin(term, publication.rule_set, actor)
         PublishedTrim.objects.update_or_create(term=term, defaults={"by_box": calculation.trims})
         swaps.mark_published(term, calculation.revisions)
         _tell_teachers(publication)
-        audit.record(actor, gettext_noop("Published results"), f"{term} v{publication.number}", reason)
+        audit.record(actor, gettext_noop("Published results"), f"{term} v{publication.number}")
         return {"number": publication.number}
 
     return store
@@ -139,7 +146,9 @@ def _tell_teachers(publication: ResultSet) -> None:
     if corrected := changes.predecessor(publication):
         changed = changes.between(corrected, publication)
         teachers = [change.who["teacher"] for change in changed]
-        message = gettext_noop("Your results for %(term)s were corrected. Version %(number)s says why.")
+        message = gettext_noop(
+            "Your results for %(term)s were corrected. Version %(number)s shows what changed."
+        )
     else:
         teachers = list(publication.teachers.values_list("teacher", flat=True))
         message = gettext_noop("Your results for %(term)s are published.")
@@ -156,7 +165,7 @@ def _calculated(
     result_set = ResultSet(
         term=term, rule_set=rule_set, author=actor, stamp=stamp, quality=calculation.quality
     )
-    result_set.parameters, rows = rule_set.rules.to_dict(), ResultRows(calculation)
+    result_set.parameters, rows = calculation.rules.to_dict(), ResultRows(calculation)
     result_set.fingerprint = rows.fingerprint(rule_set.version)
     return result_set, rows, calculation
 

@@ -13,6 +13,7 @@ from scoring.formulas import standings
 from scoring.formulas.boxes import LOW_RESPONSE, UNDER_FLOOR
 from scoring.formulas.rules import Rules, Target
 from scoring.models import Band, ClassResult, Decision, TeacherResult
+from scoring.outdated_facts import Difference
 
 LEFT_OUT = {
     UNDER_FLOOR: gettext_lazy("Withheld: too few ballots (%(ballots)d; the floor is %(floor)d)"),
@@ -118,11 +119,12 @@ def _band_steps(result: TeacherResult, rules: Rules) -> Iterator[str]:
         yield QUOTA_OUTCOMES[quota["outcome"]] % {"band": result.get_band_display()}
 
 
-def _of_decision(decision: dict[str, str]) -> dict[str, Any]:
+def _of_decision(decision: dict[str, Any]) -> dict[str, Any]:
     details = (
         decision["section"],
         decision["party"] and Party(decision["party"]).label,
         decision["band"] and Band(decision["band"]).label,
+        *(str(Difference(**one)) for one in decision.get("facts", [])),
     )
     return {
         **decision,

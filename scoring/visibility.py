@@ -10,7 +10,7 @@ from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Section, Term
 from common.queries import compiled_once
-from scoring.changes import Change, predecessor
+from scoring.changes import NAMES, Change, predecessor
 from scoring.models import ClassResult, ResultSet, TeacherResult
 
 # Those of a class's figures that are drawn toward the term's mean. See `sees_ranks`.
@@ -87,7 +87,10 @@ def hidden_quota(person: Person, result_set: ResultSet) -> int | None:
 
 
 def changes_in(person: Person, result_set: ResultSet, changes: list[Change]) -> list[Change]:
-    """Those of `changes` that concern teachers whose results `person` may see."""
+    """Those of `changes` that concern teachers whose results `person` may see.
+
+    Of a result that has moved into or out of their scope, the version outside it has only the names.
+    """
     scope = scope_of(person, Can.SEE_DRAFTS if result_set.is_draft else Can.SEE_RESULTS)
     own = sees_own(person, result_set)
     hidden = [hidden_quota(person, one) if one else None for one in (predecessor(result_set), result_set)]
@@ -95,12 +98,22 @@ def changes_in(person: Person, result_set: ResultSet, changes: list[Change]) -> 
     def is_visible(change: Change) -> bool:
         if change.who["teacher"] == person.pk:
             return own
-        return scope.covers(change.who["department"]) and not any(
+        return any(row and scope.covers(row["department"]) for row in change) and not any(
             row.get("quota_outcome") and row["department"] == department
             for row, department in zip(change, hidden, strict=True)
         )
 
-    return list(filter(is_visible, changes))
+    def within_scope(row: dict[str, Any]) -> dict[str, Any]:
+        is_open = not row or row["teacher"] == person.pk or scope.covers(row["department"])
+        return row if is_open else {key: row[key] for key in NAMES}
+
+    return [Change(*map(within_scope, change)) for change in changes if is_visible(change)]
+
+
+def reason(person: Person, result_set: ResultSet) -> str:
+    """Why a version was published, for those who may read it. It usually tells of one teacher's case."""
+    may_read = person.pk == result_set.appellant_id or scope_of(person, Can.PUBLISH)
+    return result_set.reason if may_read else ""
 
 
 def _visible(person: Person, result_set: ResultSet, with_own: bool) -> Q:

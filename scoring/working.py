@@ -91,6 +91,7 @@ def of_left_out(box: LeftOut, rules: Rules) -> dict[str, Any]:
 def _of_decision(decision: Decision) -> dict[str, Any]:
     """The teacher reads this, so it never names an observer or the day of a visit."""
     return {
+        **({"facts": decision.facts} if decision.facts else {}),
         "kind": decision.kind,
         "section": decision.section_code,
         "party": decision.party,

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -30,6 +31,8 @@ class YearResult:
     total: Decimal | None = None
     rank: int | None = None
     department_rank: int | None = None
+    publications: list[int] = field(default_factory=list)  # The ids of those that have this teacher.
+    is_partial: bool = False  # A term is hidden from the reader.
 
 
 def year_of(term_code: str) -> str:
@@ -37,9 +40,11 @@ def year_of(term_code: str) -> str:
     return match[1] if (match := YEAR_OF_TERM.fullmatch(term_code)) else ""
 
 
-def publications() -> dict[str, list[ResultSet]]:
-    """By year, oldest first: each term's newest publication."""
+def publications(before: ResultSet | None = None) -> dict[str, list[ResultSet]]:
+    """By year, oldest first: each term's newest publication, or its newest when `before` was made."""
     published = ResultSet.objects.exclude(number=None).select_related("term").defer("quality", "parameters")
+    if before:
+        published = published.filter(pk__lt=before.pk)
     newest = {one.term_id: one for one in published.order_by("term__starts_on", "term", "number")}
     years = defaultdict(list)
     for publication in newest.values():
@@ -48,7 +53,11 @@ def publications() -> dict[str, list[ResultSet]]:
 
 
 def results_for(person: Person, terms: list[ResultSet]) -> list[YearResult]:
-    """Those in scope and one's own, which like the ranks waits until one may see every term of it."""
+    """Those in scope and one's own, which like the ranks waits until one may see every term of it.
+
+    A year's total, less the terms shown, would give away a hidden term. So would its rank, its place in the list
+    and the gap that it leaves in its department's ranks.
+    """
     rows = _results(terms)
     sees_own = _sees_own(person, terms)
     if sees_own:
@@ -57,10 +66,17 @@ def results_for(person: Person, terms: list[ResultSet]) -> list[YearResult]:
     for publication in terms:
         visible = set(visibility.teachers(person, publication).values_list("teacher", flat=True))
         for row in rows:
-            if row.teacher not in visible:  # They were in another department then, for instance.
+            # They were in another department then, for instance.
+            if publication.pk in row.publications and row.teacher not in visible:
                 row.term_totals.pop(publication.term.code, None)
+                row.is_partial, row.total, row.rank = True, None, None
     scope = scope_of(person, Can.SEE_RESULTS)
-    return [row for row in rows if (sees_own if row.teacher == person.pk else scope.covers(row.department))]
+    rows = [row for row in rows if (sees_own if row.teacher == person.pk else scope.covers(row.department))]
+    with_gaps = {row.department for row in rows if row.is_partial}
+    for row in rows:
+        if row.department in with_gaps:
+            row.department_rank = None
+    return _best_first(rows)
 
 
 def matching(
@@ -97,9 +113,14 @@ def _results(terms: list[ResultSet], **filters: Person) -> list[YearResult]:
         found.values_list("result_set", "total", *names), key=lambda row: -places[row[0]]
     ):
         row = rows.setdefault(who[0], YearResult(*who))
+        row.publications.append(version)
         if total is not None:
             row.term_totals = {terms[places[version]].term.code: total, **row.term_totals}
     for row in rows.values():
         if row.term_totals:
             row.total = mean_total(list(row.term_totals.values()))
-    return sorted(rows.values(), key=lambda row: (row.total is None, -(row.total or 0), row.teacher_code))
+    return _best_first(rows.values())
+
+
+def _best_first(rows: Iterable[YearResult]) -> list[YearResult]:
+    return sorted(rows, key=lambda row: (row.total is None, -(row.total or 0), row.teacher_code))

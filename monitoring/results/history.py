@@ -19,9 +19,9 @@ from scoring.models import ClassResult, ResultSet, TeacherResult
 TERMS_IN_A_TREND = 6
 
 
-def publications() -> list[ResultSet]:
+def publications(before: ResultSet | None = None) -> list[ResultSet]:
     """Oldest first."""
-    return sorted(chain.from_iterable(years.publications().values()), key=lambda one: _order(one.term))
+    return sorted(chain.from_iterable(years.publications(before).values()), key=lambda one: _order(one.term))
 
 
 def terms_of(teacher: Person) -> list[Term]:
@@ -30,15 +30,17 @@ def terms_of(teacher: Person) -> list[Term]:
     return list(Term.objects.filter(pk__in=published.values("result_set__term")))
 
 
-def leading_up_to(term: Term, shown: ResultSet | None) -> list[ResultSet]:
-    """The terms of a trend. It ends on the version being looked at."""
-    earlier = [one for one in publications() if _order(one.term) < _order(term)]
+def leading_up_to(term: Term, shown: ResultSet | None, *, is_report: bool = False) -> list[ResultSet]:
+    """The terms of a trend. It ends on the version being looked at.
+
+    A report is signed, so it keeps the earlier terms as they stood when it was published.
+    """
+    earlier = [one for one in publications(shown if is_report else None) if _order(one.term) < _order(term)]
     return [*earlier, *filter(None, [shown])][-TERMS_IN_A_TREND:]
 
 
-def totals(viewer: Person, result_set: ResultSet, teachers: Sequence[int]) -> dict[int, list[Point]]:
+def totals(viewer: Person, terms: list[ResultSet], teachers: Sequence[int]) -> dict[int, list[Point]]:
     """Each teacher's trend."""
-    terms = leading_up_to(result_set.term, result_set)
     rows = visibility.teachers_across(viewer, terms).filter(teacher__in=teachers, total__isnull=False)
     found = {
         (teacher, one): total for teacher, one, total in rows.values_list("teacher", "result_set", "total")

@@ -32,6 +32,7 @@ from scoring.models import Band, ClassResult, ResultSet, TeacherResult
 # Labels, by lowest score.
 STEPS = dict(zip(range(FIRST, LAST + 1, WIDTH), distribution.binned([]), strict=True))
 TEACHERS_ON_THE_MAP = 6
+NO_BAND = "none"  # In an address, where an empty band means all.
 PREDICTED = "assignment__prediction__predicted"  # From a class's result.
 
 
@@ -105,12 +106,15 @@ def summary(focus: Focus) -> dict[str, Any]:
     }
     whole = focus.teachers.aggregate(**figures, marked=Count("pass_rate"))
     departments = focus.teachers.values("department", "department_name").annotate(**figures)
+    bands = [(band.value, band.label, whole[band]) for band in Band]
+    if without := whole["teachers"] - sum(whole[band] for band in Band):
+        bands.append((NO_BAND, _("No band"), without))
     parties = [Party(party) for party in WEIGHTED_PARTIES if whole[f"mean_{party}"] is not None]
     return {
         "whole": whole,
         "parties": parties,
         "party_means": [(party, whole[f"mean_{party}"]) for party in parties],
-        "bands": [(band, whole[band], Fraction(100 * whole[band], whole["teachers"] or 1)) for band in Band],
+        "bands": [(*band, Fraction(100 * band[2], whole["teachers"] or 1)) for band in bands],
         "departments": list(departments.order_by(F("mean").desc(nulls_last=True), "department_name")),
         "turnout": _turnout(focus),
         "distribution": _distribution(focus),
@@ -119,9 +123,14 @@ def summary(focus: Focus) -> dict[str, Any]:
 
 
 def trend(
-    viewer: Person, term: Term, shown: ResultSet | None, department: Department | None
+    viewer: Person,
+    term: Term,
+    shown: ResultSet | None,
+    department: Department | None,
+    *,
+    is_report: bool = False,
 ) -> dict[str, Any]:
-    terms = history.leading_up_to(term, shown)
+    terms = history.leading_up_to(term, shown, is_report=is_report)
     rows = _of_department(visibility.teachers_across(viewer, terms), department).exclude(total=None)
     means = dict(rows.values_list("result_set").annotate(Avg("total")))
     scored = [one for one in terms if one.pk in means]

@@ -19,7 +19,9 @@ Context = dict[str, Any]
 Figures = Mapping[str, comparisons.Figures]
 
 
-def of_teachers(viewer: Person, result_set: ResultSet, results: Sequence[TeacherResult]) -> list[Context]:
+def of_teachers(
+    viewer: Person, result_set: ResultSet, results: Sequence[TeacherResult], *, is_report: bool = False
+) -> list[Context]:
     """`results` must come from `visibility.teachers`."""
     teachers = [result.teacher_id for result in results]
     everyones = listed(result_set.classes.filter(teacher__in=teachers))
@@ -29,7 +31,9 @@ def of_teachers(viewer: Person, result_set: ResultSet, results: Sequence[Teacher
     sees_ranks = visibility.sees_ranks(viewer, result_set)
     figures = _figures(result_set, sees_ranks)
     ranked = dict(_ranked(result_set.pk))
-    trends = history.totals(viewer, result_set, teachers)
+    trends = history.totals(
+        viewer, history.leading_up_to(result_set.term, result_set, is_report=is_report), teachers
+    )
     portraits = []
     for result in results:
         classes = taught[result.teacher_id]

@@ -19,7 +19,7 @@ from monitoring import checklist
 from monitoring.follow_up import alerts, appeals, plans
 from monitoring.models import Alert
 from monitoring.results.views import formative
-from scoring import rule_sets, visibility
+from scoring import results, rule_sets, visibility
 
 Context = dict[str, Any]
 RECENT = 5
@@ -72,7 +72,8 @@ def _alerts(person: Person) -> Context:
 
 
 def _leader(person: Person) -> Context:
-    return {"term": visibility.last_published_term()}
+    term = visibility.last_published_term()
+    return {"term": term, "url": term and results.published_url("dashboard", term)}
 
 
 def _teacher(person: Person) -> Context:

@@ -16,11 +16,13 @@ from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
 from campus.models import Term
 from campus.pages import term_page, term_picker, term_url
+from common.form_guards.stale import refuse_if_stale, stamp
 from common.forms import refusals_on
 from common.tables import Table, table_page
-from scoring import decision_forms, decisions, results, rule_sets, teacher_working, visibility
+from scoring import decision_forms, decisions, outdated_facts, results, rule_sets, teacher_working, visibility
 from scoring.formulas.standings import TIED, TOP, UNDECIDED
 from scoring.models import Decision, TeacherResult
+from scoring.outdated_facts import Difference
 
 WAITING_SHOWN = 200
 
@@ -46,6 +48,8 @@ def list_decisions(request: SignedInRequest, term: Term) -> HttpResponse:
     made = decisions.visible_to(request.user, term)
     table = DecisionTable(made.select_related("teacher", "author", "term").order_by("-pk"))
     context = term_picker(term)
+    changed = set(outdated_facts.worth_a_look(term)).intersection(decisions.teachers_for(request.user, term))
+    context["changed"] = Person.objects.filter(pk__in=sorted(changed)[:WAITING_SHOWN]).order_by("code")
     if draft := results.draft_of(term):
         rows = (
             visibility.teachers(request.user, draft)
@@ -69,10 +73,20 @@ def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespons
     draft = results.draft_of(term)
     result = visibility.teachers(request.user, draft).filter(teacher=teacher).first() if draft else None
     made = decisions.visible_to(request.user, term).filter(teacher=teacher)
-    offered = _offered(request, term, teacher, result, list(made.filter(withdrawn_at=None)))
+    standing = list(made.filter(withdrawn_at=None))
+    differences = outdated_facts.by_teacher(term).get(teacher_id, [])
+    offered = _offered(request, term, teacher, result, standing, differences)
+    seen = stamp(
+        [decision.pk for decision in standing],
+        differences,
+        result and result.total,
+        # An import swaps what a box holds under the same id.
+        list(decisions.voidable_boxes(term, teacher).order_by("pk").values_list("pk", "revision")),
+    )
     form, act = offered.get(request.POST.get("action", ""), (None, None))
     if form and act and form.is_valid():
         with refusals_on(form):
+            refuse_if_stale(request, seen)
             act(actor=request.user, **form.cleaned_data)
             messages.success(
                 request, _("It is recorded, and takes effect when the scores are next computed.")
@@ -86,8 +100,16 @@ def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespons
         "term": term,
         "teacher": teacher,
         "result": result,
+        "seen": seen,
         "forms": {name: form for name, (form, _act) in offered.items()},
-        "decisions": [(decision, offered.get(f"withdraw-{decision.pk}", [None])[0]) for decision in made],
+        "decisions": [
+            (
+                decision,
+                [Difference(**one) for one in decision.facts],
+                offered.get(f"withdraw-{decision.pk}", [None])[0],
+            )
+            for decision in made
+        ],
         "incidents_cap": rules.incident.highest_band != TOP,
     }
     return render(request, "scoring/decide.html", context)
@@ -99,6 +121,7 @@ def _offered(
     teacher: Person,
     result: TeacherResult | None,
     standing: list[Decision],
+    differences: list[Difference],
 ) -> dict[str, tuple[forms.Form, Callable[..., Any]]]:
     """By name: each form that applies to this teacher, and the rule that takes its fields."""
     boxes, ratings = decisions.voidable_boxes(term, teacher), decisions.voidable_ratings(term, teacher)
@@ -116,6 +139,7 @@ def _offered(
         ),
         "box": (boxes.exists(), partial(decision_forms.BoxForm, boxes), decisions.void_box),
         "rating": (ratings.exists(), partial(decision_forms.RatingForm, ratings), decisions.void_rating),
+        "facts": (differences, partial(decision_forms.FactsForm, differences), decisions.update_facts),
         "incident": (True, decision_forms.DecisionForm, decisions.record_incident),
     }
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext_lazy, gettext_noop
 
 from accounts.guards import SignedInRequest
 from common import audit
@@ -15,11 +15,16 @@ from common.sheets.writing import download
 from scoring import distribution, parameters, preview, rule_words
 from scoring.forms import ParametersForm
 from scoring.formulas.rules import Rules, Target
+from scoring.formulas.standings import UNDECIDED
 from scoring.models import Band
 from scoring.preview import Move, Place, Preview
 
 MOVES_PER_PAGE = 15
-BAND_LABELS = dict(Band.choices)
+BAND_LABELS = {
+    **dict(Band.choices),
+    UNDECIDED: gettext_lazy("Tied at the quota"),
+    "": gettext_lazy("No band"),
+}
 
 
 def context(
@@ -51,7 +56,7 @@ def context(
         "outcome": outcome,
         "moves": moves,
         "page": page,
-        "rows": [(move, BAND_LABELS.get(move.old.band), BAND_LABELS.get(move.new.band)) for move in page],
+        "rows": [(move, BAND_LABELS[move.old.outcome], BAND_LABELS[move.new.outcome]) for move in page],
     }
 
 
@@ -69,26 +74,27 @@ def download_moves(request: SignedInRequest, shown: dict[str, Any]) -> HttpRespo
 
 
 def _cells(place: Place) -> list[Any]:
-    return [place.total, str(BAND_LABELS.get(place.band, "")), place.rank, place.department_rank]
+    return [place.total, place.outcome and str(BAND_LABELS[place.outcome]), place.rank, place.department_rank]
 
 
 def _summary(outcome: Preview, moves: list[Move]) -> dict[str, Any]:
     old, new = [move.old for move in outcome.teachers], [move.new for move in outcome.teachers]
     old_bins, new_bins = (distribution.binned(place.total for place in places) for places in (old, new))
-    old_bands, new_bands = (Counter(place.band for place in places) for places in (old, new))
+    old_bands, new_bands = (Counter(place.outcome for place in places) for places in (old, new))
     old_mean, new_mean = (_mean(places) for places in (old, new))
     return {
         "totals_moved": sum(move.old.total != move.new.total for move in moves),
         "bands_moved": sum(move.changes_band for move in moves),
         "ranks_moved": sum(move.old.rank != move.new.rank for move in moves),
+        "tied_in": sorted({move.case.department_name for move in outcome.teachers if move.new.is_tied}),
         "old_mean": old_mean,
         "new_mean": new_mean,
         "bins": [(label, old_bins[label], new_bins[label]) for label in old_bins],
         "tallest": max(1, *old_bins.values(), *new_bins.values()),
         "bands": [
             (band, label, old_bands[band], new_bands[band], new_bands[band] - old_bands[band])
-            for band, label in (*Band.choices, ("", _("No band")))
-            if band or old_bands[band] or new_bands[band]
+            for band, label in BAND_LABELS.items()
+            if band in Band.values or old_bands[band] or new_bands[band]
         ],
     }
 

@@ -1,7 +1,7 @@
 """Builders for terms with chosen ballots and rules."""
 
 from evaluation.answers import Filled
-from scoring import parameters, results, rule_sets
+from scoring import decisions, outdated_facts, parameters, results, rule_sets
 from scoring.formulas.rules import Rules
 from tests.factories import TermFactory, load_ratings, questionnaire, staff, teach
 
@@ -35,3 +35,10 @@ def drafted(assignment):
 
 def working_page(client, assignment):
     return " ".join(client.get(f"/results/teachers/{assignment.teacher_id}/").text.split())
+
+
+def take_present(teacher, actor=None):
+    """Decide that the next correction takes all of the teacher's present facts."""
+    term = TermFactory()
+    differences = outdated_facts.by_teacher(term)[teacher.pk]
+    return decisions.update_facts(term, teacher, differences, actor or staff("office"), "Wrongly filed")

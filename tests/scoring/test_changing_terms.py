@@ -58,8 +58,8 @@ def test_a_leader_is_not_shown_the_term_before_a_teacher_joined_their_department
     results.publish(spring, results.compute_draft(spring, None).fingerprint, None)
     page = client_of(staff("leader", scope=nursing)).get("/results/year/").text
     link = f"/results/teachers/{teacher.pk}/?term="
-    assert [text in page for text in ("60.00", "70.00", link + spring.code)] == [True] * 3
-    assert [text in page for text in ("80.00", link + autumn.code)] == [False] * 2
+    assert [text in page for text in ("60.00", link + spring.code)] == [True] * 2
+    assert [text in page for text in ("80.00", "70.00", link + autumn.code)] == [False] * 3
     assert "80.00" in client_of(staff("leader")).get("/results/year/").text
 
 

@@ -28,9 +28,9 @@ def test_everyone_is_told_of_a_publication_and_only_those_changed_of_a_correctio
     assert "were corrected" in str(Notice.objects.first())
     assert told() == {overtaken.teacher_id, rising.teacher_id}
     listed = client_of(staff("leader")).get("/results/changes/?version=2&export=csv").text.splitlines()
-    assert [line.split(",")[3:] for line in listed[1:]] == [
-        ["60.00", "73.33", "Pass", "Pass", "3", "2"],
-        ["64.00", "64.00", "Pass", "Pass", "2", "3"],
+    assert [line.split(",")[3:11] for line in listed[1:]] == [
+        ["60.00", "73.33", "Pass", "Pass", "3", "2", "3", "2"],
+        ["64.00", "64.00", "Pass", "Pass", "2", "3", "2", "3"],
     ]
     assert "60.00 → 73.33" in client_of(rising.teacher).get("/my/results/").text
     elsewhere = client_of(staff("leader", scope=DepartmentFactory(name="Nursing")))

@@ -40,16 +40,14 @@ def shown(client, path="/rules/preview/", **changes):
 def test_the_preview_is_what_saving_then_gives(pair):
     give_marks(pair[0], ("50", "60"), ("90", "95"))
     changes = {**SWAPPED, "marks__pass_mark": 50, "boxes__floor": 6, "evaluation__least_weight": 10}
-    before = results.compute_draft(TermFactory(), None).teachers.values_list(*preview.Place._fields)
-    before, moves = list(before.order_by("teacher")), tried(**changes).teachers
+
+    def drafted():
+        rows = results.compute_draft(TermFactory(), None).teachers.order_by("teacher")
+        return [(*row, False) for row in rows.values_list("total", "band", "rank", "department_rank")]
+
+    before, moves = drafted(), tried(**changes).teachers
     set_rules(**changes)
-    after = results.compute_draft(TermFactory(), None).teachers.values_list(*preview.Place._fields)
-    assert (
-        [move.old for move in moves]
-        == before
-        != [move.new for move in moves]
-        == list(after.order_by("teacher"))
-    )
+    assert [move.old for move in moves] == before != [move.new for move in moves] == drafted()
 
 
 def test_an_admin_sees_who_would_move_and_is_audited_but_nothing_is_saved(client_of, pair):

@@ -4,7 +4,7 @@ from campus.models import Section
 from scoring import parameters, preview, results, rule_files, rule_sets
 from scoring.formulas.rules import Target
 from tests.factories import TermFactory, give_marks, publish, staff, students_of, teach
-from tests.scoring.terms import drafted, rate, rated, set_rules, values
+from tests.scoring.terms import drafted, rate, rated, set_rules, take_present, values
 
 pytestmark = pytest.mark.django_db
 LAB = Target("course_type", "Lab")
@@ -46,12 +46,13 @@ def test_newer_rules_stay_on_the_draft_until_it_is_published_and_can_be_undone(c
     assert (shown_total(), rule_sets.for_term(TermFactory())) == (54, newer)
 
 
-def test_a_change_of_course_type_reaches_students_only_with_a_correction(shown_total):
+def test_a_change_of_course_type_reaches_students_only_with_a_correction(marked, shown_total):
     teach(0, course_type="Lab")
     set_rules(LAB, **EXAM_HEAVY)
     publish()
     Section.objects.update(course_type="Lab")
     assert shown_total() == 66
+    take_present(marked.teacher)
     publish("It was a laboratory course")
     assert shown_total() == 54
 

@@ -17,6 +17,8 @@ from scoring import changes, visibility
 from scoring.changes import Change
 from scoring.models import Band, ResultSet
 
+RANK_COLUMNS = [f"{when}_{rank}" for when in Change._fields for rank in changes.RANKS]
+
 
 class ChangeTable(Table):
     teacher_name = tables.Column(_("Teacher"), linkify=lambda record: record["url"])
@@ -28,6 +30,9 @@ class ChangeTable(Table):
     new_band = tables.Column(_("Band after"))
     old_rank = NumberColumn(_("Rank before"))
     new_rank = NumberColumn(_("Rank after"))
+    old_department_rank = NumberColumn(_("Department rank before"))
+    new_department_rank = NumberColumn(_("Department rank after"))
+    others = tables.Column(_("Other changes"), orderable=False, attrs={"td": {"class": "other-changes"}})
 
 
 @allow(Can.SEE_RESULTS)
@@ -41,12 +46,13 @@ def list_changes(request: SignedInRequest, term: Term) -> HttpResponse:
         visibility.changes_in(request.user, result_set, changes.between(before, result_set)) if before else []
     )
     rows = [
-        _row(change, result_set if change.new or not before else before)
+        _row(change, result_set if "total" in change.new or not before else before)
         for change in sorted(found, key=lambda change: change.is_rank_only)
         if sees_ranks or not change.is_rank_only
     ]
-    table = ChangeTable(rows, exclude=() if sees_ranks else ("old_rank", "new_rank"))
+    table = ChangeTable(rows, exclude=() if sees_ranks else RANK_COLUMNS)
     context = {"term": term, "versions": versions, "result_set": result_set, "before": before}
+    context["reason"] = visibility.reason(request.user, result_set)
     name = f"{term} {result_set} {_('Who changed')}"
     return table_page(request, "monitoring/changes.html", table, context, export_as=name)
 
@@ -55,6 +61,6 @@ def _row(change: Change, shown_in: ResultSet) -> dict[str, Any]:
     query = {"term": shown_in.term.code, "version": shown_in.version}
     row = {**change.who, "url": reverse("teacher-result", args=[change.who["teacher"]], query=query)}
     for when, figures in change._asdict().items():
-        row |= {f"{when}_{key}": figures.get(key) for key in ("total", "rank")}
+        row |= {f"{when}_{key}": figures.get(key) for key in ("total", *changes.RANKS)}
         row[f"{when}_band"] = str(Band(figures["band"]).label) if figures.get("band") else ""
-    return row
+    return row | {"others": " · ".join(change.other_changes())}

@@ -28,7 +28,7 @@ from monitoring.results.views import ranking
 from monitoring.results.views.focus import about, chosen_department, chosen_version, focus_on, frame, narrowed
 from nnmodel import predictions
 from nnmodel.models import Prediction, StoredModel
-from scoring import freshness, visibility
+from scoring import freshness, results, visibility
 
 LOWEST_SHOWN = 5
 
@@ -48,6 +48,7 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
     is_published = any(version.number for version in versions)
     context |= {
         "last_published": last_published,
+        "last_published_url": last_published and results.published_url("dashboard", last_published),
         "may_publish": scope_of(person, Can.PUBLISH),
         "may_train": scope_of(person, Can.TRAIN_MODELS),
         "response": _response(request, term, scope),
@@ -68,6 +69,7 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
     context |= {
         "is_outdated": result_set.is_draft and freshness.last_known(result_set),
         "corrects": result_set.number != 1 and is_published,
+        "reason": visibility.reason(person, result_set),
     }
     return table_page(request, "monitoring/dashboard.html", table, context, export_as=focus.file_name(""))
 

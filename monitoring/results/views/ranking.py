@@ -52,7 +52,12 @@ class DepartmentFilter(django_filters.FilterSet):
 class ResultFilter(DepartmentFilter):
     q = SearchFilter("teacher_name", "teacher_code", hint=_("Teacher's name or ID"))
     totals = StepFilter("total", _("Any total"))
-    band = django_filters.ChoiceFilter(label=_("Band"), choices=Band.choices, empty_label=_("All bands"))
+    band = django_filters.ChoiceFilter(
+        label=_("Band"),
+        choices=[*Band.choices, (overview.NO_BAND, _("No band"))],
+        empty_label=_("All bands"),
+        method=lambda rows, _name, band: rows.filter(band="" if band == overview.NO_BAND else band),
+    )
     missing = django_filters.ChoiceFilter(
         label=_("Missing party"),
         choices=[(party, Party(party).label) for party in WEIGHTED_PARTIES],

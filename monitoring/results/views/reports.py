@@ -49,7 +49,7 @@ def department_teachers_reports(request: SignedInRequest, term: Term) -> HttpRes
 def quality_report(request: SignedInRequest, term: Term) -> HttpResponse:
     focus, context = _focus(request, term)
     context |= overview.summary(focus) | overview.trend(
-        request.user, term, focus.result_set, focus.department
+        request.user, term, focus.result_set, focus.department, is_report=True
     )
     if focus.department:
         context["teachers"] = focus.teachers.defer("working").order_by(
@@ -84,8 +84,7 @@ def teacher_record(request: SignedInRequest, teacher_id: int) -> HttpResponse:
 def _publication(request: SignedInRequest, term: Term) -> tuple[ResultSet, dict[str, Any]]:
     versions = list(results.publications_of(term).select_related("rule_set"))
     chosen = chosen_version(request, versions)
-    newer = versions[0] if versions[0] != chosen else None
-    return chosen, {"term": term, "result_set": chosen, "newer": newer, "is_report": True}
+    return chosen, {"term": term, "result_set": chosen, "is_report": True}
 
 
 def _focus(request: SignedInRequest, term: Term) -> tuple[Focus, dict[str, Any]]:
@@ -102,7 +101,7 @@ def _teachers_reports(
         raise Http404
     sheets = [
         render_to_string("monitoring/reports/teacher_sheet.html", context | portrait)
-        for portrait in portraits.of_teachers(request.user, context["result_set"], teachers)
+        for portrait in portraits.of_teachers(request.user, context["result_set"], teachers, is_report=True)
     ]
     return render(
         request, "monitoring/reports/teachers.html", context | {"sheets": sheets, "result": teachers[0]}

@@ -113,11 +113,24 @@ def _prediction(viewer: Person, assignment: Assignment) -> dict[str, Any]:
 
 
 def _standing(viewer: Person, result: TeacherResult) -> dict[str, Any]:
-    before = changes.predecessor(result.result_set) if result.result_set.number != 1 else None
+    result_set = result.result_set
+    # This page is printed and shown around, so it never tells of another teacher's case.
+    is_appellant = result_set.appellant_id == result.teacher_id
     return {
         "is_in_scope": scope_of(viewer, Can.SEE_RESULTS).covers(result.department_id),
         "may_decide": viewer.pk != result.teacher_id
         and scope_of(viewer, Can.SEE_DRAFTS).covers(result.department_id),
-        "earlier": before
-        and visibility.teachers(viewer, before).filter(teacher=result.teacher_id).defer("working").first(),
+        "reason": is_appellant and visibility.reason(viewer, result_set),
+        "what_changed": _what_changed(viewer, result),
     }
+
+
+def _what_changed(viewer: Person, result: TeacherResult) -> list[str] | None:
+    """None unless this is a correction, and the viewer may see the result that it corrects."""
+    result_set, teacher = result.result_set, result.teacher_id
+    before = changes.predecessor(result_set) if result_set.number not in (None, 1) else None
+    if not before or not visibility.teachers(viewer, before).filter(teacher=teacher).exists():
+        return None
+    change = changes.of_teacher(before, result_set, teacher)
+    sees_ranks = all(visibility.sees_ranks(viewer, one) for one in (before, result_set))
+    return [*change.main_changes(with_ranks=sees_ranks), *change.other_changes()]

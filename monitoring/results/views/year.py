@@ -13,7 +13,9 @@ from django.utils.translation import gettext_lazy as _
 from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from common.tables import NumberColumn, ScoreColumn, Table, table_page
+from monitoring.results import history
 from scoring import years
+from scoring.models import ResultSet
 from scoring.years import YearResult
 
 NOT_ON_PHONES = {"cell": {"class": "d-none d-sm-table-cell"}}  # They would push the totals out of sight.
@@ -73,21 +75,23 @@ def year_results(request: SignedInRequest) -> HttpResponse:
     rows = years.matching(everyone, *(request.GET.get(name, "") for name in ("department", "title", "q")))
     table = YearTable(
         [vars(row) | row.term_totals for row in rows],
-        extra_columns=[(one.term.code, _term_column(one.term.code)) for one in published[year]],
+        extra_columns=[(one.term.code, _term_column(one)) for one in published[year]],
         exclude=() if any(row.rank for row in everyone) else ("rank", "department_rank"),
     )
     if "title" not in search.fields:
         table.columns.hide("title")
     context |= {
         "filter": SimpleNamespace(form=search),
+        "is_partial": any(row.is_partial for row in everyone),
+        "result_set": published[year][-1],  # For the other tabs' links.
         "publications": published[year],
         "term": published[year][-1].term,
     }
     return table_page(request, "monitoring/year.html", table, context, export_as=year)
 
 
-def _term_column(code: str) -> ScoreColumn:
+def _term_column(publication: ResultSet) -> ScoreColumn:
     def link(record: dict[str, Any]) -> str:
-        return reverse("teacher-result", args=[record["teacher"]], query={"term": code})
+        return reverse("teacher-result", args=[record["teacher"]], query=history.address(publication))
 
-    return ScoreColumn(code, linkify=link)
+    return ScoreColumn(publication.term.code, linkify=link)
