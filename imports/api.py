@@ -16,12 +16,14 @@ from rest_framework.response import Response
 from accounts.access import Can
 from accounts.api import Endpoint
 from common.errors import Refusal
+from common.sheets import limits
 from imports import pending, serializers
 from imports.catalogue import KINDS, Kind
+from imports.faults import FileFaults, without_options
 from imports.forms import UploadForm
 from imports.importing import import_file
 from imports.models import PendingImport
-from imports.upload import Upload
+from imports.upload import Question, Upload
 
 
 @extend_schema(tags=["imports"])
@@ -77,11 +79,21 @@ class Confirmation(OwnImports):
 
     @extend_schema(responses=serializers.ImportDetails)
     def post(self, request: Request, pending_id: int) -> Response:
-        """Import an upload that is `ready`. Sending this again changes nothing."""
+        """Import an upload that is `ready`. Sending this again changes nothing.
+
+        If the records have changed since the preview, nothing is imported. The report is then a new preview
+        with a `warning`, and can be confirmed only by its `stamp`.
+        """
         upload = self.upload(pending_id)
         if not upload.report.get("is_sound"):
             raise Refusal(_("This upload has faults, or is still being worked on."))
-        pending.confirm(upload, upload.options, **self.valid_body().validated_data)
+        body = self.valid_body().validated_data
+        # Without its stamp, a request that was sent again would confirm a preview that nobody has read.
+        if "stamp" in body or not upload.report.get("warning"):
+            previewed = body.get("stamp", upload.report.get("stamp", ""))
+            pending.confirm(upload, upload.options, previewed, remove_missing=body["remove_missing"])
+        if warning := self.upload(pending_id).report.get("warning"):
+            raise Refusal(warning)
         return self.details(pending_id)
 
 
@@ -96,8 +108,20 @@ class Ratings(Endpoint):
         form = _valid_form(request, KINDS["ratings"])
         switches = self.valid_body(serializers.Switches)
         upload = Upload(form.uploaded, self.person, **form.options() | switches.validated_data)
-        summary = import_file("ratings", upload)
-        report = {"is_imported": not upload.dry_run, "tallies": summary.tallies, "notes": summary.notes}
+        try:
+            with limits.within(limits.IN_REQUEST):
+                summary = import_file("ratings", upload)
+        except Refusal as refusal:
+            lines = (
+                refusal.lines(Question.with_fields) if isinstance(refusal, FileFaults) else refusal.reasons
+            )
+            raise Refusal(*map(without_options, lines)) from refusal
+        report: dict[str, Any] = {
+            "is_imported": not upload.dry_run,
+            "tallies": summary.tallies,
+            "notes": summary.notes,
+        }
+        report["stamp"] = summary.stamp
         return Response(serializers.Report(report).data)
 
 

@@ -1,6 +1,7 @@
 """What keeps a file from being imported: faults to correct, and questions that only its sender can answer."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -10,6 +11,13 @@ from common.errors import Refusal
 from common.sheets.faults import Fault, FaultLog, first_lines
 from imports.layout.blocks import Block
 from imports.upload import Question, Upload
+
+_OPTION = re.compile(r" ?[(（]--[a-z-]+[)）]")
+
+
+def without_options(advice: str) -> str:
+    """Advice names the command's option in brackets, as in “Choose one (--sheet)”. Pages and the API have none."""
+    return _OPTION.sub("", advice)
 
 
 class Place(NamedTuple):
@@ -22,9 +30,11 @@ class Place(NamedTuple):
 class FileFaults(Refusal):
     def __init__(self, faults: Sequence[Fault], questions: Sequence[Question], *, name_sheets: bool) -> None:
         self.faults, self.questions = faults, questions
-        super().__init__(
-            *first_lines(faults, partial(_worded, name_sheet=name_sheets)), *first_lines(questions)
-        )
+        self._fault_lines = first_lines(faults, partial(_worded, name_sheet=name_sheets))
+        super().__init__(*self.lines(str))
+
+    def lines(self, word_question: Callable[[Question], str]) -> list[str]:
+        return [*self._fault_lines, *first_lines(self.questions, word_question)]
 
 
 def _worded(fault: Fault, *, name_sheet: bool) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from common.errors import Refusal
+from common.sheets.limits import check_file_size, check_size
 from common.sheets.reading import read_sheets
-from common.sheets.sheet import Sheet, check_size
+from common.sheets.sheet import Sheet
 from imports.upload import File
 
 
@@ -18,7 +19,7 @@ def sheets_of(files: Sequence[File], position: int) -> list[Sheet]:
     try:
         sheets = read_sheets(file.data, file.label)
     except Refusal as refusal:
-        raise Refusal(f"{label}: {refusal}") from refusal
+        raise type(refusal)(f"{label}: {refusal}") from refusal
     return [
         replace(sheet, name=label if sheet.name == file.label else f"{label} › {sheet.name}")
         for sheet in sheets
@@ -27,6 +28,7 @@ def sheets_of(files: Sequence[File], position: int) -> list[Sheet]:
 
 def sheets_by_file(files: Sequence[File]) -> list[list[Sheet]]:
     """The limits on size hold for the files together."""
+    check_file_size(sum(len(file.data) for file in files))
     found, rows, cells = [], 0, 0
     for position in range(len(files)):
         found.append(sheets_of(files, position))

@@ -10,6 +10,7 @@ from accounts.models import Person
 from campus import terms
 from campus.models import Section, Term
 from common.forms import posted
+from common.sheets import limits
 from common.sheets.sheet import MEGABYTE
 from evaluation import questionnaires
 from evaluation.models import Party
@@ -28,7 +29,8 @@ class FilesField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> list[File]:
         clean_one = super().clean
         files = [clean_one(file) for file in (data if isinstance(data, list) and data else [data or None])]
-        return [File(file.name, file.read()) for file in files]
+        # Uploads are held in memory, and `read` would make a second copy.
+        return [File(file.name, file.file.getvalue()) for file in files]
 
 
 class OptionsForm(forms.Form):
@@ -112,7 +114,10 @@ class UploadForm(OptionsForm):
     def _file_field(self, request: SignedInRequest) -> FilesField:
         # A file that is never stored stays chosen while the page around it changes.
         widget = (FilesInput if self.kind.takes_several_files else forms.FileInput)({"hx-preserve": True})
-        field, limit = FilesField(label=_("File"), widget=widget), settings.FILE_UPLOAD_MAX_MEMORY_SIZE
+        field = FilesField(label=_("File"), widget=widget)
+        limit = settings.FILE_UPLOAD_MAX_MEMORY_SIZE
+        if not self.kind.is_stored:
+            limit = min(limit, limits.IN_REQUEST.file_bytes)
         megabytes = {"limit": limit // MEGABYTE, "files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
         if self.kind.takes_several_files:
             field.help_text = (
@@ -122,8 +127,6 @@ class UploadForm(OptionsForm):
             field.help_text = _("An .xlsx, .xls, .ods or CSV file of up to %(limit)d MB.") % megabytes
         # The upload handler drops the file of so large a request, which then seems to have none.
         if self.is_bound and int(request.META.get("CONTENT_LENGTH") or 0) > limit:
-            too_large = _(
-                "The file is larger than %(limit)d MB. Split it up, or use the pingjiao import command."
-            )
+            too_large = _("The file is larger than %(limit)s MB. Split it up.")
             field.error_messages["required"] = too_large % megabytes
         return field

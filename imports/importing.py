@@ -6,11 +6,22 @@ from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from campus import terms
 from common import audit
 from common.errors import Refusal
 from imports.catalogue import KINDS
 from imports.examples import OnlyExamples
 from imports.upload import Summary, Upload, Write
+
+
+class Outdated(Refusal):
+    """The import would no longer do what its preview said. `preview` is what it would do now."""
+
+    def __init__(self, preview: Summary) -> None:
+        self.preview = preview
+        super().__init__(
+            _("The records have changed since the preview, so nothing was imported. Check this new preview.")
+        )
 
 
 def import_file(kind: str, upload: Upload) -> Summary:
@@ -35,7 +46,11 @@ def prepare(kind: str, upload: Upload) -> Write:
 def _write(kind: str, upload: Upload, write: Write) -> Summary:
     try:
         with transaction.atomic():
+            if "term" in KINDS[kind].options:
+                terms.lock(terms.find_or_create(upload.term))
             summary = write()
+            if upload.previewed is not None and upload.previewed != summary.stamp:
+                raise Outdated(summary.as_preview())
             if summary.has_changes:
                 _record(kind, upload, summary)
             transaction.set_rollback(upload.dry_run)

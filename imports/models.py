@@ -24,11 +24,12 @@ class PendingImport(models.Model):
 
 
 class StoredFile(models.Model):
-    """Web and worker processes share no disk."""
+    """A file or a piece of one: processes share no disk, and a database driver copies a value several times."""
 
     pending = models.ForeignKey(PendingImport, models.CASCADE, related_name="files")
     name = models.TextField()
     data = models.BinaryField()
+    continues = models.BooleanField(default=False)  # The file of the row before.
 
     class Meta:
         ordering = ["pk"]

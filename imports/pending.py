@@ -17,7 +17,9 @@ from accounts.models import Person
 from campus.models import Section
 from common import jobs
 from common.errors import Refusal
+from common.sheets import limits
 from common.sheets.marked_copy import marked_copy
+from common.sheets.sheet import MEGABYTE
 from imports import reports
 from imports.catalogue import KINDS
 from imports.files import sheets_by_file
@@ -26,6 +28,7 @@ from imports.upload import File, Upload
 
 JOB_KIND = "import-files"
 MAX_BYTES_IN_REQUEST = 100_000
+QUICK = limits.IN_REQUEST._replace(unpacked_bytes=5 * MEGABYTE, rows=20_000, cells=200_000)
 KEPT_FOR = timedelta(days=1)
 KEPT_PER_PERSON = 10
 
@@ -46,7 +49,10 @@ def begin(
         PendingImport.objects.filter(pk__in=[one.pk for one in older if not one.is_working]).delete()
         pending = PendingImport.objects.create(owner=owner, kind=kind, section=section)
         for file in files:
-            pending.files.create(name=file.label, data=file.data)
+            for start in range(0, len(file.data) or 1, MEGABYTE):
+                pending.files.create(
+                    name=file.label, data=file.data[start : start + MEGABYTE], continues=start > 0
+                )
     check(pending, options)
     return pending
 
@@ -55,10 +61,10 @@ def check(pending: PendingImport, options: dict[str, Any]) -> None:
     _start(pending, options, dry_run=True)
 
 
-def confirm(pending: PendingImport, options: dict[str, Any], *, remove_missing: bool) -> None:
-    """Import what was previewed. Other options than the preview's get a new preview instead."""
+def confirm(pending: PendingImport, options: dict[str, Any], previewed: str, *, remove_missing: bool) -> None:
+    """Import what the preview so stamped said. Other options, or changed records, get a new preview instead."""
     if options == pending.options and pending.report.get("is_sound"):
-        _start(pending, options, dry_run=False, remove_missing=remove_missing)
+        _start(pending, options, dry_run=False, previewed=previewed, remove_missing=remove_missing)
     else:
         check(pending, options)
 
@@ -80,7 +86,9 @@ def is_writing(pending: PendingImport) -> bool:
 
 def with_faults_marked(pending: PendingImport) -> bytes:
     """One workbook with the sheets of all the files, so that it can be imported in their place."""
-    sheets = [sheet for sheets in sheets_by_file(_files(pending)) for sheet in sheets]
+    with limits.within(limits.IN_REQUEST):
+        limits.check_file_size(_size(pending))
+        sheets = [sheet for sheets in sheets_by_file(_files(pending)) for sheet in sheets]
     return marked_copy(sheets, reports.faults_of(pending.report))
 
 
@@ -88,8 +96,8 @@ def clear_old() -> None:
     PendingImport.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
 
 
-def _start(pending: PendingImport, options: dict[str, Any], **how: bool) -> None:
-    is_long = (pending.files.aggregate(size=Sum(Length("data")))["size"] or 0) > MAX_BYTES_IN_REQUEST
+def _start(pending: PendingImport, options: dict[str, Any], **how: Any) -> None:
+    is_long = _is_long(pending)
     with transaction.atomic():
         # Of two clicks on one button, only the first finds the upload as it was.
         held = PendingImport.objects.select_for_update().filter(pk=pending.pk).first()
@@ -100,6 +108,22 @@ def _start(pending: PendingImport, options: dict[str, Any], **how: bool) -> None
         pending.save()
     if not is_long:
         _prepare(pending, **how)()
+
+
+def _size(pending: PendingImport) -> int:
+    return pending.files.aggregate(size=Sum(Length("data")))["size"] or 0
+
+
+def _is_long(pending: PendingImport) -> bool:
+    """A small file may still unpack to a large table."""
+    if _size(pending) > MAX_BYTES_IN_REQUEST:
+        return True
+    try:
+        with limits.within(QUICK):
+            sheets_by_file(_files(pending))
+    except Refusal as refusal:
+        return isinstance(refusal, limits.TooLarge)
+    return False
 
 
 def _prepare(pending: PendingImport, **how: Any) -> Callable[[], dict[str, Any]]:
@@ -120,4 +144,9 @@ def _prepare(pending: PendingImport, **how: Any) -> Callable[[], dict[str, Any]]
 
 
 def _files(pending: PendingImport) -> list[File]:
-    return [File(name, bytes(data)) for name, data in pending.files.values_list("name", "data")]
+    files: list[tuple[str, list[bytes]]] = []
+    for name, data, continues in pending.files.values_list("name", "data", "continues").iterator(10):
+        if not continues:
+            files.append((name, []))
+        files[-1][1].append(bytes(data))
+    return [File(name, b"".join(pieces)) for name, pieces in files]

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from common.errors import Refusal
@@ -11,7 +12,7 @@ from common.sheets.faults import Fault
 from common.sheets.headers import Column
 from imports import importing
 from imports.catalogue import KINDS
-from imports.faults import FileFaults
+from imports.faults import FileFaults, without_options
 from imports.upload import Summary, Upload
 
 Report = dict[str, Any]
@@ -34,6 +35,9 @@ def prepare(kind: str, upload: Upload) -> Callable[[], Report]:
     def finish() -> Report:
         try:
             return _report(kind, upload, write())
+        except importing.Outdated as change:
+            unconfirmed = replace(upload, dry_run=True, remove_missing=False)
+            return _report(kind, unconfirmed, change.preview) | {"warning": str(change)}
         except Refusal as refusal:
             return _report(kind, upload, refusal)
 
@@ -88,11 +92,13 @@ def _report(kind: str, upload: Upload, outcome: Summary | Refusal) -> Report:
         ],
     }
     if isinstance(outcome, FileFaults):
-        return report | {"faults": outcome.faults[:MAX_FAULTS], "fault_count": len(outcome.faults)}
+        faults = [fault._replace(cause=without_options(fault.cause)) for fault in outcome.faults[:MAX_FAULTS]]
+        return report | {"faults": faults, "fault_count": len(outcome.faults)}
     if isinstance(outcome, Refusal):
-        return report | {"reasons": outcome.reasons}
+        return report | {"reasons": list(map(without_options, outcome.reasons))}
     return report | {
         "is_sound": True,
+        "stamp": outcome.stamp,
         "is_imported": not upload.dry_run,
         "has_changes": outcome.has_changes,
         "subject": outcome.subject,

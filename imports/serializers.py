@@ -26,6 +26,11 @@ class NewImport(Files):
 class Switches(s.Serializer[Any]):
     replace = s.BooleanField(default=False, help_text="Swap ratings that were imported earlier.")
     dry_run = s.BooleanField(default=False, help_text="Check the file and change nothing.")
+    stamp = s.CharField(
+        source="previewed",
+        required=False,
+        help_text="A dry run's. The file is refused if it would now do otherwise.",
+    )
 
 
 class NewRatings(Files, Switches):
@@ -36,6 +41,7 @@ class NewRatings(Files, Switches):
 
 class Confirmation(s.Serializer[Any]):
     remove_missing = s.BooleanField(default=False, help_text="Remove those whom the file leaves out.")
+    stamp = s.CharField(required=False, help_text="That of the report that is being confirmed.")
 
 
 class Tally(s.Serializer[Any]):
@@ -64,6 +70,8 @@ class FileFault(s.Serializer[Any]):
 
 class Report(s.Serializer[Any]):
     is_imported = s.BooleanField(default=False)
+    stamp = s.CharField(default="", help_text="Stands for what the preview says.")
+    warning = s.CharField(default="", help_text="Why a confirmation led to this new preview.")
     tallies = Tally(many=True, default=list)
     notes = s.ListField(child=s.CharField(), default=list)
     missing = s.ListField(source="missing.lines", child=s.CharField(), default=list)

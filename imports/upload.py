@@ -2,13 +2,14 @@
 
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
+from common.form_guards import stale
 
 
 class File(NamedTuple):
@@ -43,6 +44,11 @@ class Question(NamedTuple):
         ]
         return f"{self.text} {' / '.join(options)}"
 
+    def with_fields(self) -> str:
+        """For the API, where a field takes the option's place."""
+        fields = [f"answer:{self.name}={value} ({label})" for value, label in self.choices]
+        return f"{self.text} {' / '.join(fields)}"
+
 
 def yes_or_no() -> list[tuple[str, str]]:
     return [("yes", _("Yes")), ("no", _("No"))]
@@ -69,6 +75,7 @@ class Upload:
     files: Sequence[File]
     actor: Person | None = None
     dry_run: bool = False
+    previewed: str | None = None  # The stamp of the preview that is being confirmed.
     term: str = ""
     name: str = ""
     questionnaire: str = ""
@@ -134,6 +141,18 @@ class Summary:
     @property
     def has_changes(self) -> bool:
         return any(tally.added or tally.changed or tally.removed for tally in self.tallies)
+
+    def as_preview(self) -> "Summary":
+        """A preview lists who is missing, and leaves the choice to remove them for afterwards."""
+        if not self.missing:
+            return self
+        return replace(self, tallies=[tally._replace(removed=0) for tally in self.tallies])
+
+    @property
+    def stamp(self) -> str:
+        """Stands for all that the preview says, including the lines that its page has no room for."""
+        listings = [(title, sorted(lines)) for title, lines in self.listings]
+        return stale.stamp(self.subject, self.as_preview().tallies, self.notes, listings, self.missing)
 
 
 Write = Callable[[], Summary]

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from common.sheets.reading import check_file_size
+from common.sheets.limits import check_file_size
 from nnmodel.models import Upload
 
 # Time enough to read the check of a table, and then start training on it.

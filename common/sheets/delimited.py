@@ -13,7 +13,8 @@ from django.utils.translation import gettext as _
 from common.errors import Refusal
 from common.sheets.cells import clean
 from common.sheets.formulas import unescape
-from common.sheets.sheet import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Row, Sheet, check_size
+from common.sheets.limits import MAX_COLUMNS, check_size
+from common.sheets.sheet import Row, Sheet
 
 _ENCODINGS = ["utf_8", "gb18030", "utf_16", "cp1252"]
 _MAX_CHAOS = 0.2
@@ -64,15 +65,18 @@ def _rows(text: str, delimiter: str) -> list[Row]:
     # The cache also makes equal cells share one string.
     cell_text = lru_cache(maxsize=2**17)(lambda cell: clean(unescape(clean(cell))))
     rows = []
-    number = cell_count = 0
+    number = width = 0
     try:
         for number, raw in enumerate(reader, start=1):
-            cell_count += len(raw)
-            if number > MAX_ROWS or len(raw) > MAX_COLUMNS or cell_count > MAX_CELLS:
-                check_size(number, len(raw), cell_count)
+            if not any(raw):
+                continue
             cells = tuple(map(cell_text, raw))
+            if not any(cells[MAX_COLUMNS:]):
+                cells = cells[:MAX_COLUMNS]
             if any(cells):
                 rows.append(Row(number, cells))
+                width = max(width, len(cells))  # Shorter rows will be padded.
+                check_size(len(rows), width, len(rows) * width)
     except csv.Error as error:
         raise Refusal(
             _("Row %(row)s: A quotation mark is not closed at the end of its cell, or a cell is too long.")

@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 
 from common.errors import Refusal
 from common.sheets.cells import clean
+from common.sheets.limits import check_size
 from common.sheets.sheet import Row, Sheet
 
-Grid = list[tuple[str, ...]]
 Corner = tuple[int, int]
 Merge = tuple[Corner, Corner]  # Top left and bottom right, counted from 0.
 
@@ -23,13 +23,6 @@ def damage_refusal() -> Refusal:
     return Refusal(_("The workbook is damaged or incomplete. Save or download it again."))
 
 
-def as_sheet(name: str, grid: Grid, merges: Sequence[Merge]) -> Sheet:
-    width = max(map(len, grid), default=0)
-    grid = [cells + ("",) * (width - len(cells)) if cells or merges else cells for cells in grid]
-    _fill_merges(grid, merges)
-    return Sheet(name, [Row(number, cells) for number, cells in enumerate(grid, start=1) if any(cells)])
-
-
 def cell_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
@@ -40,29 +33,62 @@ def cell_text(value: object) -> str:
     return clean(str(value))
 
 
-def _fill_merges(grid: Grid, merges: Sequence[Merge]) -> None:
-    """Copy each merge's top-left cell over it.
+class Grid:
+    """A sheet on its way in. Only filled rows are kept, so a stray cell far from the table costs nothing."""
 
-    A row of nothing but cells merged sideways is a title or a signature line. It stays as it is: spread
-    over every column, it could pass for a complete record.
-    """
-    sideways = defaultdict(set)
-    for (top, left), (_bottom, right) in merges:
-        if right > left:
-            sideways[top].add(left)
-    continued = {
-        row
-        for (top, left), (bottom, right) in merges
-        if left == right
-        for row in range(top, min(bottom + 1, len(grid)))
-    }
-    for (top, left), (bottom, right) in merges:
-        if top >= len(grid) or left >= len(grid[top]):
-            continue
-        if top not in continued and all(
-            index in sideways[top] for index, text in enumerate(grid[top]) if text
-        ):
-            continue
-        filling = (grid[top][left],) * (min(right + 1, len(grid[top])) - left)
-        for row in range(top, min(bottom + 1, len(grid))):
-            grid[row] = grid[row][:left] + filling + grid[row][left + len(filling) :]
+    def __init__(self, name: str, earlier: Sequence[Sheet]) -> None:
+        self.name = name
+        self.merges: list[Merge] = []
+        self._rows: dict[int, tuple[str, ...]] = {}
+        self._width = 0
+        self._earlier_cells = sum(len(one.rows) * len(one.rows[0].cells) for one in earlier if one.rows)
+
+    def put(self, row: int, cells: tuple[str, ...]) -> None:
+        """A row, counted from 0, with its cells from column A on."""
+        if not any(cells):
+            return
+        if any(cells[self._width :]):
+            self._width = max(position for position, text in enumerate(cells, start=1) if text)
+        self._rows[row] = cells[: self._width]
+        check_size(len(self._rows), self._width, self._earlier_cells + len(self._rows) * self._width)
+
+    def put_cell(self, row: int, column: int, text: str) -> None:
+        check_size(0, column + 1, 0)
+        self._fill(row, column, (text,))
+
+    def sheet(self) -> Sheet:
+        self._fill_merges()
+        rows = [
+            Row(row + 1, cells + ("",) * (self._width - len(cells)))
+            for row in sorted(self._rows)
+            if any(cells := self._rows.pop(row))
+        ]
+        return Sheet(self.name, rows)
+
+    def _fill(self, row: int, left: int, texts: tuple[str, ...]) -> None:
+        cells = self._rows.pop(row, ())
+        self.put(row, cells[:left] + ("",) * (left - len(cells)) + texts + cells[left + len(texts) :])
+
+    def _fill_merges(self) -> None:
+        """Copy each merge's top-left cell over it.
+
+        A row of nothing but cells merged sideways is a title or a signature line. It stays as it is: spread
+        over every column, it could pass for a complete record.
+        """
+        last = max(self._rows, default=-1)
+        sideways, continued = defaultdict(set), set()
+        for (top, left), (bottom, right) in self.merges:
+            if right > left:
+                sideways[top].add(left)
+            else:
+                check_size(height := min(bottom, last) + 1 - top, 0, 0)
+                continued.update(filter(self._rows.__contains__, range(top, top + height)))
+        for (top, left), (bottom, right) in self.merges:
+            cells = self._rows.get(top, ())
+            if not any(cells[left : left + 1]):
+                continue
+            if top not in continued and all(at in sideways[top] for at, text in enumerate(cells) if text):
+                continue
+            filling = (cells[left],) * (min(right + 1, self._width) - left)
+            for row in range(top, min(bottom, last) + 1):
+                self._fill(row, left, filling)

@@ -13,8 +13,9 @@ from lxml import etree
 from common.errors import Refusal
 from common.sheets.cells import clean
 from common.sheets.formulas import unescape
-from common.sheets.grids import Grid, Merge, as_sheet, damage_refusal
-from common.sheets.sheet import MEGABYTE, Sheet, check_size
+from common.sheets.grids import Grid, damage_refusal
+from common.sheets.limits import MAX_COLUMNS, check_size
+from common.sheets.sheet import MEGABYTE, Sheet
 
 _PAGE_START = re.compile(r"\s*<(!|\?xml|html\b)", re.IGNORECASE)
 _ANY_TAG = re.compile(r"\s*<[A-Za-z]")
@@ -62,14 +63,13 @@ class _Page:
     def __init__(self, name: str) -> None:
         self.sheets: list[Sheet] = []
         self.pieces: list[str] = []
-        self.unseen = self.earlier_cells = 0
+        self.unseen = 0
         self.is_in_cell = False
         self._begin(name)
 
     def _begin(self, name: str) -> None:
-        self.name, self.width = name, 0
-        self.grid: Grid = []
-        self.merges: list[Merge] = []
+        self.grid = Grid(name, self.sheets)
+        self.row = 0
         self.cells: list[str] = []
         self.covered_until: dict[int, int] = {}  # By column, the last row of a cell that reaches down.
         self.across = 1
@@ -80,21 +80,24 @@ class _Page:
             self._start_cell(attributes)
         elif tag in _ROWS:
             self._end_text()
-            self._skip_to_row(_number(attributes, "ss:index"))
+            self.row = max(self.row, _number(attributes, "ss:index") - 1)
         elif tag in _UNSEEN:
             self.unseen += 1
         elif tag == "input" and attributes.get("type", "text").lower() in ("text", "number"):
             self.data(attributes.get("value", ""))  # A page for entering marks has them in its fields.
         elif tag == "worksheet":
             self._end_sheet()
-            self._begin(attributes.get("ss:name", self.name))
+            self._begin(attributes.get("ss:name", self.grid.name))
         elif tag in _LINES:
             self._break_line()
 
     def end(self, tag: str) -> None:
         tag = tag.removeprefix("ss:")
         if tag in _CELLS and self.is_in_cell:
-            self.cells += [self._text(), *[""] * (self.across - 1)]
+            self.cells += [text := self._text(), *[""] * (self.across - 1)]
+            if text and len(self.cells) > MAX_COLUMNS:
+                check_size(0, len(self.cells) - self.across + 1, 0)
+            del self.cells[MAX_COLUMNS:]
             self.is_in_cell = False
         elif tag in _ROWS:
             self._end_row()
@@ -113,7 +116,7 @@ class _Page:
 
     def _start_cell(self, attributes: Mapping[str, str]) -> None:
         self.pieces, self.is_in_cell = [], True
-        row, column = len(self.grid), len(self.cells)
+        row, column = self.row, len(self.cells)
         while self.covered_until.get(column, -1) >= row:
             column += 1
         down = self.across = 1
@@ -121,12 +124,12 @@ class _Page:
             column = max(column, _number(attributes, "ss:index") - 1)
             down = max(_number(attributes, "rowspan"), _number(attributes, "ss:mergedown") + 1)
             self.across = max(_number(attributes, "colspan"), _number(attributes, "ss:mergeacross") + 1)
-        if (beyond := column + self.across) > self.width:
-            self.width = beyond
-            self._check(row + 1)
+        # Further right than that, only empty cells are allowed, and their place does not matter.
+        column, self.across = min(column, MAX_COLUMNS), min(self.across, MAX_COLUMNS)
+        beyond = column + self.across
         self.cells += [""] * (column - len(self.cells))
         if down > 1 or self.across > 1:
-            self.merges.append(((row, column), (row + down - 1, beyond - 1)))
+            self.grid.merges.append(((row, column), (row + down - 1, beyond - 1)))
             self.covered_until.update(dict.fromkeys(range(column, beyond), row + down - 1))
 
     def _break_line(self) -> None:
@@ -147,22 +150,13 @@ class _Page:
         text, self.pieces = "".join(self.pieces), []
         return sys.intern(clean(unescape(clean(text))))
 
-    def _skip_to_row(self, number: int) -> None:
-        self._check(number)
-        self.grid += [()] * (number - 1 - len(self.grid))
-
     def _end_row(self) -> None:
-        self.grid.append(tuple(self.cells))
-        self.cells = []
-        self._check(len(self.grid))
-
-    def _check(self, rows: int) -> None:
-        check_size(rows, self.width, self.earlier_cells + rows * self.width)
+        self.grid.put(self.row, tuple(self.cells))
+        self.row, self.cells = self.row + 1, []
 
     def _end_sheet(self) -> None:
         self._end_text()
-        self.earlier_cells += len(self.grid) * self.width
-        self.sheets.append(as_sheet(self.name, self.grid, self.merges))
+        self.sheets.append(self.grid.sheet())
 
 
 def _number(attributes: Mapping[str, str], name: str) -> int:

@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from xlrd.compdoc import CompDocError
 
 from common.errors import Refusal
-from common.sheets.grids import as_sheet, cell_text, damage_refusal, password_refusal
-from common.sheets.sheet import Sheet, check_size
+from common.sheets.grids import Grid, cell_text, damage_refusal, password_refusal
+from common.sheets.sheet import Sheet
 
 # xlrd has no one error for broken bytes.
 _DAMAGE = (
@@ -26,16 +26,13 @@ _DAMAGE = (
 
 
 def read_old_workbook(data: bytes) -> list[Sheet]:
-    sheets, cells = [], 0
+    sheets: list[Sheet] = []
     try:
         with xlrd.open_workbook(
             file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
         ) as book:
             for index in range(book.nsheets):
-                sheet = book.sheet_by_index(index)
-                cells += sheet.nrows * sheet.ncols
-                check_size(sheet.nrows, sheet.ncols, cells)
-                sheets.append(_read_sheet(sheet, book.datemode))
+                sheets.append(_read_sheet(book.sheet_by_index(index), book.datemode, sheets))
                 book.unload_sheet(index)
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
@@ -48,10 +45,12 @@ def read_old_workbook(data: bytes) -> list[Sheet]:
     return sheets
 
 
-def _read_sheet(sheet: Any, date_mode: int) -> Sheet:
-    grid = [tuple(_text(cell, date_mode) for cell in row) for row in sheet.get_rows()]
-    merges = [((top, left), (below - 1, beyond - 1)) for top, below, left, beyond in sheet.merged_cells]
-    return as_sheet(sheet.name, grid, merges)
+def _read_sheet(sheet: Any, date_mode: int, earlier: list[Sheet]) -> Sheet:
+    grid = Grid(sheet.name, earlier)
+    for row, cells in enumerate(sheet.get_rows()):
+        grid.put(row, tuple(_text(cell, date_mode) for cell in cells))
+    grid.merges = [((top, left), (below - 1, beyond - 1)) for top, below, left, beyond in sheet.merged_cells]
+    return grid.sheet()
 
 
 def _text(cell: Any, date_mode: int) -> str:

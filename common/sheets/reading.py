@@ -7,22 +7,15 @@ from django.utils.translation import gettext as _
 from common.errors import Refusal
 from common.sheets.delimited import decode, read_delimited
 from common.sheets.grids import password_refusal
+from common.sheets.limits import check_file_size
 from common.sheets.markup import is_markup, read_markup
 from common.sheets.old_workbook import read_old_workbook
-from common.sheets.sheet import MAX_FILE_BYTES, MEGABYTE, Sheet
+from common.sheets.sheet import Sheet
 from common.sheets.workbook import read_workbook
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _OTHER_KINDS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"{\\rtf", b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b")
-
-
-def check_file_size(size: int) -> None:
-    """Callers that know a file's size can ask before they load it."""
-    if size > MAX_FILE_BYTES:
-        raise Refusal(
-            _("The file is larger than %(limit)s MB. Split it up.") % {"limit": MAX_FILE_BYTES // MEGABYTE}
-        )
 
 
 def read_sheets(data: bytes, filename: str) -> list[Sheet]:

@@ -4,6 +4,7 @@ from datetime import timedelta
 from pathlib import PurePath
 from typing import Any
 
+from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -15,9 +16,11 @@ from django_htmx.middleware import HtmxDetails
 from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from common import jobs
+from common.form_guards import stale
 from common.forms import posted
 from common.models import Job
 from common.sheets.cells import shorten
+from common.sheets.limits import TooLarge
 from common.sheets.writing import attachment
 from imports import pending, reports
 from imports.catalogue import KINDS, Kind
@@ -45,7 +48,10 @@ def review(request: SignedInRequest, pending_id: int) -> HttpResponse:
         return redirect(context["start_again"])
     if form.is_valid():
         if "import" in request.POST:
-            pending.confirm(upload, form.options(), remove_missing="remove_missing" in request.POST)
+            previewed = request.POST.get(stale.FIELD, upload.report.get("stamp", ""))
+            pending.confirm(
+                upload, form.options(), previewed, remove_missing="remove_missing" in request.POST
+            )
         else:
             pending.check(upload, form.options())
         return redirect("import-review", upload.pk)
@@ -59,7 +65,11 @@ def download_faults(request: SignedInRequest, pending_id: int) -> HttpResponse:
     if not upload.report.get("faults"):
         raise Http404
     name = _("%(file)s with faults marked") % {"file": PurePath(upload.report["files"][0]).stem}
-    return attachment(name, pending.with_faults_marked(upload), "xlsx")
+    try:
+        return attachment(name, pending.with_faults_marked(upload), "xlsx")
+    except TooLarge:
+        messages.error(request, _("The file is too large for a marked copy. Correct the faults listed here."))
+        return redirect("import-review", pending_id)
 
 
 def review_context(kind: Kind, report: reports.Report, options: dict[str, Any]) -> dict[str, Any]:

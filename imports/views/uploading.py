@@ -11,6 +11,8 @@ from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from campus import marks, terms
 from campus.models import Section
+from common.form_guards import stale
+from common.sheets import limits
 from evaluation import questionnaires
 from imports import pending, reports, samples
 from imports.catalogue import KINDS, Kind
@@ -76,7 +78,10 @@ def _without_storing(request: SignedInRequest, kind: Kind, form: UploadForm) -> 
     digests = [hashlib.sha256(file.data).hexdigest() for file in files]
     digest = hashlib.sha256(json.dumps([digests, options], sort_keys=True).encode()).hexdigest()
     is_confirmed = "import" in request.POST and request.POST.get("previewed") == digest
-    report = reports.prepare(kind.name, Upload(files, request.user, dry_run=not is_confirmed, **options))()
+    previewed = request.POST.get(stale.FIELD) if is_confirmed else None
+    upload = Upload(files, request.user, dry_run=not is_confirmed, previewed=previewed, **options)
+    with limits.within(limits.IN_REQUEST):
+        report = reports.prepare(kind.name, upload)()
     return review_context(kind, report, options) | {"digest": digest}
 
 

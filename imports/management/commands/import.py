@@ -11,7 +11,7 @@ from common.commands import Verb, read_file
 from common.errors import Refusal
 from common.sheets.cells import fold
 from common.sheets.faults import first_lines
-from common.sheets.reading import check_file_size
+from common.sheets.limits import check_file_size
 from imports.catalogue import KINDS, Kind
 from imports.importing import import_file
 from imports.layout.names import IGNORE

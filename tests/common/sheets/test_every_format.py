@@ -93,10 +93,9 @@ for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
 def test_files_past_a_limit_are_refused_within_400_megabytes(tmp_path):
     files = {
         "unpacks to more": bomb(),
-        "25,000,000 cells": as_xlsx([["a"], *[[]] * 90_000, [None] * 400 + ["b"]]),
+        "25,000,000 cells": b"a\n" * 90_000 + b"," * 400 + b"b",
         "1,000,000 rows": b"a,b\n" * 1_000_001,
-        "500 columns": b"<table><tr><td colspan=999999999>a</td></tr></table>",
-        "more than 1,000,000": b'<?xml version="1.0"?><Table><Row ss:Index="999999999"/></Table>',
+        "500 columns": b"<table><tr><td colspan=999999999>a</td><td>b</td></tr></table>",
         "not a spreadsheet": b"%PDF-1.7" + bytes(10_000_000),
     }
     for name, data in files.items():

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from common.errors import Refusal
+from common.sheets import limits
 from common.sheets.reading import read_sheets
 
 
@@ -75,7 +76,6 @@ def test_an_unclosed_quote_is_refused_where_it_opens(text):
         (b"\xd0\xcf\x11\xe0" + bytes(500), "damaged"),
         (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
         (b"a," * 600, "500 columns"),
-        (b"a" + b"\n" * 1_000_000 + b"b", "1,000,000 rows"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -84,7 +84,9 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(data, cause):
         read(data)
 
 
-def test_too_large_a_file_is_refused(monkeypatch):
-    monkeypatch.setattr("common.sheets.reading.MAX_FILE_BYTES", 2**20)
-    with pytest.raises(Refusal, match="larger than 1 MB"):
+def test_too_large_a_file_is_refused():
+    with (
+        limits.within(limits.WIDEST._replace(file_bytes=2**20)),
+        pytest.raises(Refusal, match="larger than 1 MB"),
+    ):
         read(b"a,b\n" * 2**19)

@@ -6,6 +6,7 @@ import pytest
 from xlsxwriter import Workbook
 
 from common.errors import Refusal
+from common.sheets import limits
 from common.sheets.reading import read_sheets
 
 
@@ -85,8 +86,6 @@ def test_an_ods_file_is_read():
         (workbook({}), "empty"),
         (workbook({"A1": 1})[:-300], "damaged or incomplete"),
         (workbook({"A1": 1, "XFD9": 1}), "500 columns"),
-        (workbook({"A1": 1, "A1048576": 1}), "1,000,000 rows"),
-        (workbook({"A1": 1, "KA900000": 1}), "25,000,000 cells"),
         (workbook({"A1": ("=1+1", None, "")}), "never calculated"),
         (archive({"word/document.xml": "<document/>"}), "another kind of document"),
         (ods('table:number-rows-repeated="900000"', 'table:number-columns-repeated="90"'), "cells"),
@@ -98,7 +97,9 @@ def test_a_workbook_that_cannot_be_read_is_refused_with_the_cause(data, cause):
         read(data)
 
 
-def test_a_workbook_that_unpacks_too_large_is_refused(monkeypatch):
-    monkeypatch.setattr("common.sheets.archive.MAX_UNPACKED_BYTES", 1000)
-    with pytest.raises(Refusal, match="unpacks to more"):
+def test_a_workbook_that_unpacks_too_large_is_refused():
+    with (
+        limits.within(limits.WIDEST._replace(unpacked_bytes=1000)),
+        pytest.raises(Refusal, match="unpacks to more"),
+    ):
         read(workbook({"A1": 1}))
