@@ -1,0 +1,137 @@
+"""What release 0.1.0 stored opens whole, from a backup or in place. `record_0_1_0.py` made the files.
+
+These tests go through the command and URLs only, so that they outlast any rearrangement of the code.
+"""
+
+import hashlib
+import json
+import lzma
+import tomllib
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from tests import databases
+from tests.site import PASSWORD, Site, wait_for
+from tests.upgrade.observing import RELEASE, figures, outputs, rows
+
+pytestmark = pytest.mark.xdist_group("upgrade")
+FIRST_MIGRATIONS = {
+    "accounts": "6d1c0f548acf2818a81650270428fd20c10185d04377faf4249d8a3ebbff3ba8",
+    "campus": "5a78bc54dada4edc3ccbafdb123757278fdc060aca020d62fcf538af874e08f7",
+    "common": "6cc501f4ec15c5c392c81de0fec5ece457dba37dc3fdffd17bde9d3ee9439bb1",
+    "evaluation": "7525d4db2bc0809843b12eca8784fa31573661db9d3ce02a186cf5d61d80a6ae",
+    "imports": "37e67569f5e8f1ce4c11fe60ad83cd1875d2a02a3a2a0d66251b1809ae5af6b0",
+    "monitoring": "d119781f5da80655d1e73681be8d811b4bdbca12703463e7847d79b561a18e4b",
+    "nnmodel": "25f7b4e2b5db617195e695dbb205d8f370113b71652864222cc35718077819ce",
+    "pingjiao": "8550988e72c3696b120d32ebe472d25af728d18c9987ec9d719c056113898937",
+    "scoring": "81e9d0393b88e797c879891875ef61442dba26b5c9233ee666960637b2ddb7e3",
+}
+
+
+def unpacked(name):
+    return lzma.decompress((RELEASE / f"{name}.xz").read_bytes())
+
+
+SEEN = json.loads(unpacked("seen.json"))
+CODES = json.loads((RELEASE / "codes.json").read_text())
+
+
+def put_the_old_database_in_place(site):
+    if url := site.environment.get("DATABASE_URL"):
+        databases.administer(url, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        databases.administer(url, unpacked("postgresql.sql").decode())
+    else:
+        (site.folder / "data" / databases.FILE_NAME).write_bytes(unpacked("pingjiao.sqlite3"))
+    site.run("migrate")
+
+
+@pytest.fixture(scope="module", params=["restored", "migrated in place"])
+def upgraded(request, tmp_path_factory):
+    """With no scheduler, whose sweeps depend on the day."""
+    with Site(tmp_path_factory.mktemp("upgraded"), WEB_CONCURRENCY="1") as site:
+        if request.param == "restored":
+            site.run("restore", RELEASE / "backup.zip")
+        else:
+            put_the_old_database_in_place(site)
+        site.outputs = outputs(site, SEEN["commands"])
+        site.start("serve", "--only=web")
+        yield site
+
+
+def as_far_as_in(old, new):
+    """A later release may add columns and settings."""
+    if isinstance(old, dict):
+        return {key: as_far_as_in(value, new.get(key)) for key, value in old.items()}
+    if isinstance(old, list) and len(old) == len(new):
+        return list(map(as_far_as_in, old, new))
+    return new
+
+
+def test_no_table_has_lost_a_row(upgraded):
+    with ZipFile(RELEASE / "backup.zip") as zipped:
+        tables = [Path(name).stem for name in zipped.namelist() if name.startswith("tables/")]
+        then = {
+            name: sum(len(json.loads(line)) for line in zipped.open(f"tables/{name}.jsonl"))
+            for name in tables
+        }
+    assert min(then.values()) > 0
+    now = {name: upgraded.query(f"SELECT count(*) FROM {name}")[0][0] for name in tables}
+    assert {name: now[name] for name in tables if now[name] < then[name]} == {}
+
+
+def test_exports_and_predictions_are_unchanged(upgraded):
+    for line, text in SEEN["commands"].items():
+        parse = tomllib.loads if line.startswith("export rules") else rows
+        assert as_far_as_in(parse(text), parse(upgraded.outputs[line])) == parse(text), line
+
+
+def test_published_pages_keep_every_figure(upgraded):
+    office = upgraded.visitor("00002")
+    lost = {path: set(shown) - set(figures(office, path)) for path, shown in SEEN["pages"].items()}
+    assert {path: missing for path, missing in lost.items() if missing} == {}
+
+
+def test_every_case_and_notice_still_opens(upgraded):
+    office = upgraded.visitor("00002")
+    paths = ["/", "/notices/", "/alerts/", "/plans/", "/appeals/", "/surveys/", "/models/"]
+    for case in ("alert", "plan", "appeal"):
+        paths += [f"/{case}s/{number}/" for [number] in upgraded.query(f"SELECT id FROM monitoring_{case}")]
+    assert [path for path in paths if office.get(path).status != 200] == []
+    assert upgraded.visitor("00001").get("/audit/").status == 200
+    assert upgraded.visitor("01002").get("/notices/").status == 200
+
+
+def test_the_open_round_keeps_its_ballots_and_takes_more(upgraded):
+    student = upgraded.visitor("2025000001")
+    assert student.pending_ballots() == SEEN["pending"]
+    path, total = SEEN["pending"][0], "SELECT sum(count) FROM evaluation_box"
+    [[before]] = upgraded.query(total)
+    assert student.post(path, **dict.fromkeys(student.questions(path), 4)).status == 302
+    assert (student.pending_ballots(), upgraded.query(total)) == (SEEN["pending"][1:], [(before + 1,)])
+    assert upgraded.query("SELECT count FROM evaluation_box WHERE CAST(comments AS TEXT) LIKE '%before%'")
+
+
+def test_tokens_activation_codes_and_survey_links_still_work(upgraded):
+    stranger, (newcomer, code) = upgraded.visitor(), CODES["activation"]
+    assert stranger.get("/api/v1/models/", Authorization=f"Bearer {CODES['token']}").status == 200
+    stranger.get("/voice/")
+    assert 'type="radio"' in stranger.post("/voice/", **{"link:code": CODES["survey"]}).text
+    passwords = {"password": PASSWORD, "password_again": PASSWORD}
+    assert stranger.post("/accounts/activate/", id=newcomer, code=code, **passwords).status == 302
+    assert upgraded.visitor(newcomer).get("/").status == 200
+
+
+def test_a_job_that_was_queued_runs(upgraded):
+    upgraded.kill()
+    upgraded.environment["PINGJIAO_SWEEP_SECONDS"] = "1"
+    upgraded.start("serve")
+    wait_for(lambda: upgraded.query("SELECT id FROM nnmodel_storedmodel WHERE name = 'queued'"))
+
+
+def test_the_first_migrations_are_frozen():
+    """Databases have applied them as they are. Change a table with a new migration."""
+    for app, digest in FIRST_MIGRATIONS.items():
+        text = (Path(__file__).parents[2] / app / "migrations" / "0001_initial.py").read_text()
+        assert hashlib.sha256(text.encode()).hexdigest() == digest, app
