@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakSet
 
-from django.db import DEFAULT_DB_ALIAS, connection
-from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
+from django.db import DEFAULT_DB_ALIAS, connection, transaction
+from django.db.models import Func, IntegerField, Model, OuterRef, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
 from psycopg2.extensions import AsIs
 
 # Stands in for an argument while a query is compiled. No real id or count is negative.
 PLACEHOLDER = -987_654_321
+
+Row = TypeVar("Row", bound=Model)
 
 
 def count_of(rows: QuerySet[Any], field: str, outer: str = "pk") -> Subquery:
@@ -23,6 +25,18 @@ def count_of(rows: QuerySet[Any], field: str, outer: str = "pk") -> Subquery:
 def among(ids: Iterable[int]) -> RawSQL:
     """For `__in` with thousands of ids, each of which the ORM would prepare and bind on its own."""
     return RawSQL(",".join(f"{one:d}" for one in ids) or "NULL", ())
+
+
+@transaction.atomic(savepoint=False)
+def create_with_ids(model: type[Row], rows: Iterable[Row], batch_size: int | None = None) -> list[Row]:
+    """`bulk_create` for callers that need the rows' ids, which SQLite reports only from 3.35 on."""
+    created = model._base_manager.bulk_create(rows, batch_size)
+    if created and created[0].pk is None:
+        # SQLite has one writer, and numbers rows upwards, so the newest are ours.
+        newest = model._base_manager.order_by("-pk").values_list("pk", flat=True)[: len(created)]
+        for row, pk in zip(reversed(created), newest, strict=True):
+            row.pk = pk
+    return created
 
 
 def compiled_once(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any]]:

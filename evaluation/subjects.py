@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from campus.models import Assignment
+from common.queries import create_with_ids
 from evaluation.models import Box, Part, Questionnaire, Round, Subject
 from evaluation.surveys.kinds import KINDS
 
@@ -29,7 +30,7 @@ def add_missing(round_: Round) -> None:
     parts = list(round_.parts.select_related("questionnaire").order_by("pk"))
     for part in parts:
         missing = _missing_topics(round_, part) if round_.survey else _missing(round_, part, parts)
-        added = Subject.objects.bulk_create(missing, BATCH)
+        added = create_with_ids(Subject, missing, BATCH)
         if part.is_anonymous:
             deadline = round_.closes_at if round_.closes_at > timezone.now() else round_.ends_at
             shared = {"questionnaire": part.questionnaire, "opens_at": round_.opens_at, "deadline": deadline}

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from django.db.models import Model, QuerySet
 
 from accounts.models import Department
+from common.queries import create_with_ids
 from common.sheets.cells import fold
 from imports.upload import Listing, Tally, added_and_changed
 
@@ -78,7 +79,7 @@ class Changes:
         manager = self._model._default_manager
         keys = {code: row["pk"] for code, row in self.stored.items()}
         for codes in batches(self.added):
-            rows = manager.bulk_create(map(new_row, codes))
+            rows = create_with_ids(self._model, map(new_row, codes))
             keys.update(zip(codes, (row.pk for row in rows), strict=True))
         # Only the fields that differ, so that nothing is written back which someone has edited meanwhile.
         edits = defaultdict(list)
@@ -109,7 +110,7 @@ class Departments:
         return Tally(label, added, 0, len(self._given) - added)
 
     def save(self) -> dict[str, int]:
-        new = Department.objects.bulk_create(
-            Department(name=name) for name in self._given if name not in self._stored
+        new = create_with_ids(
+            Department, (Department(name=name) for name in self._given if name not in self._stored)
         )
         return self._stored | {department.name: department.pk for department in new}

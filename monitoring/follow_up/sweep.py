@@ -15,6 +15,7 @@ from accounts import notices
 from accounts.access import Can
 from accounts.models import Notice
 from campus.models import Term
+from common.queries import create_with_ids
 from evaluation import quotas, rounds
 from evaluation.models import Box, Rating
 from monitoring.follow_up import alerts, announcements, follow_up_visits, result_findings, round_findings
@@ -102,7 +103,7 @@ def refresh(term: Term, policy: Policy, *, may_raise: bool = True) -> list[int]:
                 # This also locks the row, so that two sweeps write in turn.
                 Watch.objects.update_or_create(term=term, source=source.name, defaults={"stamp": stamp})
                 fresh = _reconcile(term, source, found)
-                raised += [alert.pk for alert in Alert.objects.bulk_create(fresh if may_raise else [], 1000)]
+                raised += [alert.pk for alert in create_with_ids(Alert, fresh if may_raise else [], 1000)]
     return raised
 
 

@@ -10,6 +10,7 @@ from django.db.models import Model
 
 from accounts.models import Department, Person, Role, RoleName
 from campus.models import Assignment, Course, Enrolment, Section, Term
+from common.queries import create_with_ids
 from pingjiao.demo import words
 
 CLASS_SIZE = 40
@@ -58,7 +59,7 @@ def insert(model: type[Model], rows: Iterable[Any]) -> None:
     """`bulk_create` without holding every row in memory."""
     remaining = iter(rows)
     while batch := list(islice(remaining, BATCH)):
-        model._default_manager.bulk_create(batch)
+        create_with_ids(model, batch)
 
 
 def found(size: Size, password_hash: str, random: np.random.Generator) -> list[Faculty]:
@@ -108,7 +109,7 @@ def found(size: Size, password_hash: str, random: np.random.Generator) -> list[F
         leader = person(f"{201 + index:05}", department, RoleName.LEADER, title="教授")
         person(f"{301 + index:05}", department, RoleName.ASSISTANT)
         faculties.append(
-            Faculty(department, Course.objects.bulk_create(courses), classes, teachers, expert, leader)
+            Faculty(department, create_with_ids(Course, courses), classes, teachers, expert, leader)
         )
     insert(Person, people)
     insert(Role, roles)
