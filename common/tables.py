@@ -1,6 +1,7 @@
 """Tables that sort, page and export in one way."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from functools import partial, reduce
 from inspect import signature
 from operator import or_
@@ -9,12 +10,14 @@ from typing import Any
 import django_filters
 import django_tables2 as tables
 from django import forms
-from django.db.models import F, Q, QuerySet
+from django.db.models import Case, CharField, F, Q, QuerySet, TextField, When
 from django.db.models.query import ModelIterable
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
+from django_tables2.data import TableListData, TableQuerysetData
 
 from common import audit
 from common.sheets.writing import download
@@ -26,12 +29,53 @@ MANY_ROWS = 500
 NUMERIC = {"cell": {"class": "num"}}
 
 
+class _ListRows(TableListData):
+    def order_by(self, aliases: Sequence[str]) -> None:
+        """Empty cells come last either way."""
+        super().order_by(aliases)
+        if aliases:
+            cell = tables.A(self.table.columns[aliases[0].lstrip("-")].order_by[0].bare)
+            self.data.sort(key=lambda row: cell.resolve(row, quiet=True) in (None, ""))
+
+
+class _QuerySetRows(TableQuerysetData):
+    data: QuerySet[Any]
+
+    def order_by(self, aliases: Sequence[str]) -> None:
+        """Empty cells come last either way, on both databases. Equal rows keep one order from page to page."""
+        super().order_by(aliases)
+        if aliases:
+            keys = [part for key in self.data.query.order_by for part in (*self._is_empty(key), key)]
+            if _holds_models(self.data) and "pk" not in keys:
+                keys.append("pk")
+            self.data = self.data.order_by(*keys)
+
+    def _is_empty(self, key: Any) -> list[Any]:
+        """Nothing for a field that is never empty, so that its index still serves."""
+        if not isinstance(key, str) or (name := key.lstrip("-")) == "pk":
+            return []
+        if any(one.name == name and not (one.null or one.blank) for one in self.data.model._meta.fields):
+            return []
+        field = F(name).resolve_expression(self.data.all().query).output_field
+        is_null = Q(**{f"{name}__isnull": True})
+        is_empty = is_null | Q(**{name: ""}) if isinstance(field, CharField | TextField) else is_null
+        return [Case(When(is_empty, then=1), default=0)]
+
+
 class Table(tables.Table):
     def __init__(self, data: Iterable[Any], **options: Any) -> None:
-        super().__init__(data, default=NOTHING, **options)
+        rows = _QuerySetRows(data) if isinstance(data, QuerySet) else _ListRows(list(data))
+        super().__init__(rows, default=NOTHING, **options)
         for bound in self.columns.iterall():
+            if isinstance(bound.column, tables.DateTimeColumn):
+                bound.value = _local_time
             bound.render, bound.value = _inspected(bound.render), _inspected(bound.value)
             bound.column.render = _inspected(bound.column.render)
+
+
+def _local_time(value: datetime) -> str:
+    """django-tables2 would put UTC in a download."""
+    return timezone.localtime(value).isoformat(" ", "seconds")
 
 
 def _inspected(method: Callable[..., Any]) -> Callable[..., Any]:
