@@ -3,21 +3,26 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.utils import translation
 from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow, public
 from common.errors import Refusal
+from common.form_guards.stale import stamp
 from common.forms import confirm_sent, posted
 from evaluation import answers, ballots, questionnaires, rating_form
 from evaluation.models import Link, Questionnaire
 from evaluation.surveys import answering, kinds, links
 
 CODE = "link:code"  # No question's key can have a colon, so this field never clashes with one.
+LANGUAGE = "link:language"
 
 
 @allow(Can.STUDY)
@@ -46,6 +51,7 @@ def answer_survey(request: SignedInRequest, box_id: int) -> HttpResponse:
 
 
 @public
+@csrf_exempt  # Only the code gives any right here, so the form need not depend on a cookie that may change.
 @sensitive_post_parameters()
 @sensitive_variables()
 def answer_by_link(request: HttpRequest) -> HttpResponse:
@@ -57,6 +63,9 @@ def answer_by_link(request: HttpRequest) -> HttpResponse:
         link = links.find(code)
     except Refusal as refusal:
         return _code_page(request, str(refusal))
+    if (language := request.POST.get(LANGUAGE)) in dict(settings.LANGUAGES):
+        translation.activate(language)
+        return _remembering_language(_link_page(request, link, code, {}))
     return _use(request, link, code)
 
 
@@ -66,21 +75,45 @@ def thanks(request: HttpRequest) -> HttpResponse:
 
 
 def _use(request: HttpRequest, link: Link, code: str) -> HttpResponse:
-    questionnaire, subject, faults = questionnaires.by_id(link.box.questionnaire_id), link.box.subject, {}
+    questionnaire, faults = questionnaires.by_id(link.box.questionnaire_id), {}
     if "questionnaire" in request.POST:
         try:
             links.cast(code, rating_form.read(questionnaire, request.POST), questionnaire.pk)
+            messages.success(request, _("No copy of your answers is left in this browser."), _draft(link))
             return redirect("voice-thanks")
         except Refusal as refusal:
             faults = answers.faults_in(refusal)
+    return _link_page(request, link, code, faults)
+
+
+def _draft(link: Link) -> str:
+    """The name of the link's draft in the browser. On a shared device, nobody gets another's answers."""
+    return f"voice-{stamp(link.pk)}"
+
+
+def _remembering_language(response: HttpResponse) -> HttpResponse:
+    """The usual switch leads to another request, which would have neither the code nor the answers."""
+    response.set_cookie(
+        settings.LANGUAGE_COOKIE_NAME,
+        translation.get_language(),
+        max_age=settings.LANGUAGE_COOKIE_AGE,
+        secure=settings.LANGUAGE_COOKIE_SECURE,
+    )
+    return response
+
+
+def _link_page(request: HttpRequest, link: Link, code: str, faults: Mapping[str, str]) -> HttpResponse:
+    subject = link.box.subject
     round_ = subject.part.round
     context = {
         "title": subject.programme,
         "round_name": round_.name,
         "floor": round_.floor,
         "hidden": {CODE: code},
+        "draft": _draft(link),
+        "language_field": LANGUAGE,
     }
-    return _form_page(request, questionnaire, faults, context)
+    return _form_page(request, questionnaires.by_id(link.box.questionnaire_id), faults, context)
 
 
 def _code_page(request: HttpRequest, fault: str = "") -> HttpResponse:

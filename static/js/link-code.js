@@ -1,11 +1,24 @@
 // A survey link carries its code after the #. Take it out of the address and the history, and post it.
+// The tab remembers the code until the page of thanks, since some browsers reload a form without sending it again.
+
+const field = document.getElementById("link-code");
 
 function openLink() {
-  if (!location.hash) return;
-  const field = document.getElementById("link-code");
+  if (!field || !location.hash) return;
   field.value = location.hash.slice(1);
   history.replaceState(null, "", location.pathname);
-  field.form.submit();
+  field.form.querySelector("button").click();
+}
+
+try {
+  if (field) {
+    field.value = field.value || sessionStorage.getItem(field.id) || "";
+    field.form.addEventListener("submit", () => sessionStorage.setItem(field.id, field.value));
+  } else {
+    sessionStorage.removeItem("link-code");
+  }
+} catch (error) {
+  // Storage may be switched off. The link works without it.
 }
 
 openLink();

@@ -6,6 +6,7 @@ from threading import Barrier
 import pytest
 from django.core import serializers
 from django.db import connection
+from django.test import Client
 from django.utils import timezone
 
 from accounts.access import COLLEGE, Scope
@@ -151,3 +152,34 @@ def test_results_are_by_programme_and_year_within_scope_and_above_the_floor(clie
     assert (
         "Secret" not in leader.get(f"/survey-results/employers/{subject(round_, programme=dance).pk}/").text
     )
+
+
+def test_switching_language_keeps_the_link_and_the_answers_and_needs_no_cookie(about):
+    browser, [code] = Client(enforce_csrf_checks=True), codes(about)
+    form = opened(browser, code) | fields(about, [4] * 8) | {"comment": "More practice"}
+    page = browser.post("/voice/", form | {"link:language": "zh-hans"})
+    assert ('<html lang="zh-hans">' in page.text, page.text.count(" checked")) == (True, 8)
+    assert (code in page.text, "More practice" in page.text, Box.objects.get().count) == (True, True, 0)
+    assert '<html lang="zh-hans">' in browser.post("/voice/", form, follow=True).text
+    assert Box.objects.get().count == 1
+
+
+def test_an_old_page_withdraws_no_links_that_were_made_after_it(client_of, about):
+    office, path = client_of(staff("office")), f"/surveys/links/{about.pk}/"
+    codes(about)
+    seen = office.get(path).context["stamp"]
+    codes(about)
+    assert "has changed since" in office.post(f"{path}withdraw/", {"seen": seen}, follow=True).text
+    office.post(f"{path}withdraw/", {"seen": office.get(path).context["stamp"]})
+    assert not Link.objects.exists()
+
+
+@pytest.mark.parametrize("made", [{}, {"sheet": ""}])
+def test_no_slip_or_sheet_gives_an_address_that_only_this_computer_can_open(client_of, about, made):
+    office = client_of(staff("office"))
+    office.defaults["HTTP_HOST"] = "127.0.0.1:8000"
+    assert "this computer only" in office.get(f"/surveys/links/{about.pk}/").text
+    answer = issue(office, about, **made)
+    text = str(read_sheets(answer.content, "links")[0].rows) if made else answer.text
+    assert ("127.0.0.1" in text, "segno" in text) == (False, False)
+    assert len({links.find(code) for code in re.findall(r"\w{5}(?:-\w{5}){3}", text)}) == 3
