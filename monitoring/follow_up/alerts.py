@@ -1,23 +1,24 @@
 """Who sees an alert, why it fired, and what can be done with it."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.forms import model_to_dict
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from common import audit
+from common.templatetags import NOTHING
 from evaluation.models import Party
 from evaluation.questions import in_language
 from monitoring.follow_up import moves, result_findings
 from monitoring.follow_up.moves import Move
-from monitoring.models import Alert, Case, Policy, Watch
+from monitoring.models import Alert, Case, Plan, Policy, Watch
 from scoring import results, visibility
 
 Kind, State = Alert.Kind, Alert.State
@@ -124,17 +125,31 @@ DISMISS = Move(
 )
 REOPEN = Move("reopen", _("Reopen the alert"), _("Reopened the alert"), [State.DISMISSED], State.OPEN, _sees)
 PLAN = Move("plan", _("Start a plan"), _("Started a plan"), [State.OPEN], State.PLANNED, _may_plan, too_early)
-MOVES = (DISMISS, REOPEN, PLAN)
+JOIN = replace(PLAN, name="join", label=_("Add to the unfinished plan"), done=_("Added an alert to the plan"))
+# Whoever calls a plan off frees all its alerts, also those that they cannot see.
+FREE = Move("free", "", _("Called off the plan"), [State.PLANNED], State.OPEN, lambda _person, _alert: True)
+MOVES = (DISMISS, REOPEN, PLAN, JOIN, FREE)
 
 
 def dismiss(alert: Alert, actor: Person, words: str) -> None:
     moves.make(DISMISS, alert, actor, words)
 
 
-@transaction.atomic
 def reopen(alert: Alert, actor: Person) -> None:
-    Watch.objects.filter(term=alert.term_id).delete()  # The next sweep checks that its cause still holds.
-    moves.make(REOPEN, alert, actor)
+    _open_again(REOPEN, [alert], actor)
+
+
+def free(plan: Plan, actor: Person) -> None:
+    """A plan that is called off has answered none of its alerts."""
+    _open_again(FREE, list(plan.alerts.filter(state=State.PLANNED).order_by("pk")), actor)
+
+
+@transaction.atomic
+def _open_again(move: Move, handled: list[Alert], actor: Person) -> None:
+    # The next sweep checks that their causes still hold.
+    Watch.objects.filter(term__in={alert.term_id for alert in handled}).delete()
+    for alert in handled:
+        moves.make(move, alert, actor)
 
 
 def about_the_teacher_of(case: Case, person: Person) -> QuerySet[Alert]:
@@ -146,5 +161,6 @@ def about_the_teacher_of(case: Case, person: Person) -> QuerySet[Alert]:
 @transaction.atomic
 def set_policy(policy: Policy, actor: Person) -> None:
     policy.save()
-    settings = ", ".join(f"{name} {value}" for name, value in model_to_dict(policy, exclude=["id"]).items())
+    fields = (field for field in Policy._meta.fields if not field.primary_key)
+    settings = ", ".join(f"{field.verbose_name} {getattr(policy, field.name) or NOTHING}" for field in fields)
     audit.record(actor, gettext_noop("Set the alerts' thresholds"), note=settings)

@@ -11,14 +11,19 @@ from django.utils.translation import gettext_noop
 
 from accounts import notices
 from accounts.access import Can
+from campus.models import Term
+from campus.pages import term_url
 from common.models import Job
 from evaluation import released
-from evaluation.models import Party, Rating, Round
+from evaluation.models import Party, Rating, Round, Subject
+from evaluation.surveys.kinds import KINDS
 from imports import pending
 from imports.models import PendingImport
 from monitoring.follow_up import follow_up_visits, plans
 from monitoring.models import Announcement, Plan
+from monitoring.surveys import results as survey_results
 from nnmodel import training_jobs
+from scoring import results
 
 Thing = TypeVar("Thing")
 NEWS_FOR = timedelta(days=14)
@@ -34,6 +39,9 @@ def run() -> None:
         _feedback,
         {f"closed:{one.pk}:{one.ends_at:%F %T}": one for one in closed if one.state == Round.State.CLOSED},
     )
+    named = survey_results.closed(*(kind for kind in KINDS.values() if kind.named_prefix))
+    flagged = named.filter(part__round__closes_at__gt=now - NEWS_FOR, ratings__isnull=False).distinct()
+    _once(_in_need, {f"in-need:{one.pk}": one for one in flagged})
     _once(_overdue, {f"overdue:{one.pk}:{one.deadline}": one for one in Plan.objects.filter(Plan.overdue())})
     # Whoever asks for a check of samples waits on its page.
     failed = Job.objects.filter(state=Job.State.FAILED, heard_at__gt=now - NEWS_FOR)
@@ -61,6 +69,17 @@ def _feedback(round_: Round) -> None:
         notices.send(plans.approvers(plan), message, plan.get_absolute_url(), teacher=plan.owner.name)
 
 
+def _in_need(subject: Subject) -> None:
+    """To the section's teachers alone. It may go by email, so it names no student and gives no count."""
+    section = subject.rated_section
+    notices.send(
+        section.assignments.filter(ended_at=None).values_list("teacher", flat=True),
+        gettext_noop("A survey of %(section)s suggests that someone in the class may need your help."),
+        reverse("survey-result", args=[subject.part.round.survey, subject.pk]),
+        section=f"{section.course.name} · {section.code}",
+    )
+
+
 def _overdue(plan: Plan) -> None:
     url = plan.get_absolute_url()
     notices.send([plan.owner_id], gettext_noop("Your improvement plan is overdue."), url)
@@ -74,6 +93,16 @@ def _failure(job: Job) -> None:
         for upload in PendingImport.objects.filter(job=job):
             message = gettext_noop("Your import has failed, and nothing was changed.")
             notices.send([upload.owner_id], message, reverse("import-review", args=[upload.pk]))
+        return
+    if job.kind == results.JOB_KIND:
+        if job.attempt > 1:  # At the first attempt, whoever asked was told on the page.
+            term = Term.objects.get(pk=job.arguments["term"])
+            message = gettext_noop(
+                "The results for %(term)s were not published. Look the draft over, and publish it again."
+            )
+            notices.send(
+                filter(None, [job.arguments["actor"]]), message, term_url("dashboard", term), term=term.code
+            )
         return
     asker, office = job.arguments.get("actor"), notices.holders(Can.TRAIN_MODELS).values_list("pk", flat=True)
     url = reverse("training", args=[job.pk]) if job.kind == training_jobs.KIND else reverse("models")

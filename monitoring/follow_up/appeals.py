@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts import notices
 from accounts.access import Can, scope_of
 from accounts.models import Person
-from campus.models import Term
+from campus.models import Section, Term
 from common.errors import Refusal
 from monitoring.follow_up import moves
 from monitoring.follow_up.moves import Move
@@ -110,6 +110,18 @@ def _may_link(person: Person, appeal: Appeal) -> bool:
     return decides(person, appeal) and correction_of(appeal) is not None
 
 
+def unlocked_marks(appeal: Appeal) -> list[Section]:
+    """All were locked when the appeal was lodged. While one is open, the teacher sees no total."""
+    return list(visibility.awaiting_marks(appeal.teacher, appeal.term_id)) if appeal.teacher else []
+
+
+def _hidden_by_marks(appeal: Appeal) -> str | None:
+    if not (sections := unlocked_marks(appeal)):
+        return None
+    text = gettext("Lock the marks of %(sections)s first. Until then the teacher cannot see their result.")
+    return text % {"sections": ", ".join(section.code for section in sections)}
+
+
 LODGE = Move("lodge", _("Appeal"), _("Lodged the appeal"), [], State.WAITING, _is_appellant)
 UPHOLD = Move(
     "uphold",
@@ -127,6 +139,7 @@ REJECT = Move(
     [State.WAITING],
     State.REJECTED,
     decides,
+    _hidden_by_marks,
     needs_words=True,
 )
 LINK = Move(
@@ -136,6 +149,7 @@ LINK = Move(
     [State.UPHELD],
     State.CORRECTED,
     _may_link,
+    _hidden_by_marks,
 )
 REVERSE = Move(
     "reverse",
@@ -144,6 +158,7 @@ REVERSE = Move(
     [State.UPHELD],
     State.REJECTED,
     decides,
+    _hidden_by_marks,
     needs_words=True,
 )
 WITHDRAW = Move(
@@ -174,7 +189,7 @@ def lodge(teacher: Person, term: Term, ground: str, statement: str) -> Appeal:
         ground=ground,
         statement=statement,
     )
-    moves.record(appeal, LODGE.name, teacher)
+    moves.record(appeal, LODGE, teacher)
     if office := deciders(appeal):
         message = gettext_noop("%(teacher)s has appealed against their result for %(term)s.")
         notices.send(office, message, appeal.get_absolute_url(), teacher=teacher.name, term=term.code)
@@ -208,6 +223,8 @@ def link(appeal: Appeal, actor: Person) -> None:
 def publish_correction(appeal: Appeal, actor: Person, reviewed: str, reason: str) -> None:
     if not (is_correcting(actor, appeal) and scope_of(actor, Can.PUBLISH)):
         raise Refusal(moves.too_late())
+    if blocker := _hidden_by_marks(appeal):
+        raise Refusal(blocker)
     if not (draft := results.draft_of(appeal.term)) or not draft_differs(appeal, draft):
         raise Refusal(gettext("The draft does not change this teacher's result yet."))
     results.publish(appeal.term, reviewed, actor, reason)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
-from campus.models import Assignment
+from campus.models import Assignment, Term
 from common.errors import Refusal
 from evaluation import questionnaires, rounds, visits
 from evaluation.models import Rating, Round, Subject, Visit
@@ -27,6 +27,12 @@ def classes_for(plan: Plan) -> QuerySet[Assignment]:
     return taught.select_related("section__term", "section__course").order_by(
         "-section__term", "section__code"
     )
+
+
+def classes_to_offer(plan: Plan) -> QuerySet[Assignment]:
+    """Without those whose term is over, since a later one has begun."""
+    begun = Term.objects.filter(starts_on__lte=timezone.localdate()).last() or plan.term
+    return classes_for(plan).filter(section__term__starts_on__gte=begun.starts_on)
 
 
 def is_pending(plan: Plan) -> bool:
@@ -49,6 +55,8 @@ def arrange(plan: Plan, visit: Visit, actor: Person) -> None:
     section = visit.assignment.section
     if not classes_for(plan).filter(pk=visit.assignment_id).exists():
         raise Refusal(_("The follow-up must be in one of the teacher's own classes."))
+    if visit.day and visit.day < timezone.localdate():
+        raise Refusal(_("That day has passed. Choose today or a later one."))
     if (form := questionnaires.usual_for(visit.party)) is None:
         raise Refusal(_("There is no questionnaire for this kind of visit."))
     call_off(plan, actor)

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.forms import PersonField, hint_at
 from campus.models import Assignment
+from common.form_guards.stale import EditGuard
 from common.forms import DayField
 from evaluation import visits
 from evaluation.forms.visits import ObserverForm
@@ -48,9 +49,19 @@ class AnswerForm(forms.Form):
     )
 
 
-class ProblemForm(forms.Form):
-    problem = _text(_("Problem"), _("The plan's owner and their leaders will read this."))
+class OwnerForm(forms.Form):
     owner = PersonField(label=_("Owner"))
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        hint_at(self.fields["owner"], visits.observers(Party.LEADER))
+
+
+class FurtherProblemForm(forms.Form):
+    problem = _text(_("Problem"), _("The plan's owner and their leaders will read this."))
+
+
+class ProblemForm(OwnerForm, FurtherProblemForm):
     deadline = DayField(label=_("Deadline"))
 
     def __init__(self, case: Case, problems: Iterable[str], **options: Any) -> None:
@@ -60,8 +71,6 @@ class ProblemForm(forms.Form):
         )
         if case.teacher_id:
             del self.fields["owner"]
-        else:
-            hint_at(self.fields["owner"], visits.observers(Party.LEADER))
 
 
 class ActionsForm(forms.Form):
@@ -86,13 +95,18 @@ class FollowUpForm(ObserverForm):
 
     def __init__(self, plan: Plan, **options: Any) -> None:
         super().__init__(**options)
-        self.fields["assignment"].queryset = follow_up_visits.classes_for(plan)  # type: ignore[attr-defined]
+        self.fields["assignment"].queryset = classes = follow_up_visits.classes_to_offer(plan)  # type: ignore[attr-defined]
+        if not classes:
+            self.fields["assignment"].help_text = _(
+                "This teacher has no class in the present term or a later one. Import its roster first."
+            )
         hint_at(
             self.fields["observer"], visits.observers(Party.EXPERT, Party.LEADER).exclude(pk=plan.owner_id)
         )
 
 
 class AppealForm(forms.Form):
+    stamp: str
     ground = forms.ChoiceField(label=_("Grounds"), choices=Appeal.Ground.choices, widget=forms.RadioSelect)
     statement = _text(
         _("What is wrong, and how you know"),
@@ -102,10 +116,11 @@ class AppealForm(forms.Form):
 
 
 class ReplyForm(forms.Form):
+    stamp: str
     text = _text(_("Your reply"), _("Say what you heard, and what you will keep or change."), rows=6)
 
 
-class PolicyForm(forms.ModelForm[Policy]):
+class PolicyForm(EditGuard, forms.ModelForm[Policy]):
     class Meta:
         model = Policy
         fields = [field.name for field in Policy._meta.fields if not field.primary_key]

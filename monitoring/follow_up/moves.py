@@ -24,6 +24,7 @@ class Move:
     may: Callable[[Person, Any], bool]
     blocker: Callable[[Any], str | None] = lambda _case: None
     needs_words: bool = False
+    is_logged: bool = True
 
     def is_offered(self, person: Person, case: Case) -> bool:
         return case.state in self.sources and self.may(person, case)
@@ -33,34 +34,40 @@ class Move:
 def make(move: Move, case: Case, actor: Person, words: str = "", **changes: Any) -> None:
     """The case is read again under its lock, so that of two people who act at once the second is refused."""
     lock(case)
+    check(move, case, actor)
+    if move.needs_words and not words.strip():
+        raise Refusal(_("This step needs a written reason."))
+    for field, value in changes.items():
+        setattr(case, field, value)
+    case.state = move.target or case.state
+    record(case, move, actor, words)
+
+
+def check(move: Move, case: Case, actor: Person) -> None:
     if not move.may(actor, case):
         raise Refusal(not_yours())
     if case.state not in move.sources:
         raise Refusal(too_late())
     if blocker := move.blocker(case):
         raise Refusal(blocker)
-    if move.needs_words and not words.strip():
-        raise Refusal(_("This step needs a written reason."))
-    for field, value in changes.items():
-        setattr(case, field, value)
-    case.state = move.target or case.state
-    record(case, move.name, actor, words)
 
 
 def lock(case: Case) -> None:
     case.refresh_from_db(from_queryset=type(case)._default_manager.select_for_update(no_key=True))
 
 
-def record(case: Case, name: str, actor: Person, words: str = "") -> None:
+def record(case: Case, move: Move, actor: Person, words: str = "") -> None:
     """Save the case with a new line of history.
 
     Administrators read the audit log, and must not learn whom a case concerns. So it gets only the case's number,
     and no step that the teacher took themselves.
     """
-    case.history.append({"move": name, "by": actor.name, "at": timezone.now().isoformat(), "words": words})
+    case.history.append(
+        {"move": move.name, "by": actor.name, "at": timezone.now().isoformat(), "words": words}
+    )
     case.save()
-    if actor.pk != case.teacher_id:
-        audit.record(actor, case.AUDITED_AS, f"#{case.pk}", name)
+    if move.is_logged and actor.pk != case.teacher_id:
+        audit.record(actor, case.AUDITED_AS, f"#{case.pk}", str(move.done))
 
 
 def not_yours() -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from django.db.models import Avg, Sum
@@ -23,8 +24,12 @@ TERMS_AFTER = 2
 
 class Column(NamedTuple):
     publication: ResultSet
-    figures: dict[str, Any]
+    figures: dict[str, Any]  # The total comes first.
     result: TeacherResult | None = None
+
+    @property
+    def has_total(self) -> bool:
+        return next(iter(self.figures.values())) is not None
 
 
 class Row(NamedTuple):
@@ -42,11 +47,11 @@ class Row(NamedTuple):
 
 
 def context(plan: Plan, viewer: Person) -> dict[str, Any]:
-    """For `monitoring/follow_up/outcome.html`: the plan's term against the latest of the next few with results."""
+    """For `monitoring/follow_up/outcome.html`: the plan's term against the latest of the next few with a total."""
     columns = list(islice(_columns(plan, viewer), 1 + TERMS_AFTER))
     if not columns or columns[0].publication.term_id != plan.term_id:
         return {}
-    before, after = columns[0], columns[-1] if columns[1:] else None
+    before, after = columns[0], max(reversed(columns[1:]), key=attrgetter("has_total"), default=None)
     later = after.figures if after else {}
     rows = [Row(label, before.figures.get(label), later.get(label)) for label in before.figures | later]
     found: dict[str, Any] = {

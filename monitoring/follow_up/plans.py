@@ -1,9 +1,10 @@
 """Improvement plans: from a problem, through a leader's approval and a follow-up observation, to closure."""
 
+from dataclasses import replace
 from datetime import date
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
@@ -16,8 +17,7 @@ from common.errors import Refusal
 from evaluation.models import Visit
 from monitoring.follow_up import alerts, follow_up_visits, moves
 from monitoring.follow_up.moves import Move
-from monitoring.models import Alert, Plan
-from scoring import results
+from monitoring.models import Alert, Case, Plan
 
 State = Plan.State
 APPROVED = (State.RUNNING, State.REPORTED)
@@ -35,7 +35,31 @@ def needing(person: Person) -> QuerySet[Plan]:
     approves = scope_of(person, Can.APPROVE_PLANS).q("department") | ~Exists(leaders)
     unarranged = Q(state=State.RUNNING, teacher__isnull=False, visit=None)
     to_do = Q(state=State.WAITING) & approves | Q(state=State.REPORTED) | unarranged | Plan.overdue()
-    return Plan.objects.filter(own & Q(state__in=Plan.OWNERS_TURN) | ~own & overseen & to_do)
+    has_moved = Q(state__in=UNFINISHED, teacher__department__isnull=False) & ~Q(
+        teacher__department=F("department")
+    )
+    return Plan.objects.filter(own & Q(state__in=Plan.OWNERS_TURN) | ~own & overseen & (to_do | has_moved))
+
+
+def unfinished_for(case: Case) -> QuerySet[Plan]:
+    """Of the case's teacher. There is one at most, unless release 0.1.0 allowed more."""
+    return Plan.objects.filter(teacher__isnull=False, teacher=case.teacher_id, state__in=UNFINISHED)
+
+
+def to_join(alert: Alert, person: Person) -> Plan | None:
+    return (unfinished_for(alert) & visible_to(person)).order_by("pk").last()
+
+
+def blocker_of_new(case: Case) -> str | None:
+    """What keeps a plan from starting for the case's teacher and term."""
+    if (plan := unfinished_for(case).order_by("pk").last()) is None:
+        return alerts.too_early(case)
+    if plan.new_department:
+        text = gettext(
+            "This teacher already has an unfinished plan, which %(department)s has yet to hand over."
+        )
+        return text % {"department": plan.department}
+    return gettext("This teacher already has an unfinished plan. Add to it, or end it first.")
 
 
 def approvers(plan: Plan) -> list[int]:
@@ -69,12 +93,22 @@ def _may_recall(person: Person, plan: Plan) -> bool:
     return oversees(person, plan) and follow_up_visits.is_pending(plan)
 
 
+def _may_hand_over(person: Person, plan: Plan) -> bool:
+    return oversees(person, plan) and plan.new_department is not None
+
+
+def _may_change_owner(person: Person, plan: Plan) -> bool:
+    return oversees(person, plan) and not plan.teacher_id
+
+
 def _unobserved(plan: Plan) -> str | None:
     if plan.teacher_id and not follow_up_visits.rating_of(plan):
         return gettext("The plan can be closed once its follow-up observation has been made.")
     return None
 
 
+START = replace(alerts.PLAN, blocker=blocker_of_new)
+JOIN = replace(alerts.JOIN, may=lambda person, alert: to_join(alert, person) is not None)
 SUBMIT = Move(
     "submit",
     _("Submit for approval"),
@@ -146,7 +180,23 @@ CANCEL = Move(
     oversees,
     needs_words=True,
 )
-MOVES = (alerts.PLAN, SUBMIT, APPROVE, RETURN, REPORT, CLOSE, ASSIGN, RECALL, RESUME, EXTEND, CANCEL)
+ADD = replace(alerts.JOIN, sources=UNFINISHED, target=None, may=oversees, blocker=lambda _plan: None)
+HAND_OVER = Move(
+    "hand_over",
+    _("Hand over to the teacher's new department"),
+    _("Handed the plan over"),
+    UNFINISHED,
+    None,
+    _may_hand_over,
+    is_logged=False,  # Administrators know who has just moved.
+)
+CHANGE_OWNER = Move(
+    "change_owner", _("Change the owner"), _("Changed the owner"), UNFINISHED, None, _may_change_owner
+)
+MOVES = (
+    *(START, SUBMIT, APPROVE, RETURN, REPORT, CLOSE),
+    *(ADD, ASSIGN, RECALL, RESUME, EXTEND, HAND_OVER, CHANGE_OWNER, CANCEL),
+)
 
 # What the owner is told of another's move.
 NEWS = {
@@ -161,7 +211,8 @@ NEWS = {
 @transaction.atomic
 def start(alert: Alert, actor: Person, problem: str, deadline: date, owner: Person | None = None) -> Plan:
     """A teacher owns the plan about their teaching. `owner` is for an alert about a department."""
-    results.take_turns(alert.term)
+    _take_turns(alert)
+    moves.check(START, alert, actor)
     plan = Plan(term=alert.term, department=alert.department, teacher=alert.teacher)
     _begin(plan, actor, problem, deadline, alert.teacher or owner)
     moves.make(alerts.PLAN, alert, actor, plan=plan)
@@ -169,17 +220,10 @@ def start(alert: Alert, actor: Person, problem: str, deadline: date, owner: Pers
     return plan
 
 
-def blocker_of_new(plan: Plan) -> str | None:
-    """What keeps a plan for this teacher and term from starting without an alert."""
-    if Plan.objects.filter(teacher=plan.teacher_id, term=plan.term_id, state__in=UNFINISHED).exists():
-        return gettext("This teacher already has an unfinished plan for this term.")
-    return alerts.too_early(plan)
-
-
 @transaction.atomic
 def start_unprompted(plan: Plan, actor: Person, problem: str, deadline: date) -> Plan:
     """`plan` is not saved yet. It has its term, its teacher and their department."""
-    results.take_turns(plan.term)
+    _take_turns(plan)
     if plan.teacher == actor or not scope_of(actor, Can.SEE_RESULTS).covers(plan.department_id):
         raise Refusal(moves.not_yours())
     if blocker := blocker_of_new(plan):
@@ -189,14 +233,38 @@ def start_unprompted(plan: Plan, actor: Person, problem: str, deadline: date) ->
     return plan
 
 
-def _begin(plan: Plan, actor: Person, problem: str, deadline: date, owner: Person | None) -> None:
+@transaction.atomic
+def join(alert: Alert, actor: Person, problem: str) -> Plan:
+    """Let the teacher's unfinished plan answer this alert too."""
+    _take_turns(alert)
+    if (plan := to_join(alert, actor)) is None:
+        raise Refusal(moves.too_late())
+    moves.lock(plan)
+    moves.make(ADD, plan, actor, problem, problem=f"{plan.problem}\n{problem}")
+    moves.make(alerts.JOIN, alert, actor, plan=plan)
+    message = gettext_noop("A problem has been added to your improvement plan.")
+    notices.send([plan.owner_id], message, plan.get_absolute_url())
+    return plan
+
+
+def _take_turns(case: Case) -> None:
+    """Of two plans that start at once for one teacher, the second sees the first."""
+    list(Person.objects.filter(pk=case.teacher_id or 0).select_for_update(no_key=True))
+
+
+def _fit_to_own(owner: Person | None) -> Person:
     if owner is None or not owner.is_active or not scope_of(owner, Can.SEE_OWN_OR_SCOPED_RESULTS):
         raise Refusal(
             gettext("A plan's owner must be a teacher, a leader or in the office, and able to sign in.")
         )
+    return owner
+
+
+def _begin(plan: Plan, actor: Person, problem: str, deadline: date, owner: Person | None) -> None:
+    owner = _fit_to_own(owner)
     _check_deadline(deadline)
     plan.owner, plan.problem, plan.deadline = owner, problem, deadline
-    moves.record(plan, alerts.PLAN.name, actor)
+    moves.record(plan, alerts.PLAN, actor)
     notices.send([owner.pk], gettext_noop("You have an improvement plan to write."), plan.get_absolute_url())
 
 
@@ -227,6 +295,8 @@ def decide(move: Move, plan: Plan, actor: Person, words: str = "") -> None:
     moves.make(move, plan, actor, words)
     if plan.state not in UNFINISHED:
         follow_up_visits.call_off(plan, actor)
+    if plan.state == State.CANCELLED:
+        alerts.free(plan, actor)
     notices.send([plan.owner_id], NEWS[move], plan.get_absolute_url())
 
 
@@ -256,6 +326,28 @@ def assign(
 def recall(plan: Plan, actor: Person) -> None:
     moves.make(RECALL, plan, actor)
     follow_up_visits.call_off(plan, actor)
+
+
+@transaction.atomic
+def hand_over(plan: Plan, actor: Person) -> None:
+    """The plan goes to the leaders of its teacher's present department. Its alerts stay with the result."""
+    moves.lock(plan)
+    moves.make(
+        HAND_OVER, plan, actor, f"{plan.department} → {plan.new_department}", department=plan.new_department
+    )
+    message = gettext_noop("The improvement plan of %(owner)s has been handed over to %(department)s.")
+    told = {plan.owner_id, *approvers(plan)} - {actor.pk}
+    notices.send(
+        told, message, plan.get_absolute_url(), owner=plan.owner.name, department=str(plan.department)
+    )
+
+
+@transaction.atomic
+def change_owner(plan: Plan, actor: Person, owner: Person) -> None:
+    """For a department's plan, whose owner may have moved or left."""
+    moves.lock(plan)
+    moves.make(CHANGE_OWNER, plan, actor, f"{plan.owner.name} → {owner.name}", owner=_fit_to_own(owner))
+    notices.send([owner.pk], gettext_noop("You now own an improvement plan."), plan.get_absolute_url())
 
 
 def _check_deadline(deadline: date) -> None:

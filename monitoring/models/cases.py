@@ -9,6 +9,7 @@ from django.utils.translation import gettext_noop, pgettext_lazy
 
 from accounts.models import Department, Person
 from campus.models import Term
+from common.form_guards import stale
 from evaluation.models import Round, Subject, Visit
 from scoring.models import ResultSet
 
@@ -29,6 +30,11 @@ class Case(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse(str(self._meta.model_name), args=[self.pk])
+
+    @property
+    def stamp(self) -> str:
+        """For `refuse_if_stale`. Every step adds to the history."""
+        return stale.stamp(self.state, len(self.history))
 
     @property
     def concerns(self) -> str:
@@ -66,6 +72,12 @@ class Plan(Case):
     def is_overdue(self) -> bool:
         return self.state in self.OWNERS_TURN and self.deadline < timezone.localdate()
 
+    @property
+    def new_department(self) -> Department | None:
+        """Its teacher's, if they have moved."""
+        teacher = self.teacher
+        return teacher.department if teacher and teacher.department_id != self.department_id else None
+
     @classmethod
     def overdue(cls) -> Q:
         return Q(state__in=cls.OWNERS_TURN, deadline__lt=timezone.localdate())
@@ -98,6 +110,11 @@ class Alert(Case):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["term", "cause"], name="one_alert_per_cause")]
+
+    @property
+    def stamp(self) -> str:
+        """A correction changes a teacher's figures. A department's move with every ballot, which is no news."""
+        return stale.stamp(super().stamp, self.teacher_id and self.facts)
 
 
 class Appeal(Case):

@@ -7,14 +7,14 @@ from decimal import Decimal
 from functools import cache, partial
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Term
 from common.rounding import round_half_up
 from evaluation import boxes, released
-from evaluation.models import Part, Questionnaire, Subject
+from evaluation.models import Part, Questionnaire, Rating, Subject
 from evaluation.questions import OVERALL, Question
 from evaluation.surveys import privacy
 from evaluation.surveys.kinds import KINDS, Kind
@@ -44,6 +44,7 @@ class Result:
     rank: int | None = None
     predicted: Decimal | None = None
     predicted_rank: int | None = None
+    in_need: int | None = None  # How many students may need help. Only their own teachers are told.
 
     @property
     def year(self) -> str:
@@ -69,9 +70,9 @@ def kinds_for(person: Person) -> list[Kind]:
     return [kind for kind in KINDS.values() if kind.about is SECTIONS or scope_of(person, Can.SEE_RESULTS)]
 
 
-def closed(kind: Kind) -> QuerySet[Subject]:
+def closed(*kinds: Kind) -> QuerySet[Subject]:
     boxes.seal_overdue()
-    return Subject.objects.filter(part__round__survey=kind.key, box__is_sealed=True)
+    return Subject.objects.filter(part__round__survey__in=[kind.key for kind in kinds], box__is_sealed=True)
 
 
 def visible_to(person: Person, kind: Kind) -> QuerySet[Subject]:
@@ -94,17 +95,14 @@ def of_subjects(kind: Kind, subjects: QuerySet[Subject]) -> list[Result]:
     return _with_figures(kind, _listed(kind, subjects))
 
 
-def latest(kind: Kind, subjects: QuerySet[Subject]) -> list[Result]:
-    """Each topic's last result in each year. One that reached its floor goes before any that did not."""
-    shown_last = sorted(_listed(kind, subjects), key=lambda result: result.forms >= result.floor)
-    return _with_figures(kind, {(result.topic, result.year): result for result in shown_last}.values())
-
-
 def of_year(person: Person, kind: Kind, terms: Sequence[Term], model: StoredModel | None) -> list[Result]:
     """Ranks are the whole college's, whatever the viewer's scope."""
     visible = visible_to(person, kind).filter(part__round__held_in__in=terms)
     subjects = closed(kind).filter(part__round__held_in__in=terms) if kind.is_ranked else visible
-    results = latest(kind, subjects)
+    listed, in_need = _listed(kind, subjects), count_in_need(person, kind)
+    for result in listed:
+        result.in_need = in_need.get(result.pk)
+    results = _with_figures(kind, _worth_a_row(kind, listed))
     predict(model, results)
     if not kind.is_ranked:
         return results
@@ -126,6 +124,14 @@ def predict(model: StoredModel | None, results: Iterable[Result]) -> None:
             result.predicted = predicted
 
 
+def count_in_need(person: Person, kind: Kind) -> dict[int, int]:
+    """By subject, for the closed surveys of the person's own sections that named anyone."""
+    if not kind.named_prefix:
+        return {}
+    named = Rating.objects.filter(subject__in=closed(kind).filter(_taught_by(person)))
+    return dict(named.values_list("subject").annotate(Count("pk")))
+
+
 def students_in_need(person: Person, kind: Kind, subject: Subject) -> list[StudentInNeed] | None:
     """From the named answers alone, the lowest first. None for anyone but the section's own teachers."""
     if not (kind.named_prefix and Subject.objects.filter(_taught_by(person), pk=subject.pk).exists()):
@@ -138,6 +144,21 @@ def students_in_need(person: Person, kind: Kind, subject: Subject) -> list[Stude
             StudentInNeed(rating.rater, index, [q for q, answer in study.items() if answer == lowest])
         )
     return sorted(found, key=lambda one: (one.study_index, one.student.code))
+
+
+def _worth_a_row(kind: Kind, listed: list[Result]) -> list[Result]:
+    """Of a year's results, oldest first: each topic's last, where one that reached its floor goes before others.
+
+    A ranking has no more. Any other list adds a newer one under the floor, and any that names students in need.
+    Surveys by link each ask other people, so none replaces another.
+    """
+    by_floor = sorted(listed, key=lambda one: (one.forms >= one.floor, one.forms > 0))
+    shown = {one.pk for one in {one.topic: one for one in by_floor}.values()}
+    if not kind.is_ranked:
+        answered = [one for one in listed if one.forms]
+        shown.update({one.topic: one.pk for one in answered}.values())
+        shown.update(one.pk for one in answered if one.in_need or kind.about.by_link)
+    return [one for one in listed if one.pk in shown]
 
 
 def _listed(kind: Kind, subjects: QuerySet[Subject]) -> list[Result]:

@@ -49,9 +49,9 @@ def list_results(request: SignedInRequest, key: str = "") -> HttpResponse:
     model = networks.newest(kind)
     rows = results.of_year(request.user, kind, years.get(year, []), model)
     # Ranks run from the best, and any other list from where help is needed.
-    rows.sort(key=lambda one: (one.score is None, one.rank or one.score or 0, one.title))
+    rows.sort(key=lambda one: (not one.in_need, one.score is None, one.rank or one.score or 0, one.title))
     context = {**_shared(request, kind, model), "years": years, "year": year}
-    table = Table(rows, extra_columns=_columns(kind, model))
+    table = Table(rows, extra_columns=_columns(kind, model, any(one.in_need for one in rows)))
     return table_page(request, "monitoring/surveys/results.html", table, context, export_as=f"{kind} {year}")
 
 
@@ -64,6 +64,7 @@ def show_result(request: SignedInRequest, key: str, subject_id: int) -> HttpResp
     result, model = next(one for one in history if one.pk == subject_id), networks.newest(kind)
     results.predict(model, [result])
     questions = result.questionnaire.questions if result.questionnaire else ()
+    in_need = results.count_in_need(request.user, kind)
     context = {
         **_shared(request, kind, model),
         "result": result,
@@ -75,6 +76,9 @@ def show_result(request: SignedInRequest, key: str, subject_id: int) -> HttpResp
         "history": history,
         "trend": _trend(kind, history),
         "in_need": results.students_in_need(request.user, kind, subject),
+        "in_need_elsewhere": [
+            (one, in_need[one.pk]) for one in reversed(history) if one.pk in in_need and one is not result
+        ],
         "comments": Comment.objects.filter(box=subject_id, revision=F("box__revision")).order_by("pk"),
     }
     return render(request, "monitoring/surveys/result.html", context)
@@ -130,7 +134,7 @@ def _score_label(kind: Kind) -> object:
     return _("Index, 1 to 5") if kind.has_levels else _("Weighted score")
 
 
-def _columns(kind: Kind, model: StoredModel | None) -> list[tuple[str, tables.Column]]:
+def _columns(kind: Kind, model: StoredModel | None, names_students: bool) -> list[tuple[str, tables.Column]]:
     predicted = LevelColumn(_("Network's level")) if kind.has_levels else ScoreColumn(_("Network's score"))
     columns = [
         (kind.is_ranked, "rank", NumberColumn(_("Rank"))),
@@ -139,6 +143,7 @@ def _columns(kind: Kind, model: StoredModel | None) -> list[tuple[str, tables.Co
             "title",
             tables.Column(kind.about.label, linkify=("survey-result", [kind.key, tables.A("pk")])),
         ),
+        (names_students, "in_need", NumberColumn(_("Students who may need help"))),
         (True, "score", ScoreColumn(_score_label(kind))),
         (kind.has_levels, "level", LevelColumn(_("Level"), accessor="score")),
         (model, "predicted", predicted),

@@ -144,3 +144,38 @@ def test_the_result_pages_panel_offers_an_appeal_and_a_reply_to_the_teacher_alon
         False,
         True,
     )
+
+
+def test_an_appeal_cannot_end_while_unlocked_marks_hide_the_teachers_total(teacher, client_of):
+    office, section = staff("office"), teacher.assignments.earliest("pk").section
+    publish()
+    appeal = lodge(teacher)
+    marks.unlock(section, office, "To check them")
+    assert f"/marks/{section.pk}/" in client_of(office).get(appeal.get_absolute_url()).text
+
+    def refused(step, *arguments):
+        with pytest.raises(Refusal, match=f"Lock the marks of {section.code}"):
+            step(*arguments)
+
+    refused(appeals.answer, appeals.REJECT, appeal, office, "They were right")
+    appeals.answer(appeals.UPHOLD, appeal, office, "So it was")
+    refused(appeals.answer, appeals.REVERSE, appeal, office, "They were right")
+    void_first_class(teacher, office)
+    reviewed = results.compute_draft(appeal.term, office).fingerprint
+    refused(appeals.publish_correction, appeal, office, reviewed, "An appeal")
+    assert results.publications_of(appeal.term).count() == 1
+    publish(reason="From the usual page", lock=False)
+    refused(appeals.link, appeal, office)
+    marks.declare_unmarked(Section.objects.all(), office)
+    appeals.link(appeal, office)
+    assert "92.00" in client_of(teacher).get(appeal.get_absolute_url()).text
+
+
+def test_no_appeal_is_lodged_against_a_correction_that_the_page_did_not_show(teacher, client_of):
+    publish()
+    browser = client_of(teacher)
+    seen = browser.get("/appeals/new/").context["form"].stamp
+    void_first_class(teacher, staff("office"))
+    publish(reason="A mistake")
+    page = browser.post("/appeals/new/", {"ground": "other", "statement": "78 is wrong", "seen": seen})
+    assert ("has changed since" in page.text, Appeal.objects.count()) == (True, 0)

@@ -26,7 +26,15 @@ def test_an_administrator_learns_only_the_cases_numbers():
     replies.post(replies.answerable(teacher).get(), teacher, "You gave me 64")
     swept()
     entries = AuditEntry.objects.filter(pk__gt=before.pk).order_by("pk")
-    assert [entry.note for entry in entries] == ["plan", "plan", "approve", "assign", "cancel", "reject"]
+    assert [entry.note for entry in entries] == [
+        "Started a plan",
+        "Started a plan",
+        "Approved the plan",
+        "Arranged the follow-up",
+        "Called off the plan",
+        "Called off the plan",
+        "Turned the appeal down",
+    ]
     assert {(entry.actor, entry.subject.rstrip("0123456789")) for entry in entries} == {
         (leader.code, "#"),
         (office.code, "#"),

@@ -25,6 +25,7 @@ from monitoring.follow_up.views.cases import (
     state_filter,
 )
 from monitoring.models import Alert, Policy
+from scoring import results
 
 Kind = Alert.Kind
 # The page that holds the rows behind an alert, where that is not the teacher's result.
@@ -64,17 +65,20 @@ def show_alert(request: SignedInRequest, alert_id: int) -> HttpResponse:
     )
     others = list(alerts.about_the_teacher_of(alert, person).exclude(pk=alert.pk))
     problem_form = partial(forms.ProblemForm, alert, map(alerts.as_problem, [alert, *others]))
+    further_form = partial(forms.FurtherProblemForm, initial={"problem": alerts.as_problem(alert)})
     handlings = {
-        alerts.PLAN: Handling(problem_form, plans.start, is_main=True),
+        plans.START: Handling(problem_form, plans.start, is_main=True),
+        plans.JOIN: Handling(further_form, plans.join, is_main=True),
         alerts.DISMISS: Handling(forms.ReasonForm, alerts.dismiss),
         alerts.REOPEN: Handling(Form, alerts.reopen),
     }
-    earlier = plans.visible_to(person).filter(teacher=alert.teacher_id, department=alert.department_id)
+    earlier = plans.visible_to(person).filter(teacher=alert.teacher_id)
+    earlier = earlier if alert.teacher_id else earlier.filter(department=alert.department_id)
     context = {
         "why": alerts.why(alert),
         "rows_url": term_url(ROWS_BEHIND[alert.kind], alert.term)
         if alert.kind in ROWS_BEHIND
-        else term_url("teacher-result", alert.term, alert.teacher_id),
+        else results.published_url("teacher-result", alert.term, alert.teacher_id),
         "others": [(one, alerts.why(one)) for one in others],
         "plans": earlier.select_related("term").order_by("-pk"),
     }

@@ -14,6 +14,7 @@ from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
 from campus.models import Term
 from campus.pages import term_page
+from common.form_guards.stale import refuse_if_stale, stamp
 from common.forms import form_page, posted, refusals_on
 from common.tables import table_page
 from monitoring.follow_up import appeals, forms, moves
@@ -56,8 +57,10 @@ def new_appeal(request: SignedInRequest, term: Term) -> HttpResponse:
     if (window := appeals.window(request.user, term)) is None:
         raise Http404
     form = forms.AppealForm(posted(request))
+    form.stamp = stamp(window.publication.pk)
     if form.is_valid():
         with refusals_on(form):
+            refuse_if_stale(request, form.stamp)
             appeal = appeals.lodge(request.user, term, **form.cleaned_data)
             messages.success(request, _("Your appeal is with the office. You will get a written answer."))
             return redirect(appeal)
@@ -80,6 +83,7 @@ def show_appeal(request: SignedInRequest, appeal_id: int) -> HttpResponse:
         return redirect(appeal)
     context: dict[str, Any] = {
         "is_own": appeal.teacher_id == person.pk,
+        "unlocked": appeals.unlocked_marks(appeal) if appeal.state in appeals.UNFINISHED else [],
         "lacks_decider": appeal.state in appeals.UNFINISHED and not appeals.deciders(appeal),
     }
     versions = [appeal.publication, appeal.correction]

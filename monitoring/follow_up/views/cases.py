@@ -18,6 +18,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts import notices
 from accounts.guards import SignedInRequest
 from campus.models import Term
+from common.form_guards.stale import refuse_if_stale
 from common.forms import refusals_on
 from common.tables import SearchFilter, Table, TagColumn
 from monitoring.follow_up.moves import Move
@@ -33,6 +34,7 @@ class Handling(NamedTuple):
     form: Callable[..., forms.Form]
     rule: Callable[..., Case | None]
     is_main: bool = False
+    leads_to: str = ""  # A page's name, for a move after which the case may be out of the person's sight.
 
 
 class CaseFilter(django_filters.FilterSet):
@@ -91,19 +93,27 @@ def case_page(
     for _move, handling, form in offers:
         if form.is_valid():
             with refusals_on(form):
+                refuse_if_stale(request, case.stamp)
                 made = handling.rule(case, request.user, **form.cleaned_data)
                 notices.settle(request.user, request.path)
                 messages.success(request, _("Saved."))
-                return redirect(made or case)
+                return redirect(handling.leads_to or made or case)
             case.refresh_from_db()
+    for _move, _handling, form in offers:
+        form.stamp = case.stamp  # type: ignore[attr-defined]
     done = {move.name: move.done for move in known}
     history = [
         {**line, "done": done[line["move"]], "at": datetime.fromisoformat(line["at"])}
         for line in case.history
     ]
-    shown = [
+    shown: list[dict[str, Any]] = [
         {"label": move.label, "form": form, "is_main": handling.is_main, "blocker": move.blocker(case)}
         for move, handling, form in offers
     ]
+    blockers = dict.fromkeys(one["blocker"] for one in shown if one["blocker"] and not one["form"].errors)
     template = f"monitoring/follow_up/{case._meta.model_name}.html"
-    return render(request, template, {"case": case, "offers": shown, "history": history, **context})
+    return render(
+        request,
+        template,
+        {"case": case, "offers": shown, "blockers_of_moves": blockers, "history": history, **context},
+    )

@@ -12,7 +12,7 @@ from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
 from campus.models import Term
-from campus.pages import term_page, term_url
+from campus.pages import term_page
 from common.forms import form_page, posted, refusals_on
 from common.tables import table_page
 from common.templatetags import tag
@@ -30,7 +30,7 @@ from monitoring.follow_up.views.cases import (
     state_filter,
 )
 from monitoring.models import Plan
-from scoring import evidence, visibility
+from scoring import evidence, results, visibility
 
 
 class PlanFilter(CaseFilter):
@@ -77,7 +77,7 @@ def new_plan(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespo
     plan = Plan(term=term, teacher=result.teacher, department=result.department)
     problems = map(alerts.as_problem, alerts.about_the_teacher_of(plan, person))
     form = forms.ProblemForm(plan, problems, data=posted(request))
-    back = term_url("teacher-result", term, teacher_id)
+    back = results.published_url("teacher-result", term, teacher_id)
     if form.is_valid():
         with refusals_on(form):
             return redirect(plans.start_unprompted(plan, person, **form.cleaned_data))
@@ -108,11 +108,14 @@ def show_plan(request: SignedInRequest, plan_id: int) -> HttpResponse:
         plans.RECALL: Handling(Form, plans.recall),
         plans.RESUME: Handling(forms.ReasonForm, partial(plans.decide, plans.RESUME)),
         plans.EXTEND: Handling(forms.ExtensionForm, plans.extend, is_main=plan.is_overdue),
+        plans.HAND_OVER: Handling(Form, plans.hand_over, is_main=True, leads_to="plans"),
+        plans.CHANGE_OWNER: Handling(forms.OwnerForm, plans.change_owner),
         plans.CANCEL: Handling(forms.ReasonForm, partial(plans.decide, plans.CANCEL)),
     }
     context = {
         "alerts": alerts.visible_to(person).filter(plan=plan).order_by("pk"),
         "lacks_approver": plan.state == Plan.State.WAITING and not plans.approvers(plan),
+        "has_moved": plans.HAND_OVER.is_offered(person, plan),
         "outcome": outcomes.context(plan, person),
         **observation,
     }

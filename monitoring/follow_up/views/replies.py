@@ -10,9 +10,10 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
+from common.form_guards.stale import refuse_if_stale, stamp
 from common.forms import form_page, posted, refusals_on
 from common.tables import table_page
-from monitoring.follow_up import forms, replies
+from monitoring.follow_up import forms, moves, replies
 from monitoring.follow_up.views.cases import (
     ONE_LINE,
     CaseFilter,
@@ -62,10 +63,14 @@ def write_reply(request: SignedInRequest, subject_id: int) -> HttpResponse:
     subject = get_object_or_404(replies.answerable(request.user), pk=subject_id)
     reply = getattr(subject, "reply", None)
     if reply and reply.state == Reply.State.REMOVED:
+        if request.method == "POST":
+            messages.error(request, moves.too_late())
         return redirect(reply)
     form = forms.ReplyForm(posted(request), initial={"text": reply and reply.text})
+    form.stamp = reply.stamp if reply else stamp()
     if form.is_valid():
         with refusals_on(form):
+            refuse_if_stale(request, form.stamp)
             replies.post(subject, request.user, **form.cleaned_data)
             messages.success(request, _("Saved."))
             return redirect("my-replies")
