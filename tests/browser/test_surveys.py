@@ -60,6 +60,24 @@ def club_review(site, office, student):
     office.check("survey-clubs")
 
 
+def leaves_and_comes_back(graduate, code):
+    """Neither another language, lost cookies nor a reload loses the link or the answers."""
+    page = graduate.page
+    page.goto(f"/voice/#{code}")
+    choose(graduate, 3)
+    for language, submit in (("English", "Submit"), ("简体中文", "提交")):
+        graduate.click(language)
+        page.get_by_role("button", name=submit).wait_for()
+        assert page.locator(":checked").count() == 8
+    graduate.check("survey-form-link")
+    page.context.clear_cookies()
+    page.goto("/voice/")
+    graduate.click("打开问卷")
+    page.locator(":checked").first.wait_for(state="attached")
+    page.reload()
+    assert page.locator(":checked").count() == 8
+
+
 def outside_voices(site, window, office):
     office.page.goto("/surveys/new/")
     office.page.get_by_label("毕业生", exact=True).check()
@@ -72,12 +90,15 @@ def outside_voices(site, window, office):
     graduate, sent = window("phone"), []
     graduate.page.on("request", lambda request: sent.append(f"{request.url} {request.headers}"))
     codes = office.page.locator(".slip code").all_inner_texts()
+    leaves_and_comes_back(graduate, codes[0])
     for code in codes:
         graduate.page.goto(f"/voice/#{code}")
         graduate.page.locator(".scale").first.wait_for()
+        assert graduate.page.locator(":checked").count() == (8 if code == codes[0] else 0)
         choose(graduate, 3)
         graduate.click("提交")
         graduate.page.wait_for_url("/voice/thanks/")
+    assert graduate.page.evaluate("localStorage.length + sessionStorage.length") == 0
     graduate.page.goto(f"/voice/#{codes[0]}")
     graduate.page.get_by_text("已使用过").wait_for()
     graduate.check("survey-link-used")
