@@ -8,8 +8,9 @@ from django.urls import get_resolver
 
 wsgi_app = "pingjiao.wsgi"
 workers = int(os.environ.get("WEB_CONCURRENCY") or min(8, (os.cpu_count() or 1) + 1))
-# A threaded worker is not held by an idle browser connection. More than two only contend for the interpreter.
-threads = 2
+worker_class = "pingjiao.web.worker.Worker"
+worker_connections = 500
+threads = 2  # They never wait for a client, and more would only contend for the interpreter.
 preload_app = True
 graceful_timeout = 3
 loglevel = "warning"

@@ -65,6 +65,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "accounts.guards.DenyByDefault",
+    "pingjiao.web.admission.AdmitLargeBodies",
     "common.page_tables.DownloadPageTable",
     "axes.middleware.AxesMiddleware",
 ]
