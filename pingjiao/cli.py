@@ -10,11 +10,9 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.utils import translation
-from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from pingjiao import environment, storage
-from pingjiao.database import migrate
+from pingjiao import database, environment, storage
 
 # The product's own verbs, which work on first use. Django's built-in commands are left as they are.
 VERBS = {
@@ -31,6 +29,7 @@ VERBS = {
     "status": "check the database, broker, workers and last backup",
 }
 NEVER_MIGRATING_FIRST = {"backup", "restore"}
+WRITING = {*VERBS, "migrate"} - {"backup", "export"}
 
 
 def main() -> None:
@@ -63,7 +62,9 @@ def _run(verb: str, arguments: list[str]) -> None:
     """Neither a refusal nor a database that cannot be used shows a traceback."""
     try:
         if verb in VERBS.keys() - NEVER_MIGRATING_FIRST and settings.IS_EMBEDDED:
-            migrate()
+            database.migrate()
+        if verb in WRITING and not settings.IS_EMBEDDED and not {"-h", "--help"} & {*arguments}:
+            database.refuse_unless_utf8()
         execute_from_command_line(["pingjiao", verb.replace("-", "_"), *arguments])
     except Refusal as refusal:
         sys.exit(str(refusal))
@@ -71,18 +72,9 @@ def _run(verb: str, arguments: list[str]) -> None:
         raise  # A fault of ours.
     except db.Error as error:
         cause = str(error).partition("\n")[0]
-        sys.exit(f"{cause}\n{_database_advice()}")
+        sys.exit(f"{cause}\n{database.advice(error)}")
     except KeyboardInterrupt:
         sys.exit(130)
-
-
-def _database_advice() -> str:
-    if settings.IS_EMBEDDED:
-        advice = _(
-            "Check that PINGJIAO_DATA_DIR (%(folder)s) is writable and has room. If it is damaged, restore a backup."
-        )
-        return advice % {"folder": settings.DATA_DIR}
-    return _("Check DATABASE_URL, and run `pingjiao migrate` on a new or upgraded database.")
 
 
 def _usage() -> str:

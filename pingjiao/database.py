@@ -1,14 +1,15 @@
-"""Keeping the database's tables up to date, and its connections alive."""
+"""Keeping the database fit for use: its tables up to date, and its connections alive."""
 
 import select
 from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import NotSupportedError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.utils.translation import gettext as _
+from psycopg2 import errors
 
 from common.errors import Refusal
 from pingjiao import storage
@@ -30,6 +31,48 @@ def refuse_if_newer(loader: MigrationLoader) -> None:
     unknown = loader.applied_migrations.keys() - loader.disk_migrations.keys()
     if any(app in loader.migrated_apps for app, _name in unknown):
         raise Refusal(_("This database was upgraded by a later release of Pingjiao. Install that release."))
+
+
+def refuse_unless_utf8() -> None:
+    """Any other PostgreSQL database would fail only later, on some text or other."""
+    connection.ensure_connection()
+    if (encoding := connection.connection.get_parameter_status("server_encoding")) != "UTF8":
+        message = _(
+            "This database's encoding is %(encoding)s, and Pingjiao needs UTF8. Make a new one: %(command)s"
+        )
+        command = "createdb --encoding=UTF8 --locale=C --template=template0 --owner=USER NAME"
+        raise Refusal(message % {"encoding": encoding, "command": command})
+
+
+def advice(error: BaseException) -> str:
+    """What an operator should do about an error from the database."""
+    if settings.IS_EMBEDDED:
+        message = _(
+            "Check that PINGJIAO_DATA_DIR (%(folder)s) is writable and has room. If it is damaged, restore a backup."
+        )
+        return message % {"folder": settings.DATA_DIR}
+    least = connection.features.minimum_database_version or ()
+    if isinstance(error, NotSupportedError) and connection.get_database_version() < least:
+        message = _(
+            "Upgrade PostgreSQL to %(version)s or later, or unset DATABASE_URL for the embedded database."
+        )
+        return message % {"version": ".".join(map(str, least))}
+    if _lacks_rights(error):
+        message = _(
+            "The user in DATABASE_URL must be able to make tables, and own those that are there. "
+            "As PostgreSQL's administrator, run this in that database: %(statement)s"
+        )
+        user = connection.ops.quote_name(connection.settings_dict["USER"] or "USER")
+        return message % {"statement": f"GRANT USAGE, CREATE ON SCHEMA public TO {user};"}
+    return _("Check DATABASE_URL, and run `pingjiao migrate` on a new or upgraded database.")
+
+
+def _lacks_rights(error: BaseException | None) -> bool:
+    """To a user who may not use the schema at all, PostgreSQL says that there is none."""
+    return error is not None and (
+        isinstance(error, errors.InsufficientPrivilege | errors.InvalidSchemaName)
+        or _lacks_rights(error.__cause__ or error.__context__)
+    )
 
 
 def tune_connection(**signal: Any) -> None:

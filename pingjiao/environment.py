@@ -7,7 +7,8 @@ import re
 import sys
 from collections.abc import Callable, Mapping
 from email.utils import parseaddr
-from urllib.parse import urlsplit
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 from zoneinfo import ZoneInfo
 
 from pingjiao import storage
@@ -72,13 +73,17 @@ def rules(_: Translate) -> dict[str, tuple[Callable[[str], object], str]]:
             + f" {escaping}",
         ),
         "REDIS_URL": (
-            lambda url: _is_server(url, "redis", "rediss") and int(urlsplit(url).path.strip("/") or 0) >= 0,
+            _is_redis,
             _("Use redis://:password@host:6379/0, or unset it for a queue in the data folder.")
-            + f" {escaping}",
+            + f" {escaping} "
+            + _("With rediss://, name a private CA by its full path, as in ?ssl_ca_certs=/etc/redis-ca.pem."),
         ),
         "PINGJIAO_SMTP_URL": (
             lambda url: _is_server(url, "smtp", "smtps", "smtp+tls", "smtp+ssl"),
-            _("Use smtp+tls://user:password@host:587, or unset it to send no mail.") + f" {escaping}",
+            _(
+                "Use smtps://user:password@host:465 or smtp+tls://user:password@host:587, or unset it to send no mail."
+            )
+            + f" {escaping}",
         ),
         "PINGJIAO_MAIL_FROM": (
             lambda sender: re.fullmatch(r"[^@\s]+@[^@\s]+", parseaddr(sender)[1]),
@@ -112,6 +117,10 @@ def rules(_: Translate) -> dict[str, tuple[Callable[[str], object], str]]:
             lambda name: re.fullmatch("[REH]S(256|384|512)", name),
             _("Use the one that the service signs with, such as RS256, ES256 or HS256."),
         ),
+        "PINGJIAO_OIDC_AUTH_METHOD": (
+            lambda method: method in ("client_secret_basic", "client_secret_post"),
+            _("Use client_secret_basic or client_secret_post."),
+        ),
         "PINGJIAO_CAMPUS_ID_FIELD": trimmed,
     }
 
@@ -121,6 +130,16 @@ def _passes(is_valid: Callable[[str], object], value: str) -> bool:
         return bool(is_valid(value))
     except (KeyError, OSError, RuntimeError, ValueError):
         return False
+
+
+def _is_redis(url: str) -> bool:
+    parts = urlsplit(url)
+    files = [Path(value) for name, value in parse_qsl(parts.query) if name == "ssl_ca_certs"]
+    return (
+        _is_server(url, "redis", "rediss")
+        and int(parts.path.strip("/") or 0) >= 0
+        and all(file.is_absolute() and file.is_file() for file in files)
+    )
 
 
 def _is_url(url: str, *schemes: str) -> bool:

@@ -16,12 +16,13 @@ from django.db import connections
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from pingjiao import lifeline
+from pingjiao import lifeline, storage
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 GRACE_SECONDS = 6  # Longer than gunicorn gives its own workers.
-# -P keeps a folder named `common` or `accounts` in the current directory from shadowing ours.
-PYTHON = [sys.executable, "-P", "-m"]
+# gunicorn and Celery import from the current folder first, so they start in one that holds no code.
+FOLDER = storage.RESOURCE_DIR / "locale"
+PYTHON = [sys.executable, "-m"]
 WEB = [*PYTHON, "gunicorn", "--config", "python:pingjiao.gunicorn_config"]
 CELERY = [*PYTHON, "celery", "--app", "pingjiao.celery", "--quiet"]
 # Threads, unlike forked processes, cannot outlive the worker.
@@ -84,6 +85,7 @@ def serve(listener: socket.socket, on_ready: Callable[[str], None]) -> None:
 def become(command: Sequence[str]) -> NoReturn:
     """Turn this process into one part, for a container or a service manager to look after."""
     connections.close_all()
+    os.chdir(FOLDER)
     os.execve(command[0], list(command), _environment(command))
 
 
@@ -114,7 +116,9 @@ def _environment(command: Sequence[str]) -> dict[str, str]:
 
 def _start(command: Sequence[str], held: int, *shared: int) -> subprocess.Popen[bytes]:
     environment = {**_environment(command), lifeline.VARIABLE: str(held)}
-    return subprocess.Popen(command, pass_fds=[held, *shared], stdout=subprocess.DEVNULL, env=environment)
+    return subprocess.Popen(
+        command, pass_fds=[held, *shared], stdout=subprocess.DEVNULL, env=environment, cwd=FOLDER
+    )
 
 
 def _answers(host: str, port: int) -> bool:

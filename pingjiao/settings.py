@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from pingjiao import environment, storage
+from pingjiao import environment, service_urls, storage
 from pingjiao.sign_in_settings import *  # noqa: F403
 
 django_stubs_ext.monkeypatch()
@@ -130,18 +130,14 @@ DATABASES["default"].update(CONN_MAX_AGE=None)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
-if CELERY_BROKER_URL := env.str("REDIS_URL", ""):
+if CELERY_BROKER_URL := service_urls.redis(env.str("REDIS_URL", "")):
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
 else:
     QUEUE_DIR = DATA_DIR / "queue"
     QUEUE_DIR.mkdir(mode=0o700, exist_ok=True)
-    CELERY_BROKER_URL = "filesystem://localhost//"  # Without a host, kombu warns at every start.
-    CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "data_folder_in": str(QUEUE_DIR),
-        "data_folder_out": str(QUEUE_DIR),
-        "control_folder": str(QUEUE_DIR / "control"),
-        "polling_interval": 0.25,
-    }
+    CELERY_BROKER_URL = "localhost"  # Without a host, kombu warns at every start.
+    CELERY_BROKER_TRANSPORT = "pingjiao.folder_queue:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(QUEUE_DIR)}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
@@ -154,7 +150,6 @@ CELERY_BEAT_SCHEDULE = {
     for task in (
         "accounts.tasks.forget_sign_in_times",
         "accounts.tasks.send_emails",
-        "accounts.tasks.send_reset_links",
         "common.tasks.sweep_jobs",
         "evaluation.tasks.sweep_rounds",
         "imports.tasks.clear_old_uploads",
@@ -167,7 +162,7 @@ CELERY_BEAT_SCHEDULE = {
 # Without PINGJIAO_SMTP_URL no mail is sent.
 EMAIL_HOST = ""
 if env.str("PINGJIAO_SMTP_URL", ""):
-    globals().update(env.email_url("PINGJIAO_SMTP_URL"))
+    globals().update(env.email_url_config(service_urls.smtp(env.str("PINGJIAO_SMTP_URL"))))
     DEFAULT_FROM_EMAIL = (
         env.str("PINGJIAO_MAIL_FROM", "") or globals()["EMAIL_HOST_USER"] or "pingjiao@localhost"
     )

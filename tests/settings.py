@@ -15,6 +15,7 @@ if IS_EMBEDDED:
     # A file rather than memory, so that threads meet the locks that they meet in use.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
 CELERY_BROKER_URL = "memory://"  # Tests that need a worker start the whole product: see tests/site.py.
+CELERY_BROKER_TRANSPORT = None
 CELERY_BROKER_TRANSPORT_OPTIONS = {}
 LANGUAGE_CODE = "en"
 WHITENOISE_AUTOREFRESH = True  # Saves scanning the assets for every test client.

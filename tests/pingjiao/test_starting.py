@@ -36,6 +36,7 @@ VALUES = {
     "PINGJIAO_OIDC_CLIENT_SECRET": ("hunter2", "hunter2\r"),
     "PINGJIAO_OIDC_SCOPES": ("openid email", "openid,email"),
     "PINGJIAO_OIDC_ALGORITHM": ("ES256", "none"),
+    "PINGJIAO_OIDC_AUTH_METHOD": ("client_secret_post", "basic"),
     "PINGJIAO_CAMPUS_ID_FIELD": ("number", "number "),
 }
 GOOD, BAD = ({name: pair[side] for name, pair in VALUES.items()} for side in (0, 1))
