@@ -14,7 +14,7 @@ from pathlib import Path
 from django.db.models import Sum
 
 from accounts.models import Person
-from benchmarks import files, goals
+from benchmarks import bad_connections, files, goals
 from benchmarks.college import account
 from benchmarks.http_client import Client
 from benchmarks.report import Figure, Unit, say
@@ -24,6 +24,7 @@ from evaluation.models import Box, Receipt
 from monitoring import exports
 
 STEADY_CLIENTS, STEADY_STUDENTS = 16, 320
+BAD_CONNECTIONS, HINDERED_STUDENTS = 200, 8
 DEADLINE_CLIENTS, DEADLINE_STUDENTS = 200, 600
 OFFICE_PAGES = ("/", "/rounds/", "/chase/", "/results/?term={term}", "/predictions/?term={term}")
 Step = Callable[[Client], Awaitable[int]]
@@ -34,6 +35,7 @@ def run(size: str) -> list[Figure]:
     roster = files.with_new_ids(exports.roster(term), "G")
     with _serving() as (port, server_id):
         figures = [
+            _among_bad_connections(port),
             _steady(port),
             *_deadline(port, term, "a model trains", "model", "train", "--term", term.code, "--name", "Rush"),
             *_deadline(
@@ -52,6 +54,20 @@ def _steady(port: int) -> Figure:
     asyncio.run(_together(students, Client.sign_in, STEADY_CLIENTS))
     work = f"ballots, form then submit, {STEADY_CLIENTS} clients"
     return _ballot_rate(work, _together(students, Client.rate, STEADY_CLIENTS), goals.BALLOTS_A_SECOND)
+
+
+def _among_bad_connections(port: int) -> Figure:
+    say("Rating among bad connections ...")
+    students = _yet_to_begin(port, HINDERED_STUDENTS)
+
+    async def rate() -> None:
+        async with bad_connections.held(port, BAD_CONNECTIONS):
+            await _together(students, Client.sign_in_and_rate, 1)
+
+    asyncio.run(rate())
+    work = f"the longest wait among {BAD_CONNECTIONS} silent, stalled or trickling connections"
+    longest = max((wait for one in students for wait in one.waits), default=0)
+    return Figure(work, 1000 * longest, Unit.MS, goals.HINDERED_WAIT_MS)
 
 
 def _deadline(port: int, term: Term, meanwhile: str, *command: str) -> list[Figure]:

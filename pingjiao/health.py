@@ -19,9 +19,11 @@ def can_take_ballots() -> bool:
     """Ballots need the database and nothing else. Only writing shows that there is room, and nothing is kept."""
     try:
         return _embedded_takes_writes() if settings.IS_EMBEDDED else _postgresql_takes_writes()
-    except (db.Error, sqlite3.Error):
+    except db.Error:
         db.connection.close()
-        return False
+    except sqlite3.Error:
+        pass  # The usual connection still reads, and on a full disk a new one might not.
+    return False
 
 
 def _embedded_takes_writes() -> bool:

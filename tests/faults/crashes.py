@@ -83,7 +83,7 @@ def unwritable_database(site):
         site.administer(f"ALTER DATABASE {site.database} RESET default_transaction_read_only")
         return
     # The limit is on any file's length. The write-ahead log is past it, and the server's log well short.
-    limit = (site.folder / "data" / "pingjiao.sqlite3-wal").stat().st_size
+    limit = 40_000
     web = {pid: resource.prlimit(pid, resource.RLIMIT_FSIZE) for pid in processes_of(site, "gunicorn")}
     for pid, (_soft, hard) in web.items():
         resource.prlimit(pid, resource.RLIMIT_FSIZE, (limit, hard))
