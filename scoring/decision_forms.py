@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 
+from common.forms import is_id
 from evaluation.models import Box, Rating
 from scoring import evidence
 from scoring.formulas.standings import SECOND, TOP
@@ -48,6 +49,10 @@ class FactsForm(DecisionForm):
 
 
 class BoxField(forms.ModelChoiceField):
+    def to_python(self, value: Any) -> Any:
+        """A box's key is a relation, whose range Django does not check as it does a plain id's."""
+        return super().to_python(value if not value or is_id(str(value)) else "0")
+
     def label_from_instance(self, box: Box) -> str:
         """Only its turnout: a withheld box may be void too."""
         section = box.subject.rated_section
