@@ -227,7 +227,7 @@ def publish_correction(appeal: Appeal, actor: Person, reviewed: str, reason: str
         raise Refusal(blocker)
     if not (draft := results.draft_of(appeal.term)) or not draft_differs(appeal, draft):
         raise Refusal(gettext("The draft does not change this teacher's result yet."))
-    results.publish(appeal.term, reviewed, actor, reason)
+    results.publish(appeal.term, reviewed, actor, reason, about=appeal.teacher)
     link(appeal, actor)
 
 

@@ -9,7 +9,6 @@ from math import floor, hypot
 from statistics import fmean, median
 from typing import Any, NamedTuple, TypeVar
 
-from campus import teaching
 from campus.models import Term
 from common.rounding import round_half_up
 from common.templatetags import figure
@@ -18,6 +17,7 @@ from monitoring.results import digests
 from monitoring.results.comparisons import LEAST_TEACHERS
 from nnmodel import predictions
 from scoring import results
+from scoring.facts import home_departments
 from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import ResultSet, TeacherResult
 
@@ -68,7 +68,7 @@ def in_predictions(term: Term, policy: Policy) -> Iterator[Finding]:
         return
     usual = median(predicted - score for *_class, predicted, score in rows)
     widest = {row[0]: row for row in sorted(rows, key=lambda row: abs(row[2] - row[3] - usual))}
-    homes = teaching.home_departments(term)
+    homes = home_departments(term)
     for teacher, section, predicted, score in widest.values():
         if abs(predicted - score - usual) >= policy.prediction:
             facts = {"section": section, "predicted": figure(predicted, 1), "score": figure(score, 1)}

@@ -48,6 +48,8 @@ def test_an_upheld_appeal_leads_to_a_linked_correction(teacher, client_of):
     browser.post(path, {"action": "publish", "reviewed": reviewed, "reason": "An appeal"})
     assert Appeal.objects.get().correction.number == 2
     assert all(text in client_of(teacher).get(path).text for text in ("78.00", "92.00", "So it was"))
+    assert "An appeal" in client_of(teacher).get(path).text
+    assert "An appeal" not in client_of(staff("office", scope=teacher.department)).get(path).text
     assert "is published" in told(teacher)[-1]
     assert "has moved on" in browser.post(path, {"action": "publish"}, follow=True).text
 

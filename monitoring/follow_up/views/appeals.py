@@ -101,7 +101,9 @@ def show_appeal(request: SignedInRequest, appeal_id: int) -> HttpResponse:
                 return redirect(appeal)
         if context["is_changed"] and not context["is_published"]:
             versions.append(context["draft"])
-    context["versions"] = [(one, _result(person, appeal, one)) for one in versions if one]
+    context["versions"] = [
+        (one, _result(person, appeal, one), visibility.reason(person, one)) for one in versions if one
+    ]
     return case_page(request, appeal, appeals.MOVES, HANDLINGS, context)
 
 

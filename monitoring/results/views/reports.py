@@ -19,7 +19,7 @@ from monitoring.results import history, overview, portraits
 from monitoring.results.overview import Focus
 from monitoring.results.views.focus import about, chosen_department, chosen_version, narrowed
 from monitoring.surveys import outside_voices
-from scoring import results, visibility, years
+from scoring import results, visibility
 from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import ResultSet, TeacherResult
 
@@ -56,7 +56,7 @@ def quality_report(request: SignedInRequest, term: Term) -> HttpResponse:
             F("total").desc(nulls_last=True), "teacher_code"
         )
     scope = narrowed(request.scope, focus.department)
-    context |= outside_voices.context(scope, years.year_of(term.code)) | {"is_whole_college": scope.college}
+    context |= outside_voices.published(focus.result_set, scope) | {"is_whole_college": scope.college}
     return render(request, "monitoring/reports/quality.html", context)
 
 
