@@ -13,7 +13,7 @@ from accounts.access import COLLEGE_WIDE, WITHIN_SCOPE, Can
 from accounts.models import Notice, Person
 from accounts.outbox import queue
 from accounts.outbox.channel import Wording
-from common.queries import compiled_once
+from common.queries import compiled_once, create_with_ids
 
 
 @transaction.atomic(savepoint=False)
@@ -22,7 +22,7 @@ def send(person_ids: Iterable[int], message: str, url: str = "", **arguments: st
     notices = [
         Notice(person_id=one, message=message, arguments=arguments, url=url) for one in set(person_ids)
     ]
-    queue.add_notices(Notice.objects.bulk_create(notices, 5000))
+    queue.add_notices(create_with_ids(Notice, notices, 5000))
     return len(notices)
 
 

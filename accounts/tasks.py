@@ -10,11 +10,6 @@ def send_emails() -> None:
 
 
 @shared_task
-def send_reset_links() -> None:
-    sending.send_waiting()
-
-
-@shared_task
 def forget_sign_in_times() -> None:
     sessions.forget_old()
     recovery.forget_old_requests()

@@ -53,7 +53,9 @@ def moment(time: datetime) -> str:
 def _database() -> Finding:
     state, advice = f"{connection.display_name} {'.'.join(map(str, connection.get_database_version()))}", ""
     if not health.can_take_ballots():
-        advice = _("It refuses writes, so no ballot can be saved. See PostgreSQL's own log.")
+        advice = _(
+            "It refuses writes, so no ballot can be saved. Check that its disk has room, and see the logs."
+        )
     elif settings.IS_EMBEDDED:
         free = shutil.disk_usage(settings.DATA_DIR).free
         state = _("Embedded, with %(size)s free on its disk") % {"size": filesizeformat(free)}
@@ -67,9 +69,9 @@ def _broker() -> Finding:
     with current_app.connection_for_write() as broker:
         try:
             broker.ensure_connection(max_retries=0)
-        except BrokerError:
+        except BrokerError as error:
             advice = _("Start Redis, or correct REDIS_URL. Signing in and rating go on, and jobs wait.")
-            return Finding(part, _("Redis does not answer"), advice)
+            return Finding(part, _("Redis does not answer"), f"{advice} ({error})")
         is_redis = broker.transport.driver_type == "redis"
     return Finding(part, "Redis" if is_redis else _("A queue in the data folder"))
 
@@ -104,7 +106,7 @@ def _jobs(workers: int) -> Finding:
 
 def _outbox(channel: Channel) -> Finding:
     backlog = queue.waiting(channel).aggregate(count=Count("pk"), since=Min("queued_at"))
-    state, advice = _("None waiting"), ""
+    state, advice = _("Nothing waits to be sent"), ""
     if backlog["count"]:
         state = _("%(count)d waiting, since %(since)s") % (backlog | {"since": moment(backlog["since"])})
     last = ChannelState.objects.filter(name=channel.name).first()

@@ -39,8 +39,8 @@ class Migration(migrations.Migration):
     dependencies = [("accounts", "0002_outbox"), ("common", "0001_initial")]
 
     operations = [
-        migrations.RunPython(queue_unsent_notices),
-        migrations.RunPython(keep_codes_working),
-        migrations.RunPython(mark_own_addresses),
+        migrations.RunPython(queue_unsent_notices, migrations.RunPython.noop),
+        migrations.RunPython(keep_codes_working, migrations.RunPython.noop),
+        migrations.RunPython(mark_own_addresses, migrations.RunPython.noop),
         migrations.RemoveField(model_name="notice", name="awaits_email"),
     ]

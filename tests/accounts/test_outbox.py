@@ -109,7 +109,7 @@ def test_a_mailbox_that_does_not_exist_is_not_tried_again_or_named(smtp, reply):
 
 
 def test_the_status_page_shows_the_backlog_and_the_last_error(smtp, client_of):
-    assert finding()[1:] == ("None waiting", "")
+    assert finding()[1:] == ("Nothing waits to be sent", "")
     tell(5)
     smtp.answer = refusing("RCPT", "550 frequency limited")
     tasks.send_emails()
