@@ -137,6 +137,8 @@ class FirstAdminForm(IdForm, NewPasswordForm):
 
 
 class PersonForm(EditGuard, forms.ModelForm[Person]):
+    lookalike: Person | None = None  # Someone of another name whose ID is like the one typed.
+
     class Meta:
         model = Person
         fields = ["code", "name", "kind", "department", "class_name", "title", "email", "is_active"]
@@ -160,7 +162,6 @@ class PersonForm(EditGuard, forms.ModelForm[Person]):
 
     def full_clean(self) -> None:
         """As in an import, an ID like that of someone with another name is more often a slip than a new person."""
-        self.lookalike: Person | None = None
         super().full_clean()
         if self.lookalike and "is_another" not in self.data:
             question = _("This looks like the ID of %(person)s. Correct it, or tick the box below.")
