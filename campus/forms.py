@@ -1,24 +1,30 @@
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
+from accounts import ids
 from accounts.access import Scope
 from accounts.forms import PersonField, hint_at
 from accounts.models import Department, Person, RoleName
 from campus import terms
 from campus.models import Club, Course, Programme, Section, Term
+from common.form_guards.stale import EditGuard, stamp
 from common.forms import ChoiceHints, DayField
 
 MOST_AT_ONCE = 500
+IN_USE = _("That code or name is already in use.")
 
 
-class TermForm(forms.ModelForm[Term]):
+class TermForm(EditGuard, forms.ModelForm[Term]):
     class Meta:
         model = Term
         fields = ["code", "starts_on"]
+        error_messages = {"code": {"unique": IN_USE}}
         field_classes = {"starts_on": DayField}
         help_texts = {
             "code": _("Such as 2025-2026-1."),
@@ -29,28 +35,32 @@ class TermForm(forms.ModelForm[Term]):
         return terms.spell(self.cleaned_data["code"])[0]
 
 
-class DepartmentForm(forms.ModelForm[Department]):
+class DepartmentForm(EditGuard, forms.ModelForm[Department]):
     class Meta:
         model = Department
         fields = ["name"]
+        error_messages = {"name": {"unique": IN_USE}}
 
 
-class CourseForm(forms.ModelForm[Course]):
+class CourseForm(EditGuard, forms.ModelForm[Course]):
     class Meta:
         model = Course
         fields = ["code", "name"]
+        error_messages = {"code": {"unique": IN_USE}}
 
 
-class ProgrammeForm(forms.ModelForm[Programme]):
+class ProgrammeForm(EditGuard, forms.ModelForm[Programme]):
     class Meta:
         model = Programme
         fields = ["name", "department"]
+        error_messages = {"name": {"unique": IN_USE}}
 
 
-class ClubForm(forms.ModelForm[Club]):
+class ClubForm(EditGuard, forms.ModelForm[Club]):
     class Meta:
         model = Club
         fields = ["name", "department", "is_active"]
+        error_messages = {"name": {"unique": IN_USE}}
         help_texts = {
             "department": _(
                 "Its leaders see the club's results. Leave it empty for a club of the whole college."
@@ -63,7 +73,7 @@ class CourseField(forms.ModelChoiceField[Course]):
         return f"{course.code} {course.name}"
 
 
-class SectionForm(forms.ModelForm[Section]):
+class SectionForm(EditGuard, forms.ModelForm[Section]):
     course = CourseField(Course.objects.order_by("code"), label=_("Course"))
 
     class Meta:
@@ -77,13 +87,35 @@ class SectionForm(forms.ModelForm[Section]):
         self.fields["course_type"].widget.hints = [(name, "") for name in terms.course_types(instance.term)]
 
 
-class TeacherForm(forms.Form):
+class RoleGivingForm(forms.Form):
+    """Asks before a mistyped ID gives someone a role that people of their kind do not usually have."""
+
+    def ask_about(self, people: Iterable[Person], role: RoleName, question: StrOrPromise) -> None:
+        if not (new := [person for person in people if not person.roles.filter(name=role).exists()]):
+            return
+        # The tick is named after whom it is about, so it does not hold for an ID that is typed afterwards.
+        name = f"meant-{stamp([person.pk for person in new])}"
+        self.fields[name] = forms.BooleanField(label=_("Yes, I mean it"), required=False)
+        if name not in self.data:
+            self.add_error(name, question % {"names": ", ".join(map(str, new))})
+
+
+class TeacherForm(RoleGivingForm):
     teacher = PersonField(label=_("Teacher"))
 
     def __init__(self, data: Any) -> None:
         super().__init__(data)
         teachers = Person.objects.filter(is_active=True, roles__name=RoleName.TEACHER).distinct()
         hint_at(self.fields["teacher"], teachers)
+
+    def clean(self) -> None:
+        teacher = self.cleaned_data.get("teacher")
+        if teacher and teacher.kind == Person.Kind.STUDENT:
+            question = _(
+                "%(names)s is a student. As a teacher they would read and enter this section's marks. "
+                "Check the ID, and tick this only if they do teach it."
+            )
+            self.ask_about([teacher], RoleName.TEACHER, question)
 
 
 class StudentsForm(forms.Form):
@@ -104,6 +136,19 @@ class StudentsForm(forms.Form):
                 _("For more than %(limit)d students, import a roster.") % {"limit": MOST_AT_ONCE}
             )
         found = Person.objects.filter(is_active=True).in_bulk(list(codes), field_name="code")
+        for code in codes.keys() - found.keys():
+            if (person := ids.find(code)) and person.is_active:
+                found[code] = person
         if unknown := [code for code in codes if code not in found]:
             raise forms.ValidationError(_("No active person has the ID %(id)s.") % {"id": ", ".join(unknown)})
-        return list(found.values())
+        return list(dict.fromkeys(found[code] for code in codes))
+
+
+class EnrolmentForm(StudentsForm, RoleGivingForm):
+    def clean(self) -> None:
+        staff = [one for one in self.cleaned_data.get("students", ()) if one.kind != Person.Kind.STUDENT]
+        question = _(
+            "These are staff, who would rate this section's teachers as students: %(names)s. "
+            "Check the IDs, and tick this only if they do attend it."
+        )
+        self.ask_about(staff, RoleName.STUDENT, question)

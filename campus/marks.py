@@ -24,11 +24,20 @@ def sections_for(person: Person) -> QuerySet[Section]:
     return Section.objects.filter(scope_of(person, Can.MANAGE_MARKS).q("department") | Q(Exists(teaches)))
 
 
+def given() -> QuerySet[Mark]:
+    """A register may list a student with every cell empty. That row is kept, but it is no mark."""
+    return Mark.objects.exclude(coursework="", exam="", total="")
+
+
+def hold(section_ids: Collection[int]) -> list[Section]:
+    """The sections as they are now. Nobody else changes or locks their marks until the transaction ends."""
+    return list(Section.objects.filter(pk__in=section_ids).order_by("pk").select_for_update(no_key=True))
+
+
 @transaction.atomic
 def store(marks: Sequence[Mark], section_ids: Collection[int]) -> None:
     """Add or overwrite `marks`, which all belong to the sections given."""
-    sections = Section.objects.filter(pk__in=section_ids).order_by("pk").select_for_update(no_key=True)
-    if closed := [section.code for section in sections if section.marks_state != Section.Marks.OPEN]:
+    if closed := [section.code for section in hold(section_ids) if section.marks_state != Section.Marks.OPEN]:
         raise Refusal(
             _("The marks of %(sections)s are locked. The office can unlock them.")
             % {"sections": ", ".join(closed[:10])}
@@ -52,8 +61,14 @@ def ambiguity(coursework: str, exam: str, total: str) -> str | None:
     return None
 
 
+def outdates_total(stored: Sequence[str], new_parts: Sequence[str]) -> bool:
+    """Whether a stored total would hide corrected coursework or exam marks. One that came without them stands."""
+    *parts, total = stored
+    return bool(total) and any(parts) and parts != list(new_parts)
+
+
 def with_marks(sections: QuerySet[Section]) -> QuerySet[Section]:
-    return sections.filter(Exists(Mark.objects.filter(enrolment__section=OuterRef("pk"))))
+    return sections.filter(Exists(given().filter(enrolment__section=OuterRef("pk"))))
 
 
 @transaction.atomic
@@ -76,7 +91,9 @@ def declare_unmarked(sections: QuerySet[Section], actor: Person) -> int:
 def unlock(section: Section, actor: Person, reason: str) -> None:
     if section.is_taught_by(actor):
         raise Refusal(_("You teach this section, so someone else must unlock its marks."))
-    Section.objects.filter(pk=section.pk).update(marks_state=Section.Marks.OPEN)
+    closed = Section.objects.filter(pk=section.pk).exclude(marks_state=Section.Marks.OPEN)
+    if not closed.update(marks_state=Section.Marks.OPEN):
+        raise Refusal(_("These marks are already unlocked."))
     audit.record(actor, gettext_noop("Unlocked marks"), f"{section.term} {section}", reason)
     teachers = section.assignments.filter(ended_at=None).values_list("teacher", flat=True)
     message = gettext_noop(
@@ -87,6 +104,7 @@ def unlock(section: Section, actor: Person, reason: str) -> None:
 
 def _close(sections: QuerySet[Section], state: str, actor: Person | None, action: str) -> int:
     still_open = sections.filter(marks_state=Section.Marks.OPEN)
+    hold(list(still_open.values_list("pk", flat=True)))  # Marks that are being saved come first.
     codes = list(still_open.order_by("code").values_list("code", flat=True))
     if codes:
         still_open.update(marks_state=state, marks_closed_at=timezone.now())

@@ -65,7 +65,7 @@ _KINDS = [
         roster.prepare,
         roster_fields.FIELDS,
         ("term", "remove_missing"),
-        ("teacher-id", "fill-down"),
+        ("teacher-id", "student-teaches", "fill-down"),
         makes_term=True,
     ),
     Kind(

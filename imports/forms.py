@@ -125,8 +125,4 @@ class UploadForm(OptionsForm):
             )
         elif self.kind.fields:
             field.help_text = _("An .xlsx, .xls, .ods or CSV file of up to %(limit)d MB.") % megabytes
-        # The upload handler drops the file of so large a request, which then seems to have none.
-        if self.is_bound and int(request.META.get("CONTENT_LENGTH") or 0) > limit:
-            too_large = _("The file is larger than %(limit)s MB. Split it up.")
-            field.error_messages["required"] = too_large % megabytes
         return field

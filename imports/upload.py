@@ -137,6 +137,7 @@ class Summary:
     # Whom the file leaves out, and `remove_missing` removes.
     missing: list[str] = field(default_factory=list)
     logged: list[str] = field(default_factory=list)  # What the audit log names beside the tallies.
+    replaces: object = None  # The record that is overwritten, where no listing tells one from another.
 
     @property
     def has_changes(self) -> bool:
@@ -152,7 +153,9 @@ class Summary:
     def stamp(self) -> str:
         """Stands for all that the preview says, including the lines that its page has no room for."""
         listings = [(title, sorted(lines)) for title, lines in self.listings]
-        return stale.stamp(self.subject, self.as_preview().tallies, self.notes, listings, self.missing)
+        return stale.stamp(
+            self.subject, self.as_preview().tallies, self.notes, listings, self.missing, self.replaces
+        )
 
 
 Write = Callable[[], Summary]

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from campus import terms, timetable
-from campus.forms import SectionForm, StudentsForm
+from campus.forms import EnrolmentForm, SectionForm
 from campus.models import Assignment, Enrolment, Section, Term
 from campus.pages import term_page, term_picker, term_url
 from campus.views.editing import record_page
@@ -99,7 +99,7 @@ def show_section(request: SignedInRequest, section_id: int) -> HttpResponse:
 
 @allow(Can.EDIT_SECTIONS)
 def add_students(request: SignedInRequest, section_id: int) -> HttpResponse:
-    section, form = in_scope(request, section_id), StudentsForm(posted(request))
+    section, form = in_scope(request, section_id), EnrolmentForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
             timetable.enrol(section, form.cleaned_data["students"], request.user)

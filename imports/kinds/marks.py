@@ -97,6 +97,7 @@ class _Register:
         self.listed: defaultdict[str, list[str]] = defaultdict(list)
         self.sections_given: set[int] = set()
         self.to_store: dict[tuple[int, int], Cells] = {}  # By section and enrolment.
+        self.blank_rows: list[tuple[int, int]] = []
         self.changing_sections: set[int] = set()
         self.counts: Counter[str] = Counter()
         for row, record in self.source:
@@ -181,7 +182,7 @@ class _Register:
     def _merge(self, given: Cells, stored: Cells, keys: list[str]) -> Cells:
         """Columns that the file lacks keep their values, except for a total that would hide corrected parts."""
         cells = stored._replace(**{key: getattr(given, key) for key in keys})
-        if "total" not in keys and stored.total and any(stored[:2]) and cells != stored:
+        if "total" not in keys and marks.outdates_total(stored, cells[:2]):
             self.counts["totals cleared"] += 1
             return cells._replace(total="")
         if keys == ["total"] and cells != stored and not STATUS_WORDS.keys().isdisjoint(stored[:2]):
@@ -189,6 +190,11 @@ class _Register:
         return cells
 
     def _put(self, row: Place, section: Section, enrolled: _Enrolled, cells: Cells, code: str) -> None:
+        if not any(cells) and not any(enrolled.stored or ()):
+            self.counts["blank"] += 1
+            if enrolled.stored is None and not enrolled.has_ended:
+                self.blank_rows.append((section.pk, enrolled.pk))
+            return
         if cells == enrolled.stored:
             self.counts["unchanged"] += 1
             return
@@ -197,17 +203,21 @@ class _Register:
         if section.marks_state != Section.Marks.OPEN and section.pk not in self.changing_sections:
             cause = _("The marks of %(sections)s are locked. The office can unlock them.")
             self.faults.add(row, "section", cause % {"sections": section})
-        before = "" if enrolled.stored is None else f"{enrolled.stored} → "
+        before = f"{enrolled.stored} → " if any(enrolled.stored or ()) else ""
         self.listed["changed" if before else "added"].append(f"{section} {code}: {before}{cells}")
         self.to_store[section.pk, enrolled.pk] = cells
         self.changing_sections.add(section.pk)
 
     def write(self) -> Summary:
+        # Beside classmates who have marks, a blank row is reported as a missing one.
+        self.to_store |= {row: Cells() for row in self.blank_rows if row[0] in self.changing_sections}
         # Sections are locked in the order that other writers use.
         for batch in batches(sorted(self.to_store.items())):
             rows = [Mark(enrolment_id=pk, **cells._asdict()) for (_section, pk), cells in batch]
             marks.store(rows, {section for (section, _pk), _cells in batch})
         notes = self.source.notes + self.lookup.notes()
+        if count := self.counts["blank"]:
+            notes.append(_("Rows without any mark: %(count)d.") % {"count": count})
         if count := self.counts["totals cleared"]:
             note = _("Stored totals that are cleared, since their coursework or exam changes: %(count)d.")
             notes.append(note % {"count": count})

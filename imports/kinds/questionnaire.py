@@ -104,14 +104,15 @@ def prepare(upload: Upload) -> Write:
     source.faults.raise_if_any()
 
     def write() -> Summary:
-        is_new = not questionnaires.latest_versions().filter(name=upload.name.strip()).exists()
+        old = questionnaires.latest_versions().filter(name=upload.name.strip()).first()
+        is_new = old is None
         saved, changed = questionnaires.save(upload.name, questions)
         tally = Tally(_("Questionnaires"), int(is_new), int(changed and not is_new), int(not changed))
         note = _("Version %(version)d. Indicators: %(count)d.") % {
             "version": saved.version,
             "count": len(saved.indicators),
         }
-        return Summary([tally], [note, *source.notes], saved.name)
+        return Summary([tally], [note, *source.notes], saved.name, replaces=old and old.pk)
 
     return write
 

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from accounts.models import Person, RoleName
-from campus import terms
+from campus import terms, timetable
 from campus.models import Assignment, Course, Enrolment, Section, Term
 from evaluation import rounds
 from imports.changes import Changes, Values
@@ -13,7 +13,7 @@ from imports.kinds.roster_fields import FIELDS
 from imports.kinds.roster_rows import RosterRows, SectionRows
 from imports.memberships import Memberships
 from imports.source import Source
-from imports.upload import Summary, Upload, Write
+from imports.upload import Question, Summary, Upload, Write, yes_or_no
 
 
 def prepare(upload: Upload) -> Write:
@@ -26,7 +26,7 @@ class _Roster:
         self.term_name = upload.term or terms.find(None).code
         term = Term.objects.filter(code=terms.spell(self.term_name)[0]).first()
         source = Source(upload, FIELDS)
-        self.faults = source.faults
+        self.faults, self.actor = source.faults, upload.actor
         self.directory = Directory()
         self.courses = Changes(Course.objects.all(), "name")
         self.sections = Changes(
@@ -42,6 +42,7 @@ class _Roster:
         for code, rows in roster.sections.items():
             self._check_section(code, rows)
             self._put_section(code, rows)
+        self._check_teachers(list(roster.sections.values()))
         self.faults.raise_if_any()
         self._put_people(list(roster.sections.values()))
         if upload.remove_missing:
@@ -75,6 +76,18 @@ class _Roster:
             )
             values = {"code": code, "stored": stored["course__code"], "course": course}
             self.faults.add(rows.first_row, "course_code", cause % values)
+
+    def _check_teachers(self, sections: list[SectionRows]) -> None:
+        """A student's ID in the teachers' column is more often a slip than a teaching assistant."""
+        attending = {code for rows in sections for code in rows.students}
+        for code, row in {code: row for rows in sections for code, row in rows.teachers.items()}.items():
+            stored = self.directory.people.stored.get(code)
+            is_student = stored["kind"] == Person.Kind.STUDENT if stored else code in attending
+            if is_student and all(role != RoleName.TEACHER for role, _place in self.directory.held[code]):
+                text = _("%(id)s is a student. Do they teach, and so read and enter their section's marks?")
+                question = Question("student-teaches", code, text % {"id": code}, yes_or_no())
+                if self.faults.ask(row, "teacher_id", question) == "no":
+                    self.faults.add(row, "teacher_id", _("This is a student's ID. Give the teacher's."))
 
     def _put_section(self, code: str, rows: SectionRows) -> None:
         course = self.said.value(code, "course_code")
@@ -118,6 +131,9 @@ class _Roster:
         sections = self.sections.save(related, term=term)
         self.assignments.save(sections, people)
         self.enrolments.save(sections, people)
+        timetable.drop_teacher_roles(
+            {people[code] for _section, code in self.assignments.missing}, self.actor
+        )
         rounds.cover_new_assignments()
         tallies = [
             *self.directory.tallies(),

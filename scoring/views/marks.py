@@ -3,18 +3,21 @@
 import django_filters
 import django_tables2 as tables
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from campus import marks
-from campus.models import Enrolment, Mark, Section, Term
-from campus.pages import term_page, term_picker, term_url
-from common.forms import posted, refusals_on
+from campus.models import Enrolment, Section, Term
+from campus.pages import term_page, term_picker
+from common.form_guards import stale
+from common.forms import posted, refusals_flashed, refusals_on
 from common.queries import count_of
 from common.tables import NumberColumn, SearchFilter, Table, TagColumn, table_page
 from scoring import rule_sets
@@ -45,14 +48,18 @@ def list_sheets(request: SignedInRequest, term: Term) -> HttpResponse:
     rows = sections.select_related("course", "department").order_by("code")
     rows = rows.annotate(
         enrolled=count_of(Enrolment.objects.filter(ended_at=None), "section"),
-        marked=count_of(Mark.objects.all(), "enrolment__section"),
+        marked=count_of(marks.given().filter(enrolment__ended_at=None), "enrolment__section"),
     )
     search = SectionFilter(request.GET, rows)
     context = {**term_picker(term), "filter": search, "may_import": scope_of(request.user, Can.IMPORT)}
     if scope_of(request.user, Can.MANAGE_MARKS):
-        still_open = sections.filter(marks_state=Section.Marks.OPEN)
-        lockable = marks.with_marks(still_open).count()
-        context |= {"lockable": lockable, "unmarked": still_open.count() - lockable}
+        lockable, unmarked = _open_sheets(_listed_for_office(request, term))
+        context |= {
+            "lockable": len(lockable),
+            "unmarked": len(unmarked),
+            "stamp": stale.stamp(lockable, unmarked),
+            "is_filtered": search.form.has_changed(),
+        }
     return table_page(
         request, "scoring/mark_sheets.html", SectionTable(search.qs), context, export_as=_("Marks")
     )
@@ -62,8 +69,11 @@ def list_sheets(request: SignedInRequest, term: Term) -> HttpResponse:
 @require_POST
 @term_page
 def close_sheets(request: SignedInRequest, term: Term) -> HttpResponse:
-    _close(request, term.sections.filter(request.scope.q("department")))
-    return redirect(term_url("mark-sheets", term))
+    lockable, unmarked = _open_sheets(_listed_for_office(request, term))
+    with refusals_flashed(request):
+        stale.refuse_if_stale(request, stale.stamp(lockable, unmarked))
+        _close(request, Section.objects.filter(pk__in=unmarked if "unmarked" in request.POST else lockable))
+    return redirect(reverse("mark-sheets", query={**request.GET.dict(), "term": term.code}))
 
 
 @allow(Can.OPEN_MARK_SHEETS)
@@ -75,10 +85,11 @@ def show_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
     form = ReasonForm(posted(request))
     if manages and form.is_valid():
         with refusals_on(form):
+            stale.refuse_if_stale(request, _stamp(section))
             marks.unlock(section, request.user, form.cleaned_data["reason"])
             messages.success(request, _("The marks are unlocked."))
             return redirect("mark-sheet", section.pk)
-    rules = rule_sets.for_section(section)
+    stamp, rules = _stamp(section), rule_sets.for_section(section)
     rows = []
     for enrolment in section.enrolments.select_related("student", "mark").order_by("student__code"):
         if mark := getattr(enrolment, "mark", None):
@@ -91,7 +102,8 @@ def show_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
         "rules": rules,
         "form": form,
         "manages": manages,
-        "has_marks": any("mark" in row for row in rows),
+        "has_marks": marks.given().filter(enrolment__section=section).exists(),
+        "stamp": stamp,
     }
     return render(request, "scoring/mark_sheet.html", context)
 
@@ -100,8 +112,30 @@ def show_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
 @require_POST
 def close_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
     section = get_object_or_404(marks.sections_for(request.user), pk=section_id)
-    _close(request, Section.objects.filter(pk=section.pk))
+    with refusals_flashed(request), transaction.atomic():
+        stale.refuse_if_stale(request, _stamp(*marks.hold([section.pk])))
+        _close(request, Section.objects.filter(pk=section.pk))
     return redirect("mark-sheet", section.pk)
+
+
+def _listed_for_office(request: SignedInRequest, term: Term) -> QuerySet[Section]:
+    managed = term.sections.filter(scope_of(request.user, Can.MANAGE_MARKS).q("department"))
+    return SectionFilter(request.GET, managed).qs
+
+
+def _open_sheets(sections: QuerySet[Section]) -> tuple[list[int], list[int]]:
+    """The ids of those that have marks, and of those that have none."""
+    still_open = sections.filter(marks_state=Section.Marks.OPEN)
+    marked = set(marks.with_marks(still_open).values_list("pk", flat=True))
+    return sorted(marked), sorted(set(still_open.values_list("pk", flat=True)) - marked)
+
+
+def _stamp(section: Section) -> str:
+    """Whoever locks a sheet vouches for the marks that they saw, and for no student who was added since."""
+    rows = section.enrolments.order_by("pk").values_list(
+        "pk", "mark__coursework", "mark__exam", "mark__total"
+    )
+    return stale.stamp(section.marks_state, section.marks_closed_at, list(rows))
 
 
 def _close(request: SignedInRequest, sections: QuerySet[Section]) -> None:

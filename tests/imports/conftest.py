@@ -6,7 +6,7 @@ from common.errors import Refusal
 from imports.importing import import_file
 from imports.upload import File, Upload
 from tests.factories import staff
-from tests.imports.records import DATA, everything
+from tests.imports.records import DATA, attending, everything
 
 
 @pytest.fixture
@@ -46,3 +46,8 @@ def office(client_of):
 def example(load):
     """Imports these files of the example term."""
     return lambda *kinds: [load(kind, DATA / "example" / f"{kind}.csv") for kind in kinds]
+
+
+@pytest.fixture
+def class_of_two(load):
+    load("roster", attending(1, 2))

@@ -8,6 +8,7 @@ from campus.models import Enrolment, Mark
 
 DATA = Path(__file__).parent.parent / "data"
 ROSTER = "section,course_code,course_name,department,teacher_id,teacher_name,student_id,student_name"
+RATINGS = "section,teacher_id,party,q1,q2,overall\n"
 
 
 def everything():
@@ -37,3 +38,7 @@ def counts(summary):
 
 def roster(*rows, more=""):
     return "\n".join([ROSTER + more, *rows])
+
+
+def attending(*numbers):
+    return roster(*(f"A,C,Maths,Science,T1,Li,S{number},Wu" for number in numbers))

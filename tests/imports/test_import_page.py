@@ -124,11 +124,6 @@ def test_ratings_are_previewed_and_imported_without_being_stored(office, example
     assert not PendingImport.objects.exists()
 
 
-def test_a_file_too_large_for_memory_is_refused_by_its_size(office, settings):
-    settings.FILE_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
-    assert "The file is larger than 1 MB" in upload(office, "roster", ROSTER * 120).text
-
-
 @pytest.mark.parametrize("language", ["en", "zh-hans"])
 def test_a_template_imports_its_own_rows_and_never_its_examples(office, load, language):
     for kind in [kind for kind in KINDS if kind != "rules"]:
