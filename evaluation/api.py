@@ -86,7 +86,10 @@ class Observations(NamedRating, ListAPIView[Any]):
 
     def get_queryset(self) -> QuerySet[Subject]:
         given = count_of(self.person.ratings.all(), "subject")
-        return observations.while_open(self.subjects()).annotate(submitted=given).order_by("pk")
+        both = observations.to_rate(self.person) | observations.while_open(
+            observations.own_subjects(self.person)
+        )
+        return both.select_related(*RELATED).annotate(submitted=given).order_by("pk")
 
 
 @extend_schema(tags=["rating"])

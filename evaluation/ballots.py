@@ -87,10 +87,16 @@ def find_task(student: Person, box_id: int, among: list[Task]) -> Task | None:
     return Task._make(row) if row else None
 
 
+def rates_on_paper(student: Person, section_id: int) -> bool:
+    return _tasks(student.pk).filter(subject__section=section_id, is_paper=True, is_sealed=False).exists()
+
+
 def why_not(task: Task, student: Person) -> str | None:
     """What bars this ballot, apart from the box's own deadline and seal."""
     if task.ended_at:
         return _("This teacher no longer teaches the class, so they cannot be rated.")
+    if task.is_paper and not task.is_sealed:
+        return boxes.rates_on_paper()
     if task.is_skipped and task.is_summative:
         is_marked = Mark.objects.filter(
             enrolment__section=task.section_id, enrolment__student=student
@@ -120,7 +126,9 @@ def skip(task: Task, student: Person) -> None:
     if not task.has_co_teacher:
         raise Refusal(_("Only one of several teachers of a section can be skipped."))
     boxes.lock(task.box_id)
-    if task.is_open and not _receipt(task.box_id, student.pk):
+    if not task.is_open:
+        raise Refusal(why_not(task, student) or _("This class cannot be rated online now."))
+    if not _receipt(task.box_id, student.pk):
         Skip.objects.get_or_create(box_id=task.box_id, student_id=student.pk)
 
 

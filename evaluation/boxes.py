@@ -12,14 +12,15 @@ from uuid import UUID
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
 from common.queries import compiled_once
+from evaluation import invitations
 from evaluation.answers import Filled, questionnaire_changed
-from evaluation.models import Box, Comment, Receipt
+from evaluation.models import Box, Comment, Receipt, Round
 
 MAX_BALLOTS = 5000
 
@@ -67,8 +68,12 @@ def add(
 
     The answers at the places `apart` join those to the same question, and no longer belong to any ballot.
     """
-    if box.is_paper != on_paper or not takes_ballots(box.opens_at, box.deadline, box.is_sealed):
+    if not takes_ballots(box.opens_at, box.deadline, box.is_sealed):
         raise Refusal(_("This round has closed, so your answers were not counted."))
+    if box.is_paper != on_paper:
+        raise Refusal(
+            rates_on_paper() if box.is_paper else _("This class now rates online, so the form was not saved.")
+        )
     if box.questionnaire_id != questionnaire_id:
         raise Refusal(questionnaire_changed())
     if box.ballots >= MAX_BALLOTS:
@@ -79,6 +84,10 @@ def add(
     if apart:
         answers = sorted_apart(answers, len(ballot.answers), apart)
     Box.objects.filter(pk=box.id).update(count=box.ballots + 1, answers=answers, **changes)
+
+
+def rates_on_paper() -> str:
+    return _("Your class rates this teacher on paper, so online answers do not count. Ask for a paper form.")
 
 
 def vectors_in(packed: bytes | memoryview, width: int) -> list[bytes]:
@@ -130,13 +139,24 @@ def seal(boxes: QuerySet[Box]) -> None:
     # Nothing will ever read these few answers, and the receipts all but say whose they are.
     _update(unread, answers=b"", comments=[])
     _update((row[0] for row in rows), is_sealed=True)
+    asked = Box.objects.filter(pk__in=[row[0] for row in rows], subject__part__round__imported_for="")
+    asked.update(deactivated=invitations.count_deactivated())
 
 
 def seal_overdue() -> None:
     """Whoever is about to read results calls this, so that nothing waits for the scheduler."""
-    overdue = Box.objects.filter(is_sealed=False, deadline__lte=timezone.now())
+    now = timezone.now()
+    overdue = Box.objects.filter(is_sealed=False, deadline__lte=now)
     if overdue.exists():
         seal(overdue)
+    # A follow-up's round has no box, and opens again when its plan is extended.
+    ended = Round.objects.filter(is_closed=False, opens_at__isnull=False, closes_at__lte=now).exclude(
+        Q(extended_to__gt=now) | Q(kind=Round.Kind.FOLLOW_UP)
+    )
+    if ended.exists():
+        with transaction.atomic():  # One that is locked is left for the next look, so that nobody waits.
+            free = ended.select_for_update(no_key=True, skip_locked=True).values_list("pk", flat=True)
+            Round.objects.filter(pk__in=list(free)).update(is_closed=True)
 
 
 def _update(box_ids: Iterable[int], **fields: object) -> None:

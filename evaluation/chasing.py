@@ -45,10 +45,12 @@ def by_class(viewer: Person, scope: Scope) -> list[Completion]:
 
 
 @transaction.atomic
-def remind(viewer: Person, scope: Scope) -> int:
-    """Says how many were reminded. Nobody is reminded more than once a day."""
+def remind(viewer: Person, scope: Scope, people: QuerySet[Person] | None = None) -> int:
+    """Remind everyone who has yet to respond, or those among `people`, at most once a day. Says how many."""
     recent = Notice.objects.filter(message=REMINDER, created_at__gt=timezone.now() - REMINDER_GAP)
     students = set(_counts(viewer, scope)[1]) - set(recent.values_list("person", flat=True))
+    if people is not None:
+        students &= set(people.values_list("pk", flat=True))
     Notice.objects.filter(message=REMINDER, created_at__lte=timezone.now() - REMINDER_GAP).delete()
     if students:
         audit.record(viewer, gettext_noop("Sent reminders"), len(students))
@@ -74,7 +76,9 @@ def _counts(viewer: Person, scope: Scope) -> tuple[Counter[int], Counter[int]]:
     answered = Exists(Receipt.objects.filter(box=OuterRef("box"), rater=OuterRef("student")))
     skipped = Exists(Skip.objects.filter(box=OuterRef("box"), student=OuterRef("student")))
     done.subtract(lapsed.filter(answered | skipped).values_list("student", flat=True))
-    return due, Counter({one: left for one, count in due.items() if (left := count - done.get(one, 0)) > 0})
+    for student in due.keys() & set(invitations.deactivated().values_list("pk", flat=True)):
+        due[student] = done[student]
+    return +due, Counter({one: left for one, count in due.items() if (left := count - done.get(one, 0)) > 0})
 
 
 def _per(field: str, rows: QuerySet[Any]) -> Counter[int]:

@@ -17,15 +17,28 @@ from evaluation.models import Comment, Round, Subject
 
 
 def to_moderate(round_: Round, moderator: Person, scope: Scope) -> QuerySet[Comment]:
-    """Never those from a section that the moderator teaches, and in a formative round only if it is moderated."""
-    if round_.kind == Round.Kind.FORMATIVE and not round_.moderation_days:
-        return Comment.objects.none()
+    """Never those from a section that the moderator teaches."""
     boxes = released.released_boxes(round_.parts.all()).filter(scope.q("subject__section__department"))
     others = boxes.exclude(subject__section__in=moderator.assignments.values("section"))
     # As a subquery, PostgreSQL tries it again for every comment.
-    return Comment.objects.filter(
+    found = Comment.objects.filter(
         box__in=list(others.values_list("pk", flat=True)), revision=F("box__revision")
     )
+    return found.filter(is_hidden=True) if is_private(round_) else found
+
+
+def is_private(round_: Round) -> bool:
+    """Whether its comments are for their teachers alone. The office then reads only those that they hide."""
+    return round_.kind == Round.Kind.FORMATIVE and not round_.moderation_days
+
+
+def to_hide(round_: Round, teacher: Person) -> QuerySet[Comment]:
+    """In a closed formative round, where nobody else reads them, a teacher can hide their own."""
+    if round_.kind != Round.Kind.FORMATIVE or round_.state != Round.State.CLOSED:
+        return Comment.objects.none()
+    own = released.released_boxes(round_.parts.all()).filter(subject__assignment__teacher=teacher)
+    ids = list(own.values_list("pk", flat=True))
+    return for_teacher(ids, holding(ids))
 
 
 @transaction.atomic

@@ -15,13 +15,14 @@ from accounts.access import Scope, role_scope
 from accounts.models import Person, RoleName
 from common import audit
 from common.errors import Refusal
-from evaluation import answers, rounds
+from evaluation import answers, disputes, rounds
 from evaluation.answers import AnswerFaults, Filled
 from evaluation.models import Application, Party, Questionnaire, Rating, Round, Subject
 from evaluation.questions import NOT_ANSWERED, OVERALL
 
 ROLE_OF = {Party.PEER: RoleName.TEACHER, Party.EXPERT: RoleName.EXPERT, Party.LEADER: RoleName.LEADER}
 IN_A_FOLLOW_UP = Q(part__round__kind=Round.Kind.FOLLOW_UP)
+ON_TEACHING = Q(part__questionnaire__purpose=Questionnaire.Purpose.TEACHING)
 # A term's start is only known roughly.
 EARLIEST_VISIT = timedelta(days=120)
 
@@ -52,7 +53,7 @@ def subjects_for(person: Person) -> QuerySet[Subject]:
     for party, scope in reach(person).items():
         assigned = Q(assignment__in=person.visits.filter(party=party).values("assignment"))
         nearby = scope.q("section__department") | scope.q("assignment__teacher__department")
-        allowed |= Q(part__party=party) & (nearby & ~IN_A_FOLLOW_UP | assigned)
+        allowed |= Q(part__party=party) & ((nearby | assigned) & ~IN_A_FOLLOW_UP | _followed_up_by(person))
     return Subject.objects.filter(allowed).exclude(about(person))
 
 
@@ -72,31 +73,81 @@ def while_open(subjects: QuerySet[Subject]) -> QuerySet[Subject]:
     return subjects.filter(part__round__in=rounds.open_rounds(), assignment__ended_at=None)
 
 
-def record(subject: Subject, rater: Person, report: Report, typist: Person | None = None) -> Rating | None:
-    """Store one form. None if this very form was already stored, as after a double tap."""
+def due_follow_ups(person: Person) -> QuerySet[Subject]:
+    """The forms of the follow-up visits that `person` has yet to make."""
+    forms = Subject.objects.filter(_followed_up_by(person))
+    return while_open(forms).exclude(pk__in=person.ratings.values("subject"))
+
+
+def to_rate(person: Person) -> QuerySet[Subject]:
+    """What `person` may observe now. While a follow-up is due, its form is the only one on that teaching."""
+    replaced = ON_TEACHING & ~IN_A_FOLLOW_UP & Q(assignment__in=due_follow_ups(person).values("assignment"))
+    return while_open(subjects_for(person)).exclude(replaced)
+
+
+def follow_up_instead(subject: Subject, rater: Person, day: date) -> Subject | None:
+    """The form on which a visit on that day belongs, if it is not this one. A follow-up never counts."""
+    if subject.part.questionnaire.purpose != Questionnaire.Purpose.TEACHING:
+        return None
+    due = due_follow_ups(rater).filter(assignment=subject.assignment_id, part__round__opens_at__date__lte=day)
+    return due.exclude(part__round=subject.part.round_id).first()
+
+
+def is_open(subject: Subject) -> bool:
+    return while_open(Subject.objects.filter(pk=subject.pk)).exists()
+
+
+def why_not_again(subject: Subject, rater: Person) -> str | None:
+    """What bars another form, whatever it says. A peer rates once, and again only when assigned."""
+    earlier = subject.ratings.filter(rater=rater)
+    if subject.part.party == Party.SELF:
+        applied = Application.objects.filter(self_assessment__in=earlier)
+        if applied.exclude(state=Application.State.RETURNED).exists():
+            return _("This self-assessment went with your application, so it can no longer be changed.")
+    elif subject.part.party == Party.PEER and (last := earlier.order_by("submitted_at").last()):
+        assigned = rater.visits.filter(assignment=subject.assignment_id, party=Party.PEER)
+        if not assigned.filter(created_at__gt=last.submitted_at).exists():
+            return _("You have already rated this class in this round.")
+    return None
+
+
+def record(
+    subject: Subject,
+    rater: Person,
+    report: Report,
+    typist: Person | None = None,
+    dispute: Rating | None = None,
+) -> Rating | None:
+    """Store one form. None if this very form was already stored, as after a double tap.
+
+    It takes the place of `dispute`, or else of a disputed form of the same rater and day.
+    """
     report = report._replace(strengths=answers.tidy("strengths", report.strengths))
     _check(subject, report)
     with transaction.atomic():
         # Closing takes this lock too, so no rating slips in after the round's results can be read.
-        round_ = Round.objects.select_for_update(no_key=True).get(pk=subject.part.round_id)
-        earlier = subject.ratings.filter(rater=rater)
-        same_day = earlier.filter(visited_on=report.visited_on).first()
-        if same_day and (bytes(same_day.answers), same_day.comment, same_day.strengths) == (
-            *report.filled,
-            report.strengths,
+        Round.objects.select_for_update(no_key=True).get(pk=subject.part.round_id)
+        same_day = subject.ratings.filter(rater=rater, visited_on=report.visited_on).first()
+        if (
+            same_day
+            and not dispute
+            and (bytes(same_day.answers), same_day.comment, same_day.strengths)
+            == (
+                *report.filled,
+                report.strengths,
+            )
         ):
             return None
-        rejected = disputed().filter(subject=subject, rater=rater).order_by("pk")
-        retyped = rejected.filter(visited_on=report.visited_on).first() or rejected.first()
-        if not retyped and (
-            round_.state != Round.State.OPEN or (subject.assignment and subject.assignment.ended_at)
-        ):
+        is_retyped = disputes.settle(subject, rater, report.visited_on, dispute)
+        if not (is_retyped and typist) and not is_open(subject):
             raise Refusal(_("This round has closed, so your answers were not counted."))
+        if not is_retyped and follow_up_instead(subject, rater, report.visited_on):
+            text = _("This visit is a follow-up, which has a form of its own. Open it from your home page.")
+            # A typist must not learn that the teacher has a plan.
+            raise Refusal(_("The observer must enter this visit online themselves.") if typist else text)
         if not Questionnaire.objects.filter(pk=report.questionnaire.pk).select_for_update(no_key=True):
             raise Refusal(answers.questionnaire_changed())
-        _make_room(subject, rater, earlier, report.visited_on)
-        if retyped:
-            Rating.with_void.filter(pk=retyped.pk).update(verdict=Rating.Verdict.RETYPED)
+        _make_room(subject, rater, report.visited_on, is_retyped=is_retyped)
         rating = Rating.objects.create(
             subject=subject,
             rater=rater,
@@ -114,28 +165,22 @@ def awaiting_verdict(rater: Person) -> QuerySet[Rating]:
     return rater.ratings.filter(typist__isnull=False, visited_on__isnull=False, verdict="")
 
 
-def disputed() -> QuerySet[Rating]:
-    """Typed-in forms that their raters rejected, and that have not been typed in again."""
-    return Rating.with_void.filter(verdict=Rating.Verdict.DISPUTED)
-
-
 @transaction.atomic
 def give_verdict(rating: Rating, *, is_right: bool) -> None:
-    """The rater confirms a form typed in for them, or disputes it, which voids it."""
+    """The rater confirms the form, or disputes it, which voids it. Saying the same again changes nothing."""
     verdict = Rating.Verdict.CONFIRMED if is_right else Rating.Verdict.DISPUTED
-    changed = (
-        awaiting_verdict(rating.rater).filter(pk=rating.pk).update(verdict=verdict, is_void=not is_right)
-    )
-    if changed and not is_right:
-        section = str(rating.subject.section)
-        audit.record(
-            rating.rater, gettext_noop("Disputed a typed-in form")
-        )  # With the section it would name an observer.
+    awaiting = awaiting_verdict(rating.rater).filter(pk=rating.pk)
+    if not awaiting.update(verdict=verdict, is_void=not is_right):
+        if not Rating.with_void.filter(pk=rating.pk, verdict=verdict).exists():
+            raise Refusal(_("This form no longer awaits your word, so nothing was changed."))
+    elif not is_right:
+        # With the section it would name an observer.
+        audit.record(rating.rater, gettext_noop("Disputed a typed-in form"))
         message = gettext_noop(
             "%(rater)s disputes the form that you typed in for %(section)s. Please type it in again."
         )
-        url = reverse("type-observation", args=[rating.subject_id])
-        notices.send(filter(None, [rating.typist_id]), message, url, rater=rating.rater.name, section=section)
+        names = {"rater": rating.rater.name, "section": str(rating.subject.section)}
+        notices.send(filter(None, [rating.typist_id]), message, disputes.page_of(rating), **names)
 
 
 def _check(subject: Subject, report: Report) -> None:
@@ -151,27 +196,24 @@ def _check(subject: Subject, report: Report) -> None:
         raise AnswerFaults({OVERALL: _("Give your overall rating.")})
 
 
-def _make_room(subject: Subject, rater: Person, earlier: QuerySet[Rating], day: date) -> None:
-    """A self-assessment replaces the last. A peer rates once, and again only when assigned."""
+def _make_room(subject: Subject, rater: Person, day: date, *, is_retyped: bool) -> None:
+    """A self-assessment replaces the last. One lesson is rated once, in whichever role and round."""
+    earlier = subject.ratings.filter(rater=rater)
+    if subject.part.party != Party.SELF:
+        counts = Q(subject__part__counts=True) | Q(subject__part__round__kind=Round.Kind.FOLLOW_UP)
+        rivals = rater.ratings.filter(counts, subject__assignment=subject.assignment_id)
+        if (earlier | rivals if subject.part.counts else earlier).filter(visited_on=day).exists():
+            raise AnswerFaults({"visited_on": _("You have already rated a visit to this class on that day.")})
+    # A peer's disputed visit may lie before the one that they were assigned.
+    assigned = rater.visits.filter(assignment=subject.assignment_id, party=Party.PEER)
+    if (reason := why_not_again(subject, rater)) and not (is_retyped and earlier.count() <= assigned.count()):
+        raise Refusal(reason)
     if subject.part.party == Party.SELF:
-        if (
-            Application.objects.filter(self_assessment__in=earlier)
-            .exclude(state=Application.State.RETURNED)
-            .exists()
-        ):
-            raise Refusal(
-                _("This self-assessment went with your application, so it can no longer be changed.")
-            )
         earlier.update(is_void=True)
-        return
-    # One lesson counts once, in whichever of the rater's roles and of the open rounds.
-    counted = rater.ratings.filter(subject__assignment=subject.assignment_id, subject__part__counts=True)
-    if (earlier | counted if subject.part.counts else earlier).filter(visited_on=day).exists():
-        raise AnswerFaults({"visited_on": _("You have already rated a visit to this class on that day.")})
-    if subject.part.party == Party.PEER and (last := earlier.order_by("submitted_at").last()):
-        assigned = rater.visits.filter(assignment=subject.assignment_id, party=Party.PEER)
-        if not assigned.filter(created_at__gt=last.submitted_at).exists():
-            raise Refusal(_("You have already rated this class in this round."))
+
+
+def _followed_up_by(person: Person) -> Q:
+    return IN_A_FOLLOW_UP & Q(part__round__plan__visit__observer=person)
 
 
 def _announce(rating: Rating) -> None:

@@ -76,8 +76,12 @@ def add_ballot(subject: Subject, ballot: Filled, questionnaire_id: UUID, token: 
     return True
 
 
-def add_observation(subject: Subject, rater: Person, report: Report, typist: Person) -> Rating | None:
-    if not rater.is_active or not observations.subjects_for(rater).filter(pk=subject.pk).exists():
+def add_observation(
+    subject: Subject, rater: Person, report: Report, typist: Person, dispute: Rating | None = None
+) -> Rating | None:
+    # Whoever made a disputed visit may since have left, or moved department.
+    is_same_visit = dispute and (dispute.rater, dispute.visited_on) == (rater, report.visited_on)
+    if not is_same_visit and not (rater.is_active and observations.subjects_for(rater).contains(subject)):
         text = _("%(person)s may not rate this class as “%(party)s”.")
         raise Refusal(text % {"person": rater, "party": subject.part.get_party_display()})
-    return observations.record(subject, rater, report, None if typist == rater else typist)
+    return observations.record(subject, rater, report, None if typist == rater else typist, dispute)

@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 from accounts.access import Scope
 from common.queries import count_of
 from evaluation import invitations
-from evaluation.models import Part, Rating, Round, Skip, Subject
+from evaluation.models import Part, Rating, Round, Subject
 
 
 class Completion(NamedTuple):
@@ -26,10 +26,9 @@ class Completion(NamedTuple):
 
 
 def counted(subjects: QuerySet[Subject]) -> QuerySet[Any]:
-    """Add `enrolled` (students asked, less those who skipped this teacher) and `submitted` to each subject."""
+    """Add `enrolled` (the students asked) and `submitted` to each subject."""
     return subjects.annotate(
-        enrolled=count_of(invitations.enrolments(), "section", "section")
-        - count_of(Skip.objects.all(), "box"),
+        enrolled=invitations.number_asked(),
         submitted=Coalesce(
             F("box__count"), count_of(Rating.objects.all(), "subject"), output_field=IntegerField()
         ),
@@ -69,12 +68,13 @@ def _current(scope: Scope, parts: Iterable[Part]) -> QuerySet[Subject]:
 def _ballots_by_department(subjects: QuerySet[Subject]) -> list[Completion]:
     asked = invitations.enrolments().filter(section__in=subjects.values("section"))
     sizes = dict(asked.values_list("section").annotate(count=Count("*")))
-    skips = dict(Skip.objects.filter(box__subject__in=subjects).values_list("box").annotate(Count("pk")))
-    rows = subjects.values_list("pk", "section", "section__department__name", "box__count")
+    rows = subjects.values_list(
+        "section", "section__department__name", "box__count", invitations.number_let_off()
+    )
     # Someone who rated and then left was still asked.
     return merged(
-        (department, ballots, max(ballots, sizes.get(section, 0) - skips.get(subject, 0)))
-        for subject, section, department, ballots in rows
+        (department, ballots, max(ballots, sizes.get(section, 0) - let_off))
+        for section, department, ballots, let_off in rows
     )
 
 

@@ -30,7 +30,7 @@ def save(term: Term, visits_by_party: Mapping[str, int], actor: Person) -> None:
         actor,
         gettext_noop("Set visit quotas"),
         term,
-        ", ".join(f"{p} {n}" for p, n in visits_by_party.items()),
+        ", ".join(f"{Party(party).label} {count}" for party, count in visits_by_party.items()),
     )
 
 

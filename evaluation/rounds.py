@@ -6,17 +6,19 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Max, ProtectedError, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from accounts.access import Scope
 from accounts.models import Person
+from campus import terms
 from common import audit
 from common.errors import Refusal
 from evaluation import boxes, subjects
 from evaluation.models import Box, Part, Party, Questionnaire, Round, Subject
+from evaluation.surveys import links
 from evaluation.surveys.kinds import KINDS
 
 Purpose = Questionnaire.Purpose
@@ -146,25 +148,35 @@ def open_round(round_: Round, actor: Person | None) -> None:
 @transaction.atomic
 def unschedule(round_: Round, actor: Person) -> None:
     """Make a round that has yet to open a draft again."""
+    lock_term(round_)
     list(boxes_of(round_).order_by("pk").select_for_update(of=["self"]).values_list("pk"))
     if _locked(round_).state != Round.State.SCHEDULED:
         raise Refusal(_("This round has already been opened."))
-    boxes_of(round_).delete()
-    Subject.objects.filter(part__round=round_).delete()
+    try:
+        boxes_of(round_).delete()
+        Subject.objects.filter(part__round=round_).delete()
+    except ProtectedError:  # It has answers, and looks scheduled only because the clock was set back.
+        raise Refusal(_("This round has already been opened.")) from None
     Round.objects.filter(pk=round_.pk).update(opens_at=None)
     audit.record(actor, gettext_noop("Called off a scheduled round"), round_)
 
 
 @transaction.atomic
-def move_deadline(round_: Round, closes_at: datetime, actor: Person) -> None:
-    """Boxes that were given a later deadline of their own keep it."""
+def move_deadline(round_: Round, closes_at: datetime, actor: Person) -> int:
+    """Boxes that were given a later deadline of their own keep it. Says how many are sealed, and stay so."""
     old = _lock_open(round_, closes_at)
     following = boxes_of(round_).filter(Q(deadline=old.closes_at) | Q(deadline__lt=closes_at))
     following.filter(is_sealed=False).update(deadline=closes_at)
+    links.follow_deadline(round_, old.closes_at, closes_at)
     round_.closes_at = closes_at
     round_.extended_to = boxes_of(round_).filter(is_sealed=False).aggregate(last=Max("deadline"))["last"]
     round_.save(update_fields=["closes_at", "extended_to"])
     audit.record(actor, gettext_noop("Moved a round's deadline"), round_, _local(closes_at))
+    return count_sealed(round_)
+
+
+def count_sealed(round_: Round) -> int:
+    return boxes_of(round_).filter(Q(is_sealed=True) | Q(deadline__lte=timezone.now())).count()
 
 
 @transaction.atomic
@@ -186,8 +198,8 @@ def extend_box(box: Box, deadline: datetime, actor: Person) -> None:
 def close_round(round_: Round, actor: Person | None) -> None:
     """Close for good: a box that has been read can never take another ballot."""
     _lock_open(round_)
-    round_.closes_at, round_.extended_to = timezone.now(), None
-    round_.save(update_fields=["closes_at", "extended_to"])
+    round_.closes_at, round_.extended_to, round_.is_closed = timezone.now(), None, True
+    round_.save(update_fields=["closes_at", "extended_to", "is_closed"])
     boxes.seal(boxes_of(round_))
     audit.record(actor, gettext_noop("Closed a round"), round_)
 
@@ -207,10 +219,17 @@ def cover_new_topics() -> None:
         subjects.add_missing(round_)
 
 
+def lock_term(round_: Round) -> None:
+    """Comes before any other lock, so that a round changes before or after an import and never during one."""
+    if term := round_.term or round_.held_in:
+        terms.lock(term)
+
+
 def _unfinished() -> QuerySet[Round]:
     """These filters and `Round.state` must agree."""
     now = timezone.now()
-    return Round.objects.filter(Q(closes_at__gt=now) | Q(extended_to__gt=now), opens_at__isnull=False)
+    running = Q(closes_at__gt=now) | Q(extended_to__gt=now)
+    return Round.objects.filter(running, opens_at__isnull=False, is_closed=False)
 
 
 def _concerning(scope: Scope) -> QuerySet[Round]:
@@ -230,7 +249,10 @@ def _local(moment: datetime) -> str:
 
 
 def _locked(round_: Round) -> Round:
-    return Round.objects.select_for_update(no_key=True).get(pk=round_.pk)
+    lock_term(round_)
+    if locked := Round.objects.select_for_update(no_key=True).filter(pk=round_.pk).first():
+        return locked
+    raise Refusal(_("The round is deleted."))
 
 
 def _lock_draft(round_: Round) -> None:

@@ -27,6 +27,7 @@ urlpatterns = [
     path("observe/<int:subject_id>/", observing.observe, name="observe"),
     path("my/ratings/<int:rating_id>/", observing.my_rating, name="my-rating"),
     path("my/self-assessment/<int:subject_id>/", observing.assess_self, name="assess-self"),
+    path("my/rounds/<int:round_id>/comments/", comments.hide_own, name="my-comments"),
     path("my/classes/<int:assignment_id>/", teaching.my_class, name="my-class"),
     path("chase/", chasing.chase, name="chase"),
     path("chase/classes/", chasing.by_class, name="chase-classes"),

@@ -10,11 +10,11 @@ from common.errors import Refusal
 from common.forms import DayField
 from evaluation import answers, paper, rating_form, visits
 from evaluation.answers import Filled
-from evaluation.models import Party, Questionnaire
+from evaluation.models import Party, Questionnaire, Rating
 
 
 class TypedForm(forms.Form):
-    """A paper form on one line. Enter saves it, and the next form's field is ready."""
+    """A paper form on one line. Enter in its last field saves it, and the next form is ready."""
 
     questionnaire = forms.CharField(widget=forms.HiddenInput)
     token = forms.UUIDField(widget=forms.HiddenInput, initial=uuid.uuid4)
@@ -22,14 +22,21 @@ class TypedForm(forms.Form):
     visited_on = DayField(label=_("Date of the visit"), initial=timezone.localdate)
     line = forms.CharField(label=_("Answers, in order"), max_length=500)
 
-    def __init__(self, data: Any, questionnaire: Questionnaire, party: str) -> None:
+    def __init__(
+        self, data: Any, questionnaire: Questionnaire, party: str, dispute: Rating | None = None
+    ) -> None:
         super().__init__(data, initial={"questionnaire": questionnaire.pk})
         self.version = questionnaire
         if party == Party.STUDENT:
             del self.fields["rater"], self.fields["visited_on"]
         else:
             hint_at(self.fields["rater"], visits.observers(party))
-        self.fields.get("rater", self.fields["line"]).widget.attrs["autofocus"] = True
+        if dispute:
+            kept = {name: getattr(dispute, name) for name in ("visited_on", "strengths", "comment")}
+            self.initial |= {"rater": dispute.rater.code, **kept}
+            if not dispute.rater.is_active:  # The field would refuse them.
+                del self.fields["rater"]
+        self.fields["line" if dispute or party == Party.STUDENT else "rater"].widget.attrs["autofocus"] = True
         line, is_one_key = self.fields["line"], paper.is_one_key_each(questionnaire)
         line.widget.attrs |= {
             "autocomplete": "off",
@@ -37,11 +44,9 @@ class TypedForm(forms.Form):
             "data-one-key": "yes" if is_one_key else "",
         }
         line.help_text = (
-            _("One digit for each question, and 0 for a blank or “not applicable”. Enter saves the form.")
+            _("One digit for each question, and 0 for a blank or “not applicable”.")
             if is_one_key
-            else _(
-                "Numbers with spaces between, and 0 for a blank or “not applicable”. Enter saves the form."
-            )
+            else _("Numbers with spaces between, and 0 for a blank or “not applicable”.")
         )
         for key, label in rating_form.text_fields(questionnaire, party):
             self.fields[key] = forms.CharField(

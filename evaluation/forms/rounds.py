@@ -2,10 +2,12 @@ from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
+from django.forms.models import model_to_dict
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Scope
 from accounts.models import Department
+from common.form_guards.stale import EditGuard, stamp
 from common.forms import MomentField, offer_choices
 from evaluation.models import LOWEST_FLOOR, Party, Questionnaire, Round
 from evaluation.rounds import PartChoice
@@ -113,5 +115,11 @@ def part_formset(
     return formset(data, initial=None if data else initial, prefix="parts", form_kwargs=options)
 
 
-class DeadlineForm(forms.Form):
+def set_up_stamp(round_: Round) -> str:
+    """Of all that the set-up page can change."""
+    parts = round_.parts.order_by("pk").values_list("party", "course_type", "questionnaire__name")
+    return stamp(model_to_dict(round_, RoundForm.Meta.fields), list(parts))
+
+
+class DeadlineForm(EditGuard, forms.Form):
     closes_at = MomentField(label=_("New closing time"))

@@ -1,11 +1,14 @@
+from datetime import date
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Scope
 from accounts.forms import PersonField, hint_at
 from accounts.models import Department
+from common.form_guards.stale import EditGuard
 from common.forms import DayField
 from evaluation import visits
 from evaluation.models import OBSERVERS, Party, Visit
@@ -23,7 +26,7 @@ class ObserverForm(forms.Form):
     )
 
 
-class VisitForm(ObserverForm, forms.ModelForm[Visit]):
+class VisitForm(EditGuard, ObserverForm, forms.ModelForm[Visit]):
     class Meta:
         model = Visit
         fields = ["party", "observer", "day", "period", "room"]
@@ -33,6 +36,12 @@ class VisitForm(ObserverForm, forms.ModelForm[Visit]):
         super().__init__(data, instance=instance)
         anyone = visits.observers(*OBSERVERS).exclude(pk=instance.assignment.teacher_id)
         hint_at(self.fields["observer"], anyone)
+
+    def clean_day(self) -> date | None:
+        day: date | None = self.cleaned_data["day"]
+        if day and day != self.instance.day and day < timezone.localdate():
+            raise forms.ValidationError(_("That day has passed. Choose today or a later one."))
+        return day
 
 
 class PeersForm(forms.Form):
@@ -46,7 +55,7 @@ class PeersForm(forms.Form):
         self.fields["department"].queryset = Department.objects.filter(scope.q("pk"))  # type: ignore[attr-defined]
 
 
-class QuotaForm(forms.Form):
+class QuotaForm(EditGuard, forms.Form):
     def __init__(self, data: Any, quotas: dict[str, int]) -> None:
         super().__init__(data)
         for party in OBSERVERS:

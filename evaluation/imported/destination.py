@@ -38,11 +38,12 @@ class Destination:
 
 def round_for(questionnaire: Questionnaire, **fields: object) -> Round:
     """The closed round that has these fields and takes the questionnaire's imports, made if need be and locked."""
+    rounds.lock_term(Round(**fields))
     # An edit rewrites a questionnaire that has no ballots yet, so it must wait for those on their way.
     if not Questionnaire.objects.filter(pk=questionnaire.pk).select_for_update(no_key=True):
         raise Refusal(_("The questionnaire has just been changed. Import the ratings again."))
     now = timezone.now()
-    new = {"name": questionnaire.name, "opens_at": now, "closes_at": now}
+    new = {"name": questionnaire.name, "opens_at": now, "closes_at": now, "is_closed": True}
     locked = Round.objects.select_for_update(no_key=True)
     return locked.get_or_create(new, imported_for=questionnaire.name, **fields)[0]
 

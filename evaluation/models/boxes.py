@@ -25,6 +25,8 @@ class Box(models.Model):
     answers = models.BinaryField(default=b"")
     comments = models.JSONField(default=list)
     revision = models.PositiveIntegerField(default=0)  # Rises when an import swaps the ballots.
+    # Deactivated students who had not responded at the seal. Those who graduate later change no turnout.
+    deactivated = models.PositiveIntegerField(default=0)
 
     class Meta:
         indexes = [

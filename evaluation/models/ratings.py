@@ -25,6 +25,7 @@ class Rating(models.Model):
         CONFIRMED = "confirmed", _("Confirmed")
         DISPUTED = "disputed", _("Disputed")
         RETYPED = "retyped", _("Typed in again")
+        DISMISSED = "dismissed", _("Not to be typed again")
 
     subject = models.ForeignKey(Subject, models.PROTECT, related_name="ratings")
     questionnaire = models.ForeignKey(Questionnaire, models.PROTECT, related_name="ratings")

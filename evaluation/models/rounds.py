@@ -48,10 +48,11 @@ class Round(models.Model):
     section = models.ForeignKey(Section, models.PROTECT, null=True, blank=True, related_name="own_rounds")
     floor = models.PositiveSmallIntegerField(default=DEFAULT_FLOOR)
     planned_for = models.DateTimeField(_("Opens"), null=True, blank=True)
-    # Null until the office opens the round. The state follows from these three and the clock.
+    # Null until the office opens the round. The state follows from these three and the clock, until it `is_closed`.
     opens_at = models.DateTimeField(null=True, blank=True)
     closes_at = models.DateTimeField(_("Closes"))
     extended_to = models.DateTimeField(null=True, blank=True)  # The latest deadline given to a single box.
+    is_closed = models.BooleanField(default=False)  # One-way, so that a clock set back reopens nothing.
     # How long after the close the office may moderate students' comments before teachers get them.
     moderation_days = models.PositiveSmallIntegerField(default=0)
     comments_released_by = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
@@ -92,6 +93,8 @@ class Round(models.Model):
         now = timezone.now()
         if self.opens_at is None:
             return self.State.DRAFT
+        if self.is_closed:
+            return self.State.CLOSED
         if now < self.opens_at:
             return self.State.SCHEDULED
         return self.State.OPEN if now < self.ends_at else self.State.CLOSED

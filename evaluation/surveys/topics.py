@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import F, QuerySet, Subquery, Value
+from django.db.models import F, QuerySet, Value
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Concat
 from django.utils.translation import gettext_lazy as _
@@ -23,7 +23,7 @@ class About:
     label: StrOrPromise
     title: Combinable  # Of a Subject.
     candidates: Callable[[Round], QuerySet[Any]]
-    asked: Subquery  # How many may answer on a Subject.
+    asked: Combinable  # How many may answer on a Subject.
     when_none: StrOrPromise
     by_link: bool = False
 
@@ -55,7 +55,7 @@ SECTIONS = About(
     _("Section"),
     Concat("section__course__name", Value(" · "), "section__code"),
     _sections,
-    count_of(invitations.enrolments(), "section", "section"),
+    invitations.number_asked(),
     _("There are no sections to rate. Import the term's roster."),
 )
 CLUBS = About(

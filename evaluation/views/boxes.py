@@ -1,18 +1,16 @@
 """One class's box: its count, its deadline, and the QR code that leads students to it."""
 
-import segno
 from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from campus.models import Section
-from common.addresses import absolute_url
+from common.addresses import absolute_url, is_known_to_others, qr_svg
 from common.forms import posted, refusals_on
 from evaluation import boxes, progress, rounds
 from evaluation.forms.rounds import DeadlineForm
@@ -49,17 +47,12 @@ def qr_code(request: SignedInRequest, section_id: int) -> HttpResponse:
     online = Subject.objects.filter(
         section=section, box__in=boxes.taking_ballots().filter(is_paper=False), assignment__ended_at=None
     )
-    context = {
+    context: dict[str, object] = {
         "section": section,
         "subjects": progress.counted(online).select_related("assignment__teacher").order_by("pk"),
     }
     if request.headers.get("HX-Request"):
         return render(request, "evaluation/live_count.html", context)
     address = absolute_url(request, reverse("rate-section", args=[section_id]))
-    return render(
-        request, "evaluation/qr_code.html", {**context, "address": address, "code": qr_svg(address)}
-    )
-
-
-def qr_svg(address: str) -> SafeString:
-    return mark_safe(segno.make_qr(address, error="m").svg_inline(omitsize=True, light="#fff"))
+    context |= {"address": address, "code": qr_svg(address), "is_reachable": is_known_to_others(request)}
+    return render(request, "evaluation/qr_code.html", context)

@@ -51,8 +51,8 @@ def by_class(request: SignedInRequest) -> HttpResponse:
 @allow(Can.SEE_PROGRESS)
 @require_POST
 def remind(request: SignedInRequest) -> HttpResponse:
-    count = chasing.remind(request.user, request.scope)
+    count = chasing.remind(request.user, request.scope, ChaseFilter(request.GET, Person.objects.all()).qs)
     messages.success(
         request, _("Students reminded: %(count)d. Nobody is reminded twice in a day.") % {"count": count}
     )
-    return redirect("chase")
+    return redirect(reverse("chase", query=request.GET))

@@ -11,10 +11,11 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
+from common.form_guards.stale import refuse_if_stale, stamp
 from common.forms import chosen_ids, refusals_flashed
 from common.tables import SearchFilter, Table, table_page
 from evaluation import comments, rounds
-from evaluation.models import Comment
+from evaluation.models import Comment, Round, Subject
 from evaluation.views.rounds import to_run
 
 
@@ -58,6 +59,8 @@ def moderate(request: SignedInRequest, round_id: int) -> HttpResponse:
     search = CommentFilter(request.GET, rows.order_by("box", "pk"))
     if action := request.POST.get("action"):
         with refusals_flashed(request):
+            if action == "hide-found":
+                refuse_if_stale(request, _stamp(search))
             chosen = (
                 search.qs if action == "hide-found" else rows.filter(pk__in=chosen_ids(request, "comment"))
             )
@@ -67,9 +70,34 @@ def moderate(request: SignedInRequest, round_id: int) -> HttpResponse:
     listed = search.qs.select_related("box__subject__assignment__teacher", "box__subject__section").defer(
         "box__answers"
     )
-    context = {"round": round_, "filter": search, "may_release": request.scope.covers(round_.department_id)}
+    context = {
+        "round": round_,
+        "filter": search,
+        "may_release": request.scope.covers(round_.department_id),
+        "is_private": comments.is_private(round_),
+        "stamp": _stamp(search),
+    }
     return table_page(
         request, "evaluation/comments.html", CommentTable(listed), context, export_as=_("Students' comments")
+    )
+
+
+@allow(Can.TEACH)
+def hide_own(request: SignedInRequest, round_id: int) -> HttpResponse:
+    taught = Subject.objects.filter(assignment__teacher=request.user).values("part__round")
+    round_ = get_object_or_404(Round.objects.exclude(kind=Round.Kind.FOLLOW_UP), pk=round_id, pk__in=taught)
+    rows = comments.to_hide(round_, request.user)
+    if request.method == "POST":
+        with refusals_flashed(request):
+            count = comments.set_hidden(
+                rows.filter(pk__in=chosen_ids(request, "comment")), request.user, is_hidden=True
+            )
+            messages.success(request, _("Comments hidden: %(count)d.") % {"count": count})
+        return redirect(request.get_full_path())
+    listed = rows.select_related("box__subject__section").defer("box__answers").order_by("box", "pk")
+    table = CommentTable(listed, exclude=["is_hidden", "teacher"])
+    return table_page(
+        request, "evaluation/my_comments.html", table, {"round": round_}, export_as=_("Students' comments")
     )
 
 
@@ -80,3 +108,8 @@ def release(request: SignedInRequest, round_id: int) -> HttpResponse:
         comments.release(to_run(request, round_id), request.user)
         messages.success(request, _("The comments are released."))
     return redirect("comments", round_id)
+
+
+def _stamp(search: CommentFilter) -> str:
+    """A box that is sealed meanwhile adds comments that nobody has read."""
+    return stamp(search.qs.count())

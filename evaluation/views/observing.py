@@ -15,11 +15,11 @@ from accounts import notices
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from common.errors import Refusal
-from common.forms import confirm_sent, posted
+from common.forms import confirm_sent, posted, refusals_flashed
 from common.queries import count_of
 from common.tables import NumberColumn, Table, table_page
 from evaluation import answers, observations, rating_form
-from evaluation.models import Party, Rating, Round, Subject
+from evaluation.models import Party, Rating, Subject
 from evaluation.observations import Report
 from evaluation.views.listing import RELATED, SubjectFilter
 
@@ -47,7 +47,7 @@ class SubjectTable(Table):
 @allow(Can.OBSERVE)
 def list_classes(request: SignedInRequest) -> HttpResponse:
     subjects = (
-        observations.while_open(observations.subjects_for(request.user))
+        observations.to_rate(request.user)
         .select_related(*RELATED)
         .annotate(visits=count_of(request.user.ratings.all(), "subject"))
         .order_by("section__code", "pk")
@@ -67,6 +67,10 @@ def observe(request: SignedInRequest, subject_id: int) -> HttpResponse:
     subject = get_object_or_404(
         observations.subjects_for(request.user).select_related(*RELATED), pk=subject_id
     )
+    if request.method != "POST" and (
+        own := observations.follow_up_instead(subject, request.user, timezone.localdate())
+    ):
+        return redirect("observe", own.pk)
     return _fill_in(request, subject, reverse("classes"), reverse("home"))
 
 
@@ -84,7 +88,8 @@ def my_rating(request: SignedInRequest, rating_id: int) -> HttpResponse:
     """A form that the user gave. If it was typed in for them, they confirm or dispute it here."""
     rating = get_object_or_404(Rating.with_void, rater=request.user, pk=rating_id)
     if (verdict := request.POST.get("verdict")) in (Rating.Verdict.CONFIRMED, Rating.Verdict.DISPUTED):
-        observations.give_verdict(rating, is_right=verdict == Rating.Verdict.CONFIRMED)
+        with refusals_flashed(request):
+            observations.give_verdict(rating, is_right=verdict == Rating.Verdict.CONFIRMED)
         notices.settle(request.user, request.path)
         return redirect("my-rating", rating_id)
     awaits_verdict = observations.awaiting_verdict(request.user).filter(pk=rating_id).exists()
@@ -104,8 +109,8 @@ def _fill_in(request: SignedInRequest, subject: Subject, back: str, onward: str)
             return redirect(onward)
         except Refusal as refusal:
             faults = answers.faults_in(refusal)
-    elif part.round.state != Round.State.OPEN:
-        messages.warning(request, _("Rating has closed for this class."))
+    elif (reason := observations.why_not_again(subject, request.user)) or not observations.is_open(subject):
+        messages.warning(request, reason or _("Rating has closed for this class."))
         return redirect(back)
     today = timezone.localdate().isoformat()
     context = {

@@ -15,9 +15,9 @@ from django.views.decorators.http import require_POST
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from common.errors import Refusal
-from common.forms import posted, refusals_flashed, refusals_on
+from common.forms import id_in, posted, refusals_flashed, refusals_on
 from common.tables import NumberColumn, Table, table_page
-from evaluation import boxes, observations, paper, progress, rating_form
+from evaluation import boxes, disputes, observations, paper, progress, rating_form
 from evaluation.forms.paper import TypedForm
 from evaluation.models import OBSERVERS, Party, Questionnaire, Subject
 from evaluation.observations import Report
@@ -50,8 +50,11 @@ def list_subjects(request: SignedInRequest) -> HttpResponse:
     search = PaperFilter(
         request.GET, progress.counted(subjects).select_related(*RELATED).order_by("section__code", "pk")
     )
-    disputed = observations.disputed().filter(subject__in=own).select_related("rater", "subject__section")
-    context = {"filter": search, "disputed": disputed}
+    disputed = disputes.unsettled().filter(subject__in=own).select_related("rater", "subject__section")
+    context = {
+        "filter": search,
+        "disputed": [(one, disputes.page_of(one)) for one in disputed.order_by("pk")],
+    }
     return table_page(
         request, "evaluation/paper.html", PaperTable(search.qs), context, export_as=_("Paper forms")
     )
@@ -81,15 +84,35 @@ def type_ballot(request: SignedInRequest, subject_id: int) -> HttpResponse:
 
 @allow(Can.TYPE_FORMS)
 def type_observation(request: SignedInRequest, subject_id: int) -> HttpResponse:
+    """With `?dispute=` it types that disputed form again, or dismisses it."""
     subject = _subject(request, subject_id, part__is_anonymous=False)
-    form = TypedForm(posted(request), subject.part.questionnaire, subject.part.party)
+    dispute = disputes.unsettled().filter(subject=subject, pk=id_in(request, "dispute")).first()
+    if "dispute" in request.GET and not dispute:
+        messages.warning(request, disputes.already_settled())
+        return redirect("paper")
+    if dispute and "dismiss" in request.POST:
+        with refusals_flashed(request):
+            disputes.dismiss(dispute, request.user)
+            messages.success(request, _("The form is dismissed, and counts nowhere."))
+        return redirect("paper")
+    form = TypedForm(posted(request), subject.part.questionnaire, subject.part.party, dispute)
     if form.is_valid():
         with refusals_on(form):
             data = form.cleaned_data
             report = Report(form.version, form.filled(), data["visited_on"], data.get("strengths", ""))
-            paper.add_observation(subject, data["rater"], report, request.user)
-            return _saved(request)
-    return render(request, "evaluation/typing.html", {"subject": subject, "form": form, "is_open": True})
+            rater = data.get("rater", dispute.rater) if dispute else data["rater"]
+            paper.add_observation(subject, rater, report, request.user, dispute)
+            if not dispute:
+                return _saved(request)
+            messages.success(request, _("Saved."))
+            return redirect("paper")
+    context = {
+        "subject": subject,
+        "form": form,
+        "dispute": dispute,
+        "is_open": dispute or observations.is_open(subject),
+    }
+    return render(request, "evaluation/typing.html", context)
 
 
 @allow(Can.TYPE_FORMS)

@@ -14,6 +14,8 @@ from django.views.decorators.http import require_POST
 from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from common import audit
+from common.errors import Refusal
+from common.form_guards.stale import FIELD, is_stale, stamp
 from common.forms import posted, refusals_flashed, refusals_on
 from evaluation import questionnaires, rating_form
 from evaluation.forms.questionnaires import Editor, with_another_row
@@ -58,7 +60,8 @@ def edit(
     request: SignedInRequest, questionnaire_id: UUID | None = None, *, is_new: bool = False
 ) -> HttpResponse:
     """Edits the questionnaire, or with `is_new` a copy of it or a blank one."""
-    source = get_object_or_404(Questionnaire, pk=questionnaire_id) if questionnaire_id else None
+    source = _source(request, questionnaire_id) if questionnaire_id else None
+    seen = "" if is_new or not source else stamp(questionnaires.find(source.name).pk)
     editor = Editor(posted(request), source, is_new=is_new)
     if request.headers.get("HX-Request") and request.method == "POST":
         return HttpResponse(_preview(editor))
@@ -66,6 +69,13 @@ def edit(
         editor = Editor(with_another_row(request.POST, editor), source, is_new=is_new)
     elif editor.is_valid():
         with refusals_on(editor.head), transaction.atomic():
+            if is_stale(request, seen):
+                raise Refusal(
+                    _(
+                        "Someone saved this questionnaire after you opened it. Look at theirs in another tab. "
+                        "Saving again replaces it with yours."
+                    )
+                )
             saved, changed = questionnaires.save(
                 editor.head.cleaned_data["name"], editor.questions(), **editor.options()
             )
@@ -76,6 +86,8 @@ def edit(
     context = {
         "editor": editor,
         "source": source,
+        # A page that came back for another reason has not been warned yet.
+        "stamp": seen if editor.head.non_field_errors() else request.POST.get(FIELD, seen),
         "is_frozen": source and not is_new and questionnaires.has_answers(source),
         "preview": _preview(editor)
         if editor.head.is_bound
@@ -91,6 +103,13 @@ def delete(request: SignedInRequest, questionnaire_id: UUID) -> HttpResponse:
         questionnaires.delete(get_object_or_404(Questionnaire, pk=questionnaire_id), request.user)
         messages.success(request, _("Deleted."))
     return redirect("questionnaires")
+
+
+def _source(request: SignedInRequest, questionnaire_id: UUID) -> Questionnaire:
+    """Someone else's save can replace the row, and what was typed here must not end on a missing page."""
+    return Questionnaire.objects.filter(pk=questionnaire_id).first() or get_object_or_404(
+        questionnaires.latest_versions(), name=request.POST.get("source")
+    )
 
 
 def _preview(editor: Editor) -> str:

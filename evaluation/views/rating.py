@@ -11,7 +11,7 @@ from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from common.errors import Refusal
 from common.forms import confirm_sent, posted
-from evaluation import answers, ballots, rating_form
+from evaluation import answers, ballots, boxes, rating_form
 from evaluation.ballots import Task
 from evaluation.models import Party
 
@@ -51,7 +51,10 @@ def rate_section(request: SignedInRequest, section_id: int) -> HttpResponse:
     for task in ballots.open_tasks(request.user):
         if task.section_id == section_id and not task.is_done:
             return HttpResponseRedirect(reverse("rate", args=[task.box_id]))
-    messages.info(request, _("You have nothing to rate in that class now."))
+    if ballots.rates_on_paper(request.user, section_id):
+        messages.info(request, boxes.rates_on_paper())
+    else:
+        messages.info(request, _("You have nothing to rate in that class now."))
     return HttpResponseRedirect(reverse("home"))
 
 

@@ -12,9 +12,10 @@ from accounts.guards import SignedInRequest, allow
 from campus import terms
 from campus.models import Term
 from campus.pages import term_page
+from common.form_guards.stale import refuse_if_stale
 from common.forms import id_in, posted, refusals_on
 from evaluation import blended, questionnaires, rounds
-from evaluation.forms.rounds import RoundForm, part_formset
+from evaluation.forms.rounds import RoundForm, part_formset, set_up_stamp
 from evaluation.models import Party, Round
 from evaluation.rounds import PartChoice
 from evaluation.views.rounds import to_run
@@ -63,15 +64,18 @@ def _parts_of(round_: Round) -> list[PartChoice]:
 def _set_up(
     request: SignedInRequest, round_: Round, parts: list[PartChoice], earlier: list[Round]
 ) -> HttpResponse:
+    stamp = set_up_stamp(round_) if round_.pk else ""
     form = RoundForm(posted(request), round_, request.scope)
     course_types = terms.course_types(round_.term) if round_.term else []
     formset = part_formset(posted(request), parts, course_types, questionnaires.for_rounds())
-    if form.is_valid() and formset.is_valid():
+    if form.is_bound:
         with refusals_on(form):
-            rounds.save_draft(round_, formset.choices(), request.user)
-            return redirect("round", round_.pk)
+            refuse_if_stale(request, stamp)
+            if form.is_valid() and formset.is_valid():
+                rounds.save_draft(round_, formset.choices(), request.user)
+                return redirect("round", round_.pk)
     return render(
         request,
         "evaluation/round_form.html",
-        {"form": form, "parts": formset, "round": round_, "earlier": earlier},
+        {"form": form, "parts": formset, "round": round_, "earlier": earlier, "stamp": stamp},
     )

@@ -12,12 +12,18 @@ from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.pages import term_page, term_picker, term_url
+from common.form_guards.stale import refuse_if_stale
 from common.forms import form_page, posted, refusals_flashed, refusals_on
 from common.tables import NumberColumn, Table, table_page
 from evaluation import progress, rounds
-from evaluation.forms.rounds import DeadlineForm
+from evaluation.forms.rounds import DeadlineForm, set_up_stamp
 from evaluation.models import Round, Subject
 from evaluation.views.listing import ProgressFilter
+
+STAY_SEALED = _(
+    "Boxes that are already sealed, and take no more ballots: %(count)d. The new closing time applies only to "
+    "the rest. To ask those students again, set up a new round."
+)
 
 
 class ProgressTable(Table):
@@ -59,6 +65,7 @@ def show_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     context = {
         "round": round_,
         "parts": parts,
+        "stamp": "" if round_.opens_at else set_up_stamp(round_),
         "blockers": [] if round_.opens_at else rounds.blockers(round_),
         "cautions": [] if round_.opens_at else rounds.cautions(round_),
         "may_run": is_office.covers(round_.department_id),
@@ -77,7 +84,9 @@ def show_round(request: SignedInRequest, round_id: int) -> HttpResponse:
 @require_POST
 def open_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     with refusals_flashed(request):
-        rounds.open_round(round_ := to_run(request, round_id), request.user)
+        round_ = to_run(request, round_id)
+        refuse_if_stale(request, set_up_stamp(round_))
+        rounds.open_round(round_, request.user)
         if round_.state == Round.State.OPEN:
             messages.success(request, _("The round is open. Raters find it on their home page."))
         else:
@@ -98,6 +107,7 @@ def unschedule_round(request: SignedInRequest, round_id: int) -> HttpResponse:
 def delete_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     round_ = to_run(request, round_id)
     with refusals_flashed(request):
+        refuse_if_stale(request, set_up_stamp(round_))
         rounds.delete_draft(round_, request.user)
         messages.success(request, _("The round is deleted."))
     return redirect(term_url("rounds", round_.term) if round_.term else "rounds")
@@ -109,10 +119,14 @@ def move_deadline(request: SignedInRequest, round_id: int) -> HttpResponse:
     form = DeadlineForm(posted(request), initial={"closes_at": round_.closes_at})
     if form.is_valid():
         with refusals_on(form):
-            rounds.move_deadline(round_, form.cleaned_data["closes_at"], request.user)
-            messages.success(request, _("The closing time is changed."))
+            if sealed := rounds.move_deadline(round_, form.cleaned_data["closes_at"], request.user):
+                messages.warning(request, STAY_SEALED % {"count": sealed})
+            else:
+                messages.success(request, _("The closing time is changed."))
             return redirect(round_)
-    return form_page(request, form, _("Change the closing time"), round_.get_absolute_url(), lead=round_)
+    warnings = [STAY_SEALED % {"count": sealed}] if (sealed := rounds.count_sealed(round_)) else []
+    title = _("Change the closing time")
+    return form_page(request, form, title, round_.get_absolute_url(), lead=round_, warnings=warnings)
 
 
 @allow(Can.RUN_ROUNDS)

@@ -12,6 +12,7 @@ from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.pages import term_page, term_picker
+from common.form_guards.stale import refuse_if_stale, stamp
 from common.forms import posted, refusals_on
 from common.tables import SearchFilter, Table, TagColumn, table_page
 from evaluation import applications, boxes, observations, progress, visits
@@ -99,14 +100,14 @@ def list_applications(request: SignedInRequest, term: Term) -> HttpResponse:
 @allow(Can.ARRANGE_VISITS)
 def show_application(request: SignedInRequest, application_id: int) -> HttpResponse:
     application = get_object_or_404(applications.decidable(request.user, request.scope), pk=application_id)
-    form = DecisionForm(posted(request))
+    form, seen = DecisionForm(posted(request)), stamp(application.submitted_at)
     if form.is_valid():
         with refusals_on(form):
+            refuse_if_stale(request, seen)
             applications.decide(
                 application, request.user, form.cleaned_data["answer"], approve="approve" in request.POST
             )
             return redirect("application", application_id)
     assigned = visits.with_state(application.assignment.visits.select_related("observer")).order_by("pk")
-    return render(
-        request, "evaluation/application.html", {"application": application, "form": form, "visits": assigned}
-    )
+    context = {"application": application, "form": form, "visits": assigned, "stamp": seen}
+    return render(request, "evaluation/application.html", context)

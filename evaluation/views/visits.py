@@ -15,6 +15,7 @@ from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.pages import term_page, term_picker, term_url
+from common.form_guards.stale import refuse_if_stale
 from common.forms import form_page, id_in, posted, refusals_flashed, refusals_on
 from common.tables import SearchFilter, Table, table_page
 from evaluation import visits
@@ -104,13 +105,14 @@ def edit_visit(request: SignedInRequest, visit_id: int) -> HttpResponse:
     visit = get_object_or_404(visits.pending(_arrangeable(request)), pk=visit_id)
     section = visit.assignment.section
     back = term_url("visits", section.term)
+    form = VisitForm(posted(request), visit)
+    form.initial["observer"] = visit.observer.code
     if "delete" in request.POST:
         with refusals_flashed(request):
+            refuse_if_stale(request, form.stamp)
             visits.cancel(visit, request.user)
             messages.success(request, _("Deleted."))
         return redirect(back)
-    form = VisitForm(posted(request), visit)
-    form.initial["observer"] = visit.observer.code
     if form.is_valid():
         with refusals_on(form):
             visits.assign(visit, request.user)

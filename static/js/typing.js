@@ -1,4 +1,5 @@
 // Shows each typed answer beside its question, so that a slip is seen before the form is saved.
+// Enter moves on through the fields, so that no form is saved before its words are typed.
 
 (() => {
   const line = document.querySelector("[name=line]");
@@ -13,4 +14,13 @@
   };
   line.addEventListener("input", show);
   show();
+
+  const fields = [...line.form.querySelectorAll("input:not([type=hidden])")];
+  line.form.addEventListener("keydown", (event) => {
+    const at = fields.indexOf(event.target);
+    if (event.key !== "Enter" || event.isComposing || at < 0) return;
+    const next = fields[at + 1];
+    if (next || event.repeat) event.preventDefault();
+    next?.focus();
+  });
 })();

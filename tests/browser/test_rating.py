@@ -115,7 +115,7 @@ def test_paper_forms_are_typed_in_by_keyboard_alone(window):
     typist.click("改为纸质")
     for line in ("545454545454", "333330333333"):
         page.wait_for_selector("[name=line]:focus")
-        keyboard.type(line)
+        keyboard.type(line + "\n")
         with page.expect_navigation():
             keyboard.press("Enter")
     assert "已交 2 份" in typist.text
@@ -129,9 +129,11 @@ def test_paper_forms_are_typed_in_by_keyboard_alone(window):
     page.wait_for_selector("[name=rater]:focus")
     keyboard.type("00103")
     page.locator("[name=line]").press_sequentially("444444444444\n")
+    keyboard.type("Clear\nSlow down\n")
     page.wait_for_selector(".note-success")
     expert = signed_in(window, "00103", "phone")
     expert.click("核对")
     expert.check("my-rating")
+    assert "Slow down" in expert.text
     expert.click("无误")
     assert "已确认" in expert.text

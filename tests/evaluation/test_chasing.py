@@ -1,7 +1,7 @@
 import pytest
 from django.core import mail
 
-from accounts import notices
+from accounts import tasks
 from accounts.models import Notice, Person
 from evaluation import rounds
 from evaluation.models import Box, Receipt, Skip
@@ -69,7 +69,7 @@ def test_reminders_reach_those_who_have_not_rated_once_a_day_and_by_email_too(cl
     cast(done, assignment)
     for _ in range(2):
         client_of(staff("assistant")).post("/chase/remind/")
-        notices.send_emails()
+        tasks.send_emails()
     assert sorted(Notice.objects.values_list("person", flat=True)) == [with_email.pk, without.pk]
     assert [message.to for message in mail.outbox] == [["student@example.org"]]
     browser = client_of(without)

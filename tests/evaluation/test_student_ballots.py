@@ -89,7 +89,7 @@ def test_a_box_that_closes_between_the_check_and_the_write_takes_no_ballot(assig
     student = students_of(assignment)[0]
     [task] = ballots.open_tasks(student)
     Box.objects.update(**change)
-    with pytest.raises(Refusal, match="closed"):
+    with pytest.raises(Refusal, match="on paper" if "is_paper" in change else "closed"):
         ballots.cast(task, student, Filled(bytes([5, 5, 5])))
 
 
