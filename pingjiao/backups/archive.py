@@ -1,4 +1,7 @@
-"""The file: a zip of a manifest and one member per table, each line of which is a JSON array of rows."""
+"""The file: a zip of a manifest and one member per table, each line of which is a JSON array of rows.
+
+Format 2 adds one encrypted member, for the rows that nobody may read without the secret key.
+"""
 
 import base64
 import json
@@ -10,18 +13,21 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
+from pingjiao.backups import encryption
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "pingjiao-backup.json"
+ENCRYPTED = "open-boxes.encrypted"
 # What zipfile, zlib and json raise, depending on which byte is wrong.
 DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError)
 
 Batch = list[Any]
+Rows = dict[str, list[Batch]]  # By table.
 
 
 @dataclass
@@ -30,7 +36,8 @@ class Manifest:
     made_at: str
     migrations: list[list[str]]
     columns: dict[str, list[str]] = field(default_factory=dict)  # By table.
-    rows: int = 0
+    rows: int = 0  # Less the encrypted ones, whose number is secret too.
+    needs_key: bool = False
     format: int = FORMAT
 
 
@@ -42,12 +49,24 @@ class Archive:
         self.manifest.columns[table] = columns
         with self._file.open(_member(table), "w", force_zip64=True) as member:
             for batch in batches:
-                member.write(json.dumps(batch, default=_as_text, separators=(",", ":")).encode() + b"\n")
+                member.write(_encoded(batch) + b"\n")
                 self.manifest.rows += len(batch)
 
     def read(self, table: str) -> Iterator[Batch]:
         with self._file.open(_member(table)) as member:
             yield from map(json.loads, member)
+
+    def write_encrypted(self, rows: Rows, key: str) -> None:
+        self.manifest.needs_key = True
+        message = encryption.encrypt(_encoded(rows), key, self.manifest.made_at)
+        self._file.writestr(ENCRYPTED, message, ZIP_STORED)
+
+    def read_encrypted(self, key: str) -> Rows | None:
+        """None if the key does not open them."""
+        if not self.manifest.needs_key:
+            return {}
+        message = encryption.decrypt(self._file.read(ENCRYPTED), key, self.manifest.made_at)
+        return None if message is None else json.loads(message)
 
 
 @contextmanager
@@ -91,7 +110,8 @@ def _verified(zipped: ZipFile) -> Manifest:
     if values["format"] > FORMAT:
         raise too_new(values["release"])
     manifest = Manifest(**values)
-    if set(zipped.namelist()) != {MANIFEST, *map(_member, manifest.columns)} or zipped.testzip():
+    members = {MANIFEST, *map(_member, manifest.columns), *([ENCRYPTED] if manifest.needs_key else [])}
+    if set(zipped.namelist()) != members or zipped.testzip():
         raise BadZipFile
     return manifest
 
@@ -125,6 +145,10 @@ def _private_until_whole(path: Path) -> Iterator[Any]:
 
 def _member(table: str) -> str:
     return f"tables/{table}.jsonl"
+
+
+def _encoded(rows: Batch | Rows) -> bytes:
+    return json.dumps(rows, default=_as_text, separators=(",", ":")).encode()
 
 
 def _as_text(value: object) -> str:

@@ -15,10 +15,11 @@ from django.utils.translation import gettext_noop
 from common import audit
 from common.errors import Refusal
 from pingjiao import database, storage
-from pingjiao.backups import archive, saving, tables
+from pingjiao.backups import archive, open_boxes, saving, tables
 
 
-def restore(path: Path) -> archive.Manifest:
+def restore(path: Path, key: str, may_lose_ballots: bool) -> tuple[archive.Manifest, bool]:
+    """Also says whether the open boxes came back whole."""
     with archive.opened(path) as file, storage.exclusive(settings.DATA_DIR, "migrate"):
         migrations = {(app, name) for app, name in file.manifest.migrations}
         # SQLite can change tables within a transaction only if its checks were turned off beforehand.
@@ -26,15 +27,31 @@ def restore(path: Path) -> archive.Manifest:
             loader = MigrationLoader(connection)
             kept = _matching_tables(file.manifest, migrations, loader)
             _drop_empty_tables(loader)
+            if (secret := file.read_encrypted(key)) is None and not may_lose_ballots:
+                raise _without_key()
             _apply(migrations)
-            _fill(kept, file)
+            _fill(kept, file, secret or {})
             _apply(set(loader.disk_migrations))
             # With nothing left to apply, this installs what a release ships, such as questionnaires.
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
             audit.record(None, gettext_noop("Restored a backup"), path.name, file.manifest.made_at)
+            if secret is None:
+                open_boxes.ask_again()
+                audit.record(None, gettext_noop("Emptied the open boxes"), path.name)
             with connection.cursor() as cursor:
                 cursor.execute("ANALYZE")
-    return file.manifest
+    return file.manifest, secret is not None
+
+
+def _without_key() -> Refusal:
+    return Refusal(
+        _(
+            "This backup's open boxes are encrypted under another secret key. Nothing was changed. Either give the "
+            "key of the server that made it: set PINGJIAO_SECRET_KEY, or name a copy of its file secret-key with "
+            "--key-file. Or, if the key is lost, add --without-open-ballots to restore all else and ask the open "
+            "boxes' students again."
+        )
+    )
 
 
 def _matching_tables(
@@ -75,11 +92,11 @@ def _apply(migrations: set[tables.Migration]) -> None:
     executor.migrate([], [step for step in plan if (step[0].app_label, step[0].name) in needed])
 
 
-def _fill(kept: dict[str, tables.Table], file: archive.Archive) -> None:
+def _fill(kept: dict[str, tables.Table], file: archive.Archive, secret: archive.Rows) -> None:
     connection.check_constraints()  # On PostgreSQL this defers them again, after a migration that did not.
     for name, table in kept.items():
         try:
-            tables.write(table, file.read(name))
+            tables.write(table, open_boxes.joined(table, file.read(name), secret))
         except (DataError, IntegrityError, ValueError) as error:
             # Past its first line, PostgreSQL's message quotes the row.
             details = {"table": name, "cause": str(error).partition("\n")[0]}

@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
 from django import db
 from django.conf import settings
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -20,7 +18,7 @@ from common import audit
 from common.errors import Refusal
 from common.models import AuditEntry
 from pingjiao import database
-from pingjiao.backups import archive, tables
+from pingjiao.backups import archive, open_boxes, tables
 from scoring.freshness import HARMLESS
 
 MADE = gettext_noop("Made a backup")
@@ -31,12 +29,7 @@ ROOTS = ("accounts_person", "accounts_department", "campus_term", "campus_course
 logger = logging.getLogger(__name__)
 
 
-class Saved(NamedTuple):
-    rows: int
-    telling_boxes: int
-
-
-def back_up(path: Path) -> Saved:
+def back_up(path: Path) -> archive.Manifest:
     with _snapshot():
         loader = MigrationLoader(connection)
         database.refuse_if_newer(loader)
@@ -48,14 +41,15 @@ def back_up(path: Path) -> Saved:
         manifest = archive.Manifest(settings.VERSION, timezone.now().isoformat(), list(map(list, applied)))
         with archive.creating(path, manifest) as file:
             for name, table in sorted(kept.items()):
-                with closing(tables.read(table)) as batches:  # type: ignore[type-var]
+                with closing(open_boxes.plain_rows(name, kept)) as batches:  # type: ignore[type-var]
                     file.write(name, tables.columns(table), batches)
-        saved = Saved(manifest.rows, _telling_boxes(kept))
+            if secret := open_boxes.secret_rows(kept):
+                file.write_encrypted(secret, settings.SECRET_KEY)
     try:
         audit.record(None, MADE, path.name)
     except db.Error as error:  # A database that takes no writes is when a backup matters most.
         logger.warning("The backup is whole, but the status page will not show it: %s", error)
-    return saved
+    return manifest
 
 
 def last_made_at() -> datetime | None:
@@ -68,14 +62,6 @@ def is_empty(present: dict[str, tables.Table]) -> bool:
         return False
     log = present.get(AuditEntry._meta.db_table)
     return not log or not log._base_manager.exclude(action__in=HARMLESS).exists()
-
-
-def _telling_boxes(present: dict[str, tables.Table]) -> int:
-    """How many open boxes hold too few ballots to hide them among the students on their receipts."""
-    floor = F("subject__part__round__floor")
-    return (
-        present["evaluation_box"]._base_manager.filter(is_sealed=False, count__gt=0, count__lt=floor).count()
-    )
 
 
 @contextmanager

@@ -18,6 +18,7 @@ Migration = tuple[str, str]
 
 # Sessions, failed sign-ins, processes' pulses, and what Django fills in again by itself.
 APPS_LEFT_OUT = {"auth", "axes", "contenttypes", "django_cas_ng", "pingjiao", "sessions"}
+TABLES_LEFT_OUT = {"common_submission"}  # Forms that were sent lately, with their times.
 # Their ids tell in which order students came. They are stored without ids, sorted by their content.
 UNORDERED = {"evaluation_receipt", "evaluation_skip"}
 ROWS_AT_ONCE = 200
@@ -39,14 +40,18 @@ def after(migrations: Iterable[Migration], loader: MigrationLoader) -> dict[str,
 
 
 def kept(tables: dict[str, Table]) -> dict[str, Table]:
-    return {name: table for name, table in tables.items() if table._meta.app_label not in APPS_LEFT_OUT}
+    return {
+        name: table
+        for name, table in tables.items()
+        if table._meta.app_label not in APPS_LEFT_OUT and name not in TABLES_LEFT_OUT
+    }
 
 
 def columns(table: Table) -> list[str]:
     return [field.column for field in _fields(table)]
 
 
-def read(table: Table) -> Iterator[Batch]:
+def read(table: Table, condition: models.Q) -> Iterator[Batch]:
     fields = _fields(table)
     # As text, JSON needs no parsing, and its null stays apart from SQL's.
     values = [
@@ -57,7 +62,7 @@ def read(table: Table) -> Iterator[Batch]:
     order = [models.F(key.attname).asc(nulls_last=True if key.null else None) for key in keys]
     # A binary column may hold a whole uploaded file.
     size = 1 if any(isinstance(field, models.BinaryField) for field in fields) else ROWS_AT_ONCE
-    rows = table._base_manager.order_by(*order).values_list(*values).iterator(size)
+    rows = table._base_manager.filter(condition).order_by(*order).values_list(*values).iterator(size)
     while batch := list(islice(rows, size)):
         yield batch
 

@@ -74,7 +74,7 @@ def test_ballots_go_on_while_a_backup_is_held_open_and_stay_out_of_it(site, rush
         assert {rush.submit(number, path) for number in range(STUDENTS) for path in paths} == {302}
         assert not archive.exists()
     with Site(tmp_path / "restored") as restored:
-        restored.run("restore", archive)
+        restored.run("restore", archive, "--key-file", site.folder / "data" / "secret-key")
         assert restored.query(counts) == before != site.query(counts)
 
 

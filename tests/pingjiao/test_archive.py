@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from common.errors import Refusal
-from pingjiao.backups import archive, tables
+from evaluation.models import Box
+from pingjiao.backups import archive, encryption, open_boxes, tables
 
 BATCHES = [[[1, "评教\n", None], [2, "", 0.1]], [[3, "=1", True]]]
 
@@ -65,6 +66,32 @@ def test_only_a_backup_is_replaced(tmp_path):
         with pytest.raises(Refusal, match="not a Pingjiao backup"):
             write(path)
     assert (tmp_path / "pingjiao.sqlite3").read_text() == "precious"
+
+
+@given(message=st.binary(max_size=2000), place=st.integers(0, encryption.LEAST_BYTES))
+def test_an_encrypted_message_hides_its_length_and_opens_only_unchanged_with_its_key(message, place):
+    encrypted = encryption.encrypt(message, "key", "Monday")
+    assert len(encrypted) == len(encryption.encrypt(b"", "key", "Monday"))
+    assert encryption.decrypt(encrypted, "key", "Monday") == message
+    assert encryption.decrypt(encrypted, "other", "Monday") is None
+    assert encryption.decrypt(encrypted, "key", "Tuesday") is None
+    changed = bytearray(encrypted)
+    changed[place] ^= 1
+    assert encryption.decrypt(bytes(changed), "key", "Monday") is None
+
+
+def test_every_table_that_points_at_a_box_is_encrypted_or_unchanged_by_ballots():
+    pointing = {
+        one.related_model._meta.db_table
+        for one in Box._meta.get_fields(include_hidden=True)
+        if one.one_to_many
+    }
+    assert pointing - open_boxes.TO_BOX.keys() == {
+        "evaluation_link",  # Its use is a receipt.
+        "evaluation_comment",  # These three concern sealed boxes alone.
+        "evaluation_publishedballots",
+        "scoring_decision",
+    }
 
 
 def test_no_kept_row_points_at_one_that_is_left_out_or_renumbered():

@@ -1,6 +1,8 @@
+import os
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
@@ -19,9 +21,11 @@ class Command(Verb):
     def handle(self, *args: Any, **options: Any) -> None:
         saved = saving.back_up(options["file"])
         self.say(_("Saved %(rows)d rows in %(file)s.") % {"rows": saved.rows, "file": options["file"]})
-        if saved.telling_boxes:
-            warning = _(
-                "Open boxes with fewer ballots than their floor: %(count)d. This archive can tell what those "
-                "students answered. Delete it once you have one from after the round's close."
-            )
-            self.say(warning % {"count": saved.telling_boxes})
+        advice = _(
+            "Open boxes are encrypted under the secret key, which is in %(place)s. Keep a copy of the key, "
+            "and keep it apart from the backups."
+        )
+        variable = "PINGJIAO_SECRET_KEY"
+        self.say(
+            advice % {"place": variable if os.environ.get(variable) else settings.DATA_DIR / "secret-key"}
+        )
