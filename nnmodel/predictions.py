@@ -11,12 +11,12 @@ from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus import measures
 from campus.models import Term
-from campus.teaching import home_departments
 from evaluation import released
 from evaluation.models import Party, Rating
 from nnmodel import figures, profiles, stored_models, trials
 from nnmodel.forecasts import Forecast, Rows
 from nnmodel.models import Grading, Prediction, Refresh
+from scoring.facts import home_departments
 
 # A stamp cannot show ballots swapped for as many others, so the sweep also reads each term this often.
 RECHECK_AFTER = timedelta(hours=1)
