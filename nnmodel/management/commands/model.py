@@ -81,7 +81,7 @@ class Command(Verb):
 
 def _recipe(options: dict[str, Any]) -> Recipe:
     parent = stored_models.find(options["parent"]).pk if options["parent"] else None
-    settings = dict(map(_setting, options["settings"]))
+    settings = dict(map(_setting, options["changes"]))
     return Recipe(options["name"], options["preset"], options["seed"], settings, parent, not options["keep"])
 
 
@@ -129,7 +129,7 @@ def _add_training_arguments(train: ArgumentParser) -> None:
     train.add_argument("--seed", type=int, default=0, help="the same seed gives the same model (default: 0)")
     train.add_argument(
         "--set",
-        dest="settings",
+        dest="changes",
         metavar="SETTING=VALUE",
         action="append",
         default=[],
