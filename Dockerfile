@@ -1,14 +1,15 @@
 FROM python:3.12-slim AS build
+# A package mirror, if there is one. pip and scripts/install both read it.
+ARG PIP_INDEX_URL
 RUN pip install --no-cache-dir uv==0.14.0
-WORKDIR /source
+WORKDIR /opt/pingjiao
 COPY . .
-ENV UV_PROJECT_ENVIRONMENT=/opt/pingjiao UV_PYTHON_DOWNLOADS=never
-RUN uv sync --frozen --no-dev --no-editable --compile-bytecode
+RUN scripts/install --no-dev --no-editable
 
 FROM python:3.12-slim
 RUN useradd --create-home --uid 10001 pingjiao && install -d -o pingjiao -m 700 /backups
-COPY --from=build /opt/pingjiao /opt/pingjiao
-ENV PATH=/opt/pingjiao/bin:$PATH PYTHONUNBUFFERED=1
+COPY --from=build /opt/pingjiao/.venv /opt/pingjiao/.venv
+ENV PATH=/opt/pingjiao/.venv/bin:$PATH PYTHONUNBUFFERED=1
 USER 10001
 WORKDIR /home/pingjiao
 EXPOSE 8000

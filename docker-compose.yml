@@ -1,4 +1,4 @@
-# Settings come from a file named .env beside this one: see docs/operating.md.
+# Settings come from a file named .env beside this one: see docs/installing.md. Needs Compose 2.24 or newer.
 name: pingjiao
 
 x-pingjiao: &pingjiao
@@ -26,7 +26,9 @@ x-health: &health
 services:
   migrate:
     <<: *pingjiao
-    build: .
+    build:
+      context: .
+      args: [PIP_INDEX_URL]
     command: [pingjiao, migrate, --no-input]
     restart: "no"
     depends_on:
