@@ -116,5 +116,5 @@ def test_compose_has_no_default_secret(compose):
 
 
 def test_composes_own_variables_are_documented(compose):
-    manual = (ROOT / "docs" / "operating.md").read_text()
+    manual = (ROOT / "docs" / "installing.md").read_text()
     assert [name for name in re.findall(r"\$\{([A-Z_]+)", compose) if f"`{name}`" not in manual] == []
