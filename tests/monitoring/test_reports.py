@@ -52,7 +52,8 @@ def test_a_corrected_report_says_so(client_of):
     )
     assert "Version 2 replaces them" in old.text
     assert figures(old)[0] == "80.00 Good"
-    assert "A late form" in new.text
+    assert "corrects the one before it" in new.text
+    assert "A late form" not in new.text
     assert "replaces them" not in new.text
 
 
