@@ -14,7 +14,7 @@ from accounts.models import Person
 from campus.models import Term
 from common.rounding import round_half_up
 from evaluation import boxes, released
-from evaluation.models import Part, Questionnaire, Rating, Subject
+from evaluation.models import Part, Questionnaire, Subject
 from evaluation.questions import OVERALL, Question
 from evaluation.surveys import privacy
 from evaluation.surveys.kinds import KINDS, Kind
@@ -125,11 +125,10 @@ def predict(model: StoredModel | None, results: Iterable[Result]) -> None:
 
 
 def count_in_need(person: Person, kind: Kind) -> dict[int, int]:
-    """By subject, for the closed surveys of the person's own sections that named anyone."""
+    """By subject, for the closed surveys of the person's own sections."""
     if not kind.named_prefix:
         return {}
-    named = Rating.objects.filter(subject__in=closed(kind).filter(_taught_by(person)))
-    return dict(named.values_list("subject").annotate(Count("pk")))
+    return dict(closed(kind).filter(_taught_by(person)).values_list("pk").annotate(Count("ratings")))
 
 
 def students_in_need(person: Person, kind: Kind, subject: Subject) -> list[StudentInNeed] | None:

@@ -49,7 +49,8 @@ def list_results(request: SignedInRequest, key: str = "") -> HttpResponse:
     model = networks.newest(kind)
     rows = results.of_year(request.user, kind, years.get(year, []), model)
     # Ranks run from the best, and any other list from where help is needed.
-    rows.sort(key=lambda one: (not one.in_need, one.score is None, one.rank or one.score or 0, one.title))
+    rows.sort(key=lambda one: (one.score is None, one.rank or one.score or 0, one.title))
+    rows.sort(key=lambda one: -one.closed_at.timestamp() if one.in_need else 0)
     context = {**_shared(request, kind, model), "years": years, "year": year}
     table = Table(rows, extra_columns=_columns(kind, model, any(one.in_need for one in rows)))
     return table_page(request, "monitoring/surveys/results.html", table, context, export_as=f"{kind} {year}")
@@ -77,7 +78,7 @@ def show_result(request: SignedInRequest, key: str, subject_id: int) -> HttpResp
         "trend": _trend(kind, history),
         "in_need": results.students_in_need(request.user, kind, subject),
         "in_need_elsewhere": [
-            (one, in_need[one.pk]) for one in reversed(history) if one.pk in in_need and one is not result
+            (one, in_need[one.pk]) for one in reversed(history) if in_need.get(one.pk) and one is not result
         ],
         "comments": Comment.objects.filter(box=subject_id, revision=F("box__revision")).order_by("pk"),
     }

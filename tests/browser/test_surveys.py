@@ -45,6 +45,7 @@ def learning_state(site, window, office, student):
 
 def club_review(site, office, student):
     student.page.locator("li", has_text="机器人协会").get_by_role("link").click()
+    student.page.get_by_role("button", name="提交").wait_for()
     for field in student.page.locator('input[type="number"]').all():
         field.fill("95")
     student.check("survey-form-club")

@@ -96,13 +96,13 @@ def test_a_student_in_need_is_not_hidden_by_another_survey(client_of):
         rows = browser.get("/survey-results/").context["table"].rows
         return [(row.record.pk, row.record.in_need) for row in rows]
 
-    assert listed(teacher) == [(few.pk, 1), (full.pk, None)]
+    assert listed(teacher) == [(few.pk, 1), (full.pk, 0)]
     assert listed(leader) == [(full.pk, None), (few.pk, None)]
     page = teacher.get(result_url(full)).text
     assert ("seems to be struggling" in page, "another survey of this class" in page) == (False, True)
     assert "may need help" not in leader.get(result_url(full)).text + leader.get("/survey-results/").text
     newest = held(assignment, [state()] * 5)
-    assert listed(teacher) == [(few.pk, 1), (newest.pk, None)]
+    assert listed(teacher) == [(few.pk, 1), (newest.pk, 0)]
 
 
 def test_only_the_sections_teachers_are_told_of_a_student_in_need_and_only_once(client_of):
