@@ -10,8 +10,8 @@ from django.db.models import Exists, Model, OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
-from campus import clubs
-from campus.models import Assignment, Club, Mark, Section
+from campus import clubs, marks
+from campus.models import Assignment, Club, Section
 from common.errors import Refusal
 from common.queries import compiled_once
 from evaluation import boxes, invitations, questionnaires
@@ -98,9 +98,9 @@ def why_not(task: Task, student: Person) -> str | None:
     if task.is_paper and not task.is_sealed:
         return boxes.rates_on_paper()
     if task.is_skipped and task.is_summative:
-        is_marked = Mark.objects.filter(
-            enrolment__section=task.section_id, enrolment__student=student
-        ).exists()
+        is_marked = (
+            marks.given().filter(enrolment__section=task.section_id, enrolment__student=student).exists()
+        )
         if is_marked and student.receipts.filter(box__subject__assignment__section=task.section_id).exists():
             return _("You skipped this teacher, and your mark is now open to you, so the skip stands.")
     return None

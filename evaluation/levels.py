@@ -20,14 +20,12 @@ def labels(top: int) -> list[str]:
 
 
 def counted(batch: Batch) -> list[list[int]]:
-    """Per question, how many answers stand at each level. Empty where too few answered."""
+    """Per question, how many answers stand at each level. Empty where its figures are withheld."""
     tops = tuple(question.top for question in batch.questionnaire.questions)
     slots = _slots(tops)[np.arange(len(tops)), batch.answers]
     counts = np.bincount(slots.ravel(), minlength=len(tops) * (MOST_LEVELS + 1)).reshape(len(tops), -1)
-    enough = len(batch.answers) - batch.floor
-    return [
-        row[1 : top + 1] if row[0] <= enough else [] for row, top in zip(counts.tolist(), tops, strict=True)
-    ]
+    rows = zip(counts.tolist(), tops, batch.counts.tolist(), strict=True)
+    return [row[1 : top + 1] if shown else [] for row, top, shown in rows]
 
 
 @lru_cache(maxsize=256)

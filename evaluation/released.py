@@ -1,7 +1,8 @@
 """The only way to ratings' answers: named ratings, and sealed boxes that reached their round's floor."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from campus.models import Term
 from evaluation import boxes, questionnaires
 from evaluation.models import Box, Part, Questionnaire, Rating, Round, Subject
+
+MANY_INPUTS = 8
 
 
 @dataclass(frozen=True)
@@ -25,16 +28,49 @@ class Batch:
     answers: NDArray[np.uint8]  # (ballots, questions); 0 is "not applicable".
     floor: int  # A question with fewer answers than this shows no figure of its own.
     revision: int
+    is_scored: bool = False  # Whether the sum of its ballots' scores is shown.
 
     @property
     def is_box(self) -> bool:
         return self.floor > 1
 
+    @cached_property
+    def counts(self) -> NDArray[np.int64]:
+        """Per question, the number of answers that may be shown: 0 where its figures are withheld.
+
+        The exact sum of the scores, less the other indicators, gives an indicator that too few answered. One more
+        withheld is not enough, since answers are whole numbers and the weights tell them apart. So all go with it.
+        """
+        counts: NDArray[np.int64] = self._answered * (self._answered >= self.floor)
+        if self.is_scored and self.has_thin_indicator:
+            counts[: len(self.questionnaire.indicators)] = 0
+        return counts
+
+    @property
+    def has_thin_indicator(self) -> bool:
+        """Whether some answered an indicator, but fewer than the floor."""
+        counts = self._answered[: len(self.questionnaire.indicators)].tolist()
+        return any(0 < count < self.floor for count in counts)
+
+    @property
+    def indicators_shown(self) -> int:
+        return int(np.count_nonzero(self.counts[: len(self.questionnaire.indicators)]))
+
+    def for_models(self) -> "Batch":
+        """A model shows none of its inputs, and one prediction cannot be taken apart into many of them."""
+        if not self.has_thin_indicator:
+            return self
+        unscored = replace(self, is_scored=False)
+        return unscored if unscored.indicators_shown >= MANY_INPUTS else self
+
     def question_sums(self) -> tuple[list[int], list[int]]:
-        """Per question, the sum and the number of its answers. Both are 0 where too few answered."""
-        counts = (self.answers > 0).sum(axis=0)
-        shown = counts >= self.floor
-        return (self.answers.sum(axis=0) * shown).tolist(), (counts * shown).tolist()
+        """Per question, the sum and the number of its answers. Both are 0 where its figures are withheld."""
+        return (self.answers.sum(axis=0) * (self.counts > 0)).tolist(), self.counts.tolist()
+
+    @cached_property
+    def _answered(self) -> NDArray[np.int64]:
+        counts: NDArray[np.int64] = (self.answers > 0).sum(axis=0)
+        return counts
 
 
 def summative_parts(term: Term) -> QuerySet[Part]:
@@ -58,8 +94,10 @@ def released_boxes(parts: QuerySet[Part]) -> QuerySet[Box]:
 
 def box_batches(parts: QuerySet[Part], **box_filters: Any) -> Iterator[Batch]:
     rows = released_boxes(parts).filter(**box_filters).order_by("pk")
-    for *row, floor, revision in rows.values_list(*_FIELDS, "subject__part__round__floor", "revision"):
-        yield _batch(row, floor, revision)
+    of_round = ("subject__part__round__floor", "subject__part__round__kind")
+    for *row, revision, floor, kind in rows.values_list(*_FIELDS, "revision", *of_round):
+        # A formative round shows no score, and a survey's is made of the means that it shows.
+        yield _batch(row, floor, revision, is_scored=kind == Round.Kind.SUMMATIVE)
 
 
 def rating_batches(parts: QuerySet[Part], **rating_filters: Any) -> Iterator[Batch]:
@@ -77,8 +115,8 @@ def named_answers(subject: Subject) -> Iterator[Rating]:
 _FIELDS = ("pk", "subject", "subject__assignment", "subject__part__party", "questionnaire", "answers")
 
 
-def _batch(row: Any, floor: int, revision: int = 0) -> Batch:
+def _batch(row: Any, floor: int, revision: int = 0, *, is_scored: bool = False) -> Batch:
     row_id, subject_id, assignment_id, party, questionnaire_id, packed = row
     questionnaire = questionnaires.by_id(questionnaire_id)
     answers = np.frombuffer(packed, np.uint8).reshape(-1, len(questionnaire.questions))
-    return Batch(row_id, subject_id, assignment_id, party, questionnaire, answers, floor, revision)
+    return Batch(row_id, subject_id, assignment_id, party, questionnaire, answers, floor, revision, is_scored)

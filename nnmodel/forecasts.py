@@ -81,11 +81,13 @@ class Forecast:
         for place, (profile, estimate) in enumerate(zip(classes, predictions.rows(), strict=True)):
             # The network has seen its own samples' verdicts, so its word on them would flatter it.
             points = map(_rounded, out_of_fold.get((profile.assignment_id, profile.digest), estimate))
+            # Each pull would give away the mean of an indicator that is withheld.
+            shown = {} if any(box.has_thin_indicator for box in profile.boxes) else pulls
             yield {
                 **self._row(model, profile),
                 **dict(zip(ESTIMATE, points, strict=True)),
                 "is_outside_range": bool(predictions.outside_range[place]),
-                "pulls": _strongest({key: by_class[place] for key, by_class in pulls.items()}),
+                "pulls": _strongest({key: by_class[place] for key, by_class in shown.items()}),
                 "formula": scores.get(profile.assignment_id),
             }
 

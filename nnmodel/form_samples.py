@@ -88,7 +88,7 @@ def _newest_first(
             released.rating_batches(parts, **named),
             released.box_batches(released.survey_parts(term), **named),
         )
-        yield from ((term, batch) for batch in batches)
+        yield from ((term, batch) for batch in map(Batch.for_models, batches) if batch.indicators_shown)
 
 
 def _usable(batch: Batch, keys: Sequence[str]) -> Floats:

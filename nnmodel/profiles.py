@@ -70,7 +70,7 @@ def class_profiles(terms: Iterable[Term], **box_filters: Any) -> list[Profile]:
     pooled: defaultdict[tuple[int, str], list[Batch]] = defaultdict(list)
     parts = parts_of(terms, Party.STUDENT)
     for box in released.box_batches(parts, subject__assignment__isnull=False, **box_filters):
-        pooled[box.assignment_id, indicator_set_of(box.questionnaire)].append(box)
+        pooled[box.assignment_id, indicator_set_of(box.questionnaire)].append(box.for_models())
     profiles = (_profile(boxes) for boxes in pooled.values())
     return [profile for profile in profiles if any(profile.points.values())]
 

@@ -47,6 +47,7 @@ class IndicatorTable(NamedTuple):
     parties: list[Party]
     groups: list[str]
     rows: list[IndicatorRow]
+    withheld: int  # How many of its boxes show no indicator's figures.
 
     @property
     def has_spread(self) -> bool:
@@ -197,7 +198,8 @@ def _table(sources: list[Evidence], groups: Sequence[Comparison]) -> IndicatorTa
         )
         for question, measure, name in zip(questionnaire.questions, measures, shared, strict=True)
     ]
-    return IndicatorTable(questionnaire, list(means), [group.label for group in groups], rows)
+    withheld = sum(not any(one["question_counts"][: len(questionnaire.indicators)]) for one in sources)
+    return IndicatorTable(questionnaire, list(means), [group.label for group in groups], rows, withheld)
 
 
 def _compared(question: Question, group: Comparison, name: str) -> Compared | None:

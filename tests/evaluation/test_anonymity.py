@@ -59,7 +59,7 @@ def test_a_box_past_its_deadline_is_sealed_by_its_first_reader(db):
 
 
 @pytest.mark.parametrize(
-    ("answering", "shown"), [(4, ([25, 0, 25], [5, 0, 5])), (5, ([25, 10, 25], [5, 5, 5]))]
+    ("answering", "shown"), [(4, ([0, 0, 25], [0, 0, 5])), (5, ([25, 10, 25], [5, 5, 5]))]
 )
 def test_an_indicator_with_too_few_answers_has_no_figure(db, answering, shown):
     assignment = teach()

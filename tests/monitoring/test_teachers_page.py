@@ -40,8 +40,8 @@ def test_the_parties_stand_side_by_side_by_dimension(client_of):
     assert (str(dimension), page["dimension_parties"], means) == ("Teaching", ["student", "expert"], [80, 70])
 
 
-def test_an_indicator_shows_its_spread_and_response_unless_too_few_answered(client_of):
-    assignment = rated((5, 0, 5), (5, 0, 5), (4, 1, 5), (4, 1, 5), (2, 1, 5), (0, 1, 5), students=10)
+def test_an_indicator_shows_its_spread_and_response_unless_nobody_answered(client_of):
+    assignment = rated((5, 0, 5), (5, 0, 5), (4, 0, 5), (4, 0, 5), (2, 0, 5), students=10)
     publish()
     first, second, _overall = page_of(client_of, assignment)["indicator_tables"][0].rows
     assert (first.spread.counts, first.spread.response) == ([0, 1, 0, 2, 2], 50)

@@ -49,11 +49,11 @@ def test_the_experts_form_may_have_a_scale_of_its_own(term):
     assert (samples.target, samples.target_limits) == ([70], (10, 100))
 
 
-def test_boxes_are_pooled_without_an_indicator_that_too_few_answered_in_one(term):
+def test_boxes_are_pooled_without_one_in_which_too_few_answered_an_indicator(term):
     assignment = rated_class([(5, 1, 1)] * 4 + [(5, 0, 1)], overall=4)
     students_rate(assignment, [(2, 4, 1)] * 10, round_name="Midterm")
 
-    assert selected(term).samples.columns == {"q1": [60], "q2": [80]}
+    assert selected(term).samples.columns == {"q1": [40], "q2": [80]}
 
 
 def test_a_figure_is_the_mean_of_its_answers_or_blank_under_the_floor(term):
@@ -63,11 +63,12 @@ def test_a_figure_is_the_mean_of_its_answers_or_blank_under_the_floor(term):
     @given(st.lists(st.integers(0, 5), min_size=5, max_size=9))
     def check(answers):
         Box.objects.update(answers=packed([(answer, 3, 0) for answer in answers]), count=len(answers))
-        [profile] = profiles.class_profiles([term])
+        found = [profile.points["q1"] for profile in profiles.class_profiles([term])]
         points = [20 * answer for answer in answers if answer]
-        assert profile.points["q1"] == (
-            pytest.approx(sum(points) / len(points)) if len(points) >= 5 else None
-        )
+        if len(points) >= 5:
+            assert found == [pytest.approx(sum(points) / len(points))]
+        else:
+            assert found == ([] if points else [None])
 
     check()
 
