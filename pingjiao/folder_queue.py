@@ -10,6 +10,7 @@ from pathlib import Path
 from queue import Empty
 from typing import Any
 
+from django.conf import settings
 from kombu.transport import virtual
 from kombu.utils import json
 
@@ -18,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 class Channel(virtual.Channel):
     def _put(self, queue: str, message: dict[str, Any], **options: Any) -> None:
-        draft = self._folder / f"{time.time_ns()}_{uuid.uuid4()}.draft"
+        draft = settings.QUEUE_DIR / f"{time.time_ns()}_{uuid.uuid4()}.draft"
         try:
             draft.write_text(json.dumps(message))
             draft.rename(draft.with_suffix(f".{queue}.msg"))
@@ -50,11 +51,7 @@ class Channel(virtual.Channel):
         return len(files)
 
     def _files(self, queue: str) -> list[Path]:
-        return sorted(self._folder.glob(f"*.{queue}.msg"))
-
-    @property
-    def _folder(self) -> Path:
-        return Path(self.connection.client.transport_options["folder"])
+        return sorted(settings.QUEUE_DIR.glob(f"*.{queue}.msg"))
 
 
 class Transport(virtual.Transport):

@@ -129,15 +129,13 @@ else:
 DATABASES["default"].update(CONN_MAX_AGE=None)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+QUEUE_DIR = DATA_DIR / "queue"
 if CELERY_BROKER_URL := service_urls.redis(env.str("REDIS_URL", "")):
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
 else:
-    QUEUE_DIR = DATA_DIR / "queue"
     QUEUE_DIR.mkdir(mode=0o700, exist_ok=True)
     CELERY_BROKER_URL = "localhost"  # Without a host, kombu warns at every start.
     CELERY_BROKER_TRANSPORT = "pingjiao.folder_queue:Transport"
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(QUEUE_DIR)}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False

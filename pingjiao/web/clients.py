@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from pingjiao.web.body import Body
+
 KB, MB = 1024, 1024**2
 PATIENCE_SECONDS = 30
 LEAST_BYTES_A_SECOND = 500
@@ -22,7 +24,7 @@ class Client:
     def __init__(self, connection: socket.socket, crowd: "Crowd") -> None:
         self.connection, self.crowd = connection, crowd
         self.task = asyncio.current_task()
-        self.unread, self.body, self.response = bytearray(), bytearray(), bytearray()
+        self.unread, self.body, self.response = bytearray(), Body(), bytearray()
         self.is_uploading = False
         self._is_awaited, self._on_pace_until = True, time.monotonic()
 
@@ -32,7 +34,7 @@ class Client:
 
     @property
     def counted_bytes(self) -> int:
-        return max(0, len(self.unread) + len(self.body) + len(self.response) - UNCOUNTED_BYTES)
+        return max(0, len(self.unread) + self.body.size + len(self.response) - UNCOUNTED_BYTES)
 
     @contextmanager
     def being_served(self) -> Iterator[None]:
@@ -40,6 +42,10 @@ class Client:
         self._is_awaited = False
         yield
         self._is_awaited, self._on_pace_until = True, time.monotonic()
+
+    def forget(self) -> None:
+        """Free the memory now: a cancelled task's frames wait for the collector."""
+        self.unread, self.body, self.response = bytearray(), Body(), bytearray()
 
     async def await_request(self) -> None:
         if not self.unread:
@@ -61,7 +67,7 @@ class Client:
                     await asyncio.sleep(RETRY_SECONDS)
                 await self._receive(min(size, MB if self.is_uploading else UNCOUNTED_BYTES))
             piece = self._take(size)
-            self.body += piece
+            self.body.append(piece)
             size -= len(piece)
 
     async def send_response(self) -> None:

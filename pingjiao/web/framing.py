@@ -1,6 +1,5 @@
 """Finding where a request's head and body end. gunicorn's parser judges the head."""
 
-import io
 import re
 from collections.abc import AsyncGenerator
 from http import HTTPStatus
@@ -24,22 +23,6 @@ class Unanswerable(Exception):
 
     def __init__(self, status: HTTPStatus = HTTPStatus.BAD_REQUEST) -> None:
         self.status = status
-
-
-class Body(io.RawIOBase):
-    """Gives up its memory as it is read, so that an upload is not held twice."""
-
-    def __init__(self, content: bytearray) -> None:
-        self.content = content
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, target: Any) -> int:
-        size = min(len(target), len(self.content))
-        target[:size] = self.content[:size]
-        del self.content[:size]
-        return size
 
 
 async def read_head(client: Client, config: Config, address: Any) -> Request:

@@ -19,6 +19,7 @@ from gunicorn.http import Request, wsgi
 from gunicorn.workers import base
 
 from pingjiao.web import framing
+from pingjiao.web.body import Body
 from pingjiao.web.clients import RETRY_SECONDS, Client, Crowd
 
 TICK_SECONDS = 0.25
@@ -35,6 +36,8 @@ class Recorder:
 
 
 class Worker(base.Worker):
+    alive: bool
+
     def run(self) -> None:
         self.crowd, self.busy = Crowd(), set[Client]()
         self.threads = ThreadPoolExecutor(self.cfg.threads)
@@ -73,8 +76,7 @@ class Worker(base.Worker):
                 await client.see_off()
         finally:
             self.crowd.discard(client)
-            for buffer in (client.unread, client.body, client.response):
-                buffer.clear()  # A cancelled task's frames wait for the collector.
+            client.forget()
 
     async def _exchange(self, client: Client, address: Any) -> bool:
         """Answer one request, and say whether another may follow."""
@@ -86,8 +88,7 @@ class Worker(base.Worker):
                 stays_open = await self._answer(client, request)
             except framing.Unanswerable as fault:
                 client.response[:], stays_open = framing.plain_response(fault.status), False
-            client.body.clear()
-            client.is_uploading = False
+            client.body, client.is_uploading = Body(), False
             await client.send_response()
             return stays_open
         finally:
@@ -101,7 +102,7 @@ class Worker(base.Worker):
         allowed = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         async with aclosing(framing.body_parts(client, headers)) as parts:
             async for size in parts:
-                if (total := len(client.body) + size) > allowed:
+                if (total := client.body.size + size) > allowed:
                     verdict = await self._in_thread(client, request, announced=total)
                     if verdict.status_code != HTTPStatus.CONTINUE:
                         return False
@@ -114,12 +115,12 @@ class Worker(base.Worker):
         """With the `announced` size of a large body, this only asks the application whether to read it."""
         recorder, server = Recorder(client.response), client.connection.getsockname()
         response, environ = wsgi.create(request, recorder, request.peer_addr, server, self.cfg)
-        body = bytearray() if announced else client.body
+        body = Body() if announced else client.body
         environ.pop("HTTP_TRANSFER_ENCODING", None)
-        environ["wsgi.input"] = io.BufferedReader(framing.Body(body))
+        environ["wsgi.input"] = io.BufferedReader(body)
         environ |= {
             "wsgi.multithread": True,
-            "CONTENT_LENGTH": str(len(body)),
+            "CONTENT_LENGTH": str(body.size),
             framing.ANNOUNCED: announced,
         }
         if announced or not self.alive:
