@@ -38,7 +38,7 @@ LINES = [
     f"score {TERM}",
     "export teacher-scores --term PUBLISHED --publication 1 --output scores.xlsx",
     f"{FROM_A_FILE} --name small --seed 3 --set hidden=4 --set max_epochs=5 --free q1 --keep",
-    f"model train {SAMPLES} --name more --continue small",
+    f"model train {SAMPLES.with_name('simulated-expert-200.csv')} --name more --continue small",
     f"model predict more {SAMPLES}",
     "model train --all-terms --figures --name all --dry-run",
     "model train --term PUBLISHED --questionnaire USUAL --name one --dry-run",
@@ -47,8 +47,8 @@ LINES = [
     "backup nightly.zip",
 ]
 REFUSED = {
-    "import club-ratings club.csv --zero blank": "club.csv",
-    "status --alive worker": "",
+    "import club-ratings club.csv --zero blank": "columns are missing",
+    "status --alive worker": "Not running",
     "restore nightly.zip --key-file data/secret-key --without-open-ballots": "not empty",
 }
 SERVING = [
