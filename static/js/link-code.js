@@ -4,7 +4,9 @@
 const field = document.getElementById("link-code");
 
 function openLink() {
-  if (!field || !location.hash) return;
+  if (!location.hash || document.getElementById(location.hash.slice(1))) return;
+  // A link opened over another's form changes only the #, so ask for the first page afresh.
+  if (!field) return location.assign(`?${location.hash}`);
   field.value = location.hash.slice(1);
   history.replaceState(null, "", location.pathname);
   field.form.querySelector("button").click();
@@ -14,7 +16,7 @@ try {
   if (field) {
     field.value = field.value || sessionStorage.getItem(field.id) || "";
     field.form.addEventListener("submit", () => sessionStorage.setItem(field.id, field.value));
-  } else {
+  } else if (!document.getElementById("answers")) {
     sessionStorage.removeItem("link-code");
   }
 } catch (error) {
