@@ -79,6 +79,8 @@ def window(chromium, site):
     """Opens a browser on the running `site`."""
 
     def open_window(width="desk", locale="zh-CN", **options):
+        # On a busy machine, smooth scrolling moves a button from under a click.
+        options = {"reduced_motion": "reduce", **options}
         context = chromium.new_context(base_url=site.url, viewport=WIDTHS[width], locale=locale, **options)
         context.set_default_timeout(20_000)
         return Window(context.new_page(), width)
