@@ -95,7 +95,7 @@ class RoleGivingForm(forms.Form):
             return
         # The tick is named after whom it is about, so it does not hold for an ID that is typed afterwards.
         name = f"meant-{stamp([person.pk for person in new])}"
-        self.fields[name] = forms.BooleanField(label=_("Yes, I mean it"), required=False)
+        self.fields[name] = forms.BooleanField(label=_("Confirm"), required=False)
         if name not in self.data:
             self.add_error(name, question % {"names": ", ".join(map(str, new))})
 

@@ -86,7 +86,7 @@ def is_writing(pending: PendingImport) -> bool:
 
 def with_faults_marked(pending: PendingImport) -> bytes:
     """One workbook with the sheets of all the files, so that it can be imported in their place."""
-    with limits.within(limits.IN_REQUEST):
+    with limits.within(limits.IN_REQUEST._replace(rows=100_000)):  # Rows cost less when only copied.
         limits.check_file_size(_size(pending))
         sheets = [sheet for sheets in sheets_by_file(_files(pending)) for sheet in sheets]
     return marked_copy(sheets, reports.faults_of(pending.report))

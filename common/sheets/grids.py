@@ -76,7 +76,7 @@ class Grid:
         over every column, it could pass for a complete record.
         """
         last = max(self._rows, default=-1)
-        sideways, continued = defaultdict(set), set()
+        sideways, continued = defaultdict(set), set[int]()
         for (top, left), (bottom, right) in self.merges:
             if right > left:
                 sideways[top].add(left)
