@@ -10,6 +10,7 @@ from factory.django import DjangoModelFactory
 from accounts.models import Department, Person, Role
 from campus import marks
 from campus.models import Assignment, Course, Enrolment, Mark, Section, Term
+from common.queries import create_with_ids
 from evaluation import ballots, imported, observations, questionnaires, rounds
 from evaluation.answers import Filled
 from evaluation.models import Box, Round, Subject
@@ -78,7 +79,7 @@ def staff(*roles, scope=None, **fields):
 def teach(students=5, teacher=None, section=None, **section_fields):
     """A teaching assignment, in a section that gains this many students."""
     section = section or SectionFactory(**section_fields)
-    enrolled = Person.objects.bulk_create(StudentFactory.build_batch(students))
+    enrolled = create_with_ids(Person, StudentFactory.build_batch(students))
     Enrolment.objects.bulk_create(Enrolment(section=section, student=student) for student in enrolled)
     teacher = teacher or staff("teacher", department=section.department)
     return Assignment.objects.create(section=section, teacher=teacher)
