@@ -35,7 +35,7 @@ def run(size: str) -> list[Figure]:
     )
     figures += _queued("check a roster", None)
     upload.refresh_from_db()
-    pending.confirm(upload, upload.options, remove_missing=False)
+    pending.confirm(upload, upload.options, upload.report["stamp"], remove_missing=False)
     return figures + _queued("import a roster", goals.of_job(size, goals.ROSTER_SECONDS))
 
 
