@@ -133,7 +133,7 @@ class Facts:
         return {pk: name if taken.get(name, pk) == pk else f"{name} ({pk})" for pk, name in names.items()}
 
     def _read(self, publication: ResultSet) -> None:
-        ended = set()
+        ended: set[tuple[int, str]] = set()
         steps = ("working__override", "working__ended")
         for row in publication.teachers.values("teacher", "department_name", *PERSONAL, *steps):
             teacher = row["teacher"]

@@ -112,6 +112,8 @@ class ResultSet(models.Model):
     quality = models.JSONField(default=list)  # See `scoring.quality`.
     author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     reason = models.TextField(blank=True)  # Show it only through `visibility.reason`.
+    # Its reports' trend takes the publications with lower ids than this. Null means than its own.
+    trend_before = models.BigIntegerField(null=True)
     appellant = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 

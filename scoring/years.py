@@ -44,7 +44,7 @@ def publications(before: ResultSet | None = None) -> dict[str, list[ResultSet]]:
     """By year, oldest first: each term's newest publication, or its newest when `before` was made."""
     published = ResultSet.objects.exclude(number=None).select_related("term").defer("quality", "parameters")
     if before:
-        published = published.filter(pk__lt=before.pk)
+        published = published.filter(pk__lt=before.trend_before or before.pk)
     newest = {one.term_id: one for one in published.order_by("term__starts_on", "term", "number")}
     years = defaultdict(list)
     for publication in newest.values():

@@ -106,7 +106,7 @@ def summary(focus: Focus) -> dict[str, Any]:
     }
     whole = focus.teachers.aggregate(**figures, marked=Count("pass_rate"))
     departments = focus.teachers.values("department", "department_name").annotate(**figures)
-    bands = [(band.value, band.label, whole[band]) for band in Band]
+    bands = [(band.value, str(band.label), whole[band]) for band in Band]
     if without := whole["teachers"] - sum(whole[band] for band in Band):
         bands.append((NO_BAND, _("No band"), without))
     parties = [Party(party) for party in WEIGHTED_PARTIES if whole[f"mean_{party}"] is not None]
