@@ -33,7 +33,7 @@ class TypedForm(forms.Form):
             hint_at(self.fields["rater"], visits.observers(party))
         if dispute:
             kept = {name: getattr(dispute, name) for name in ("visited_on", "strengths", "comment")}
-            self.initial |= {"rater": dispute.rater.code, **kept}
+            self.initial.update(kept, rater=dispute.rater.code)
             if not dispute.rater.is_active:  # The field would refuse them.
                 del self.fields["rater"]
         self.fields["line" if dispute or party == Party.STUDENT else "rater"].widget.attrs["autofocus"] = True
