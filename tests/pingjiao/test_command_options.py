@@ -28,7 +28,7 @@ LINES = [
     "import people people.csv --column 编码=id --people-are student --sheet people.csv",
     "import people staff.csv --remove-missing --dry-run",
     "import people staff.csv",
-    f"import roster roster.csv {TERM} --teacher-id Teacher=T1 --fill-down yes",
+    f"import roster roster.csv {TERM} --teacher-id Teacher=T1 --fill-down yes --student-teaches no",
     "import questionnaire form.csv --name short",
     f"import marks marks.csv {TERM} --section C1 --weighted no --remarks no",
     f"import ratings ratings.csv {TERM} --questionnaire short --section C1 --teacher T1 --party student "
