@@ -80,12 +80,12 @@ def test_a_withheld_box_neither_moves_a_figure_nor_makes_up_the_numbers(client_o
     assert compared(client_of(theirs.teacher)) == {}
 
 
-def test_an_indicator_that_too_few_answered_has_no_figure(client_of):
+def test_a_box_in_which_too_few_answered_an_indicator_is_in_no_indicators_figure(client_of):
     mine, *_others = classes_in("Mechanics", 4, 4, 4, 4)
     rated((0, 5, 5), *[(1, 5, 5)] * 4)
     publish()
     [table] = client_of(mine.teacher).get("/my/results/").context["indicator_tables"]
-    assert [row.compared[0] and row.compared[0].mean for row in table.rows] == [None, "84.0", "84.0"]
+    assert [row.compared[0] and row.compared[0].mean for row in table.rows] == [None, None, "84.0"]
 
 
 def test_unrelated_questionnaires_with_the_same_keys_are_kept_apart(client_of):
