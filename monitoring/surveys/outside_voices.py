@@ -42,9 +42,9 @@ class Voice(NamedTuple):
     rows: list[Row]
 
 
-def context(scope: Scope, last_year: str = "") -> dict[str, Any]:
-    """For monitoring/surveys/outside_voices_section.html. `last_year`, such as 2025-2026, leaves later ones out."""
-    return _context(list(_answered().values_list(*PLACE)), scope, last_year)
+def context(scope: Scope) -> dict[str, Any]:
+    """For monitoring/surveys/outside_voices_section.html."""
+    return _context(list(_answered().values_list(*PLACE)), scope)
 
 
 def published(publication: ResultSet, scope: Scope) -> dict[str, Any]:
@@ -71,7 +71,8 @@ def _reported(publication: ResultSet) -> ReportedSurveys:
     return ReportedSurveys.objects.get_or_create({"subjects": closed_by_then}, publication=publication)[0]
 
 
-def _context(subjects: list[Any], scope: Scope, last_year: str) -> dict[str, Any]:
+def _context(subjects: list[Any], scope: Scope, last_year: str = "") -> dict[str, Any]:
+    """`last_year`, such as 2025-2026, leaves later ones out."""
     names = {
         pk: (department, programme) for pk, programme, home, department in subjects if scope.covers(home)
     }

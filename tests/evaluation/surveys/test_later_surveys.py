@@ -1,6 +1,6 @@
 """A second survey in one year takes nothing away from the first, nor from a published report."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from importlib import import_module
 
@@ -24,7 +24,7 @@ from tests.evaluation.surveys.builders import (
     voices,
 )
 from tests.evaluation.surveys.test_learning_state import held
-from tests.factories import DepartmentFactory, staff, students_of, teach
+from tests.factories import DepartmentFactory, TermFactory, staff, students_of, teach
 from tests.monitoring.cases import FINE, publish, told
 from tests.scoring.terms import rated
 
@@ -65,10 +65,13 @@ def test_a_published_report_keeps_its_surveys_and_their_programmes(client_of):
     assert cells(leader.get("/results/report/").context) == [("Welding", 100, 5)]
 
 
-def test_a_report_first_read_after_a_later_survey_leaves_that_out():
+def test_a_report_first_read_after_a_later_survey_leaves_out_that_and_later_years():
     programme()
     graduates_say(5, 5)
     rated(*FINE)
+    next_year = survey("graduates", held_in=TermFactory(code="2026-2027-1", starts_on=date(2026, 9, 1)))
+    voices(subject(next_year), 1)
+    close(next_year)
     publication = publish()
     graduates_say(3, 5)
     assert cells(outside_voices.published(publication, COLLEGE)) == [("Welding", 100, 5)]

@@ -138,14 +138,14 @@ def test_results_are_by_programme_and_year_within_scope_and_above_the_floor(clie
         voices(subject(round_, programme=dance), 1, count=4, comment="Secret")
         close(round_)
 
-    def scores(*limits):
-        [voice] = outside_voices.context(*limits)["outside_voices"]
+    def scores(scope):
+        [voice] = outside_voices.context(scope)["outside_voices"]
         return voice.years, {row.programme: [one.score for one in row.by_year] for row in voice.rows}
 
     assert scores(COLLEGE) == (["2025-2026", "2026-2027"], {"Dance": [None, None], "Welding": [80, 100]})
-    assert scores(Scope(departments={welding.department_id}), "2025-2026") == (
-        ["2025-2026"],
-        {"Welding": [80]},
+    assert scores(Scope(departments={welding.department_id})) == (
+        ["2025-2026", "2026-2027"],
+        {"Welding": [80, 100]},
     )
     leader = client_of(staff("leader"))
     assert "100.00" in leader.get("/survey-results/outside-voices/").text
