@@ -1,7 +1,8 @@
 from celery import shared_task
 
-from accounts import recovery, sessions
-from accounts.outbox import sending
+from accounts import sessions
+from accounts.notices import sending
+from accounts.sign_in import recovery
 
 
 @shared_task

@@ -16,10 +16,10 @@ from benchmarks.measuring import apart, measured, peak_mb
 from benchmarks.report import Figure, Unit, say
 from campus.models import Term
 from common.errors import Refusal
-from evaluation import questionnaires
-from monitoring import exports
+from evaluation.questionnaires import versions
 from pingjiao.cli import VERBS
 from pingjiao.management.commands import export
+from reports import exports
 
 NEW_TERM = "2001-2002-1"
 REFUSED_HERE = ("status", "first-admin")  # No worker runs, and there is an administrator.
@@ -43,7 +43,7 @@ def _command_lines() -> list[tuple]:
     """Each after its goal."""
     *_older, term, _current = Term.objects.all()
     rules, table = settings.DATA_DIR / "rules.toml", files.training_table(5000)
-    backup, form = settings.DATA_DIR / "backup.zip", questionnaires.usual_for("student")
+    backup, form = settings.DATA_DIR / "backup.zip", versions.usual_for("student")
     assert form
     ballots = files.ballots(exports.roster(term), [question.key for question in form.questions], "R")
     return [

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from benchmarks import model_tables
 from common.sheets.writing import xlsx
-from monitoring.exports import Export
+from reports.exports import Export
 
 TARGET = "overall"
 

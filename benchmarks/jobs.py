@@ -10,10 +10,10 @@ from benchmarks.report import Figure, Unit
 from campus.models import Term
 from common import jobs
 from common.models import Job
-from imports import pending
 from imports.upload import File
-from monitoring import exports
+from imports.uploads import pending
 from pingjiao.celery import app
+from reports import exports
 
 
 def subjects() -> set[str]:

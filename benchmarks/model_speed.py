@@ -13,9 +13,9 @@ from benchmarks import model_tables
 from benchmarks.model_tables import Rows
 from benchmarks.report import Figure, Unit
 from nnmodel.engine.activations import Activation, Function
-from nnmodel.engine.adam import Adam
 from nnmodel.engine.fitting import rmse
 from nnmodel.engine.network import Layer, Network, Objective
+from nnmodel.engine.training.adam import Adam
 
 BATCH_SIZE = 200
 RATE = 0.04

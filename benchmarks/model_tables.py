@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nnmodel.engine.arrays import Floats
-from nnmodel.engine.samples import Samples
+from nnmodel.engine.data.samples import Samples
 
 
 class Rows(NamedTuple):

@@ -24,11 +24,11 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, impo
 from benchmarks import model_tables
 from benchmarks.model_tables import Rows
 from nnmodel.engine.activations import Function
-from nnmodel.engine.baselines import RIDGE_PENALTIES
 from nnmodel.engine.fitting import fit, rmse
-from nnmodel.engine.intervals import same_answer
 from nnmodel.engine.presets import DEEP, IMPROVED_BP, PLAIN_BP, PRESETS
-from nnmodel.engine.training import StopReason
+from nnmodel.engine.training.loop import StopReason
+from nnmodel.engine.validation.baselines import RIDGE_PENALTIES
+from nnmodel.engine.validation.intervals import same_answer
 
 SECTIONS = ("accuracy", "methods", "presets", "deep")
 SEEDS = 20

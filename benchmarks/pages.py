@@ -18,7 +18,7 @@ from urllib.parse import parse_qs, urlsplit
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from accounts.api_access import PersonThrottle
+from accounts.api.permissions import PersonThrottle
 from benchmarks import goals, scenes
 from benchmarks.browsing import Request, offered
 from benchmarks.college import account

@@ -9,7 +9,7 @@ from benchmarks.pages import signed_in
 from benchmarks.report import Figure, Unit
 from campus.models import Term
 from common import audit
-from scoring import parameters, rule_sets
+from scoring.rules import parameters, rule_sets
 
 STEPS = 7
 

@@ -19,9 +19,9 @@ from benchmarks.college import account
 from benchmarks.http_client import Client
 from benchmarks.report import Figure, Unit, say
 from campus.models import Term
-from evaluation import rounds
 from evaluation.models import Box, Receipt
-from monitoring import exports
+from evaluation.rounds import lifecycle
+from reports import exports
 
 STEADY_CLIENTS, STEADY_STUDENTS = 16, 320
 BAD_CONNECTIONS, HINDERED_STUDENTS = 200, 8
@@ -132,7 +132,9 @@ async def _together(students: list[Client], step: Step, clients: int) -> int:
 
 
 def _yet_to_begin(port: int, most: int) -> list[Client]:
-    has_begun = Receipt.objects.filter(box__subject__part__round__in=rounds.open_rounds()).exclude(rater=None)
+    has_begun = Receipt.objects.filter(box__subject__part__round__in=lifecycle.open_rounds()).exclude(
+        rater=None
+    )
     students = Person.objects.filter(kind=Person.Kind.STUDENT, password__startswith="argon2")
     codes = students.exclude(pk__in=has_begun.values("rater")).order_by("code").values_list("code", flat=True)
     return [Client(code, port) for code in codes[:most]]

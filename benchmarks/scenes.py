@@ -13,23 +13,29 @@ from django.test import override_settings
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts import first_admin, recovery, tokens
+from accounts.api import tokens
 from accounts.models import Person
+from accounts.sign_in import first_admin, recovery
 from benchmarks.browsing import Request, Upload
 from benchmarks.college import account
 from benchmarks.report import PASSWORD
 from campus.models import Term
 from common import jobs
-from evaluation import ballots, observations, questionnaires, rounds
+from evaluation.ballots import casting
 from evaluation.models import Party, Questionnaire, Round, Subject
-from evaluation.rounds import PartChoice
+from evaluation.observations import recording
+from evaluation.questionnaires import versions
+from evaluation.rounds import lifecycle
+from evaluation.rounds.lifecycle import PartChoice
 from evaluation.surveys import links
-from imports import pending
 from imports.upload import File
-from nnmodel import activation, studies, training_jobs
+from imports.uploads import pending
+from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.models import Comparison, StoredModel
-from nnmodel.recipes import Origin, Recipe
-from scoring import parameters, results, rule_sets
+from nnmodel.registry import promotion
+from nnmodel.training import studies, training_jobs
+from scoring.publication import results
+from scoring.rules import parameters, rule_sets
 
 Scene = Callable[[Term], Iterator[Request]]
 SCENES: list[tuple[str, Scene]] = []
@@ -76,15 +82,15 @@ def _signing_in(published: Term) -> Iterator[Request]:
 
 @played_by("student")
 def _rating(published: Term) -> Iterator[Request]:
-    task = ballots.open_tasks(_person("student"))[0]
+    task = casting.open_tasks(_person("student"))[0]
     yield get("rate-section", Subject.objects.get(pk=task.box_id).section_id)
     yield from (get("api:root"), get("api:ballots"), get("api:questionnaire", task.questionnaire_id))
-    yield post("api:ballot", task.box_id, answers=_answers(questionnaires.by_id(task.questionnaire_id)))
+    yield post("api:ballot", task.box_id, answers=_answers(versions.by_id(task.questionnaire_id)))
 
 
 @played_by("expert")
 def _observing(published: Term) -> Iterator[Request]:
-    open_to_expert = observations.while_open(observations.subjects_for(_person("expert")))
+    open_to_expert = recording.while_open(recording.subjects_for(_person("expert")))
     subject = open_to_expert.filter(ratings=None).earliest("pk")
     yield get("api:observations")
     yield post("api:observation", subject.pk, answers=_answers(subject.part.questionnaire))
@@ -101,16 +107,16 @@ def _accounts(published: Term) -> Iterator[Request]:
 
 @played_by("office")
 def _a_new_round(published: Term) -> Iterator[Request]:
-    office, form = _person("office"), questionnaires.usual_for(Party.STUDENT)
+    office, form = _person("office"), versions.usual_for(Party.STUDENT)
     assert form
     later = timezone.now() + timedelta(days=7)
     draft = Round(term=Term.objects.last(), name="Benchmark", kind=Round.Kind.FORMATIVE, closes_at=later)
     draft.planned_for = later - timedelta(days=1)
-    yield get("round", rounds.save_draft(draft, [PartChoice(Party.STUDENT, form)], office).pk)
+    yield get("round", lifecycle.save_draft(draft, [PartChoice(Party.STUDENT, form)], office).pk)
     yield post("open-round", draft.pk)
-    rounds.open_round(draft, office)
+    lifecycle.open_round(draft, office)
     yield post("unschedule-round", draft.pk)
-    yield get("questionnaire", questionnaires.save("Benchmark", form.questions)[0].pk)
+    yield get("questionnaire", versions.save("Benchmark", form.questions)[0].pk)
 
 
 @played_by("office")
@@ -127,7 +133,7 @@ def _results(published: Term) -> Iterator[Request]:
     office, rules = _person("office"), rule_sets.current().rules
     for route in ("rounds", "teacher-scores", "section-scores", "year-scores", "predictions", "visit-next"):
         yield get(f"api:{route}", term=published)
-    yield get("api:progress", rounds.open_rounds().earliest("pk").pk)
+    yield get("api:progress", lifecycle.open_rounds().earliest("pk").pk)
     yield get("search", q=_person("teacher").name[0])
     yield from (get("api:rule-sets"), get("api:rule-set", 1))
     yield post("preview-rules", **parameters.values_of(rules), term=published.code)
@@ -192,5 +198,5 @@ def _models(published: Term) -> Iterator[Request]:
     yield from (
         post(route, newest.pk) for route in ("decline-model", "activate-model", "api:model-activation")
     )
-    activation.put_in_use(newest, office)
+    promotion.put_in_use(newest, office)
     yield post("roll-back-model", newest.pk)

@@ -1,25 +1,32 @@
 from django.urls import path
 
-from campus.views import catalogue, clubs, sections
+from campus.catalogue import views as catalogue_views
+from campus.clubs import views as club_views
+from campus.sections import views as section_views
 
 urlpatterns = [
-    path("timetable/", sections.list_sections, name="sections"),
-    path("timetable/sections/new/", sections.new_section, name="new-section"),
-    path("timetable/sections/<int:section_id>/", sections.show_section, name="section"),
-    path("timetable/sections/<int:section_id>/edit/", sections.edit_section, name="edit-section"),
-    path("timetable/sections/<int:section_id>/students/", sections.add_students, name="add-students"),
-    path("timetable/assignments/<int:assignment_id>/end/", sections.end_assignment, name="end-assignment"),
-    path("clubs/", clubs.list_clubs, name="clubs"),
-    path("clubs/new/", clubs.edit_club, name="new-club"),
-    path("clubs/<int:club_id>/", clubs.show_club, name="club"),
-    path("clubs/<int:club_id>/edit/", clubs.edit_club, name="edit-club"),
-    path("clubs/<int:club_id>/members/", clubs.add_members, name="add-members"),
+    path("timetable/", section_views.list_sections, name="sections"),
+    path("timetable/sections/new/", section_views.new_section, name="new-section"),
+    path("timetable/sections/<int:section_id>/", section_views.show_section, name="section"),
+    path("timetable/sections/<int:section_id>/edit/", section_views.edit_section, name="edit-section"),
+    path("timetable/sections/<int:section_id>/students/", section_views.add_students, name="add-students"),
+    path(
+        "timetable/assignments/<int:assignment_id>/end/", section_views.end_assignment, name="end-assignment"
+    ),
+    path("clubs/", club_views.list_clubs, name="clubs"),
+    path("clubs/new/", club_views.edit_club, name="new-club"),
+    path("clubs/<int:club_id>/", club_views.show_club, name="club"),
+    path("clubs/<int:club_id>/edit/", club_views.edit_club, name="edit-club"),
+    path("clubs/<int:club_id>/members/", club_views.add_members, name="add-members"),
 ]
-for kind in catalogue.LISTINGS:
+for kind in catalogue_views.LISTINGS:
     urlpatterns += [
-        path(f"timetable/{kind}/", catalogue.list_records, {"kind": kind}, name=kind),
-        path(f"timetable/{kind}/new/", catalogue.edit_record, {"kind": kind}, name=f"new-{kind}"),
+        path(f"timetable/{kind}/", catalogue_views.list_records, {"kind": kind}, name=kind),
+        path(f"timetable/{kind}/new/", catalogue_views.edit_record, {"kind": kind}, name=f"new-{kind}"),
         path(
-            f"timetable/{kind}/<int:record_id>/", catalogue.edit_record, {"kind": kind}, name=f"edit-{kind}"
+            f"timetable/{kind}/<int:record_id>/",
+            catalogue_views.edit_record,
+            {"kind": kind},
+            name=f"edit-{kind}",
         ),
     ]

@@ -18,4 +18,4 @@ def _install_questionnaires(**kwargs: Any) -> None:
     executor = MigrationExecutor(connection)
     # After a partial `migrate` the tables do not match the models.
     if not executor.migration_plan(executor.loader.graph.leaf_nodes("evaluation")):
-        import_module("evaluation.questionnaires").install_shipped()
+        import_module("evaluation.questionnaires.versions").install_shipped()

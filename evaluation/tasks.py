@@ -1,9 +1,10 @@
 from celery import shared_task
 
-from evaluation import boxes, rounds
+from evaluation.ballots import boxes
+from evaluation.rounds import lifecycle
 
 
 @shared_task
 def sweep_rounds() -> None:
     boxes.seal_overdue()
-    rounds.cover_new_topics()
+    lifecycle.cover_new_topics()

@@ -1,75 +1,96 @@
 from django.urls import include, path
 
-from evaluation.views import (
-    boxes,
-    chasing,
-    comments,
-    observing,
-    paper,
-    questionnaires,
-    quotas,
-    rating,
-    round_setup,
-    rounds,
-    teaching,
-    timetable,
-    visits,
-)
+from evaluation.ballots import box_views
+from evaluation.ballots import views as ballot_views
+from evaluation.ballots.api import Ballot, Ballots
+from evaluation.comments import views as comment_views
+from evaluation.observations import application_views, quota_views, visit_views
+from evaluation.observations import views as observation_views
+from evaluation.observations.api import Observation, Observations
+from evaluation.paper import views as paper_views
+from evaluation.questionnaires import views as questionnaire_views
+from evaluation.questionnaires.api import OneQuestionnaire
+from evaluation.rounds import chase_views, section_views, setup_views
+from evaluation.rounds import views as round_views
+from evaluation.rounds.api import Progress, Rounds
+
+api_patterns = [
+    path("ballots/", Ballots.as_view(), name="ballots"),
+    path("ballots/<int:box_id>/", Ballot.as_view(), name="ballot"),
+    path("observations/", Observations.as_view(), name="observations"),
+    path("observations/<int:subject_id>/", Observation.as_view(), name="observation"),
+    path("questionnaires/<uuid:questionnaire_id>/", OneQuestionnaire.as_view(), name="questionnaire"),
+    path("rounds/", Rounds.as_view(), name="rounds"),
+    path("rounds/<int:round_id>/progress/", Progress.as_view(), name="progress"),
+]
+
 
 NEW = {"is_new": True}
 
+
 urlpatterns = [
     path("", include("evaluation.surveys.urls")),
-    path("rate/<int:box_id>/", rating.rate, name="rate"),
-    path("rate/section/<int:section_id>/", rating.rate_section, name="rate-section"),
-    path("qr/<int:section_id>/", boxes.qr_code, name="qr-code"),
-    path("observe/", observing.list_classes, name="classes"),
-    path("observe/<int:subject_id>/", observing.observe, name="observe"),
-    path("my/ratings/<int:rating_id>/", observing.my_rating, name="my-rating"),
-    path("my/self-assessment/<int:subject_id>/", observing.assess_self, name="assess-self"),
-    path("my/rounds/<int:round_id>/comments/", comments.hide_own, name="my-comments"),
-    path("my/classes/<int:assignment_id>/", teaching.my_class, name="my-class"),
-    path("chase/", chasing.chase, name="chase"),
-    path("chase/classes/", chasing.by_class, name="chase-classes"),
-    path("chase/remind/", chasing.remind, name="remind"),
-    path("rounds/", rounds.list_rounds, name="rounds"),
-    path("rounds/new/", round_setup.new_round, name="new-round"),
-    path("rounds/<int:round_id>/", rounds.show_round, name="round"),
-    path("rounds/<int:round_id>/edit/", round_setup.edit_round, name="edit-round"),
-    path("rounds/<int:round_id>/open/", rounds.open_round, name="open-round"),
-    path("rounds/<int:round_id>/unschedule/", rounds.unschedule_round, name="unschedule-round"),
-    path("rounds/<int:round_id>/delete/", rounds.delete_round, name="delete-round"),
-    path("rounds/<int:round_id>/deadline/", rounds.move_deadline, name="round-deadline"),
-    path("rounds/<int:round_id>/close/", rounds.close_round, name="close-round"),
-    path("rounds/<int:round_id>/comments/", comments.moderate, name="comments"),
-    path("rounds/<int:round_id>/comments/release/", comments.release, name="release-comments"),
-    path("rounds/boxes/<int:box_id>/", boxes.show_box, name="box"),
-    path("visits/", visits.list_visits, name="visits"),
-    path("visits/new/", visits.new_visit, name="new-visit"),
-    path("visits/<int:visit_id>/", visits.edit_visit, name="visit"),
-    path("visits/peers/", visits.assign_peers, name="assign-peers"),
-    path("visits/applications/", teaching.list_applications, name="applications"),
-    path("visits/applications/<int:application_id>/", teaching.show_application, name="application"),
-    path("visits/quotas/", quotas.progress, name="quotas"),
-    path("visits/quotas/edit/", quotas.set_quotas, name="set-quotas"),
-    path("visits/unseen/", quotas.unseen, name="unseen"),
-    path("paper/", paper.list_subjects, name="paper"),
-    path("paper/ballots/<int:subject_id>/", paper.type_ballot, name="type-ballot"),
-    path("paper/ballots/<int:subject_id>/mode/", paper.set_paper, name="set-paper"),
-    path("paper/observations/<int:subject_id>/", paper.type_observation, name="type-observation"),
-    path("paper/blank/<int:subject_id>/", paper.print_for_subject, name="blank-form"),
-    path("questionnaires/", questionnaires.list_questionnaires, name="questionnaires"),
-    path("questionnaires/new/", questionnaires.edit, NEW, name="new-questionnaire"),
-    path("questionnaires/<uuid:questionnaire_id>/", questionnaires.show_questionnaire, name="questionnaire"),
-    path("questionnaires/<uuid:questionnaire_id>/edit/", questionnaires.edit, name="edit-questionnaire"),
-    path("questionnaires/<uuid:questionnaire_id>/copy/", questionnaires.edit, NEW, name="copy-questionnaire"),
+    path("rate/<int:box_id>/", ballot_views.rate, name="rate"),
+    path("rate/section/<int:section_id>/", ballot_views.rate_section, name="rate-section"),
+    path("qr/<int:section_id>/", box_views.qr_code, name="qr-code"),
+    path("observe/", observation_views.list_classes, name="classes"),
+    path("observe/<int:subject_id>/", observation_views.observe, name="observe"),
+    path("my/ratings/<int:rating_id>/", observation_views.my_rating, name="my-rating"),
+    path("my/self-assessment/<int:subject_id>/", observation_views.assess_self, name="assess-self"),
+    path("my/rounds/<int:round_id>/comments/", comment_views.hide_own, name="my-comments"),
+    path("my/classes/<int:assignment_id>/", application_views.my_class, name="my-class"),
+    path("chase/", chase_views.chase, name="chase"),
+    path("chase/classes/", chase_views.by_class, name="chase-classes"),
+    path("chase/remind/", chase_views.remind, name="remind"),
+    path("rounds/", round_views.list_rounds, name="rounds"),
+    path("rounds/new/", setup_views.new_round, name="new-round"),
+    path("rounds/<int:round_id>/", round_views.show_round, name="round"),
+    path("rounds/<int:round_id>/edit/", setup_views.edit_round, name="edit-round"),
+    path("rounds/<int:round_id>/open/", round_views.open_round, name="open-round"),
+    path("rounds/<int:round_id>/unschedule/", round_views.unschedule_round, name="unschedule-round"),
+    path("rounds/<int:round_id>/delete/", round_views.delete_round, name="delete-round"),
+    path("rounds/<int:round_id>/deadline/", round_views.move_deadline, name="round-deadline"),
+    path("rounds/<int:round_id>/close/", round_views.close_round, name="close-round"),
+    path("rounds/<int:round_id>/comments/", comment_views.moderate, name="comments"),
+    path("rounds/<int:round_id>/comments/release/", comment_views.release, name="release-comments"),
+    path("rounds/boxes/<int:box_id>/", box_views.show_box, name="box"),
+    path("visits/", visit_views.list_visits, name="visits"),
+    path("visits/new/", visit_views.new_visit, name="new-visit"),
+    path("visits/<int:visit_id>/", visit_views.edit_visit, name="visit"),
+    path("visits/peers/", visit_views.assign_peers, name="assign-peers"),
+    path("visits/applications/", application_views.list_applications, name="applications"),
+    path("visits/applications/<int:application_id>/", application_views.show_application, name="application"),
+    path("visits/quotas/", quota_views.progress, name="quotas"),
+    path("visits/quotas/edit/", quota_views.set_quotas, name="set-quotas"),
+    path("visits/unseen/", quota_views.unseen, name="unseen"),
+    path("paper/", paper_views.list_subjects, name="paper"),
+    path("paper/ballots/<int:subject_id>/", paper_views.type_ballot, name="type-ballot"),
+    path("paper/ballots/<int:subject_id>/mode/", paper_views.set_paper, name="set-paper"),
+    path("paper/observations/<int:subject_id>/", paper_views.type_observation, name="type-observation"),
+    path("paper/blank/<int:subject_id>/", paper_views.print_for_subject, name="blank-form"),
+    path("questionnaires/", questionnaire_views.list_questionnaires, name="questionnaires"),
+    path("questionnaires/new/", questionnaire_views.edit, NEW, name="new-questionnaire"),
+    path(
+        "questionnaires/<uuid:questionnaire_id>/",
+        questionnaire_views.show_questionnaire,
+        name="questionnaire",
+    ),
+    path("questionnaires/<uuid:questionnaire_id>/edit/", questionnaire_views.edit, name="edit-questionnaire"),
+    path(
+        "questionnaires/<uuid:questionnaire_id>/copy/",
+        questionnaire_views.edit,
+        NEW,
+        name="copy-questionnaire",
+    ),
     path(
         "questionnaires/<uuid:questionnaire_id>/print/",
-        questionnaires.print_questionnaire,
+        questionnaire_views.print_questionnaire,
         name="print-questionnaire",
     ),
     path(
-        "questionnaires/<uuid:questionnaire_id>/delete/", questionnaires.delete, name="delete-questionnaire"
+        "questionnaires/<uuid:questionnaire_id>/delete/",
+        questionnaire_views.delete,
+        name="delete-questionnaire",
     ),
-    path("timetable/sections/<int:section_id>/teachers/", timetable.add_teacher, name="add-teacher"),
+    path("timetable/sections/<int:section_id>/teachers/", section_views.add_teacher, name="add-teacher"),
 ]

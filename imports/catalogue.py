@@ -6,20 +6,15 @@ from dataclasses import dataclass
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from evaluation import questionnaires
-from imports.fields import Field
-from imports.kinds import (
-    club_ratings,
-    clubs,
-    marks,
-    measures,
-    people,
-    questionnaire,
-    ratings,
-    roster,
-    roster_fields,
-    rules,
-)
+from evaluation.questionnaires import versions
+from imports.kinds import clubs, people, questionnaire, rules
+from imports.kinds.marks import importer as mark_importer
+from imports.kinds.measures import importer as measure_importer
+from imports.kinds.ratings import club_ratings
+from imports.kinds.ratings import importer as rating_importer
+from imports.kinds.roster import fields
+from imports.kinds.roster import importer as roster_importer
+from imports.records.fields import Field
 from imports.upload import Upload, Write
 
 
@@ -62,8 +57,8 @@ _KINDS = [
         _(
             "Load who teaches and attends each section. The term, its courses and its people are created as needed."
         ),
-        roster.prepare,
-        roster_fields.FIELDS,
+        roster_importer.prepare,
+        fields.FIELDS,
         ("term", "remove_missing"),
         ("teacher-id", "student-teaches", "fill-down"),
         makes_term=True,
@@ -81,8 +76,8 @@ _KINDS = [
         "marks",
         _("Marks"),
         _("Load students' marks: coursework with exam, or the total, or all three."),
-        marks.prepare,
-        marks.FIELDS,
+        mark_importer.prepare,
+        mark_importer.FIELDS,
         ("term", "section"),
         ("weighted", "remarks", "fill-down"),
     ),
@@ -92,12 +87,12 @@ _KINDS = [
         _(
             "Load ratings from paper forms, a survey site or an earlier year. The file itself is never stored."
         ),
-        ratings.prepare,
-        ratings.FIELDS,
+        rating_importer.prepare,
+        rating_importer.FIELDS,
         ("term", "questionnaire", "section", "teacher", "party", "replace"),
         ("best", "zero", "fill-down"),
         is_stored=False,
-        form_fields=lambda name: ratings.fields_for(questionnaires.find(name)),
+        form_fields=lambda name: rating_importer.fields_for(versions.find(name)),
     ),
     Kind(
         "clubs",
@@ -124,8 +119,8 @@ _KINDS = [
         "measures",
         _("Platform figures"),
         _("Load the learning platform's figures for each section, such as attendance and time online."),
-        measures.prepare,
-        measures.FIELDS,
+        measure_importer.prepare,
+        measure_importer.FIELDS,
         ("term",),
         ("time-unit", "fill-down"),
     ),

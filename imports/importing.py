@@ -10,7 +10,7 @@ from campus import terms
 from common import audit
 from common.errors import Refusal
 from imports.catalogue import KINDS
-from imports.examples import OnlyExamples
+from imports.layout.examples import OnlyExamples
 from imports.upload import Summary, Upload, Write
 
 

@@ -1,7 +1,7 @@
 from celery import shared_task
 
 from common import jobs
-from imports import pending
+from imports.uploads import pending
 
 jobs.handles(pending.JOB_KIND)(pending.run)
 

@@ -1,1 +1,1 @@
-"""Home pages, dashboards and result pages."""
+"""Acting on problems: alerts, improvement plans, appeals and replies to the class."""

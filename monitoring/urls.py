@@ -1,18 +1,23 @@
-from django.urls import include, path
+from django.urls import path
 
-from monitoring.results.views import formative
-from monitoring.views import home, inbox, marks
+from monitoring.alerts import views as alert_views
+from monitoring.appeals import views as appeal_views
+from monitoring.plans import views as plan_views
+from monitoring.replies import views as reply_views
 
 urlpatterns = [
-    path("", home.home, name="home"),
-    path("notices/", inbox.inbox, name="inbox"),
-    path("notices/<int:notice_id>/", inbox.open_notice, name="open-notice"),
-    path("notices/<int:newest_id>/read/", inbox.dismiss_notices, name="dismiss-notices"),
-    path("my/feedback/<int:round_id>/", formative.round_feedback, name="feedback"),
-    path("my/feedback/", formative.my_feedback, name="my-feedback"),
-    path("my/marks/", marks.my_marks, name="my-marks"),
-    path("marks/<int:section_id>/enter/", marks.enter_marks, name="enter-marks"),
-    path("rounds/parts/<int:part_id>/", formative.part_results, name="part-results"),
-    path("", include("monitoring.results.urls")),
-    path("", include("monitoring.follow_up.urls")),
+    path("alerts/", alert_views.list_alerts, name="alerts"),
+    path("alerts/thresholds/", alert_views.edit_policy, name="thresholds"),
+    path("alerts/<int:alert_id>/", alert_views.show_alert, name="alert"),
+    path("plans/", plan_views.list_plans, name="plans"),
+    path("plans/new/<int:teacher_id>/", plan_views.new_plan, name="new-plan"),
+    path("plans/<int:plan_id>/", plan_views.show_plan, name="plan"),
+    path("appeals/", appeal_views.list_appeals, name="appeals"),
+    path("appeals/new/", appeal_views.new_appeal, name="new-appeal"),
+    path("appeals/<int:appeal_id>/", appeal_views.show_appeal, name="appeal"),
+    path("replies/", reply_views.list_replies, name="replies"),
+    path("class-replies/", reply_views.list_class_replies, name="class-replies"),
+    path("class-replies/<int:reply_id>/", reply_views.show_reply, name="reply"),
+    path("my/replies/", reply_views.my_replies, name="my-replies"),
+    path("my/replies/<int:subject_id>/", reply_views.write_reply, name="write-reply"),
 ]

@@ -1,22 +1,45 @@
 from django.urls import path
 
-from nnmodel.views import cards, grades, models, predictions, studies, trainings, what_if
+from nnmodel.predictions import grade_views, what_if_views
+from nnmodel.predictions import views as prediction_views
+from nnmodel.predictions.api import Predictions, VisitNext, WhatIf
+from nnmodel.registry import card_views
+from nnmodel.registry import views as registry_views
+from nnmodel.registry.api import Activation, Card, Models
+from nnmodel.training import study_views
+from nnmodel.training import views as training_views
+from nnmodel.training.api import Checks, Comparisons, OneComparison, Training, Trainings
+
+api_patterns = [
+    path("models/", Models.as_view(), name="models"),
+    path("models/<int:model_id>/card/", Card.as_view(), name="model-card"),
+    path("models/<int:model_id>/activation/", Activation.as_view(), name="model-activation"),
+    path("models/<int:model_id>/predict/", WhatIf.as_view(), name="what-if"),
+    path("models/checks/", Checks.as_view(), name="sample-checks"),
+    path("models/trainings/", Trainings.as_view(), name="trainings"),
+    path("models/trainings/<int:job_id>/", Training.as_view(), name="training"),
+    path("models/comparisons/", Comparisons.as_view(), name="model-comparisons"),
+    path("models/comparisons/<int:comparison_id>/", OneComparison.as_view(), name="model-comparison"),
+    path("predictions/", Predictions.as_view(), name="predictions"),
+    path("predictions/visit-next/", VisitNext.as_view(), name="visit-next"),
+]
+
 
 urlpatterns = [
-    path("models/", models.list_models, name="models"),
-    path("models/new/", trainings.new_training, name="new-training"),
-    path("models/<int:model_id>/", cards.show_model, name="model"),
-    path("models/<int:model_id>/later/", cards.list_later_trials, name="later-trials"),
-    path("models/<int:model_id>/studies/", studies.show_studies, name="model-studies"),
-    path("models/<int:model_id>/activate/", models.activate, name="activate-model"),
-    path("models/<int:model_id>/roll-back/", models.roll_back, name="roll-back-model"),
-    path("models/<int:model_id>/decline/", models.decline, name="decline-model"),
-    path("models/trainings/<int:job_id>/", trainings.show_training, name="training"),
-    path("models/trainings/<int:job_id>/start/", trainings.start_checked, name="start-checked"),
-    path("models/trainings/<int:job_id>/cancel/", trainings.cancel, name="cancel-training"),
-    path("models/comparisons/<int:comparison_id>/", trainings.show_comparison, name="model-comparison"),
-    path("predictions/", predictions.list_predictions, name="predictions"),
-    path("predictions/visit-next/", predictions.list_visit_next, name="visit-next"),
-    path("predictions/grades/", grades.list_grades, name="grades"),
-    path("predictions/what-if/<int:model_id>/", what_if.show_what_if, name="what-if"),
+    path("models/", registry_views.list_models, name="models"),
+    path("models/new/", training_views.new_training, name="new-training"),
+    path("models/<int:model_id>/", card_views.show_model, name="model"),
+    path("models/<int:model_id>/later/", card_views.list_later_trials, name="later-trials"),
+    path("models/<int:model_id>/studies/", study_views.show_studies, name="model-studies"),
+    path("models/<int:model_id>/activate/", registry_views.activate, name="activate-model"),
+    path("models/<int:model_id>/roll-back/", registry_views.roll_back, name="roll-back-model"),
+    path("models/<int:model_id>/decline/", registry_views.decline, name="decline-model"),
+    path("models/trainings/<int:job_id>/", training_views.show_training, name="training"),
+    path("models/trainings/<int:job_id>/start/", training_views.start_checked, name="start-checked"),
+    path("models/trainings/<int:job_id>/cancel/", training_views.cancel, name="cancel-training"),
+    path("models/comparisons/<int:comparison_id>/", training_views.show_comparison, name="model-comparison"),
+    path("predictions/", prediction_views.list_predictions, name="predictions"),
+    path("predictions/visit-next/", prediction_views.list_visit_next, name="visit-next"),
+    path("predictions/grades/", grade_views.list_grades, name="grades"),
+    path("predictions/what-if/<int:model_id>/", what_if_views.show_what_if, name="what-if"),
 ]

@@ -5,7 +5,8 @@ from django.apps import AppConfig
 from django.core.signals import request_started
 from django.db.backends.signals import connection_created
 
-from pingjiao import database, lifeline
+from pingjiao import database
+from pingjiao.server import lifeline
 
 
 class PingjiaoConfig(AppConfig):

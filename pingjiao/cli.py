@@ -12,7 +12,8 @@ from django.core.management import execute_from_command_line
 from django.utils import translation
 
 from common.errors import Refusal
-from pingjiao import database, environment, storage
+from pingjiao import database
+from pingjiao.config import environment, storage
 
 # The product's own verbs, which work on first use. Django's built-in commands are left as they are.
 VERBS = {

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from psycopg2 import errors
 
 from common.errors import Refusal
-from pingjiao import storage
+from pingjiao.config import storage
 
 
 def migrate() -> None:

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from pingjiao import environment, service_urls, storage
-from pingjiao.sign_in_settings import *  # noqa: F403
+from pingjiao.config import environment, service_urls, storage
+from pingjiao.config.sign_in_settings import *  # noqa: F403
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -23,7 +23,9 @@ SECRET_KEY = env.str("PINGJIAO_SECRET_KEY", "") or storage.secret_key(DATA_DIR)
 
 INSTALLED_APPS = [
     "pingjiao",
+    "portal",
     "monitoring",
+    "reports",
     "imports",
     "nnmodel",
     "scoring",
@@ -49,24 +51,24 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "pingjiao.logs.RequestId",
+    "pingjiao.server.logs.RequestId",
     "django.middleware.gzip.GZipMiddleware",
-    "pingjiao.proxy.ExplainRedirectLoop",
+    "pingjiao.server.web.proxy.ExplainRedirectLoop",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "common.middleware.ApiErrorsAsJson",
-    "common.middleware.RefuseUnstorable",
+    "common.web.middleware.ApiErrorsAsJson",
+    "common.web.middleware.RefuseUnstorable",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "accounts.guards.DenyByDefault",
-    "pingjiao.web.admission.AdmitLargeBodies",
-    "common.page_tables.DownloadPageTable",
+    "pingjiao.server.web.admission.AdmitLargeBodies",
+    "common.web.page_tables.DownloadPageTable",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -135,7 +137,7 @@ if CELERY_BROKER_URL := service_urls.redis(env.str("REDIS_URL", "")):
 else:
     QUEUE_DIR.mkdir(mode=0o700, exist_ok=True)
     CELERY_BROKER_URL = "localhost"  # Without a host, kombu warns at every start.
-    CELERY_BROKER_TRANSPORT = "pingjiao.folder_queue:Transport"
+    CELERY_BROKER_TRANSPORT = "pingjiao.server.folder_queue:Transport"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
@@ -152,7 +154,7 @@ CELERY_BEAT_SCHEDULE = {
         "evaluation.tasks.sweep_rounds",
         "imports.tasks.clear_old_uploads",
         "monitoring.tasks.sweep_follow_up",
-        "monitoring.tasks.sweep_dashboards",
+        "reports.tasks.sweep_dashboards",
         "nnmodel.tasks.sweep_predictions",
     )
 }
@@ -180,12 +182,12 @@ TEMPLATES = [
         "DIRS": [RESOURCE_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["django.templatetags.i18n", "common.templatetags"],
+            "builtins": ["django.templatetags.i18n", "common.web.templatetags"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "monitoring.navigation.navigation",
+                "portal.menu.navigation",
             ],
         },
     }
@@ -209,28 +211,28 @@ FILE_UPLOAD_MAX_MEMORY_SIZE = 100 * 1024 * 1024
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "accounts.api_access.BearerTokenAuthentication",
+        "accounts.api.permissions.BearerTokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["accounts.api_access.HasAbility"],
+    "DEFAULT_PERMISSION_CLASSES": ["accounts.api.permissions.HasAbility"],
     "DEFAULT_THROTTLE_CLASSES": [
-        "accounts.api_access.PersonThrottle",
-        "accounts.api_access.HeavyWorkThrottle",
+        "accounts.api.permissions.PersonThrottle",
+        "accounts.api.permissions.HeavyWorkThrottle",
     ],
     "DEFAULT_THROTTLE_RATES": {
         "person": f"{int(env.str('PINGJIAO_API_RATE', '') or 600)}/minute",
         "heavy": "30/minute",
     },
-    "DEFAULT_FILTER_BACKENDS": ["common.api.ExactFilters"],
+    "DEFAULT_FILTER_BACKENDS": ["common.web.api.ExactFilters"],
     "DEFAULT_PARSER_CLASSES": [
-        "common.api.StorableJson",
+        "common.web.api.StorableJson",
         "rest_framework.parsers.FormParser",
         "rest_framework.parsers.MultiPartParser",
     ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "common.api.Pages",
+    "DEFAULT_PAGINATION_CLASS": "common.web.api.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "common.api.handle_exception",
+    "EXCEPTION_HANDLER": "common.web.api.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Pingjiao API",
@@ -238,7 +240,10 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,  # Only so is an upload described as a file.
-    "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enums", "common.api.describe_errors"],
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "common.web.api.describe_errors",
+    ],
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
@@ -247,7 +252,7 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "pingjiao.logs.Formatter"}},
+    "formatters": {"plain": {"()": "pingjiao.server.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

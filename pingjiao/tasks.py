@@ -2,15 +2,15 @@ from typing import Any
 
 from celery.signals import beat_init, worker_ready
 
-from pingjiao import pulses
 from pingjiao.models import Pulse
+from pingjiao.server import heartbeats
 
 
 @worker_ready.connect
 def start_workers_pulse(**signal: Any) -> None:
-    pulses.start(Pulse.Role.WORKER)
+    heartbeats.start(Pulse.Role.WORKER)
 
 
 @beat_init.connect
 def start_schedulers_pulse(**signal: Any) -> None:
-    pulses.start(Pulse.Role.SCHEDULER)
+    heartbeats.start(Pulse.Role.SCHEDULER)

@@ -3,27 +3,30 @@ from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from accounts.access import Can
-from accounts.api import ApiRoot
+from accounts.api.endpoints import ApiRoot
 from accounts.guards import allow, public
 from common.form_guards.signed_out import offer_unsent
-from pingjiao.health import healthz
-from pingjiao.views import server_error, status_page
+from evaluation.urls import api_patterns as evaluation_api
+from nnmodel.urls import api_patterns as nnmodel_api
+from pingjiao.server.health import healthz
+from pingjiao.server.views import server_error, status_page
 
 handler500 = server_error
 
 api_v1: list[URLPattern | URLResolver] = [
     path("", ApiRoot.as_view(), name="root"),
-    path("", include("evaluation.api")),
-    path("", include("scoring.api")),
-    path("", include("scoring.rules_api")),
-    path("", include("nnmodel.api")),
-    path("", include("imports.api")),
+    path("", include(evaluation_api)),
+    path("", include("scoring.publication.api")),
+    path("", include("scoring.rules.api")),
+    path("", include(nnmodel_api)),
+    path("", include("imports.uploads.api")),
 ]
 
 urlpatterns = [
     path("", include("evaluation.urls")),
+    path("", include("portal.urls")),
+    path("", include("reports.urls")),
     path("", include("monitoring.urls")),
-    path("", include("monitoring.surveys.urls")),
     path("", include("accounts.urls")),
     path("", include("campus.urls")),
     path("", include("scoring.urls")),

@@ -89,7 +89,7 @@ class Decision(models.Model):
     party = models.CharField(max_length=10, blank=True)
     band = models.CharField(max_length=10, choices=Band, blank=True)
     tied_total = models.DecimalField(max_digits=5, decimal_places=2, null=True)  # It settles no other tie.
-    facts = models.JSONField(default=list)  # See `scoring.outdated_facts.Difference`.
+    facts = models.JSONField(default=list)  # See `scoring.publication.outdated_facts.Difference`.
     reason = models.TextField()
     author = models.ForeignKey(Person, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
@@ -106,10 +106,10 @@ class ResultSet(models.Model):
     rule_set = models.ForeignKey(RuleSet, models.PROTECT, related_name="result_sets")
     parameters = models.JSONField(encoder=DjangoJSONEncoder)  # The rule set's, with the names used here.
     fingerprint = models.CharField(max_length=64)
-    # For a draft, see `scoring.freshness`: whether it was out of date when its inputs bore this stamp.
+    # For a draft, see `scoring.calculation.freshness`: whether it was out of date when its inputs bore this stamp.
     stamp = models.CharField(max_length=64, blank=True)
     is_outdated = models.BooleanField(default=False)
-    quality = models.JSONField(default=list)  # See `scoring.quality`.
+    quality = models.JSONField(default=list)  # See `scoring.calculation.rating_quality`.
     author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     reason = models.TextField(blank=True)  # Show it only through `visibility.reason`.
     # Its reports' trend takes the publications with lower ids than this. Null means than its own.
@@ -179,7 +179,7 @@ class TeacherResult(models.Model):
     margin = _figure()
     best_rank = models.PositiveIntegerField(null=True)
     worst_rank = models.PositiveIntegerField(null=True)
-    working = models.JSONField()  # See `scoring.working`.
+    working = models.JSONField()  # See `scoring.calculation.breakdown`.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["result_set", "teacher"], name="one_teacher_result")]
@@ -200,7 +200,7 @@ class ClassResult(models.Model):
     steadied = _figure()
     low = _figure()
     high = _figure()
-    evidence = models.JSONField()  # See `scoring.working`.
+    evidence = models.JSONField()  # See `scoring.calculation.breakdown`.
     left_out = models.JSONField(default=list)  # The boxes that do not count: only their turnout, and why.
 
     class Meta:

@@ -1,4 +1,4 @@
 from common import jobs
-from scoring import results
+from scoring.publication import results
 
 jobs.handles(results.JOB_KIND)(results.run_publication)

@@ -1,21 +1,27 @@
 from django.urls import path
 
-from scoring.views import decisions, marks, publishing, rules
+from scoring.decisions import views as decision_views
+from scoring.marks import grid_views
+from scoring.marks import views as mark_views
+from scoring.publication import views as publication_views
+from scoring.rules import views as rule_views
 
 urlpatterns = [
-    path("rules/", rules.edit_rules, name="rules"),
-    path("rules/preview/", rules.preview_rules, name="preview-rules"),
-    path("rules/versions/", rules.list_versions, name="rule-versions"),
-    path("rules/<int:version>.toml", rules.download_rules, name="download-rules"),
-    path("marks/", marks.list_sheets, name="mark-sheets"),
-    path("marks/close/", marks.close_sheets, name="close-mark-sheets"),
-    path("marks/<int:section_id>/", marks.show_sheet, name="mark-sheet"),
-    path("marks/<int:section_id>/close/", marks.close_sheet, name="close-mark-sheet"),
-    path("results/compute/", publishing.compute, name="compute"),
-    path("results/check-draft/", publishing.check_draft, name="check-draft"),
-    path("results/publish/", publishing.publish, name="publish"),
-    path("results/use-current-rules/", publishing.use_current_rules, name="use-current-rules"),
-    path("results/use-published-rules/", publishing.use_published_rules, name="use-published-rules"),
-    path("results/decisions/", decisions.list_decisions, name="decisions"),
-    path("results/decisions/<int:teacher_id>/", decisions.decide, name="decide"),
+    path("my/marks/", grid_views.my_marks, name="my-marks"),
+    path("marks/<int:section_id>/enter/", grid_views.enter_marks, name="enter-marks"),
+    path("rules/", rule_views.edit_rules, name="rules"),
+    path("rules/preview/", rule_views.preview_rules, name="preview-rules"),
+    path("rules/versions/", rule_views.list_versions, name="rule-versions"),
+    path("rules/<int:version>.toml", rule_views.download_rules, name="download-rules"),
+    path("marks/", mark_views.list_sheets, name="mark-sheets"),
+    path("marks/close/", mark_views.close_sheets, name="close-mark-sheets"),
+    path("marks/<int:section_id>/", mark_views.show_sheet, name="mark-sheet"),
+    path("marks/<int:section_id>/close/", mark_views.close_sheet, name="close-mark-sheet"),
+    path("results/compute/", publication_views.compute, name="compute"),
+    path("results/check-draft/", publication_views.check_draft, name="check-draft"),
+    path("results/publish/", publication_views.publish, name="publish"),
+    path("results/use-current-rules/", publication_views.use_current_rules, name="use-current-rules"),
+    path("results/use-published-rules/", publication_views.use_published_rules, name="use-published-rules"),
+    path("results/decisions/", decision_views.list_decisions, name="decisions"),
+    path("results/decisions/<int:teacher_id>/", decision_views.decide, name="decide"),
 ]

@@ -7,7 +7,7 @@ from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
 from accounts import sessions
-from accounts.api_access import PersonThrottle
+from accounts.api.permissions import PersonThrottle
 from tests import databases
 from tests.site import Site
 

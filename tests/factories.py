@@ -8,14 +8,18 @@ from django.utils import timezone
 from factory.django import DjangoModelFactory
 
 from accounts.models import Department, Person, Role
-from campus import marks
+from campus.marks import register
 from campus.models import Assignment, Course, Enrolment, Mark, Section, Term
 from common.queries import create_with_ids
-from evaluation import ballots, imported, observations, questionnaires, rounds
-from evaluation.answers import Filled
+from evaluation import imported
+from evaluation.ballots import casting
 from evaluation.models import Box, Round, Subject
-from evaluation.questions import Question
-from scoring import results
+from evaluation.observations import recording
+from evaluation.questionnaires import versions
+from evaluation.questionnaires.answers import Filled
+from evaluation.questionnaires.questions import Question
+from evaluation.rounds import lifecycle
+from scoring.publication import results
 
 
 class DepartmentFactory(DjangoModelFactory):
@@ -94,7 +98,7 @@ def questionnaire(name="Short", weights=(3, 1), top=5):
     questions = [
         Question(f"q{n}", f"Indicator {n}", Decimal(w), top, "Teaching") for n, w in enumerate(weights, 1)
     ]
-    return questionnaires.save(name, [*questions, Question("overall", "Overall", top=top)])[0]
+    return versions.save(name, [*questions, Question("overall", "Overall", top=top)])[0]
 
 
 def draft_round(form=None, parties=("student", "peer", "expert", "leader"), **fields):
@@ -105,20 +109,20 @@ def draft_round(form=None, parties=("student", "peer", "expert", "leader"), **fi
         **fields,
     }
     form = form or questionnaire()
-    return rounds.save_draft(Round(**fields), [(party, form) for party in parties], None)
+    return lifecycle.save_draft(Round(**fields), [(party, form) for party in parties], None)
 
 
 def open_round(*args, **fields):
     round_ = draft_round(*args, **fields)
-    rounds.open_round(round_, None)
+    lifecycle.open_round(round_, None)
     return round_
 
 
 def cast(student, assignment, answers=(5, 4, 5), comment=""):
     """Cast the student's first pending ballot on this teaching assignment."""
     boxes = set(Box.objects.filter(subject__assignment=assignment).values_list("pk", flat=True))
-    task = next(task for task in ballots.open_tasks(student) if task.box_id in boxes and not task.is_done)
-    return ballots.cast(task, student, Filled(bytes(answers), comment))
+    task = next(task for task in casting.open_tasks(student) if task.box_id in boxes and not task.is_done)
+    return casting.cast(task, student, Filled(bytes(answers), comment))
 
 
 def class_rates(assignment, answers=(5, 4, 5), count=None, comment=""):
@@ -133,14 +137,14 @@ def subject_of(round_, assignment, party):
 def observe(round_, assignment, party="expert", answers=(4, 4, 4), comment="", rater=None):
     subject = subject_of(round_, assignment, party)
     form = Filled(bytes(answers), comment)
-    report = observations.Report(subject.part.questionnaire, form, timezone.localdate())
-    return observations.record(subject, rater or staff(), report)
+    report = recording.Report(subject.part.questionnaire, form, timezone.localdate())
+    return recording.record(subject, rater or staff(), report)
 
 
 def give_marks(assignment, *cells):
     """Each of `cells` is one student's (coursework, exam)."""
     enrolments = assignment.section.enrolments.order_by("pk")
-    marks.store(
+    register.store(
         [Mark(enrolment=e, coursework=c, exam=x) for e, (c, x) in zip(enrolments, cells, strict=False)],
         [assignment.section_id],
     )
@@ -148,8 +152,8 @@ def give_marks(assignment, *cells):
 
 def publish(reason="", *, lock=True):
     term = TermFactory()
-    for round_ in rounds.open_rounds():
-        rounds.close_round(round_, None)
+    for round_ in lifecycle.open_rounds():
+        lifecycle.close_round(round_, None)
     if lock:
         term.sections.update(marks_state=Section.Marks.LOCKED)
     return results.publish(term, results.compute_draft(term, None).fingerprint, None, reason)

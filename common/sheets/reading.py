@@ -5,13 +5,13 @@ from pathlib import PurePath
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from common.sheets.delimited import decode, read_delimited
-from common.sheets.grids import password_refusal
+from common.sheets.formats.delimited import decode, read_delimited
+from common.sheets.formats.grids import password_refusal
+from common.sheets.formats.markup import is_markup, read_markup
+from common.sheets.formats.xls import read_old_workbook
+from common.sheets.formats.xlsx import read_workbook
 from common.sheets.limits import check_file_size
-from common.sheets.markup import is_markup, read_markup
-from common.sheets.old_workbook import read_old_workbook
 from common.sheets.sheet import Sheet
-from common.sheets.workbook import read_workbook
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"

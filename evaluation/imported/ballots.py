@@ -7,16 +7,18 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 
 from campus.models import Term
-from evaluation import boxes, released, rounds, swaps
-from evaluation.answers import Filled
+from evaluation.ballots import boxes, released
+from evaluation.imported import replacement_guard
 from evaluation.imported.destination import Destination, holds
 from evaluation.imported.forms import Fault, Form
 from evaluation.models import Box, Comment, Party, Subject
+from evaluation.questionnaires.answers import Filled
+from evaluation.rounds import lifecycle
 
 
 def compare(to: Destination, ballots: Mapping[int, Sequence[Form]]) -> dict[int, list[Filled]]:
     """The ballots of the boxes that must be written, by assignment id."""
-    held = rounds.boxes_of(to.round).filter(subject__assignment__in=list(ballots))
+    held = lifecycle.boxes_of(to.round).filter(subject__assignment__in=list(ballots))
     comments = defaultdict(list)
     for box_id, text in Comment.objects.filter(box__in=held, revision=F("box__revision")).values_list(
         "box", "text"
@@ -42,11 +44,12 @@ def compare(to: Destination, ballots: Mapping[int, Sequence[Form]]) -> dict[int,
             to.faults.append(Fault((assignment, Party.STUDENT), 0, cause % {"count": box.count}))
         changed[assignment] = filled
     incoming = {
-        assignment: swaps.Incoming(to.questionnaire, [one.answers for one in filled])
+        assignment: replacement_guard.Incoming(to.questionnaire, [one.answers for one in filled])
         for assignment, filled in changed.items()
     }
     to.faults += [
-        Fault((assignment, Party.STUDENT), 0, cause) for assignment, cause in swaps.faults(to.round, incoming)
+        Fault((assignment, Party.STUDENT), 0, cause)
+        for assignment, cause in replacement_guard.faults(to.round, incoming)
     ]
     return changed
 
@@ -73,7 +76,7 @@ def write(to: Destination, ballots: Mapping[int, list[Filled]]) -> None:
         part__round=to.round, part__party=Party.STUDENT, assignment__in=list(ballots)
     )
     Box.objects.filter(subject__in=swapped).update(revision=F("revision") + 1)
-    swapped.update(part=rounds.add_part(to.round, Party.STUDENT, to.questionnaire))
+    swapped.update(part=lifecycle.add_part(to.round, Party.STUDENT, to.questionnaire))
     rows = []
     for assignment, subject in to.subjects(Party.STUDENT, ballots).items():
         box = Box(subject_id=subject, questionnaire=to.questionnaire, is_paper=True)
@@ -84,4 +87,4 @@ def write(to: Destination, ballots: Mapping[int, list[Filled]]) -> None:
     Box.objects.bulk_create(
         rows, 500, update_conflicts=True, unique_fields=["subject"], update_fields=content
     )
-    boxes.seal(rounds.boxes_of(to.round))
+    boxes.seal(lifecycle.boxes_of(to.round))

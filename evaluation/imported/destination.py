@@ -9,10 +9,13 @@ from django.utils.translation import gettext as _
 
 from campus.models import Assignment
 from common.errors import Refusal
-from evaluation import boxes, questionnaires, rounds, swaps
-from evaluation.answers import Filled
+from evaluation.ballots import boxes
+from evaluation.imported import replacement_guard
 from evaluation.imported.forms import Fault, Outcome
 from evaluation.models import Box, Party, Questionnaire, Round, Subject
+from evaluation.questionnaires import versions
+from evaluation.questionnaires.answers import Filled
+from evaluation.rounds import lifecycle
 
 
 @dataclass
@@ -25,7 +28,7 @@ class Destination:
 
     def subjects(self, party: str, assignments: Collection[int]) -> dict[int, int]:
         """Subject ids by assignment id, in the party's part. Missing ones are made."""
-        part = rounds.add_part(self.round, party, self.questionnaire)
+        part = lifecycle.add_part(self.round, party, self.questionnaire)
         if party == Party.SELF:
             self.round.parts.filter(pk=part.pk).update(counts=False)
         missing = Assignment.objects.filter(pk__in=list(assignments)).exclude(subjects__part=part)
@@ -38,7 +41,7 @@ class Destination:
 
 def round_for(questionnaire: Questionnaire, **fields: object) -> Round:
     """The closed round that has these fields and takes the questionnaire's imports, made if need be and locked."""
-    rounds.lock_term(Round(**fields))
+    lifecycle.lock_term(Round(**fields))
     # An edit rewrites a questionnaire that has no ballots yet, so it must wait for those on their way.
     if not Questionnaire.objects.filter(pk=questionnaire.pk).select_for_update(no_key=True):
         raise Refusal(_("The questionnaire has just been changed. Import the ratings again."))
@@ -50,9 +53,9 @@ def round_for(questionnaire: Questionnaire, **fields: object) -> Round:
 
 def vectors_as(questionnaire: Questionnaire, version_id: UUID, packed: bytes | memoryview) -> list[bytes]:
     """Stored answer vectors in the questionnaire's order. None fit if their keys or scales were others."""
-    then = [(question.key, question.top) for question in questionnaires.by_id(version_id).questions]
+    then = [(question.key, question.top) for question in versions.by_id(version_id).questions]
     now = [(question.key, question.top) for question in questionnaire.questions]
-    vectors = swaps.vectors_of(version_id, packed)
+    vectors = replacement_guard.vectors_of(version_id, packed)
     if then == now:
         return vectors
     if set(then) != set(now):

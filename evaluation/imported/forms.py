@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from common.errors import Refusal
-from evaluation.answers import Filled
+from evaluation.questionnaires.answers import Filled
 
 Target = tuple[int, str]  # A teaching assignment's id, and the party that rated it.
 Form = tuple[int | None, Filled]  # The rater's primary key, which a student's form may lack.

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Person
 from campus.models import Assignment, Enrolment, Term
-from evaluation import boxes
+from evaluation.ballots import boxes
 from evaluation.imported.forms import Fault, FormFaults, Forms, Target
 from evaluation.models import Party
 

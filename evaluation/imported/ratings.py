@@ -8,10 +8,10 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
-from evaluation.answers import Filled
 from evaluation.imported.destination import Destination, vectors_as
 from evaluation.imported.forms import Fault, Form, Forms, Target
 from evaluation.models import Party, Rating
+from evaluation.questionnaires.answers import Filled
 
 
 def on_record() -> QuerySet[Rating]:

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from accounts.models import Person
 from campus.models import Term
-from evaluation.imported import ballots, ratings, twins
+from evaluation.imported import ballots, duplicate_imports, ratings
 from evaluation.imported.destination import Destination, round_for
 from evaluation.imported.forms import FormFaults, Forms, Outcome
 from evaluation.models import Party, Questionnaire
@@ -24,7 +24,7 @@ def store(
     anonymous = {key[0]: given for key, given in forms.items() if given and key[1] == Party.STUDENT}
     new_boxes = ballots.compare(to, anonymous)
     if not to.faults:
-        twins.withdraw(to, forms)
+        duplicate_imports.withdraw(to, forms)
     ballots.claim_for_paper(to, term, anonymous)
     named = {target: given for target, given in forms.items() if given and target[1] != Party.STUDENT}
     new_ratings, outdated = ratings.compare(to, named)

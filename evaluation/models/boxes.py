@@ -11,7 +11,7 @@ from evaluation.models.rounds import Subject
 class Box(models.Model):
     """All of a subject's anonymous ballots in one row, sorted, so that no row or order points to a rater.
 
-    Change it only through `evaluation.boxes`, and read its answers only through `evaluation.released`.
+    Change it only through `evaluation.ballots.boxes`, and read its answers only through `evaluation.ballots.released`.
     """
 
     subject = models.OneToOneField(Subject, models.PROTECT, primary_key=True, related_name="box")
@@ -35,7 +35,7 @@ class Box(models.Model):
 
 
 class PublishedBallots(models.Model):
-    """What an imported box held when its figures were published. Only `evaluation.swaps` reads it."""
+    """What an imported box held when its figures were published. Only `evaluation.imported.replacement_guard` reads it."""
 
     box = models.ForeignKey(Box, models.PROTECT, related_name="+", db_index=False)
     revision = models.PositiveIntegerField()

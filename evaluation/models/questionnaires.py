@@ -7,7 +7,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from evaluation.questions import Question, in_language
+from evaluation.questionnaires.questions import Question, in_language
 
 
 class Questionnaire(models.Model):

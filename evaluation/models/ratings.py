@@ -8,7 +8,7 @@ from accounts.models import Person
 from campus.models import Assignment, Term
 from evaluation.models.questionnaires import Questionnaire
 from evaluation.models.rounds import Party, Subject
-from evaluation.questions import Question
+from evaluation.questionnaires.questions import Question
 
 
 class StandingRatings(models.Manager["Rating"]):

@@ -1,0 +1,1 @@
+"""Surveys of learning state, clubs, graduates and employers."""

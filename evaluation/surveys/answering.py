@@ -3,17 +3,17 @@
 from django.db import transaction
 
 from accounts.models import Person
-from evaluation import ballots
-from evaluation.answers import Filled
-from evaluation.ballots import Task
+from evaluation.ballots import casting
+from evaluation.ballots.casting import Task
 from evaluation.models import Rating
+from evaluation.questionnaires.answers import Filled
 from evaluation.surveys import kinds, privacy
 
 
 @transaction.atomic
 def answer(task: Task, student: Person, form: Filled) -> bool:
     """False if the student had already answered: the first form stands."""
-    if not ballots.cast(task, student, form, kinds.private_places(task.questionnaire)):
+    if not casting.cast(task, student, form, kinds.private_places(task.questionnaire)):
         return False
     if named := privacy.kept_by_name(task.questionnaire, form.answers):
         # The true time would say when the student was at their ballots.

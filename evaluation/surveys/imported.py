@@ -7,11 +7,13 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 
 from campus.models import Term
-from evaluation import boxes, rounds, swaps
-from evaluation.answers import Filled
+from evaluation.ballots import boxes
+from evaluation.imported import replacement_guard
 from evaluation.imported.destination import holds, round_for
 from evaluation.imported.forms import Counts, Fault, FormFaults
 from evaluation.models import Box, Comment, Questionnaire, Round, Subject
+from evaluation.questionnaires.answers import Filled
+from evaluation.rounds import lifecycle
 from evaluation.surveys.kinds import Kind
 
 Ballots = Mapping[int, Sequence[Filled]]  # By the id of the club, or of whatever the survey is about.
@@ -43,7 +45,7 @@ def store(
         (box.topic, _("Members have already answered online in this term.")) for box in online if box.count
     ]
     for topic, forms in changed.items():
-        incoming = swaps.Incoming(questionnaire, [form.answers for form in forms])
+        incoming = replacement_guard.Incoming(questionnaire, [form.answers for form in forms])
         causes += [(topic, cause) for cause in _causes(stored.get(topic), incoming, round_.floor, replace)]
     if causes:
         raise FormFaults([Fault((topic, ""), 0, cause) for topic, cause in causes])
@@ -64,7 +66,9 @@ def _holds(box: Box | None, questionnaire: Questionnaire, forms: Sequence[Filled
     return holds(box, list(released), questionnaire, forms)
 
 
-def _causes(box: Box | None, incoming: swaps.Incoming, floor: int, replace: bool) -> Iterator[str]:
+def _causes(
+    box: Box | None, incoming: replacement_guard.Incoming, floor: int, replace: bool
+) -> Iterator[str]:
     if len(incoming.vectors) > boxes.MAX_BALLOTS:
         yield _("One box holds at most %(limit)d ballots.") % {"limit": boxes.MAX_BALLOTS}
     elif box and not replace:
@@ -72,7 +76,11 @@ def _causes(box: Box | None, incoming: swaps.Incoming, floor: int, replace: bool
             "Different ballots were already imported for it in this term (%(count)d of them). "
             "To swap them all for this file's, choose to replace (--replace)."
         ) % {"count": box.count}
-    elif box and box.count >= floor and swaps.is_near(box.questionnaire_id, box.answers, incoming, floor):
+    elif (
+        box
+        and box.count >= floor
+        and replacement_guard.is_near(box.questionnaire_id, box.answers, incoming, floor)
+    ):
         yield _(
             "Its results can already be seen, and these ballots differ from the stored ones in fewer than "
             "%(floor)d forms. Comparing the two results would give those forms away. Leave it out of the file, "
@@ -84,7 +92,7 @@ def _write(
     kind: Kind, round_: Round, questionnaire: Questionnaire, ballots: Ballots, stored: Mapping[int, Box]
 ) -> None:
     for topic, forms in ballots.items():
-        part = rounds.add_part(round_, kind.party, questionnaire)
+        part = lifecycle.add_part(round_, kind.party, questionnaire)
         if box := stored.get(topic):
             Subject.objects.filter(pk=box.pk).update(part=part)
             box.revision += 1
@@ -94,4 +102,4 @@ def _write(
         box.answers, box.comments = boxes.pack(forms)
         box.questionnaire, box.count, box.is_sealed = questionnaire, len(forms), False
         box.save()
-    boxes.seal(rounds.boxes_of(round_))
+    boxes.seal(lifecycle.boxes_of(round_))

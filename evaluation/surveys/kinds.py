@@ -1,4 +1,4 @@
-"""The kinds of survey. A new one is a file in evaluation/shipped/ and an entry here: see docs/surveys.md."""
+"""The kinds of survey. A new one is a file in evaluation/questionnaires/shipped/ and an entry here: see docs/surveys.md."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from evaluation import questionnaires
 from evaluation.models import DEFAULT_FLOOR, Party, Questionnaire, Round
+from evaluation.questionnaires import versions
 from evaluation.surveys.topics import CLUBS, PROGRAMMES, SECTIONS, About
 
 
@@ -33,7 +33,7 @@ class Kind:
         return "" if self.about.by_link else Party.STUDENT
 
     def questionnaire(self) -> Questionnaire:
-        return questionnaires.find(self.questionnaire_name)
+        return versions.find(self.questionnaire_name)
 
     def blockers(self, round_: Round) -> Iterator[str]:
         if not self.about.topics(round_).exists():

@@ -11,14 +11,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from accounts.activation import ALPHABET
+from accounts.api.tokens import digest
 from accounts.models import Person
-from accounts.tokens import digest
+from accounts.sign_in.activation import ALPHABET
 from common import audit
 from common.errors import Refusal
-from evaluation import boxes
-from evaluation.answers import Filled
+from evaluation.ballots import boxes
 from evaluation.models import Link, Receipt, Round, Subject
+from evaluation.questionnaires.answers import Filled
 
 GROUPS, GROUP_LENGTH = 4, 5  # 99 bits, so neither asking the site nor a copy of the hashes finds one.
 

@@ -1,7 +1,7 @@
 """What is kept of a named survey's form, and what may be read of a box.
 
 A name and any figure worked out from a form could single that form out in a small class. So a private answer is
-stored in no form: `evaluation.boxes` sorts each private question's answers apart from all the others.
+stored in no form: `evaluation.ballots.boxes` sorts each private question's answers apart from all the others.
 """
 
 from collections.abc import Mapping
@@ -10,9 +10,9 @@ from fractions import Fraction
 from functools import lru_cache
 
 from common.rounding import round_half_up
+from evaluation.ballots.released import Batch
 from evaluation.models import Questionnaire
-from evaluation.questions import NOT_ANSWERED, Question
-from evaluation.released import Batch
+from evaluation.questionnaires.questions import NOT_ANSWERED, Question
 from evaluation.surveys.kinds import named_keys, private_places
 
 Means = Mapping[str, Decimal | None]  # By key, each on its question's own scale.

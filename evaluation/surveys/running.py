@@ -1,4 +1,4 @@
-"""Opening a survey, following it and calling it off. Closing it is `evaluation.rounds`' work, as for any round."""
+"""Opening a survey, following it and calling it off. Closing it is `evaluation.rounds.lifecycle`' work, as for any round."""
 
 from typing import Any
 
@@ -11,9 +11,9 @@ from accounts.access import Scope
 from accounts.models import Person
 from common import audit
 from common.errors import Refusal
-from evaluation import rounds
 from evaluation.models import Link, Round, Subject
-from evaluation.rounds import PartChoice
+from evaluation.rounds import lifecycle
+from evaluation.rounds.lifecycle import PartChoice
 from evaluation.surveys.kinds import KINDS
 
 
@@ -21,21 +21,21 @@ from evaluation.surveys.kinds import KINDS
 def start(round_: Round, actor: Person | None) -> Round:
     """Open an unsaved round that names its `survey` and `held_in`, now or at its planned time."""
     kind, round_.kind = KINDS[round_.survey], Round.Kind.SURVEY
-    rounds.save_draft(round_, [PartChoice(kind.party, kind.questionnaire())], actor)
-    rounds.open_round(round_, actor)
+    lifecycle.save_draft(round_, [PartChoice(kind.party, kind.questionnaire())], actor)
+    lifecycle.open_round(round_, actor)
     return round_
 
 
 @transaction.atomic
 def discard(round_: Round, actor: Person) -> None:
     Round.objects.select_for_update().get(pk=round_.pk)
-    held = rounds.boxes_of(round_).order_by("pk").select_for_update(of=["self"])
+    held = lifecycle.boxes_of(round_).order_by("pk").select_for_update(of=["self"])
     if any(list(held.values_list("count", flat=True))):
         raise Refusal(_("Somebody has answered this survey, so it cannot be deleted. Close it instead."))
     if Link.objects.filter(box__subject__part__round=round_, box__is_sealed=False).exists():
         raise Refusal(_("Links to this survey have been made. Withdraw them before you delete it."))
     audit.record(actor, gettext_noop("Deleted a round"), round_)
-    rounds.boxes_of(round_).delete()
+    lifecycle.boxes_of(round_).delete()
     round_.delete()
 
 

@@ -10,11 +10,11 @@ from django.db.models.functions import Concat
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from campus import clubs
+from campus.clubs import membership
 from campus.models import Club, Programme, Section
 from common.queries import count_of
-from evaluation import invitations
 from evaluation.models import Link, Round, Subject
+from evaluation.rounds import invitations
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ CLUBS = About(
     _("Club"),
     F("club__name"),
     lambda _round: Club.objects.filter(is_active=True),
-    count_of(clubs.members(), "club", "club"),
+    count_of(membership.members(), "club", "club"),
     _("There are no clubs to rate. Add or import them under Clubs."),
 )
 PROGRAMMES = About(

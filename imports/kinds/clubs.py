@@ -7,17 +7,17 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from accounts.models import Department, Person
-from campus import clubs
+from campus.clubs import membership
 from campus.models import Club, Membership
 from common.errors import Refusal
 from common.sheets.cells import fold
-from imports.changes import Departments, batches
-from imports.codes import Codes, respelling_notes
-from imports.faults import Place
-from imports.fields import STUDENT_ID, Field, Needs, person_name
-from imports.source import Record, Source
+from imports.records.changes import Departments, batches
+from imports.records.codes import Codes, respelling_notes
+from imports.records.faults import Place
+from imports.records.fields import STUDENT_ID, Field, Needs, person_name
+from imports.records.source import Record, Source
+from imports.records.values import text_for
 from imports.upload import Summary, Tally, Upload, Write, added_and_changed
-from imports.values import text_for
 
 CLUB = Field(
     "club",
@@ -93,7 +93,7 @@ class _Clubs:
                 _("Nobody has the ID %(id)s. Check it, or import this person first.") % {"id": code}
             )
         if self.people[code][2] != Person.Kind.STUDENT:
-            raise Refusal(clubs.not_a_student(code))
+            raise Refusal(membership.not_a_student(code))
         return code
 
     def write(self) -> Summary:
@@ -128,9 +128,9 @@ class _Clubs:
             sorted(given - current.keys()),
             [current[pair] for pair in sorted(current.keys() - given)],
         )
-        clubs.join(joining)
+        membership.join(joining)
         leaving = [pk for pk, _line in missing if self.remove_missing]
         for batch in batches(leaving):
-            clubs.leave(batch)
+            membership.leave(batch)
         tally = Tally(_("Members"), len(joining), 0, len(given) - len(joining), len(leaving))
         return tally, [line for _pk, line in missing]

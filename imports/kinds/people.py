@@ -14,15 +14,15 @@ from accounts.access import Can, scope_of
 from accounts.models import Department, Person, RoleName
 from common.errors import Refusal
 from common.sheets.cells import fold, half_width, shorten
-from imports.agreement import Agreement
-from imports.changes import Values, batches
-from imports.codes import respelling_notes
-from imports.directory import Directory
-from imports.faults import Place
-from imports.fields import CLASS, Field, Needs, person_id, person_name
-from imports.source import Source
+from imports.records.agreement import Agreement
+from imports.records.changes import Values, batches
+from imports.records.codes import respelling_notes
+from imports.records.directory import Directory
+from imports.records.faults import Place
+from imports.records.fields import CLASS, Field, Needs, person_id, person_name
+from imports.records.source import Source
+from imports.records.values import choice, empty_cell, text_for
 from imports.upload import Question, Summary, Upload, Write
-from imports.values import choice, empty_cell, text_for
 
 _kind = choice(
     {

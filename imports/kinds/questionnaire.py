@@ -7,13 +7,13 @@ from django.utils.translation import gettext_lazy
 
 from common.errors import Refusal
 from common.sheets.cells import fold, half_width, parse_decimal, shorten
-from evaluation import questionnaires
-from evaluation.questions import OVERALL, Question
-from imports.faults import Place
-from imports.fields import Field, Needs
-from imports.source import Source
+from evaluation.questionnaires import versions
+from evaluation.questionnaires.questions import OVERALL, Question
+from imports.records.faults import Place
+from imports.records.fields import Field, Needs
+from imports.records.source import Source
+from imports.records.values import one_line
 from imports.upload import Summary, Tally, Upload, Write
-from imports.values import one_line
 
 
 def _key(text: str) -> str:
@@ -96,7 +96,7 @@ def prepare(upload: Upload) -> Write:
         question = Question(
             **{"key": "", "text": "", **{k: v for k, v in record.items() if v not in ("", None)}}
         )
-        for key, fault in questionnaires.faults_of(question).items():
+        for key, fault in versions.faults_of(question).items():
             if record[key] is not None:
                 source.faults.add(row, key, fault)
         questions.append(question)
@@ -104,9 +104,9 @@ def prepare(upload: Upload) -> Write:
     source.faults.raise_if_any()
 
     def write() -> Summary:
-        old = questionnaires.latest_versions().filter(name=upload.name.strip()).first()
+        old = versions.latest_versions().filter(name=upload.name.strip()).first()
         is_new = old is None
-        saved, changed = questionnaires.save(upload.name, questions)
+        saved, changed = versions.save(upload.name, questions)
         tally = Tally(_("Questionnaires"), int(is_new), int(changed and not is_new), int(not changed))
         note = _("Version %(version)d. Indicators: %(count)d.") % {
             "version": saved.version,

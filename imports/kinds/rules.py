@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from imports.upload import Summary, Tally, Upload, Write
-from scoring import rule_sets
+from scoring.rules import rule_sets
 
 
 def prepare(upload: Upload) -> Write:

@@ -11,10 +11,10 @@ from common.sheets.faults import Fault
 from common.sheets.headers import Column
 from common.sheets.sheet import Row, Sheet
 from common.sheets.table import overfull_rows, padded
-from imports.layout.asides import Asides
 from imports.layout.details import Detail, details_in
 from imports.layout.headers import Header, first_header, header_at, side_by_side
 from imports.layout.names import Names
+from imports.layout.non_data_rows import Asides
 
 _SERIAL = ("序号", "序", "no", "no.", "#")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from common.sheets.cells import fold
 from common.sheets.headers import Column, Vocabulary
-from imports.fields import Field
+from imports.records.fields import Field
 
 Undecorate = Callable[[str], Iterable[str]]
 Matches = dict[str, list[Column]]

@@ -1,4 +1,4 @@
-"""Alerts, plans, appeals and replies. Change their state only through `monitoring.follow_up.moves`."""
+"""Alerts, plans, appeals and replies. Change their state only through `monitoring.cases.transitions`."""
 
 from django.db import models
 from django.db.models import Q

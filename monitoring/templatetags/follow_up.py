@@ -10,23 +10,28 @@ from django import template
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Term
-from monitoring.follow_up import alerts, appeals, plans
+from monitoring.alerts import handling
+from monitoring.appeals import appealing
 from monitoring.models import Alert
+from monitoring.plans import workflow
 
 register = template.Library()
 
 
-@register.inclusion_tag("monitoring/follow_up/panel.html")
+@register.inclusion_tag("monitoring/cases/panel.html")
 def follow_up_panel(viewer: Person, term: Term, teacher_id: int) -> dict[str, Any]:
     is_own, about = viewer.pk == teacher_id, {"teacher": teacher_id, "term": term}
     context: dict[str, Any] = {
         "is_own": is_own,
-        "plans": plans.visible_to(viewer).filter(teacher=teacher_id).select_related("term").order_by("-pk"),
+        "plans": workflow.visible_to(viewer)
+        .filter(teacher=teacher_id)
+        .select_related("term")
+        .order_by("-pk"),
         **about,
     }
     if is_own or scope_of(viewer, Can.DECIDE_APPEALS):
-        context["appeals"] = appeals.visible_to(viewer).filter(**about).order_by("-pk")
+        context["appeals"] = appealing.visible_to(viewer).filter(**about).order_by("-pk")
     if not is_own:
-        waiting = alerts.visible_to(viewer).filter(**about, state=Alert.State.OPEN)
-        context["alerts"] = [(alert, alerts.why(alert)) for alert in waiting.order_by("pk")]
+        waiting = handling.visible_to(viewer).filter(**about, state=Alert.State.OPEN)
+        context["alerts"] = [(alert, handling.why(alert)) for alert in waiting.order_by("pk")]
     return context

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnmodel.engine.arrays import Flags, Floats
-from nnmodel.engine.cells import Columns, Table, blanks
-from nnmodel.engine.coding import CategoryCoding
-from nnmodel.engine.importance import Importance
-from nnmodel.engine.intervals import Intervals, NoInterval
+from nnmodel.engine.data.cells import Columns, Table, blanks
+from nnmodel.engine.data.coding import CategoryCoding
+from nnmodel.engine.data.samples import Unusable
 from nnmodel.engine.predictor import Predictor
 from nnmodel.engine.presets import Preset
-from nnmodel.engine.rehearsal import Memory
-from nnmodel.engine.samples import Unusable
-from nnmodel.engine.training import History
+from nnmodel.engine.training.loop import History
+from nnmodel.engine.training.rehearsal import Memory
+from nnmodel.engine.validation.importance import Importance
+from nnmodel.engine.validation.intervals import Intervals, NoInterval
 
 ESTIMATE = ("predicted", "low", "high")
 

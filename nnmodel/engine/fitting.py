@@ -6,17 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from nnmodel.engine import baselines, blending, importance, intervals, splits
 from nnmodel.engine.arrays import Flags, Floats
-from nnmodel.engine.baselines import Ridge
-from nnmodel.engine.cells import take_rows
+from nnmodel.engine.data import splits
+from nnmodel.engine.data.cells import take_rows
+from nnmodel.engine.data.samples import Dataset, Samples, check
 from nnmodel.engine.fitted import Fitted, Validation
-from nnmodel.engine.learning import Lesson, learn
 from nnmodel.engine.predictor import Predictor
 from nnmodel.engine.presets import DEFAULT_PRESET, Preset
-from nnmodel.engine.rehearsal import Memory
-from nnmodel.engine.samples import Dataset, Samples, check
-from nnmodel.engine.training import Epoch
+from nnmodel.engine.training.learning import Lesson, learn
+from nnmodel.engine.training.loop import Epoch
+from nnmodel.engine.training.rehearsal import Memory
+from nnmodel.engine.validation import baselines, blending, importance, intervals
+from nnmodel.engine.validation.baselines import Ridge
 
 
 @dataclass(frozen=True)

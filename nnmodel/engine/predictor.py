@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnmodel.engine.arrays import Floats
-from nnmodel.engine.baselines import Line
-from nnmodel.engine.blending import Shares
-from nnmodel.engine.cells import Table
-from nnmodel.engine.coding import InputCoding
+from nnmodel.engine.data.cells import Table
+from nnmodel.engine.data.coding import InputCoding
+from nnmodel.engine.data.targets import Levels, TargetScale
 from nnmodel.engine.network import Network
-from nnmodel.engine.targets import Levels, TargetScale
+from nnmodel.engine.validation.baselines import Line
+from nnmodel.engine.validation.blending import Shares
 
 
 @dataclass(frozen=True, eq=False)

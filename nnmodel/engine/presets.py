@@ -7,10 +7,10 @@ from enum import StrEnum
 from typing import Any
 
 from nnmodel.engine.activations import Activation, Function
-from nnmodel.engine.coding import Scaling
+from nnmodel.engine.data.coding import Scaling
 from nnmodel.engine.errors import EngineError, Reason
 from nnmodel.engine.network import Layer
-from nnmodel.engine.training import Stopping
+from nnmodel.engine.training.loop import Stopping
 
 # A sigmoid's slope is a quarter of tanh's, for which Glorot's weights were made.
 SIGMOID_GAIN = 4.0

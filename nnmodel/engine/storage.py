@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 
 from nnmodel.engine.activations import Activation, Function
-from nnmodel.engine.baselines import Line
-from nnmodel.engine.blending import Shares
-from nnmodel.engine.coding import CategoryCoding, InputCoding, NumberCoding, Scaling
+from nnmodel.engine.data.coding import CategoryCoding, InputCoding, NumberCoding, Scaling
+from nnmodel.engine.data.samples import Unusable
+from nnmodel.engine.data.targets import Levels, TargetScale
 from nnmodel.engine.errors import EngineError, Reason
 from nnmodel.engine.fitted import Fitted, Validation
-from nnmodel.engine.importance import Importance
-from nnmodel.engine.intervals import Intervals, NoInterval
 from nnmodel.engine.network import Layer, Network
 from nnmodel.engine.predictor import Predictor
 from nnmodel.engine.presets import Method, Preset, Sizing
-from nnmodel.engine.rehearsal import Memory
-from nnmodel.engine.samples import Unusable
-from nnmodel.engine.targets import Levels, TargetScale
-from nnmodel.engine.training import Epoch, History, StopReason
+from nnmodel.engine.training.loop import Epoch, History, StopReason
+from nnmodel.engine.training.rehearsal import Memory
+from nnmodel.engine.validation.baselines import Line
+from nnmodel.engine.validation.blending import Shares
+from nnmodel.engine.validation.importance import Importance
+from nnmodel.engine.validation.intervals import Intervals, NoInterval
 
 # The stored keys are the dataclasses' field names, so renaming a field makes a new format.
 FORMAT_VERSION = 2

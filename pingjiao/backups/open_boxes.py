@@ -11,10 +11,10 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
-from accounts import notices
-from campus import clubs
-from evaluation import invitations
+from accounts.notices import notices
+from campus.clubs import membership
 from evaluation.models import Box, Round
+from evaluation.rounds import invitations
 from evaluation.surveys import links
 from pingjiao.backups import tables
 from pingjiao.backups.archive import Batch, Rows
@@ -71,7 +71,7 @@ def ask_again() -> None:
 
     online = emptied.filter(is_paper=False, opens_at__lte=now)
     enrolled = invitations.enrolments().filter(section__in=online.values("subject__section"))
-    members = clubs.members().filter(club__in=online.values("subject__club"))
+    members = membership.members().filter(club__in=online.values("subject__club"))
     notices.send(
         {*enrolled.values_list("student", flat=True), *members.values_list("student", flat=True)},
         gettext_noop(

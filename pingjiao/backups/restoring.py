@@ -14,8 +14,9 @@ from django.utils.translation import gettext_noop
 
 from common import audit
 from common.errors import Refusal
-from pingjiao import database, storage
+from pingjiao import database
 from pingjiao.backups import archive, open_boxes, saving, tables
+from pingjiao.config import storage
 
 
 def restore(path: Path, key: str, may_lose_ballots: bool) -> tuple[archive.Manifest, bool]:

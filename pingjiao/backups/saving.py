@@ -19,7 +19,7 @@ from common.errors import Refusal
 from common.models import AuditEntry
 from pingjiao import database
 from pingjiao.backups import archive, open_boxes, tables
-from scoring.freshness import HARMLESS
+from scoring.calculation.freshness import HARMLESS
 
 MADE = gettext_noop("Made a backup")
 # Not `atomic`, which on SQLite takes the write lock and so would hold ballots up.

@@ -7,14 +7,16 @@ import numpy as np
 from accounts.models import Person
 from campus.models import Term
 from common.sheets.writing import plain_csv
-from evaluation import blended, questionnaires
 from evaluation.models import Party
-from evaluation.rounds import PartChoice
+from evaluation.questionnaires import blended, versions
+from evaluation.rounds.lifecycle import PartChoice
 from imports.importing import import_file
 from imports.upload import File, Upload
-from nnmodel import activation, sources, training
+from nnmodel.datasets import gathering
+from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.models import StoredModel
-from nnmodel.recipes import Origin, Recipe
+from nnmodel.registry import promotion
+from nnmodel.training import runs
 from pingjiao.demo.college import Faculty, Lesson
 from pingjiao.demo.simulation import Simulation
 
@@ -36,7 +38,7 @@ ONE_TERM_IS_ENOUGH = 500  # Sections.
 
 class BlendedCourses:
     def __init__(self, classroom: Simulation, faculties: list[Faculty], seed: int) -> None:
-        self.random, form = np.random.default_rng([seed, 1]), questionnaires.find(blended.NAME)
+        self.random, form = np.random.default_rng([seed, 1]), versions.find(blended.NAME)
         self.simulation = Simulation(faculties, dict.fromkeys(Party.values, form), self.random)
         for teacher, profile in self.simulation.profiles.items():
             profile += classroom.profiles[teacher].mean() - profile.mean()  # As good here as in any course.
@@ -63,12 +65,12 @@ class BlendedCourses:
 
 def train(terms: Sequence[Term], office: Person) -> None:
     """Storing the deep model brings all predictions up to date."""
-    activation.put_in_use(_trained(Origin(), "blended", {}, office), office)
+    promotion.put_in_use(_trained(Origin(), "blended", {}, office), office)
     only = terms[-1].code if terms[-1].sections.count() > ONE_TERM_IS_ENOUGH else None
     _trained(Origin(term=only), "deep", {"max_epochs": 60}, office)
 
 
 def _trained(origin: Origin, preset: str, settings: dict[str, int], office: Person) -> StoredModel:
     recipe = Recipe(f"{preset}-simulated", preset, settings=settings, puts_in_use=False)
-    training_set = sources.gather(origin, recipe)
-    return training.store(training_set, training.fit(training_set, recipe), recipe, office)
+    training_set = gathering.gather(origin, recipe)
+    return runs.store(training_set, runs.fit(training_set, recipe), recipe, office)

@@ -17,14 +17,16 @@ from campus.models import Assignment, Section, Term
 from common import audit
 from common.errors import Refusal
 from common.models import AuditEntry
-from evaluation import applications, questionnaires, quotas, rounds, visits
 from evaluation.models import Party, Round, Visit
-from evaluation.rounds import PartChoice
-from nnmodel import training
-from nnmodel.recipes import Recipe
+from evaluation.observations import applications, quotas, visits
+from evaluation.questionnaires import versions
+from evaluation.rounds import lifecycle
+from evaluation.rounds.lifecycle import PartChoice
+from nnmodel.datasets.recipes import Recipe
+from nnmodel.training import runs
 from pingjiao.demo import blended, college, dashboards, follow_up, surveys
 from pingjiao.demo.simulation import Simulation
-from scoring import results
+from scoring.publication import results
 
 BUILT = gettext_noop("Built the demo college")
 EPOCHS = 100  # Fewer than usual, so that the demo is ready sooner.
@@ -57,7 +59,7 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
     office = Person.objects.get(code=college.ACCOUNTS[RoleName.OFFICE])
     simulation = Simulation(
         faculties,
-        {party: form for party in Party.values if (form := questionnaires.usual_for(party))},
+        {party: form for party in Party.values if (form := versions.usual_for(party))},
         random,
     )
     blended_courses = blended.BlendedCourses(simulation, faculties, seed)
@@ -70,12 +72,12 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
         round_ = Round(
             term=term, name="期末评教", closes_at=_evening(timezone.localdate() + timedelta(days=30))
         )
-        rounds.save_draft(
+        lifecycle.save_draft(
             round_,
             [PartChoice(party, form) for party, form in simulation.forms.items()] + blended_parts,
             office,
         )
-        rounds.open_round(round_, office)
+        lifecycle.open_round(round_, office)
         last_day = timezone.localdate() if term == current else term.starts_on + timedelta(weeks=17)
         simulation.rate(round_, lessons, last_day, is_under_way=term == current)
         blended_courses.rate(round_, lessons, last_day, is_under_way=term == current)
@@ -86,7 +88,7 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
         else:
             _arrange_visits(term, faculties[0], office, Random(seed))
     say(_("Training the network ..."))
-    training.train_on_terms(past, Recipe(settings={"max_epochs": EPOCHS}), office)
+    runs.train_on_terms(past, Recipe(settings={"max_epochs": EPOCHS}), office)
     surveys.build([*past, current], faculties, office, seed)
     blended.train(past, office)
     follow_up.tell_story(faculties, past, office, simulation)
@@ -96,10 +98,10 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
 
 
 def _finish(term: Term, round_: Round, last_day: date, office: Person) -> None:
-    rounds.close_round(round_, office)
+    lifecycle.close_round(round_, office)
     closed = _evening(last_day)
     term.rounds.update(opens_at=closed - timedelta(days=14), closes_at=closed)
-    rounds.boxes_of(round_).update(opens_at=closed - timedelta(days=14), deadline=closed)
+    lifecycle.boxes_of(round_).update(opens_at=closed - timedelta(days=14), deadline=closed)
     term.sections.update(marks_state=Section.Marks.LOCKED)
     Notice.objects.update(is_read=True)  # Those of the terms before.
     results.publish(term, results.compute_draft(term, office).fingerprint, office)

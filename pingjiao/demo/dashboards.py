@@ -5,20 +5,20 @@ from datetime import timedelta
 import numpy as np
 from django.utils import timezone
 
-from evaluation import rounds
 from evaluation.models import Round
-from monitoring.models import ResponseCount
-from monitoring.results import digests, responses
+from evaluation.rounds import lifecycle
+from reports.dashboards import aggregates, responses
+from reports.models import ResponseCount
 
 DAYS_UNDER_WAY = 6
 
 
 def fill(seed: int) -> None:
     random = np.random.default_rng(seed)
-    for round_ in rounds.open_rounds().filter(kind=Round.Kind.SUMMATIVE):
+    for round_ in lifecycle.open_rounds().filter(kind=Round.Kind.SUMMATIVE):
         opened = timezone.now() - timedelta(days=DAYS_UNDER_WAY)
         Round.objects.filter(pk=round_.pk).update(opens_at=opened)
-        rounds.boxes_of(round_).update(opens_at=opened)
+        lifecycle.boxes_of(round_).update(opens_at=opened)
     for round_ in Round.objects.filter(kind=Round.Kind.SUMMATIVE, opens_at__isnull=False):
         responses.count(round_, timezone.now())
     for last in list(ResponseCount.objects.select_related("round").order_by("round", "department")):
@@ -36,4 +36,4 @@ def fill(seed: int) -> None:
             )
             for day, share in enumerate(pace.cumsum()[:-1] / pace.sum())
         )
-    digests.sweep()
+    aggregates.sweep()

@@ -7,11 +7,14 @@ from django.utils import timezone, translation
 
 from accounts.models import Notice, Person
 from campus.models import Term
-from evaluation import observations
-from evaluation.answers import Filled
 from evaluation.models import Party, Rating, Round, Subject, Visit
-from monitoring.follow_up import alerts, appeals, follow_up_visits, plans, replies, sweep
+from evaluation.observations import recording
+from evaluation.questionnaires.answers import Filled
+from monitoring.alerts import handling, sweep
+from monitoring.appeals import appealing
 from monitoring.models import Alert, Appeal, Plan, Policy
+from monitoring.plans import follow_up_visits, workflow
+from monitoring.replies import replying
 from pingjiao.demo import words
 from pingjiao.demo.college import Faculty
 from pingjiao.demo.simulation import Simulation
@@ -26,7 +29,7 @@ def tell_story(
 ) -> None:
     faculty, lagging = faculties[0], faculties[-1]
     improver, slipping, weak = faculty.teachers[:3]
-    alerts.set_policy(policy := Policy(pk=1, **POLICY), office)
+    handling.set_policy(policy := Policy(pk=1, **POLICY), office)
 
     sweep.refresh(past[0], policy)
     began = timezone.now()
@@ -38,29 +41,29 @@ def tell_story(
     sweep.refresh_alerts()
     waiting = Alert.objects.filter(state=Alert.State.OPEN).order_by("pk")
     deadline = timezone.localdate() + timedelta(days=60)
-    plan = plans.start(waiting.filter(teacher=weak)[0], faculty.leader, words.PROBLEM, deadline)
-    plans.submit(plan, weak, words.ACTIONS, deadline)
-    alerts.dismiss(waiting.filter(department=lagging.department)[0], lagging.leader, words.DISMISSAL)
-    appeals.lodge(slipping, past[-1], Appeal.Ground.BALLOTS, words.APPEAL)
-    replies.post(replies.answerable(improver)[0], improver, words.REPLY)
+    plan = workflow.start(waiting.filter(teacher=weak)[0], faculty.leader, words.PROBLEM, deadline)
+    workflow.submit(plan, weak, words.ACTIONS, deadline)
+    handling.dismiss(waiting.filter(department=lagging.department)[0], lagging.leader, words.DISMISSAL)
+    appealing.lodge(slipping, past[-1], Appeal.Ground.BALLOTS, words.APPEAL)
+    replying.post(replying.answerable(improver)[0], improver, words.REPLY)
 
 
 def _improve(teacher: Person, faculty: Faculty, past: Sequence[Term], simulation: Simulation) -> None:
     """The whole of a plan, with its follow-up in the next term."""
     leader, expert, today = faculty.leader, faculty.expert, timezone.localdate()
-    plan = plans.start(Alert.objects.filter(teacher=teacher).order_by("pk")[0], leader, words.PROBLEM, today)
-    plans.submit(plan, teacher, words.ACTIONS, today)
-    plans.decide(plans.APPROVE, plan, leader, words.APPROVAL)
+    plan = workflow.start(
+        Alert.objects.filter(teacher=teacher).order_by("pk")[0], leader, words.PROBLEM, today
+    )
+    workflow.submit(plan, teacher, words.ACTIONS, today)
+    workflow.decide(workflow.APPROVE, plan, leader, words.APPROVAL)
     assignment = follow_up_visits.classes_for(plan).filter(section__term=past[1])[0]
-    plans.assign(plan, leader, assignment, expert, Party.EXPERT)
+    workflow.assign(plan, leader, assignment, expert, Party.EXPERT)
     subject, (strengths, advice) = Subject.objects.get(part__round=plan.round_id), words.FOLLOW_UP
     form = Filled(simulation.observed(simulation.profiles[teacher.pk]), advice)
     day = past[1].starts_on + timedelta(weeks=10)
-    observations.record(
-        subject, expert, observations.Report(subject.part.questionnaire, form, day, strengths)
-    )
-    plans.report(plan, teacher, words.REPORT)
-    plans.decide(plans.CLOSE, plan, leader, words.CONCLUSION)
+    recording.record(subject, expert, recording.Report(subject.part.questionnaire, form, day, strengths))
+    workflow.report(plan, teacher, words.REPORT)
+    workflow.decide(workflow.CLOSE, plan, leader, words.CONCLUSION)
     _backdate(plan, past[1])
 
 

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from accounts.models import Person
 from campus.models import Enrolment, Mark, Term
-from evaluation import boxes, rounds
-from evaluation.answers import Filled
+from evaluation.ballots import boxes
 from evaluation.models import Box, Party, Questionnaire, Rating, Receipt, Round, Subject
+from evaluation.questionnaires.answers import Filled
+from evaluation.rounds import lifecycle
 from pingjiao.demo import words
 from pingjiao.demo.college import CLASS_SIZE, Faculty, Lesson, insert
 
@@ -51,7 +52,7 @@ class Simulation:
         by_assignment = {lesson.assignment.pk: lesson for lesson in lessons}
         filled_boxes, receipts = [], []
         for box in (
-            rounds.boxes_of(round_)
+            lifecycle.boxes_of(round_)
             .filter(questionnaire=self.forms[Party.STUDENT])
             .select_related("subject")
             .order_by("pk")

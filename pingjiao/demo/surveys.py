@@ -10,16 +10,18 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from accounts.models import Person
-from campus import clubs
+from campus.clubs import membership
 from campus.models import Club, Enrolment, Programme, Section, Term
-from evaluation import boxes, rounds
-from evaluation.answers import Filled
+from evaluation.ballots import boxes
 from evaluation.models import Box, Rating, Receipt, Round
+from evaluation.questionnaires.answers import Filled
+from evaluation.rounds import lifecycle
 from evaluation.surveys import kinds, links, privacy, running
 from evaluation.surveys.kinds import KINDS
-from monitoring.surveys import networks
-from nnmodel import sources, training
+from nnmodel.datasets import gathering
+from nnmodel.training import runs
 from pingjiao.demo.college import Faculty, insert
+from reports.surveys import networks
 
 CLUBS = ("机器人协会", "青年志愿者协会", "摄影社", "羽毛球协会", "汉服社", "辩论队", "吉他社", "创业协会")
 CLUB_SIZE = 24
@@ -43,8 +45,8 @@ def build(terms: Sequence[Term], faculties: list[Faculty], office: Person, seed:
         if kind.preset:
             # One hidden size, where the club preset would try ten.
             recipe = replace(networks.recipe(kind), seed=seed, settings={**kind.settings, "hidden": 5})
-            samples = sources.gather(networks.origin(kind), recipe)
-            training.store(samples, training.fit(samples, recipe), recipe, office)
+            samples = gathering.gather(networks.origin(kind), recipe)
+            runs.store(samples, runs.fit(samples, recipe), recipe, office)
 
 
 class _Surveys:
@@ -62,7 +64,7 @@ class _Surveys:
         questionnaire = kind.questionnaire()
         for nth, name in enumerate(("第一次", "第二次", "第三次")):
             round_ = self._open(kind.key, f"{name}学习状态调查", term, department=faculty.department)
-            for box in rounds.boxes_of(round_).filter(subject__section__in=answering_ids).order_by("pk"):
+            for box in lifecycle.boxes_of(round_).filter(subject__section__in=answering_ids).order_by("pk"):
                 listed = enrolled.filter(section=box.subject.section_id).values_list("student", flat=True)
                 students = [one for one in listed if self.random.random() < 0.7]
                 drift = nth * self.random.normal(0.05, 0.25)
@@ -87,11 +89,11 @@ class _Surveys:
             faculty = faculties[nth % len(faculties)]
             club = Club.objects.create(name=name, department=faculty.department)
             students = faculty.classes[nth // len(faculties)][:CLUB_SIZE]
-            clubs.add_members(club, students, self.office)
+            membership.add_members(club, students, self.office)
             members[club.pk], quality[club.pk] = [one.pk for one in students], self.random.normal(4, 0.35)
         for term, day in yearly:
             round_ = self._open("clubs", f"{day.year}年社团评价", term)
-            for box in rounds.boxes_of(round_).order_by("pk"):
+            for box in lifecycle.boxes_of(round_).order_by("pk"):
                 raters = [one for one in members[box.subject.club_id or 0] if self.random.random() < 0.8]
                 level = quality[box.subject.club_id or 0] + self.random.normal(0, 0.12)
                 self._fill(box, self._forms(box, self.random.normal(level, 0.3, len(raters))), raters)
@@ -109,7 +111,7 @@ class _Surveys:
         for key, name, most in (("graduates", "毕业生调查", 30), ("employers", "用人单位调查", 12)):
             for term, day in yearly:
                 round_ = self._open(key, f"{day.year}年{name}", term)
-                for box in rounds.boxes_of(round_).order_by("pk"):
+                for box in lifecycle.boxes_of(round_).order_by("pk"):
                     links.issue(box.subject, most, box.deadline, self.office)
                     used = box.links.values_list("pk", flat=True)[: self.random.integers(most // 3, most)]
                     levels = self.random.normal(quality[box.subject.programme_id or 0], 0.45, len(used))
@@ -124,10 +126,10 @@ class _Surveys:
         )
 
     def _close(self, round_: Round, day: date) -> None:
-        rounds.close_round(round_, self.office)
+        lifecycle.close_round(round_, self.office)
         opened, closed = _evening(day - timedelta(days=7)), _evening(day)
         Round.objects.filter(pk=round_.pk).update(opens_at=opened, closes_at=closed)
-        rounds.boxes_of(round_).update(opens_at=opened, deadline=closed)
+        lifecycle.boxes_of(round_).update(opens_at=opened, deadline=closed)
 
     def _forms(self, box: Box, levels: NDArray[np.float64]) -> list[Filled]:
         """A form for each of `levels`, which run from 1 to 5. Every third question sways the overall answer more."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from scoring.formulas.ballots import Tally
 from scoring.formulas.rules import WEIGHTED_PARTIES
-from scoring.formulas.steadying import Z_90
+from scoring.formulas.shrinkage import Z_90
 
 LEAST_REPEATS = 10
 ROWS_AT_ONCE = 500

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from campus.mark_words import GRADE_WORDS
+from campus.marks.words import GRADE_WORDS
 
 WEIGHTED_PARTIES = ("student", "peer", "expert", "leader")
 BANDS = ("excellent", "good", "pass", "fail")

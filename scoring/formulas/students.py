@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from campus.mark_words import STATUS_WORDS
+from campus.marks.words import STATUS_WORDS
 from common.rounding import round_half_up
 from scoring.formulas.rules import Rules
 

@@ -5,14 +5,14 @@ import socket
 
 import pytest
 
-from common.addresses import qr_svg
+from common.web.addresses import qr_svg
 from tests.accounts.campus_service import campus_service, environment_for
 from tests.accounts.mail_service import mail_service
 from tests.site import PASSWORD, wait_for
 
 SET_UP = f"""
 from django.contrib.auth.hashers import make_password
-from accounts import recovery
+from accounts.sign_in import recovery
 from tests import factories
 from accounts.models import Person
 factories.teach(1, factories.staff("teacher", code="T1", password=make_password({PASSWORD!r})))

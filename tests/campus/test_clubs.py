@@ -1,4 +1,4 @@
-from campus import clubs
+from campus.clubs import membership
 from campus.models import Club
 from tests.factories import StudentFactory, staff
 
@@ -10,10 +10,10 @@ def test_the_office_keeps_a_club_and_its_members_by_hand(client_of):
     assert (
         "is not a student" in office.post(f"{page}members/", {"students": f"{first.code} {clerk.code}"}).text
     )
-    assert not clubs.members().exists()
+    assert not membership.members().exists()
     office.post(f"{page}members/", {"students": f"{first.code} {second.code}"})
     office.post(page, {"member": first.memberships.get().pk})
-    assert [one.student for one in clubs.members()] == [second]
+    assert [one.student for one in membership.members()] == [second]
     office.post(f"{page}members/", {"students": first.code})
     assert first.code in office.get(page).text
     assert "cannot be deleted" in office.post(f"{page}edit/", {"delete": ""}, follow=True).text

@@ -1,8 +1,8 @@
 import pytest
 from django.utils import timezone
 
-from campus import teaching
 from campus.models import Section
+from campus.sections import teaching
 from common.errors import Refusal
 from common.models import AuditEntry
 from tests.factories import DepartmentFactory, give_marks, staff, teach

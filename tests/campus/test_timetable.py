@@ -2,7 +2,7 @@ import pytest
 
 from accounts.models import Person
 from campus.models import Course, Section, Term
-from evaluation import ballots
+from evaluation.ballots import casting
 from evaluation.models import Box
 from tests.factories import (
     DepartmentFactory,
@@ -76,7 +76,7 @@ def test_a_change_of_teacher_leaves_each_ballot_with_the_teacher_it_was_for(offi
     class_rates(old, (2, 2, 2))
     office.post(f"/timetable/sections/{old.section_id}/teachers/", {"teacher": successor.code})
     office.post(f"/timetable/assignments/{old.pk}/end/")
-    assert [task.teacher for task in ballots.open_tasks(students_of(old)[0])] == [successor.name]
+    assert [task.teacher for task in casting.open_tasks(students_of(old)[0])] == [successor.name]
     class_rates(successor.assignments.get(), (5, 5, 5))
     assert {row.teacher: str(row.student) for row in publish().teachers.all()} == {
         old.teacher: "40.00",
@@ -91,7 +91,7 @@ def test_people_who_rated_or_were_rated_can_leave_without_a_ballot_being_lost(of
     leaver = students_of(assignment)[0]
     change(office, assignment, leaver, "end")
     change(office, assignment, leaver, "restore")
-    assert ballots.open_tasks(leaver)[0].is_rated
+    assert casting.open_tasks(leaver)[0].is_rated
     change(office, assignment, leaver, "end")
     Person.objects.filter(pk__in=[leaver.pk, assignment.teacher_id]).update(is_active=False)
     assert publish().classes.get().ballots == 5
@@ -103,7 +103,7 @@ def test_an_excused_student_stays_enrolled_but_is_neither_asked_nor_chased(offic
     away, present = students_of(assignment)
     change(office, assignment, away, "excuse")
     cast(present, assignment)
-    assert (ballots.open_tasks(away), away.enrolments.get().ended_at) == ([], None)
+    assert (casting.open_tasks(away), away.enrolments.get().ended_at) == ([], None)
     assert away.code not in office.get("/chase/").text
     assert "1 of 1 ballots" in office.get(f"/rounds/{round_.pk}/").text
 
@@ -112,7 +112,7 @@ def test_nobody_picks_who_rates_them(client_of):
     own = teach(teacher=staff("teacher", "office"))
     open_round()
     assert "someone else" in change(client_of(own.teacher), own, students_of(own)[0], "excuse").text
-    assert Box.objects.get().pk == ballots.open_tasks(students_of(own)[0])[0].box_id
+    assert Box.objects.get().pk == casting.open_tasks(students_of(own)[0])[0].box_id
 
 
 def test_the_office_corrects_details_but_not_ids_or_access(office):

@@ -1,7 +1,7 @@
 import pytest
 
-from evaluation import rounds
 from evaluation.models import Box, Rating
+from evaluation.rounds import lifecycle
 from tests.factories import DepartmentFactory, StudentFactory, open_round, staff, students_of, teach
 
 pytestmark = pytest.mark.django_db
@@ -57,7 +57,7 @@ def test_a_faulty_ballot_names_its_field(client_of, assignment, round_, answers,
 
 
 def test_a_late_ballot_is_refused(client_of, assignment, round_):
-    rounds.close_round(round_, None)
+    lifecycle.close_round(round_, None)
     answer = post(client_of(students_of(assignment)[0]), f"ballots/{Box.objects.get().pk}/", BALLOT)
     assert (answer.status_code, "not counted" in answer.json()["detail"]) == (400, True)
 

@@ -4,9 +4,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from evaluation import questionnaires, quotas, rounds
 from evaluation.models import Round, Visit
-from tests.evaluation.test_editor import as_shown
+from evaluation.observations import quotas
+from evaluation.questionnaires import versions
+from evaluation.rounds import lifecycle
+from tests.evaluation.questionnaires.test_editor import as_shown
 from tests.factories import TermFactory, draft_round, open_round, questionnaire, staff, teach
 
 pytestmark = pytest.mark.django_db
@@ -36,7 +38,7 @@ def test_a_round_is_neither_saved_nor_opened_nor_deleted_over_someone_elses_chan
     assert 'value="Mine"' in refused.text
     office.post(path + "edit/", typed | seen(refused))
     office.post(path + "open/", seen(office.get(path)))
-    assert rounds.open_rounds().get().name == "Mine"
+    assert lifecycle.open_rounds().get().name == "Mine"
 
 
 def test_the_editor_keeps_what_was_typed_when_someone_else_has_saved(office):
@@ -45,9 +47,9 @@ def test_the_editor_keeps_what_was_typed_when_someone_else_has_saved(office):
     theirs = questionnaire(weights=(1, 1))
     refused = office.post(path, typed | seen(office.post(path, typed | {"add": ""})))
     assert ("Someone saved" in refused.text, 'value="Mine"' in refused.text) == (True, True)
-    assert questionnaires.find("Short") == theirs
+    assert versions.find("Short") == theirs
     office.post(path, typed | seen(refused))
-    assert questionnaires.find("Short").questions[0].text == "Mine"
+    assert versions.find("Short").questions[0].text == "Mine"
 
 
 def test_a_stale_page_does_not_put_a_quota_back(office):
@@ -63,7 +65,7 @@ def test_a_stale_page_does_not_cut_an_extension_short(office):
     round_ = open_round()
     path, later = f"/rounds/{round_.pk}/deadline/", round_.closes_at + timedelta(days=7)
     typed = {"closes_at": f"{round_.closes_at + timedelta(days=1):%Y-%m-%dT%H:%M}"} | seen(office.get(path))
-    rounds.move_deadline(round_, later, staff("office"))
+    lifecycle.move_deadline(round_, later, staff("office"))
     assert "was changed after" in office.post(path, typed).text
     assert Round.objects.get().closes_at == later
 

@@ -10,12 +10,13 @@ SET_UP = f"""
 from datetime import timedelta
 from django.contrib.auth.hashers import make_password
 from django.utils import timezone
-from evaluation import questionnaires, rounds
+from evaluation.questionnaires import versions
+from evaluation.rounds import lifecycle
 clerk = Person.objects.create(code="O1", name="Office", kind="staff")
 Role.objects.bulk_create(Role(person=clerk, name=name) for name in ("office", "admin"))
 Person.objects.update(password=make_password({PASSWORD!r}))
 round_ = Round(term=Term.objects.get(), name="Final", closes_at=timezone.now() + timedelta(days=1))
-rounds.open_round(rounds.save_draft(round_, [("student", questionnaires.usual_for("student"))], None), None)
+lifecycle.open_round(lifecycle.save_draft(round_, [("student", versions.usual_for("student"))], None), None)
 """
 READ_BOX = """
 import json

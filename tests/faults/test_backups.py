@@ -33,7 +33,7 @@ for term in Term.objects.order_by("code"):
 """
 COUNT_RESPONSES = """
 from django.utils import timezone
-from monitoring.results import responses
+from reports.dashboards import responses
 responses.count(Round.objects.get(), timezone.now())
 """
 LATER_MIGRATION = """

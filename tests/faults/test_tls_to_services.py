@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pingjiao import environment
+from pingjiao.config import environment
 from scripts.with_services import Server, free_port, program
 from tests.site import Site
 

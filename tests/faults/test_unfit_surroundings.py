@@ -8,7 +8,7 @@ from django.db import NotSupportedError, connection
 
 from pingjiao import database
 from tests.faults.crashes import unwritable_database
-from tests.pingjiao.test_starting import refusal
+from tests.pingjiao.server.test_starting import refusal
 from tests.site import Site, wait_for
 
 STRAYS = (

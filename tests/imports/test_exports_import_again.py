@@ -5,7 +5,7 @@ from django.core.management import call_command
 from django.utils import translation
 
 from common.sheets.reading import read_sheets
-from imports.headings import for_workbook
+from imports.records.headings import for_workbook
 from tests.imports.records import roster
 
 AWKWARD = '合计,=C,"[1]+课, ""甲""",-系,007,王芳(1),S9,@乙'

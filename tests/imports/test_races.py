@@ -7,8 +7,8 @@ import pytest
 from django.db import connection, transaction
 
 from campus.models import Assignment
-from evaluation import rounds
 from evaluation.models import Box
+from evaluation.rounds import lifecycle
 from tests.factories import draft_round, questionnaire
 from tests.imports.records import RATINGS, roster
 
@@ -46,7 +46,7 @@ def overlap(first, second):
 def open_during(request, load):
     def run(kind, file):
         round_ = draft_round(questionnaire("Q"), ["student"])
-        steps = [lambda: load(kind, file), lambda: rounds.open_round(round_, None)]
+        steps = [lambda: load(kind, file), lambda: lifecycle.open_round(round_, None)]
         overlap(*steps if request.param == "import first" else reversed(steps))
         return round_
 
@@ -60,4 +60,4 @@ def test_a_class_whose_ballots_are_being_imported_is_not_asked_again(open_during
 
 def test_a_class_that_a_roster_is_adding_gets_its_box(open_during):
     round_ = open_during("roster", roster("B,C,Maths,Science,T2,Ma,S3,Wu"))
-    assert rounds.boxes_of(round_).count() == Assignment.objects.count() == 2
+    assert lifecycle.boxes_of(round_).count() == Assignment.objects.count() == 2

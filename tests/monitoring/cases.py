@@ -5,9 +5,10 @@ from datetime import date, timedelta
 from django.utils import timezone
 
 from campus.models import Section
-from monitoring.follow_up import plans, sweep
+from monitoring.alerts import sweep
 from monitoring.models import Alert, Policy
-from scoring import results
+from monitoring.plans import workflow
+from scoring.publication import results
 from tests.factories import TermFactory
 from tests.scoring.terms import rated
 
@@ -44,9 +45,9 @@ def soon():
 
 
 def running_plan(leader, **fields):
-    plan = plans.start(low_alert(**fields), leader, "Too low", soon())
-    plans.submit(plan, plan.owner, "More exercises", soon())
-    plans.decide(plans.APPROVE, plan, leader)
+    plan = workflow.start(low_alert(**fields), leader, "Too low", soon())
+    workflow.submit(plan, plan.owner, "More exercises", soon())
+    workflow.decide(workflow.APPROVE, plan, leader)
     return plan
 
 

@@ -8,9 +8,10 @@ from django.utils import timezone
 import nnmodel.tasks  # noqa: F401 (registers the handlers, as a worker does)
 from common import jobs
 from common.models import Job
-from evaluation import boxes, rounds
-from evaluation.answers import Filled
+from evaluation.ballots import boxes
 from evaluation.models import Box, Rating, Round, Subject
+from evaluation.questionnaires.answers import Filled
+from evaluation.rounds import lifecycle
 from tests import factories
 
 
@@ -25,7 +26,7 @@ def subject_of(assignment, party, form, round_name="Final", **round_fields):
         name=round_name,
         defaults={"opens_at": now, "closes_at": now, **round_fields},
     )
-    part = rounds.add_part(round_, party, form)
+    part = lifecycle.add_part(round_, party, form)
     return Subject.objects.get_or_create(part=part, assignment=assignment, section=assignment.section)[0]
 
 

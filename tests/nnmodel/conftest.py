@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from nnmodel import training
 from nnmodel.engine.presets import MONOTONE, PRESETS
+from nnmodel.training import runs
 from tests import factories
 from tests.nnmodel.classes import visited_classes
 
@@ -37,4 +37,4 @@ def visited(term):
 
 @pytest.fixture
 def model(term, visited):
-    return training.train_on_terms([term])
+    return runs.train_on_terms([term])

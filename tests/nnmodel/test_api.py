@@ -8,8 +8,8 @@ from drf_spectacular.validation import validate_schema
 import nnmodel.tasks  # noqa: F401 (registers the handler, as a worker does)
 from common import jobs
 from common.models import Job
-from nnmodel import api, training
 from nnmodel.models import Prediction
+from nnmodel.training import runs
 from tests.nnmodel.classes import later_term, visited_classes
 
 
@@ -78,7 +78,7 @@ def test_a_training_that_cannot_work_is_refused_at_once(caller, term, body, caus
 @pytest.mark.parametrize("address", ["/api/v1/models/", "/api/v1/predictions/", "/models/", "/predictions/"])
 def test_more_rows_take_no_more_queries(caller, office, term, visited, address):
     def queries():
-        training.train_on_terms([term], actor=office)
+        runs.train_on_terms([term], actor=office)
         with CaptureQueriesContext(connection) as captured:
             assert caller.get(address).status_code == 200
         return len(captured)
@@ -93,7 +93,7 @@ def test_more_rows_take_no_more_queries(caller, office, term, visited, address):
 def test_the_schema_is_valid_and_draws_no_warning():
     GENERATOR_STATS.reset()
 
-    schema = SchemaGenerator(patterns=api.urlpatterns).get_schema(public=True)
+    schema = SchemaGenerator(patterns=api_patterns).get_schema(public=True)
 
     validate_schema(schema)
     assert not GENERATOR_STATS

@@ -11,12 +11,15 @@ from hypothesis import strategies as st
 
 from campus.models import Measure
 from common.models import Job
-from evaluation import blended
 from evaluation.models import Box
-from nnmodel import answer_codes, cards, figures, predictions, profiles, stored_models, studies, what_if
-from nnmodel.engine import splits
+from evaluation.questionnaires import blended
+from nnmodel.datasets import answer_codes, objective_figures, profiles
+from nnmodel.engine.data import splits
 from nnmodel.engine.presets import BLENDED, DEEP, PRESETS
 from nnmodel.models import Grading, Prediction, StoredModel
+from nnmodel.predictions import stored_predictions, what_if
+from nnmodel.registry import cards, stored_models
+from nnmodel.training import studies
 from tests import factories
 from tests.nnmodel.classes import later_term, rated_class, run_jobs, visited_classes
 
@@ -70,18 +73,18 @@ def test_lesson_attendance_stands_in_for_the_exams(term):
     measure([with_platform], "attendance")
     Measure.objects.update(value=91)
     factories.publish()
-    found = figures.add_to(profiles.class_profiles([term]), [term])
-    assert [profile.figures[figures.ATTENDED] for profile in found] == [91, 50]
+    found = objective_figures.add_to(profiles.class_profiles([term]), [term])
+    assert [profile.figures[objective_figures.ATTENDED] for profile in found] == [91, 50]
 
 
 def test_new_measures_reach_the_predictions_and_a_term_may_lack_them(visited, clerk):
     measure(visited, "videos")
     train("blended")
     unseen = rated_class(term=later_term())
-    predictions.sweep()
+    stored_predictions.sweep()
     before = Prediction.objects.get(assignment=unseen).predicted
     Measure.objects.create(section=unseen.section, name="videos", value=10)
-    predictions.sweep()
+    stored_predictions.sweep()
     assert Prediction.objects.get(assignment=unseen).predicted != before
     assert "[videos]" in clerk.get("/predictions/").text
 
@@ -94,7 +97,7 @@ def test_codes_are_the_classs_shares_and_keep_to_the_floor(term):
 
 def test_every_class_gets_six_chances_that_give_its_points(deep, visited):
     unseen = rated_class([(5, 5, 5)] * 5)
-    predictions.sweep()
+    stored_predictions.sweep()
     assert {"q1", "q1(answer 5)", "[videos]"} <= set(stored_models.load(deep).input_names)
     assert Grading.objects.count() == 13
     for row in Grading.objects.all():
@@ -122,7 +125,7 @@ def test_the_grades_take_no_more_queries_for_more_classes(deep, clerk, django_as
         clerk.get("/predictions/grades/")
     count = len(few)
     visited_classes(3)
-    predictions.sweep()
+    stored_predictions.sweep()
     with django_assert_num_queries(count):
         clerk.get("/predictions/grades/")
 

@@ -11,18 +11,21 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from accounts import tokens
+from accounts.api import tokens
 from accounts.models import Person
-from evaluation import applications, questionnaires, rounds, visits
 from evaluation.models import Questionnaire, Round, Visit
-from evaluation.questions import Question
-from imports import pending
+from evaluation.observations import applications, visits
+from evaluation.questionnaires import versions
+from evaluation.questionnaires.questions import Question
+from evaluation.rounds import lifecycle
 from imports.upload import File
-from nnmodel import training_jobs
+from imports.uploads import pending
+from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.engine.presets import MONOTONE, PRESETS
-from nnmodel.recipes import Origin, Recipe
-from scoring import decisions, rule_sets
+from nnmodel.training import training_jobs
+from scoring.decisions import deciding
 from scoring.formulas.rules import QuotaRules
+from scoring.rules import rule_sets
 from tests import factories
 from tests.factories import staff
 from tests.nnmodel.classes import run_jobs, visited_classes
@@ -70,7 +73,7 @@ def build():
 
 def _form():
     questions = [Question(f"q{n}", marked(n), Decimal(n), 5, marked("Teaching")) for n in (1, 2)]
-    return questionnaires.save(marked("Form"), [*questions, Question("overall", marked("Overall"))])[0]
+    return versions.save(marked("Form"), [*questions, Question("overall", marked("Overall"))])[0]
 
 
 def _publish(college):
@@ -86,7 +89,7 @@ def _publish(college):
     factories.give_marks(college.assignment, *[("80", "70")] * 6)
     rule_sets.save(replace(rule_sets.current().rules, quota=QuotaRules(Decimal(50))), office, MARKUP)
     factories.publish()
-    decisions.record_incident(college.term, teacher, office, marked(SECRET))
+    deciding.record_incident(college.term, teacher, office, marked(SECRET))
     factories.publish(MARKUP)
 
 
@@ -95,7 +98,7 @@ def _open_rounds(college, colleague):
         college.form, ["student"], name=marked("Early"), kind=Round.Kind.FORMATIVE
     )
     factories.class_rates(college.assignment, comment=marked(SECRET))
-    rounds.close_round(formative, None)
+    lifecycle.close_round(formative, None)
     college.round = factories.open_round(
         college.form, PARTIES, name=marked("Open"), kind=Round.Kind.FORMATIVE
     )

@@ -5,8 +5,8 @@ import re
 import pytest
 from django.utils import translation
 
-from accounts.forms import PersonForm
-from campus import forms
+from accounts.people.forms import PersonForm
+from campus.catalogue import forms
 
 pytestmark = pytest.mark.django_db
 DATA = {"code": "2025-2026-1", "name": "护理", "kind": "staff", "starts_on": "2025-09-01"}

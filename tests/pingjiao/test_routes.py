@@ -8,8 +8,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from lxml import html
 
-from evaluation import rounds
 from evaluation.models import Box
+from evaluation.rounds import lifecycle
 from tests import factories
 from tests.factories import class_rates, give_marks, observe, open_round, publish, staff, students_of, teach
 from tests.pingjiao import college
@@ -128,7 +128,7 @@ def test_lists_take_as_many_queries_for_three_rows_as_for_one(client_of):
             with CaptureQueriesContext(connection) as captured:
                 assert client.get(path).status_code == 200
             counts[path.rstrip("0123456789/")] = len(captured)
-        rounds.close_round(round_, None)
+        lifecycle.close_round(round_, None)
         return counts
 
     fill_term(1)

@@ -6,8 +6,9 @@ import re
 import pytest
 from lxml import html
 
-from accounts import notices, tasks
-from common import charts
+from accounts import tasks
+from accounts.notices import notices
+from common.web import charts
 from tests.factories import StudentFactory
 from tests.pingjiao.college import MARKUP
 

@@ -12,6 +12,9 @@ from unittest.mock import patch
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.utils import timezone
+from evaluation.answers import Filled
+from monitoring.follow_up import appeals
+from nnmodel.recipes import Origin, Recipe
 
 from accounts import activation, recovery, tokens
 from accounts.models import ActivationCode, Person
@@ -20,18 +23,15 @@ from common import audit, jobs
 from common.errors import Refusal
 from common.models import Job
 from evaluation import ballots
-from evaluation.answers import Filled
 from evaluation.models import Box, Round
 from evaluation.surveys import links
 from imports import corrections, pending
 from imports.upload import File
 from monitoring import tasks
-from monitoring.follow_up import appeals
 from monitoring.models import Appeal
 from nnmodel import tasks as model_tasks
 from nnmodel import training_jobs
 from nnmodel.models import Source
-from nnmodel.recipes import Origin, Recipe
 from pingjiao.demo import building, college, surveys
 from scoring import decisions, results
 

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from accounts import activation
 from accounts.models import Person
+from accounts.sign_in import activation
 from common.commands import Verb
 from common.errors import Refusal
 

@@ -9,11 +9,13 @@ from common.commands import Verb, read_file
 from common.errors import Refusal
 from common.sheets.writing import plain_csv
 from evaluation.models import Party
-from nnmodel import cards, sample_files, sources, stored_models, training, wording
+from nnmodel.datasets import gathering, sample_files
+from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.engine.fitting import Progress
 from nnmodel.engine.presets import DEFAULT_PRESET, PRESETS
 from nnmodel.models import Source, StoredModel
-from nnmodel.recipes import Origin, Recipe
+from nnmodel.registry import cards, stored_models
+from nnmodel.training import runs, wording
 
 
 class Command(Verb):
@@ -33,12 +35,14 @@ class Command(Verb):
             return
         recipe = _recipe(options)
         origin = _origin(options)
-        training_set = sources.gather(origin, recipe, read_file(options["file"]) if options["file"] else None)
+        training_set = gathering.gather(
+            origin, recipe, read_file(options["file"]) if options["file"] else None
+        )
         if options["dry_run"]:
-            self.say("\n".join(sources.describe(training_set)))
+            self.say("\n".join(gathering.describe(training_set)))
         else:
-            fitted = training.fit(training_set, recipe, self.show_progress)
-            self.summarise(training.store(training_set, fitted, recipe, None))
+            fitted = runs.fit(training_set, recipe, self.show_progress)
+            self.summarise(runs.store(training_set, fitted, recipe, None))
 
     def show_progress(self, progress: Progress) -> None:
         if progress.run != self.run_shown:

@@ -8,8 +8,10 @@ from django.utils.translation import gettext as _
 
 from common.commands import Verb
 from common.errors import Refusal
-from pingjiao import database, server, storage
+from pingjiao import database
+from pingjiao.config import storage
 from pingjiao.demo import building, college
+from pingjiao.server import processes
 
 
 class Command(Verb):
@@ -26,9 +28,9 @@ class Command(Verb):
         if options["no_serve"]:
             self._prepare(options["size"], password)
             return
-        with server.listen("127.0.0.1", options["port"]) as listener:
+        with processes.listen("127.0.0.1", options["port"]) as listener:
             self._prepare(options["size"], password)
-            server.serve(listener, lambda address: self.say(server.running_at(address)))
+            processes.serve(listener, lambda address: self.say(processes.running_at(address)))
 
     def _prepare(self, size: str | None, password: str) -> None:
         database.migrate()

@@ -10,9 +10,10 @@ from common import audit
 from common.commands import Verb, write_file
 from common.errors import Refusal
 from common.sheets.writing import file_bytes, plain_csv
-from imports import headings
-from monitoring import exports
-from scoring import results, rule_files, rule_sets
+from imports.records import headings
+from reports import exports
+from scoring.publication import results
+from scoring.rules import rule_files, rule_sets
 
 OF_COLLEGE = {"terms": exports.terms, "people": exports.people}
 OF_TERM = {

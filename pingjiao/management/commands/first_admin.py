@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from accounts import first_admin
+from accounts.sign_in import first_admin
 from common.commands import Verb
 from common.errors import Refusal
 

@@ -7,8 +7,8 @@ from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
 from common.commands import Verb, read_file
-from pingjiao import status
 from pingjiao.backups import restoring
+from pingjiao.server import status
 
 
 class Command(Verb):

@@ -3,10 +3,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from accounts import first_admin
+from accounts.sign_in import first_admin
 from common.commands import Verb
 from common.errors import Refusal
-from pingjiao import database, server
+from pingjiao import database
+from pingjiao.server import processes
 
 
 class Command(Verb):
@@ -16,19 +17,19 @@ class Command(Verb):
         parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
         parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
         parser.add_argument(
-            "--only", choices=["web", *server.HELPERS], help="run one part, without migrating"
+            "--only", choices=["web", *processes.HELPERS], help="run one part, without migrating"
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["only"]:
             self._run_one(options["only"], options["host"], options["port"])
-        with server.listen(options["host"], options["port"]) as listener:
+        with processes.listen(options["host"], options["port"]) as listener:
             database.migrate()
             self.setup_path = first_admin.link()
-            server.serve(listener, self._announce)
+            processes.serve(listener, self._announce)
 
     def _announce(self, address: str) -> None:
-        self.say(server.running_at(address))
+        self.say(processes.running_at(address))
         if self.setup_path:
             self.say(_("There is no administrator yet. Open this one-time link to make one:"))
             self.stdout.write(address + self.setup_path)
@@ -37,9 +38,9 @@ class Command(Verb):
     def _run_one(self, part: str, host: str, port: int) -> None:
         if database.needs_migrating():
             raise Refusal(_("The database is new, or from an earlier release. Run `pingjiao migrate` first."))
-        if part in server.HELPERS:
-            server.become(server.HELPERS[part])
-        listener = server.listen(host, port)
-        self.say(server.running_at(server.address_of(listener)))
+        if part in processes.HELPERS:
+            processes.become(processes.HELPERS[part])
+        listener = processes.listen(host, port)
+        self.say(processes.running_at(processes.address_of(listener)))
         listener.set_inheritable(True)
-        server.become(server.web_on(listener))
+        processes.become(processes.web_on(listener))

@@ -5,8 +5,8 @@ from django.utils.translation import gettext as _
 
 from common.commands import Verb
 from common.errors import Refusal
-from pingjiao import pulses, status
 from pingjiao.models import Pulse
+from pingjiao.server import heartbeats, status
 
 
 class Command(Verb):
@@ -19,7 +19,7 @@ class Command(Verb):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["alive"]:
-            if not pulses.is_alive_here(options["alive"]):
+            if not heartbeats.is_alive_here(options["alive"]):
                 raise Refusal(_("Not running"))
             return
         findings = status.findings()

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from campus import terms
 from common.commands import Verb
-from scoring import results
+from scoring.publication import results
 
 
 class Command(Verb):

@@ -3,11 +3,12 @@ from datetime import timedelta
 from django.utils import timezone
 
 from accounts.models import Person
-from campus import clubs
+from campus.clubs import membership
 from campus.models import Club, Programme
-from evaluation import ballots, rounds
-from evaluation.answers import Filled
+from evaluation.ballots import casting
 from evaluation.models import Round, Subject
+from evaluation.questionnaires.answers import Filled
+from evaluation.rounds import lifecycle
 from evaluation.surveys import answering, links, running
 from tests.factories import DepartmentFactory, StudentFactory, TermFactory
 
@@ -23,13 +24,13 @@ def survey(kind, **fields):
 
 
 def close(round_):
-    rounds.close_round(round_, None)
+    lifecycle.close_round(round_, None)
 
 
 def club(name="Chess", members=5, **fields):
     made = Club.objects.create(name=name, **fields)
     students = Person.objects.bulk_create(StudentFactory.build_batch(members))
-    clubs.join((made.pk, student.pk) for student in students)
+    membership.join((made.pk, student.pk) for student in students)
     return made, students
 
 
@@ -47,7 +48,7 @@ def state(study=4, life=4, overall=4):
 
 
 def answer(student, about, answers, comment=""):
-    task = ballots.find_survey(student, about.pk)
+    task = casting.find_survey(student, about.pk)
     return answering.answer(task, student, Filled(bytes(answers), comment))
 
 

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from common.models import Job
-from evaluation.answers import Filled
+from evaluation.questionnaires.answers import Filled
 from evaluation.surveys import imported
 from evaluation.surveys.kinds import KINDS
-from nnmodel import sources, training
-from nnmodel.recipes import Origin, Recipe
+from nnmodel.datasets import gathering
+from nnmodel.datasets.recipes import Origin, Recipe
+from nnmodel.training import runs
 from tests.evaluation.surveys.builders import answer, close, club, result_url, subject, survey
 from tests.factories import DepartmentFactory, TermFactory, staff
 
@@ -51,9 +52,9 @@ def test_the_network_learns_from_the_forms_without_full_marks_and_scores_each_cl
     order = Job.objects.get().arguments
     recipe = Recipe(**order["recipe"])
     recipe.settings["hidden"] = 4
-    samples = sources.gather(Origin(**order["origin"]), recipe)
+    samples = gathering.gather(Origin(**order["origin"]), recipe)
     assert (recipe.preset, len(samples), len(set(samples.samples.groups))) == ("club", 60, 4)
-    training.store(samples, training.fit(samples, recipe), recipe, None)
+    runs.store(samples, runs.fit(samples, recipe), recipe, None)
     rows = listed(office)
     assert [(one.rank, one.predicted_rank) for one in rows] == [(1, 1), (2, 2), (3, 3), (4, 4)]
     assert all(abs(one.predicted - one.overall) < 6 for one in rows)

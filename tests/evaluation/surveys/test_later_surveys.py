@@ -9,10 +9,10 @@ from django.apps import apps
 
 from accounts.access import COLLEGE
 from campus.models import Programme
-from evaluation import rounds
+from evaluation.rounds import lifecycle
 from evaluation.surveys import links
-from monitoring.follow_up import announcements
-from monitoring.surveys import outside_voices
+from monitoring import announcements
+from reports.surveys import outside_voices
 from tests.evaluation.surveys.builders import (
     close,
     codes,
@@ -126,5 +126,5 @@ def test_links_made_to_last_until_the_close_follow_it():
     about = subject(round_ := survey("graduates"))
     early, later = round_.closes_at - timedelta(days=1), round_.closes_at + timedelta(days=9)
     made = codes(about) + links.issue(about, 1, early, None)
-    rounds.move_deadline(round_, later, staff("office"))
+    lifecycle.move_deadline(round_, later, staff("office"))
     assert [links.find(code).expires_at for code in made] == [later, early]

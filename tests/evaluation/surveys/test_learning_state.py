@@ -5,19 +5,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation import boxes, questionnaires
+from evaluation.ballots import boxes
+from evaluation.ballots.released import Batch
 from evaluation.models import Box, Rating
-from evaluation.questions import Question
-from evaluation.released import Batch
+from evaluation.questionnaires import versions
+from evaluation.questionnaires.questions import Question
 from evaluation.surveys import privacy
 from evaluation.surveys.kinds import KINDS
-from monitoring.surveys import figures, networks
-from nnmodel import sources, training
+from nnmodel.datasets import gathering
+from nnmodel.training import runs
+from reports.surveys import figures, networks
 from tests.evaluation.surveys.builders import answer, close, fields, result_url, state, subject, survey
 from tests.factories import DepartmentFactory, staff, students_of, teach
 
 KIND = KINDS["learning-state"]
-FORM = questionnaires.unsaved(
+FORM = versions.unsaved(
     KIND.questionnaire_name,
     [Question("study_plan", "Plan", Decimal(1)), Question("life_mood", "Mood", Decimal(1))],
 )
@@ -85,12 +87,12 @@ def test_the_network_learns_private_questions_only_from_the_means_that_are_shown
         assignment = teach(17)
         about = held(assignment, [state(n % 5 + 1, life + (n < 7), n % 5 + 1) for n in range(17)])
     recipe = networks.recipe(KIND)
-    gathered = sources.gather(networks.origin(KIND), recipe)
+    gathered = gathering.gather(networks.origin(KIND), recipe)
     columns = gathered.samples.columns
     assert {*columns["life_money"], *columns["teaching_fit"]} == {1.5, 2.5, 3.5}
     assert list(columns["study_plan"]) == list(gathered.samples.target)
     recipe.settings["max_epochs"] = 100
-    training.store(gathered, training.fit(gathered, recipe), recipe, None)
+    runs.store(gathered, runs.fit(gathered, recipe), recipe, None)
     page = client_of(assignment.teacher).get(result_url(about))
     assert page.context["predicted_level"] == "Middling"
     assert all(words in page.text for words in ("does not beat", "whole level", "rounded means"))

@@ -13,10 +13,10 @@ from accounts.access import COLLEGE, Scope
 from common.errors import Refusal
 from common.models import AuditEntry
 from common.sheets.reading import read_sheets
-from evaluation.answers import Filled
 from evaluation.models import Box, Link, Receipt
+from evaluation.questionnaires.answers import Filled
 from evaluation.surveys import links
-from monitoring.surveys import outside_voices
+from reports.surveys import outside_voices
 from tests.evaluation.surveys.builders import close, codes, fields, programme, subject, survey, voices
 from tests.factories import (
     DepartmentFactory,

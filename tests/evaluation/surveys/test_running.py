@@ -6,8 +6,9 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from common.errors import Refusal
-from evaluation import ballots, questionnaires
+from evaluation.ballots import casting
 from evaluation.models import Box, Round
+from evaluation.questionnaires import versions
 from evaluation.surveys.kinds import KINDS, Kind
 from evaluation.surveys.topics import SECTIONS
 from evaluation.tasks import sweep_rounds
@@ -57,7 +58,7 @@ def test_the_office_opens_a_survey_of_one_section_and_closes_it(client_of):
     page = set_up(office, section_code=asked.section.code).url
     round_ = Round.objects.get()
     assert (page, round_.state, round_.term) == (f"/surveys/{round_.pk}/", "open", None)
-    assert [len(ballots.open_tasks_and_surveys(students_of(one)[0])[1]) for one in (asked, other)] == [1, 0]
+    assert [len(casting.open_tasks_and_surveys(students_of(one)[0])[1]) for one in (asked, other)] == [1, 0]
     assert office.post(f"/rounds/{round_.pk}/close/").url == page
     assert Box.objects.get().is_sealed
 
@@ -138,7 +139,7 @@ def test_a_students_home_lists_ballots_and_surveys_in_five_queries(client_of):
 
 def test_a_new_kind_takes_a_questionnaire_and_one_entry(client_of, monkeypatch):
     monkeypatch.setitem(KINDS, "rooms", Kind("rooms", "Classrooms", "Rooms", SECTIONS))
-    questionnaires.save("Rooms", questionnaire("Draft").questions, purpose="survey")
+    versions.save("Rooms", questionnaire("Draft").questions, purpose="survey")
     assignment, office = teach(), client_of(staff("office"))
     set_up(office, survey="rooms")
     about = subject(round_ := Round.objects.get())

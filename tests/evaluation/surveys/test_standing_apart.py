@@ -6,11 +6,12 @@ import pytest
 from django.urls import reverse
 
 from campus.models import Section
-from evaluation import ballots, rounds
+from evaluation.ballots import casting
 from evaluation.models import Subject
+from evaluation.rounds import lifecycle
 from evaluation.surveys.kinds import KINDS
-from monitoring import exports
-from scoring import checklist, results
+from reports import exports
+from scoring.publication import checklist, results
 from tests.evaluation.surveys.builders import answer, close, club, programme, state, subject, survey, voices
 from tests.factories import TermFactory, class_rates, observe, open_round, staff, students_of, teach
 
@@ -36,7 +37,7 @@ def test_totals_and_publishing_are_as_without_surveys():
     assignment, term = teach(6), TermFactory()
     round_ = open_round()
     class_rates(assignment), observe(round_, assignment)
-    rounds.close_round(round_, None)
+    lifecycle.close_round(round_, None)
     term.sections.update(marks_state=Section.Marks.LOCKED)
     before = results.compute_draft(term, None).fingerprint
     hold_every_survey(assignment)
@@ -50,7 +51,7 @@ def test_response_figures_checklists_and_feedback_are_as_without_surveys(client_
     round_ = open_round()
     class_rates(assignment, count=5)
     if is_closed:
-        rounds.close_round(round_, None)
+        lifecycle.close_round(round_, None)
     draft, clerk = results.compute_draft(term, None), staff("office", "expert")
     office, teacher = client_of(clerk), client_of(assignment.teacher)
     pages = [
@@ -101,7 +102,7 @@ def test_pages_on_teaching_do_not_know_a_surveys_boxes(client_of):
         ):
             assert office.get(path).status_code == 404, path
         assert teacher.get(reverse("feedback", args=[round_id])).status_code == 404
-        assert ballots.find_task(student, about.pk, []) is None
+        assert casting.find_task(student, about.pk, []) is None
 
 
 def test_a_terms_round_is_not_offered_a_surveys_questionnaire(client_of):

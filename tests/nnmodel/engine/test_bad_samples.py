@@ -1,7 +1,7 @@
 import pytest
 
+from nnmodel.engine.data.samples import MAX_INPUTS, Samples, Unusable
 from nnmodel.engine.errors import EngineError, Reason
-from nnmodel.engine.samples import MAX_INPUTS, Samples, Unusable
 from tests.nnmodel.engine.quick import fit
 
 TEN = list(range(10))

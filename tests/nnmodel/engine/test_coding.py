@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from nnmodel.engine.cells import read_categories, read_column
-from nnmodel.engine.coding import InputCoding, Scaling
-from nnmodel.engine.targets import Levels, TargetScale, likely_limits
+from nnmodel.engine.data.cells import read_categories, read_column
+from nnmodel.engine.data.coding import InputCoding, Scaling
+from nnmodel.engine.data.targets import Levels, TargetScale, likely_limits
 
 
 def coding_of(cells):

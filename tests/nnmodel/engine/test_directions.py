@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nnmodel.engine import directions
+from nnmodel.engine.data import directions
 
 
 def found(rows, last_weight, seed):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nnmodel.engine.data.samples import Samples
 from nnmodel.engine.errors import EngineError, Reason
-from nnmodel.engine.samples import Samples
 from nnmodel.engine.storage import FORMAT_VERSION, from_dict, to_dict
 from tests.nnmodel.engine.quick import fit
 

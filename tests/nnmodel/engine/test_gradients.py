@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnmodel.engine.activations import Activation, Function
-from nnmodel.engine.monotone import PenalisedError
 from nnmodel.engine.network import Layer, Network, Objective
 from nnmodel.engine.presets import DEEP, MONOTONE
+from nnmodel.engine.training.monotone import PenalisedError
 
 
 @pytest.mark.parametrize(

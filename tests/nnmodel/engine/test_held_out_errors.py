@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nnmodel.engine import baselines, splits
-from nnmodel.engine.coding import InputCoding
+from nnmodel.engine.data import splits
+from nnmodel.engine.data.coding import InputCoding
+from nnmodel.engine.data.samples import Samples
 from nnmodel.engine.presets import IMPROVED_BP
-from nnmodel.engine.samples import Samples
+from nnmodel.engine.validation import baselines
 from tests.nnmodel.engine.quick import fit
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from nnmodel.engine.intervals import NoInterval, conformal_quantile, same_answer
-from nnmodel.engine.samples import Samples
+from nnmodel.engine.data.samples import Samples
+from nnmodel.engine.validation.intervals import NoInterval, conformal_quantile, same_answer
 from tests.nnmodel.engine.quick import fit
 
 

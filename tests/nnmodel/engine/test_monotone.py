@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nnmodel.engine.data.samples import Samples
 from nnmodel.engine.fitting import Start, rmse
 from nnmodel.engine.presets import MONOTONE
-from nnmodel.engine.samples import Samples
 from tests.nnmodel.engine.quick import fit
 
 

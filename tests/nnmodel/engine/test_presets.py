@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from nnmodel.engine.data.samples import Samples, has_full_marks
 from nnmodel.engine.fitting import rmse
 from nnmodel.engine.presets import BLENDED, CLUB, DEEP, LEARNING_STATE, PRESETS
-from nnmodel.engine.samples import Samples, has_full_marks
 from nnmodel.engine.storage import from_dict, to_dict
 from tests.nnmodel.engine.quick import fit
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from nnmodel.engine.activations import Function
-from nnmodel.engine.descent import Descent
+from nnmodel.engine.data.samples import Samples
 from nnmodel.engine.errors import EngineError, Reason
 from nnmodel.engine.fitting import fit
 from nnmodel.engine.network import Network, Objective
 from nnmodel.engine.presets import IMPROVED_BP, PLAIN_BP
-from nnmodel.engine.samples import Samples
-from nnmodel.engine.training import Stopping, StopReason, train
+from nnmodel.engine.training.descent import Descent
+from nnmodel.engine.training.loop import Stopping, StopReason, train
 
 
 def test_noise_stops_on_validation_error_and_the_best_weights_are_kept():

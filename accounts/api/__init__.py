@@ -1,0 +1,1 @@
+"""The REST API's base view, its permissions and its tokens."""

@@ -1,0 +1,1 @@
+"""Notices to people, and the outbox that sends them through a channel."""

@@ -1,0 +1,71 @@
+"""Telling people things: in their inbox, and through the outbox."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Count, OuterRef, Q, QuerySet
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from accounts.access import COLLEGE_WIDE, WITHIN_SCOPE, Can
+from accounts.models import Notice, Person
+from accounts.notices import outbox
+from accounts.notices.channel import Wording
+from common.queries import compiled_once, create_with_ids
+
+
+@transaction.atomic(savepoint=False)
+def send(person_ids: Iterable[int], message: str, url: str = "", **arguments: str | int) -> int:
+    """`message` is marked with gettext_noop. It may go by email, so keep scores and answers out of it."""
+    notices = [
+        Notice(person_id=one, message=message, arguments=arguments, url=url) for one in set(person_ids)
+    ]
+    outbox.add_notices(create_with_ids(Notice, notices, 5000))
+    return len(notices)
+
+
+def holders(ability: Can) -> QuerySet[Person]:
+    """Those who can sign in and have the ability somewhere."""
+    if ability in COLLEGE_WIDE:
+        roles = Q(roles__name__in=COLLEGE_WIDE[ability], roles__department=None)
+    else:
+        roles = Q(roles__name__in=WITHIN_SCOPE[ability])
+    return Person.objects.filter(roles, is_active=True).distinct()
+
+
+def holders_over(ability: Can, department: int | OuterRef | None) -> QuerySet[Person]:
+    """Those whose ability reaches this department, or with None the whole college."""
+    reaches = Q(roles__department=None) | Q(roles__department=department)
+    return Person.objects.filter(reaches, roles__name__in=WITHIN_SCOPE[ability], is_active=True).distinct()
+
+
+def unread(person: Person) -> QuerySet[Notice]:
+    return person.notices.filter(is_read=False).order_by("-pk")
+
+
+def settle(person: Person, url: str) -> None:
+    """The person has done what the page at `url` asked, so the notices that lead there are read."""
+    unread(person).filter(url=url).update(is_read=True)
+
+
+def count_unread(person: Person) -> int:
+    return sum(count for (count,) in _count_unread(person.pk))
+
+
+@compiled_once
+def _count_unread(person_id: int) -> QuerySet[Notice, Any]:
+    own = Notice.objects.filter(person=person_id, is_read=False)
+    return own.values("person").annotate(count=Count("pk")).values_list("count")
+
+
+def wording(notice: Notice) -> Wording:
+    """For the outbox, in every language: only the reader's browser knows which they read."""
+    subjects, texts = [], []
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            subjects.append(_("Teaching evaluation"))
+            texts.append(str(notice))
+    link = settings.PUBLIC_URL and settings.PUBLIC_URL + (notice.url or "/")
+    return Wording(" / ".join(subjects), "\n\n".join(dict.fromkeys([*texts, link])))

@@ -1,0 +1,1 @@
+"""Adding and editing people and their roles."""

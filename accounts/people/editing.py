@@ -1,0 +1,46 @@
+"""Changing people and their roles."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.models import Department, Person, Role, RoleName
+from accounts.sign_in.first_admin import administrators
+from common import audit
+from common.errors import Refusal
+
+
+def save(person: Person, actor: Person, changed_fields: Sequence[str], changes: str) -> None:
+    """Only what was changed is written, so that a password or a deactivation of the same moment stands."""
+    with transaction.atomic() if person.is_active else _keeping_an_administrator():
+        action = gettext_noop("Changed a person") if person.pk else gettext_noop("Added a person")
+        person.save(update_fields=changed_fields if person.pk else None)
+        audit.record(actor, action, person, changes)
+
+
+@transaction.atomic
+def grant(person: Person, name: str, department: Department | None, actor: Person) -> None:
+    if name == RoleName.ADMIN and department:
+        raise Refusal(_("An administrator works for the whole college. Leave the department empty."))
+    role, created = Role.objects.get_or_create(person=person, name=name, department=department)
+    if created:
+        audit.record(actor, gettext_noop("Gave a role"), person, str(role))
+
+
+def revoke(role: Role, actor: Person) -> None:
+    with _keeping_an_administrator():
+        audit.record(actor, gettext_noop("Took a role away"), role.person, str(role))
+        role.delete()
+
+
+@contextmanager
+def _keeping_an_administrator() -> Iterator[None]:
+    with transaction.atomic():
+        # Two administrators removing each other must take turns.
+        list(Role.objects.filter(name=RoleName.ADMIN).order_by("pk").select_for_update())
+        yield
+        if not administrators().exists():
+            raise Refusal(_("The college must keep at least one administrator who can sign in."))

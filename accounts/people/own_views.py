@@ -1,0 +1,69 @@
+"""Pages on which people look after their own account."""
+
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from accounts.access import Can
+from accounts.api import tokens
+from accounts.guards import SignedInRequest, allow
+from accounts.people.forms import TokenForm
+from accounts.sign_in import recovery
+from accounts.sign_in.forms import ChangePasswordForm, EmailForm
+from common.audit import Access
+from common.forms import form_page, posted, refusals_on
+
+
+@allow(Can.SIGN_IN)
+def account(request: SignedInRequest) -> HttpResponse:
+    form, secret = TokenForm(posted(request)), None
+    if form.is_valid():
+        with refusals_on(form):
+            form, secret = TokenForm(), tokens.create(request.user, form.cleaned_data["purpose"])
+    context = {
+        "form": form,
+        "secret": secret,
+        "roles": request.user.roles.select_related("department"),
+        "tokens": request.user.api_tokens.order_by("created_at"),
+        "offers_reset": recovery.is_offered(),
+        "has_reset_address": recovery.can_reach(request.user),
+    }
+    return render(request, "accounts/people/account.html", context)
+
+
+@allow(Can.SIGN_IN)
+@sensitive_post_parameters()
+def change_password(request: SignedInRequest) -> HttpResponse:
+    form, title = ChangePasswordForm(request), _("Change password")
+    if form.is_valid():
+        recovery.replace_password(request.user, form.cleaned_data["password"], Access.PASSWORD)
+        update_session_auth_hash(request, request.user)
+        messages.success(request, _("Your password is changed."))
+        return redirect("account")
+    lead = _("This signs you out on other devices and revokes your API tokens.")
+    return form_page(request, form, title, reverse("account"), lead=lead, submit=title)
+
+
+@allow(Can.SIGN_IN)
+@sensitive_post_parameters()
+def set_email(request: SignedInRequest) -> HttpResponse:
+    form = EmailForm(request)
+    if form.is_valid():
+        recovery.set_address(request.user, form.cleaned_data["email"])
+        messages.success(request, _("Saved."))
+        return redirect("account")
+    lead = _("Whoever reads this mailbox can set a new password for you, so check the address.")
+    return form_page(request, form, _("Set my email address"), reverse("account"), lead=lead)
+
+
+@allow(Can.SIGN_IN)
+@require_POST
+def revoke_token(request: SignedInRequest, token_id: int) -> HttpResponse:
+    tokens.revoke(get_object_or_404(request.user.api_tokens, pk=token_id), request.user)
+    messages.success(request, _("The token is revoked."))
+    return redirect("account")

@@ -1,0 +1,1 @@
+"""Getting into an account: passwords, activation codes, reset links and campus sign-in."""

@@ -1,0 +1,102 @@
+"""Signing in through the campus's own service. It says who someone is; it never makes an account."""
+
+import logging
+import re
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.urls import reverse
+from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
+
+from accounts.models import Person
+from accounts.sessions import DEACTIVATED
+from common.audit import Access, record_access
+from common.errors import Refusal
+
+QUERY = re.compile(r"\?\S+")  # It may hold a ticket.
+
+logger = logging.getLogger(__name__)
+
+
+class NoAccount(Refusal):
+    """The campus knows this person, but they may not sign in here."""
+
+    def __init__(self, reason: str, token: str) -> None:
+        super().__init__(reason)
+        self.token = token
+
+
+class Identity(NamedTuple):
+    """Who the service says that someone is."""
+
+    codes: list[str]  # An attribute may be repeated, as for a student who has joined the staff.
+    token: str = ""  # What the service wants back at sign-out.
+
+
+class Attempt(NamedTuple):
+    """A sign-in under way. The browser keeps it, so one that is never finished leaves nothing on the server."""
+
+    next: str
+    state: str
+    secret: str
+
+    @property
+    def return_url(self) -> str:
+        return settings.PUBLIC_URL + reverse("campus-return")
+
+
+def begin(next_url: str) -> tuple[Attempt, str]:
+    """A new attempt, and the address to which the browser goes with it."""
+    attempt = Attempt(next_url, secrets.token_hex(16), secrets.token_urlsafe(48))
+    with _provider() as provider:
+        return attempt, provider.sign_in_url(attempt)
+
+
+def finish(attempt: Attempt | None, answer: Mapping[str, Any]) -> tuple[Person, str]:
+    """The person for whom the service vouches, and its token. `answer` is the query that the browser brought back."""
+    if attempt is None or not constant_time_compare(attempt.state, answer.get("state", "")):
+        raise Refusal(_("This sign-in took too long, or was started in another window. Try again."))
+    with _provider() as provider:
+        identity: Identity = provider.identify(attempt, answer)
+        if not (codes := sorted({code.strip() for code in identity.codes} - {""})):
+            raise LookupError(f"The answer holds no {settings.CAMPUS_ID_FIELD or 'user'}.")
+    known = list(Person.objects.filter(code__in=codes))
+    active = [person for person in known if person.is_active]
+    if len(active) == 1:
+        record_access(active[0], Access.CAMPUS)
+        return active[0], identity.token
+    record_access(known[0] if len(known) == 1 else None, Access.FAILED)
+    if active:
+        message = _(
+            "Your campus account has the IDs of several people here: %(id)s. Ask the academic affairs office."
+        )
+    elif known:
+        message = str(DEACTIVATED)
+    else:
+        message = _("Nobody here has the ID %(id)s. Ask the academic affairs office to add you.")
+    raise NoAccount(message % {"id": ", ".join(codes)}, identity.token)
+
+
+def sign_out_url(token: str) -> str:
+    """Where the campus session is ended, or nothing if the service has no such page or does not answer."""
+    try:
+        with _provider() as provider:
+            return provider.sign_out_url(settings.PUBLIC_URL + reverse("login"), token)
+    except Refusal:
+        return ""
+
+
+@contextmanager
+def _provider() -> Iterator[ModuleType]:
+    provider = import_module(f"accounts.sign_in.providers.{settings.CAMPUS_PROVIDER}")
+    try:
+        yield provider
+    except provider.FAULTS as fault:
+        logger.warning("Campus sign-in failed: %s: %.300r", type(fault).__name__, QUERY.sub("", str(fault)))
+        raise Refusal(_("The campus sign-in service did not confirm who you are. Try again.")) from fault

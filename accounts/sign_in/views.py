@@ -1,0 +1,137 @@
+"""Pages for getting into an account and out of it."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login, logout
+from django.contrib.auth.views import LoginView
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from accounts import sessions
+from accounts.guards import public
+from accounts.models import Person
+from accounts.people import ids
+from accounts.sign_in import activation, campus_sign_in, first_admin, recovery
+from accounts.sign_in.campus_views import CAME_FROM_CAMPUS, CAMPUS_TOKEN
+from accounts.sign_in.double_submit import already_set, answered_alike
+from accounts.sign_in.forms import ActivationForm, FirstAdminForm, IdForm, NewPasswordForm, SignInForm
+from common.audit import Access, record_access
+from common.errors import Refusal
+from common.forms import posted, refusals_on
+
+
+class SignIn(LoginView):
+    template_name = "accounts/sign_in/login.html"
+    authentication_form = SignInForm
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        offers = {"offers_campus": settings.CAMPUS_PROVIDER, "offers_reset": recovery.is_offered()}
+        return super().get_context_data(**context, **offers)
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        record_access(form.get_user(), Access.SIGNED_IN)
+        return super().form_valid(form)
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        is_locked_out = getattr(self.request, "axes_locked_out", False)
+        _record_failure(
+            form.cleaned_data.get("username", ""), Access.LOCKED_OUT if is_locked_out else Access.FAILED
+        )
+        return super().form_invalid(form)
+
+
+sign_in = public(answered_alike(SignIn.as_view()))
+
+
+@public
+@require_POST
+def sign_out(request: HttpRequest) -> HttpResponse:
+    came_from_campus = settings.CAMPUS_PROVIDER and request.session.get(CAME_FROM_CAMPUS)
+    token = request.session.get(CAMPUS_TOKEN, "")
+    logout(request)
+    if not came_from_campus:
+        return redirect("login")
+    # The content security policy lets no form lead to another site, even by a redirect. A page may move on.
+    onward = campus_sign_in.sign_out_url(token)
+    response = render(request, "accounts/sign_in/signed_out.html", {"onward": onward})
+    if onward:
+        response["Refresh"] = f"0; url={onward}"
+    return response
+
+
+@public
+@answered_alike
+@sensitive_post_parameters()
+def activate(request: HttpRequest) -> HttpResponse:
+    form = ActivationForm(posted(request))
+    if form.is_valid():
+        data = form.cleaned_data
+        with refusals_on(form):
+            return _welcome(request, activation.activate(data["id"], data["code"], data["password"]))
+        if person := already_set(request, ids.find(data["id"])):
+            return _welcome(request, person)
+        _record_failure(data["id"], Access.FAILED)
+    return render(request, "accounts/sign_in/activate.html", {"form": form})
+
+
+@public
+def forgot_password(request: HttpRequest) -> HttpResponse:
+    if not recovery.is_offered():
+        return redirect("activate")
+    form = IdForm(posted(request))
+    if form.is_valid():
+        recovery.ask(form.cleaned_data["id"])
+    return render(request, "accounts/sign_in/forgot_password.html", {"form": form})
+
+
+@public
+@answered_alike
+@sensitive_post_parameters()
+def reset_password(request: HttpRequest, person_id: int, token: str) -> HttpResponse:
+    try:
+        person = recovery.holder(person_id, token)
+        form = NewPasswordForm(posted(request), initial={"id": person.code})
+        if form.is_valid():
+            return _welcome(request, recovery.reset(person_id, token, form.cleaned_data["password"]))
+    except Refusal as refusal:
+        if owner := already_set(request, Person.objects.filter(pk=person_id).first()):
+            return _welcome(request, owner)
+        messages.error(request, str(refusal))
+        return redirect("forgot-password")
+    return render(request, "accounts/sign_in/reset_password.html", {"form": form, "person": person})
+
+
+@public
+@answered_alike
+@sensitive_post_parameters()
+def make_first_admin(request: HttpRequest, token: str) -> HttpResponse:
+    form, is_usable = FirstAdminForm(posted(request)), first_admin.is_valid(token)
+    if form.is_valid():
+        data = form.cleaned_data
+        if is_usable:
+            with refusals_on(form):
+                person = first_admin.create(
+                    data["id"], data["name"], data["password"], runs_evaluation=data["runs_evaluation"]
+                )
+                return _welcome(request, person)
+        if made := already_set(request, ids.find(data["id"])):
+            return _welcome(request, made)
+    if not is_usable:
+        raise Http404
+    return render(request, "accounts/sign_in/first_admin.html", {"form": form})
+
+
+def _record_failure(typed_id: str, action: Access) -> None:
+    """An ID that is nobody's is not kept: it is often a password in the wrong field."""
+    record_access(Person.objects.filter(code=typed_id).first(), action)
+
+
+def _welcome(request: HttpRequest, person: Person) -> HttpResponse:
+    login(request, person, backend=sessions.BACKEND)
+    messages.success(request, _("Your account is ready."))
+    return redirect("home")

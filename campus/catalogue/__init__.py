@@ -1,0 +1,1 @@
+"""The college's terms, departments, courses and programmes."""

@@ -1,0 +1,1 @@
+"""Student clubs and their members."""

@@ -1,0 +1,1 @@
+"""Students' marks as they are stored, and the lock on them."""

@@ -1,0 +1,1 @@
+"""Sections, and who teaches and attends each."""

@@ -1,0 +1,141 @@
+"""A term's sections, and who teaches and attends each."""
+
+import django_filters
+import django_tables2 as tables
+from django.contrib import messages
+from django.db.models import Prefetch
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from accounts.access import Can, scope_of
+from accounts.guards import SignedInRequest, allow
+from campus import terms
+from campus.catalogue.record_page import record_page
+from campus.models import Assignment, Enrolment, Section, Term
+from campus.sections import timetable
+from campus.sections.forms import EnrolmentForm, SectionForm
+from campus.term_pages import term_page, term_picker, term_url
+from common.forms import chosen_ids, form_page, posted, refusals_flashed, refusals_on
+from common.queries import count_of
+from common.web.tables import NumberColumn, SearchFilter, Table, table_page
+
+
+class SectionFilter(django_filters.FilterSet):
+    q = SearchFilter("code", "course__name", "department__name", hint=_("Section, course or department"))
+
+
+class SectionTable(Table):
+    code = tables.Column(_("Section"), linkify=("section", [tables.A("pk")]))
+    course = tables.Column(_("Course"), accessor="course__name")
+    teaching = tables.Column(_("Teachers"), orderable=False)
+    department = tables.Column(_("Department"), accessor="department__name")
+    course_type = tables.Column()
+    enrolled = NumberColumn(_("Enrolled"))
+
+    def render_teaching(self, value: list[Assignment]) -> str:
+        return ", ".join(assignment.teacher.name for assignment in value)
+
+
+def in_scope(request: SignedInRequest, section_id: int) -> Section:
+    return get_object_or_404(Section.objects.filter(request.scope.q("department")), pk=section_id)
+
+
+@allow(Can.EDIT_SECTIONS)
+def list_sections(request: SignedInRequest) -> HttpResponse:
+    if terms.current() is None and scope_of(request.user, Can.EDIT_COLLEGE):
+        return redirect("terms")
+    return _list_sections(request)
+
+
+@term_page
+def _list_sections(request: SignedInRequest, term: Term) -> HttpResponse:
+    teaching = Prefetch(
+        "assignments", Assignment.objects.filter(ended_at=None).select_related("teacher"), "teaching"
+    )
+    sections = term.sections.filter(request.scope.q("department")).select_related("course", "department")
+    sections = sections.prefetch_related(teaching).annotate(
+        enrolled=count_of(Enrolment.objects.filter(ended_at=None), "section")
+    )
+    search = SectionFilter(request.GET, sections.order_by("code"))
+    context = {
+        **term_picker(term),
+        "filter": search,
+        "edits_college": scope_of(request.user, Can.EDIT_COLLEGE),
+    }
+    return table_page(
+        request, "campus/sections/sections.html", SectionTable(search.qs), context, export_as=_("Sections")
+    )
+
+
+@allow(Can.EDIT_SECTIONS)
+@term_page
+def new_section(request: SignedInRequest, term: Term) -> HttpResponse:
+    return _edit(request, Section(term=term))
+
+
+@allow(Can.EDIT_SECTIONS)
+def edit_section(request: SignedInRequest, section_id: int) -> HttpResponse:
+    return _edit(request, in_scope(request, section_id))
+
+
+@allow(Can.EDIT_SECTIONS)
+def show_section(request: SignedInRequest, section_id: int) -> HttpResponse:
+    section = in_scope(request, section_id)
+    if (change := request.POST.get("change")) in ("end", "excuse", "restore"):
+        with refusals_flashed(request):
+            chosen = section.enrolments.filter(pk__in=chosen_ids(request, "enrolment"))
+            timetable.change_enrolments(section, chosen, change, request.user)
+            messages.success(request, _("Saved."))
+        return redirect("section", section_id)
+    context = {
+        "section": section,
+        "assignments": section.assignments.select_related("teacher").order_by("pk"),
+        "enrolments": section.enrolments.select_related("student").order_by("student__code"),
+    }
+    return render(request, "campus/sections/section.html", context)
+
+
+@allow(Can.EDIT_SECTIONS)
+def add_students(request: SignedInRequest, section_id: int) -> HttpResponse:
+    section, form = in_scope(request, section_id), EnrolmentForm(posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            timetable.enrol(section, form.cleaned_data["students"], request.user)
+            messages.success(request, _("They are enrolled, and can rate in any round that is open."))
+            return redirect("section", section_id)
+    return form_page(
+        request,
+        form,
+        _("Add students"),
+        reverse("section", args=[section_id]),
+        lead=f"{section.course} · {section}",
+    )
+
+
+@allow(Can.EDIT_SECTIONS)
+@require_POST
+def end_assignment(request: SignedInRequest, assignment_id: int) -> HttpResponse:
+    assignment = get_object_or_404(
+        Assignment.objects.filter(request.scope.q("section__department")), pk=assignment_id
+    )
+    with refusals_flashed(request):
+        timetable.end_assignment(assignment, request.user)
+        messages.success(
+            request,
+            _("Students are no longer asked about this teacher. The ballots already cast stay theirs."),
+        )
+    return redirect("section", assignment.section_id)
+
+
+def _edit(request: SignedInRequest, section: Section) -> HttpResponse:
+    return record_page(
+        request,
+        SectionForm(posted(request), section, request.scope),
+        _("Add a section"),
+        term_url("sections", section.term),
+        lambda pk: reverse("section", args=[pk]),
+        section.term,
+    )

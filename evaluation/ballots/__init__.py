@@ -1,0 +1,1 @@
+"""Students' anonymous ballots, and the boxes that hold them."""

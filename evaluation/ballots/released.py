@@ -1,0 +1,123 @@
+"""The only way to ratings' answers: named ratings, and sealed boxes that reached their round's floor."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from django.db.models import F, QuerySet
+from numpy.typing import NDArray
+
+from campus.models import Term
+from evaluation.ballots import boxes
+from evaluation.models import Box, Part, Questionnaire, Rating, Round, Subject
+from evaluation.questionnaires import versions
+
+MANY_INPUTS = 8
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One released box, or one named rating."""
+
+    id: int  # The box's or the rating's.
+    subject_id: int
+    assignment_id: int
+    party: str
+    questionnaire: Questionnaire
+    answers: NDArray[np.uint8]  # (ballots, questions); 0 is "not applicable".
+    floor: int  # A question with fewer answers than this shows no figure of its own.
+    revision: int
+    is_scored: bool = False  # Whether the sum of its ballots' scores is shown.
+
+    @property
+    def is_box(self) -> bool:
+        return self.floor > 1
+
+    @cached_property
+    def counts(self) -> NDArray[np.int64]:
+        """Per question, the number of answers that may be shown: 0 where its figures are withheld.
+
+        The exact sum of the scores, less the other indicators, gives an indicator that too few answered. One more
+        withheld is not enough, since answers are whole numbers and the weights tell them apart. So all go with it.
+        """
+        counts: NDArray[np.int64] = self._answered * (self._answered >= self.floor)
+        if self.is_scored and self.has_thin_indicator:
+            counts[: len(self.questionnaire.indicators)] = 0
+        return counts
+
+    @property
+    def has_thin_indicator(self) -> bool:
+        """Whether some answered an indicator, but fewer than the floor."""
+        counts = self._answered[: len(self.questionnaire.indicators)].tolist()
+        return any(0 < count < self.floor for count in counts)
+
+    @property
+    def indicators_shown(self) -> int:
+        return int(np.count_nonzero(self.counts[: len(self.questionnaire.indicators)]))
+
+    def for_models(self) -> "Batch":
+        """A model shows none of its inputs, and one prediction cannot be taken apart into many of them."""
+        if not self.has_thin_indicator:
+            return self
+        unscored = replace(self, is_scored=False)
+        return unscored if unscored.indicators_shown >= MANY_INPUTS else self
+
+    def question_sums(self) -> tuple[list[int], list[int]]:
+        """Per question, the sum and the number of its answers. Both are 0 where its figures are withheld."""
+        return (self.answers.sum(axis=0) * (self.counts > 0)).tolist(), self.counts.tolist()
+
+    @cached_property
+    def _answered(self) -> NDArray[np.int64]:
+        counts: NDArray[np.int64] = (self.answers > 0).sum(axis=0)
+        return counts
+
+
+def summative_parts(term: Term) -> QuerySet[Part]:
+    return Part.objects.filter(round__term=term, round__kind=Round.Kind.SUMMATIVE)
+
+
+def counting_parts(term: Term) -> QuerySet[Part]:
+    return summative_parts(term).filter(counts=True)
+
+
+def survey_parts(term: Term) -> QuerySet[Part]:
+    return Part.objects.filter(round__held_in=term)
+
+
+def released_boxes(parts: QuerySet[Part]) -> QuerySet[Box]:
+    boxes.seal_overdue()
+    return Box.objects.filter(
+        subject__part__in=parts, is_sealed=True, is_void=False, count__gte=F("subject__part__round__floor")
+    )
+
+
+def box_batches(parts: QuerySet[Part], **box_filters: Any) -> Iterator[Batch]:
+    rows = released_boxes(parts).filter(**box_filters).order_by("pk")
+    of_round = ("subject__part__round__floor", "subject__part__round__kind")
+    for *row, revision, floor, kind in rows.values_list(*_FIELDS, "revision", *of_round):
+        # A formative round shows no score, and a survey's is made of the means that it shows.
+        yield _batch(row, floor, revision, is_scored=kind == Round.Kind.SUMMATIVE)
+
+
+def rating_batches(parts: QuerySet[Part], **rating_filters: Any) -> Iterator[Batch]:
+    rows = Rating.objects.filter(subject__part__in=parts, **rating_filters).order_by("pk")
+    for row in rows.values_list(*_FIELDS):
+        yield _batch(row, 1)
+
+
+def named_answers(subject: Subject) -> Iterator[Rating]:
+    """What a named survey keeps of the students who may need help, once its box is sealed."""
+    boxes.seal_overdue()
+    yield from subject.ratings.filter(subject__box__is_sealed=True).select_related("rater")
+
+
+_FIELDS = ("pk", "subject", "subject__assignment", "subject__part__party", "questionnaire", "answers")
+
+
+def _batch(row: Any, floor: int, revision: int = 0, *, is_scored: bool = False) -> Batch:
+    row_id, subject_id, assignment_id, party, questionnaire_id, packed = row
+    questionnaire = versions.by_id(questionnaire_id)
+    answers = np.frombuffer(packed, np.uint8).reshape(-1, len(questionnaire.questions))
+    return Batch(row_id, subject_id, assignment_id, party, questionnaire, answers, floor, revision, is_scored)

@@ -1,0 +1,78 @@
+"""The student's ballot page. It is the busiest page by far, so keep it lean."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from common.errors import Refusal
+from common.forms import confirm_sent, posted
+from evaluation.ballots import boxes, casting
+from evaluation.ballots.casting import Task
+from evaluation.models import Party
+from evaluation.questionnaires import answers, rating_form
+
+
+@allow(Can.STUDY)
+@sensitive_post_parameters()
+@sensitive_variables()
+def rate(request: SignedInRequest, box_id: int) -> HttpResponse:
+    tasks = casting.open_tasks(request.user)
+    task = casting.find_task(request.user, box_id, tasks)
+    if task is None:
+        raise Http404
+    if task.is_rated:
+        return _onward(request, task, tasks, _already_rated())
+    data, faults = posted(request), {}
+    if data is not None:
+        try:
+            return _onward(request, task, tasks, _submit(request, task))
+        except Refusal as refusal:
+            faults = answers.faults_in(refusal)
+    elif (reason := casting.why_not(task, request.user)) or not task.is_open:
+        messages.warning(request, reason or _("This class cannot be rated online now."))
+        return HttpResponseRedirect(reverse("home"))
+    context = {
+        "task": task,
+        "done": sum(other.is_done for other in tasks),
+        "due": len(tasks),
+        "questions": rating_form.html(task.questionnaire, Party.STUDENT, data, faults),
+        "faults": rating_form.summary(task.questionnaire, faults),
+    }
+    return render(request, "evaluation/ballots/rate.html", context)
+
+
+@allow(Can.STUDY)
+def rate_section(request: SignedInRequest, section_id: int) -> HttpResponse:
+    """Where a section's QR code leads."""
+    for task in casting.open_tasks(request.user):
+        if task.section_id == section_id and not task.is_done:
+            return HttpResponseRedirect(reverse("rate", args=[task.box_id]))
+    if casting.rates_on_paper(request.user, section_id):
+        messages.info(request, boxes.rates_on_paper())
+    else:
+        messages.info(request, _("You have nothing to rate in that class now."))
+    return HttpResponseRedirect(reverse("home"))
+
+
+def _submit(request: SignedInRequest, task: Task) -> str:
+    if "skip" in request.POST:
+        casting.skip(task, request.user)
+        return _("You have skipped %(teacher)s (%(course)s).")
+    if casting.cast(task, request.user, rating_form.read(task.questionnaire, request.POST)):
+        return _("Your rating of %(teacher)s (%(course)s) is in. Thank you.")
+    return _already_rated()
+
+
+def _already_rated() -> str:
+    return _("You have already rated %(teacher)s (%(course)s). Your first ballot stands.")
+
+
+def _onward(request: SignedInRequest, task: Task, tasks: list[Task], outcome: str) -> HttpResponse:
+    confirm_sent(request, outcome % {"teacher": task.teacher, "course": task.course})
+    following = next((other for other in tasks if not other.is_done and other.box_id != task.box_id), None)
+    return HttpResponseRedirect(reverse("rate", args=[following.box_id]) if following else reverse("home"))

@@ -1,0 +1,1 @@
+"""Students' comments and their moderation."""

@@ -1,0 +1,103 @@
+"""Which imported ballots must not take the place of a class's earlier ones, or stand beside them."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from campus.models import Term
+from common.errors import Refusal
+from evaluation.ballots import boxes
+from evaluation.models import Box, PublishedBallots, Questionnaire, Round
+from evaluation.questionnaires import versions
+
+
+class Incoming(NamedTuple):
+    """A file's ballots for one class."""
+
+    questionnaire: Questionnaire
+    vectors: Sequence[bytes]
+
+
+def mark_published(term: Term, revisions: Mapping[int, int]) -> None:
+    """Keep what the imported ones among these boxes hold. Call it in the transaction that publishes them."""
+    # An import takes the same lock, so no swap slips in between.
+    imported = list(term.rounds.exclude(imported_for="").order_by("pk").select_for_update(no_key=True))
+    rows = Box.objects.filter(subject__part__round__in=imported)
+    states = [
+        PublishedBallots(box_id=box, revision=revision, questionnaire_id=version, answers=answers)
+        for box, revision, version, answers in rows.values_list("pk", "revision", "questionnaire", "answers")
+        if box in revisions
+    ]
+    if any(state.revision != revisions[state.box_id] for state in states):
+        raise Refusal(_("Ballots have just been replaced. Compute the draft again and look it over."))
+    PublishedBallots.objects.bulk_create(states, 500, ignore_conflicts=True)
+
+
+def faults(round_: Round, incoming: Mapping[int, Incoming]) -> Collection[tuple[int, str]]:
+    """The ids of the assignments whose ballots cannot be written to `round_`, each with the cause."""
+    return (dict(_near_published(incoming)) | dict(_void(round_, incoming))).items()
+
+
+def is_near(version: UUID, packed: bytes | memoryview, given: Incoming, floor: int) -> bool:
+    """Whether the two differ in so few ballots that one's sums less the other's would give those away."""
+    return any(0 < count < floor for count in _differences(version, packed, given))
+
+
+def vectors_of(version: UUID, packed: bytes | memoryview) -> list[bytes]:
+    """Stored answers, form by form."""
+    return boxes.vectors_in(packed, len(versions.by_id(version).questions))
+
+
+def _void(round_: Round, incoming: Mapping[int, Incoming]) -> Iterator[tuple[int, str]]:
+    """A void box takes no fresh ballots, and its own do not come back under another questionnaire."""
+    void = Box.objects.filter(is_void=True, subject__assignment__in=list(incoming))
+    for assignment, held_in, version, answers in void.exclude(
+        subject__part__round__imported_for=""
+    ).values_list("subject__assignment", "subject__part__round", "questionnaire", "answers"):
+        differences = _differences(version, answers, incoming[assignment])
+        if held_in == round_.pk or any(count < round_.floor for count in differences):
+            cause = _(
+                "The office declared this class's ballots void. Withdraw that decision first, "
+                "or leave this class out of the file."
+            )
+            yield assignment, cause
+
+
+def _near_published(incoming: Mapping[int, Incoming]) -> Iterator[tuple[int, str]]:
+    """Under whatever questionnaire, since a box that stands beside a published one can be compared with it too."""
+    states = PublishedBallots.objects.filter(box__subject__assignment__in=list(incoming))
+    for assignment, floor, version, answers in states.values_list(
+        "box__subject__assignment", "box__subject__part__round__floor", "questionnaire", "answers"
+    ):
+        if is_near(version, answers, incoming[assignment], floor):
+            cause = _(
+                "This class's results are published, and these ballots differ from the published ones in fewer "
+                "than %(floor)d forms. Comparing the two versions would give those forms away. Leave this class "
+                "out of the file, wait until at least %(floor)d forms differ, or have the office declare its "
+                "ballots void."
+            )
+            yield assignment, cause % {"floor": floor}
+
+
+def _differences(version: UUID, packed: bytes | memoryview, given: Incoming) -> Iterator[int]:
+    """In how many ballots the two differ: on the questions that they share, and column by column."""
+    then = [question.key for question in versions.by_id(version).questions]
+    now = [question.key for question in given.questionnaire.questions]
+    held = vectors_of(version, packed)
+    if shared := [key for key in then if key in now]:
+        yield _unmatched(_columns(held, then, shared), _columns(given.vectors, now, shared))
+    if len(then) == len(now) and set(then) != set(now):
+        yield _unmatched(Counter(held), Counter(given.vectors))
+
+
+def _columns(vectors: Sequence[bytes], keys: list[str], wanted: list[str]) -> Counter[bytes]:
+    positions = [keys.index(key) for key in wanted]
+    return Counter(bytes(vector[position] for position in positions) for vector in vectors)
+
+
+def _unmatched(old: Counter[bytes], new: Counter[bytes]) -> int:
+    """A corrected form is one ballot, though it both leaves and arrives."""
+    return max((old - new).total(), (new - old).total())

@@ -1,0 +1,72 @@
+"""Observations in the REST API."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.access import Can
+from accounts.api.endpoints import Endpoint
+from common.queries import count_of
+from evaluation.ballots.api import RECEIVED, BallotSerializer, filled_in, received
+from evaluation.models import Subject
+from evaluation.observations import recording
+from evaluation.observations.recording import Report
+from evaluation.questionnaires.answers import MAX_COMMENT_LENGTH
+from evaluation.rounds.api import RELATED, SUBJECT_FILTERS, SubjectFields
+
+
+class ObservationSerializer(BallotSerializer):
+    visited_on = serializers.DateField(default=timezone.localdate)
+    strengths = serializers.CharField(required=False, allow_blank=True, max_length=MAX_COMMENT_LENGTH)
+
+
+class ObservationTask(SubjectFields):
+    id = serializers.IntegerField()
+    course = serializers.CharField(source="section.course.name")
+    teacher = serializers.CharField(source="assignment.teacher.name", allow_null=True)
+    round = serializers.CharField(source="part.round.name")
+    questionnaire = serializers.UUIDField(source="part.questionnaire_id")
+    deadline = serializers.DateTimeField(source="part.round.ends_at")
+
+
+class NamedRating(Endpoint):
+    ability = Can.OBSERVE
+
+    def subjects(self) -> QuerySet[Subject]:
+        both = recording.subjects_for(self.person) | recording.own_subjects(self.person)
+        return both.select_related(*RELATED)
+
+
+@extend_schema(tags=["rating"])
+class Observations(NamedRating, ListAPIView[Any]):
+    """What the caller may rate now as a peer, an expert, a leader or in a self-assessment."""
+
+    serializer_class = ObservationTask
+    filters = SUBJECT_FILTERS
+
+    def get_queryset(self) -> QuerySet[Subject]:
+        given = count_of(self.person.ratings.all(), "subject")
+        both = recording.to_rate(self.person) | recording.while_open(recording.own_subjects(self.person))
+        return both.select_related(*RELATED).annotate(submitted=given).order_by("pk")
+
+
+@extend_schema(tags=["rating"])
+class Observation(NamedRating):
+    serializer_class = ObservationSerializer
+
+    @extend_schema(responses=RECEIVED)
+    def post(self, request: Request, subject_id: int) -> Response:
+        """Record one visit. Sending the same form again answers 200 and changes nothing."""
+        subject = get_object_or_404(self.subjects(), pk=subject_id)
+        data, questionnaire = self.valid_body().validated_data, subject.part.questionnaire
+        report = Report(
+            questionnaire, filled_in(questionnaire, data), data["visited_on"], data.get("strengths", "")
+        )
+        return received(bool(recording.record(subject, self.person, report)))

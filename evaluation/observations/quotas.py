@@ -1,0 +1,83 @@
+"""How many visits each observer owes and has made, and whom nobody has seen."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext_noop
+
+from accounts.access import Scope
+from accounts.models import Person
+from campus.models import Assignment, Term
+from campus.sections import teaching
+from common import audit
+from common.queries import count_of
+from evaluation.models import Party, Rating, Visit
+from evaluation.observations import recording, visits
+from evaluation.rounds.progress import Completion
+
+
+def of_term(term: Term) -> dict[str, int]:
+    return dict(term.quotas.values_list("party", "visits"))
+
+
+@transaction.atomic
+def save(term: Term, visits_by_party: Mapping[str, int], actor: Person) -> None:
+    for party, count in visits_by_party.items():
+        term.quotas.update_or_create(party=party, defaults={"visits": count})
+    audit.record(
+        actor,
+        gettext_noop("Set visit quotas"),
+        term,
+        ", ".join(f"{Party(party).label} {count}" for party, count in visits_by_party.items()),
+    )
+
+
+def of_observer(person: Person, term: Term) -> list[Completion]:
+    quotas = of_term(term)
+    return [
+        Completion(Party(party), _made(term, party).filter(rater=person).count(), quotas[party])
+        for party in recording.reach(person)
+        if quotas.get(party)
+    ]
+
+
+def standing(term: Term, party: str, viewer: Person, scope: Scope) -> QuerySet[Any]:
+    """The party's observers, each with the visits `made` and those assigned and `waiting`.
+
+    Visits to the viewer are left out, or the counts would name the viewer's observers.
+    """
+    waiting = visits.pending(Visit.objects.filter(assignment__section__term=term, party=party))
+    waiting = waiting.exclude(assignment__teacher=viewer)
+    made = _made(term, party).exclude(subject__assignment__teacher=viewer)
+    people = Person.objects.filter(scope.q("department"), pk__in=visits.observers(party))
+    return people.annotate(made=count_of(made, "rater"), waiting=count_of(waiting, "observer"))
+
+
+def unseen(term: Term, viewer: Person, scope: Scope) -> QuerySet[Assignment]:
+    """One class of each teacher whom no observer has rated this term, with the visits `waiting` for them."""
+    seen = set(
+        visits.lessons_seen()
+        .filter(subject__section__term=term)
+        .values_list("subject__assignment__teacher", flat=True)
+    )
+    wanted = (
+        {teacher for teacher, home in teaching.home_departments(term).items() if scope.covers(home)}
+        - seen
+        - {viewer.pk}
+    )
+    current = Assignment.objects.filter(section__term=term, ended_at=None)
+    first = {
+        teacher: one
+        for teacher, one in current.order_by("-pk").values_list("teacher", "pk")
+        if teacher in wanted
+    }
+    waiting = Visit.objects.filter(assignment__section__term=term)
+    return current.filter(pk__in=first.values()).annotate(
+        waiting=count_of(waiting, "assignment__teacher", "teacher")
+    )
+
+
+def _made(term: Term, party: str) -> QuerySet[Rating]:
+    return visits.lessons_seen().filter(subject__section__term=term, subject__part__party=party)

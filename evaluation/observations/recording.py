@@ -1,0 +1,235 @@
+"""Named ratings: who may rate what, and recording a form."""
+
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.access import Scope, role_scope
+from accounts.models import Person, RoleName
+from accounts.notices import notices
+from common import audit
+from common.errors import Refusal
+from evaluation.models import Application, Party, Questionnaire, Rating, Round, Subject
+from evaluation.paper import disputes
+from evaluation.questionnaires import answers
+from evaluation.questionnaires.answers import AnswerFaults, Filled
+from evaluation.questionnaires.questions import NOT_ANSWERED, OVERALL
+from evaluation.rounds import lifecycle
+
+ROLE_OF = {Party.PEER: RoleName.TEACHER, Party.EXPERT: RoleName.EXPERT, Party.LEADER: RoleName.LEADER}
+IN_A_FOLLOW_UP = Q(part__round__kind=Round.Kind.FOLLOW_UP)
+ON_TEACHING = Q(part__questionnaire__purpose=Questionnaire.Purpose.TEACHING)
+# A term's start is only known roughly.
+EARLIEST_VISIT = timedelta(days=120)
+
+
+class Report(NamedTuple):
+    """One filled-in form from a named rater."""
+
+    questionnaire: Questionnaire
+    filled: Filled
+    visited_on: date
+    strengths: str = ""
+
+
+def reach(person: Person) -> dict[str, Scope]:
+    """Where `person` may rate unasked, by party. Peers are colleagues: they rate within their own department."""
+    scopes = {party.value: role_scope(person, role) for party, role in ROLE_OF.items()}
+    if scopes[Party.PEER]:
+        taught = person.assignments.filter(ended_at=None).values_list("section__department", flat=True)
+        scopes[Party.PEER] = Scope(
+            departments=frozenset([person.department_id] if person.department_id else taught)
+        )
+    return {party: scope for party, scope in scopes.items() if role_scope(person, ROLE_OF[Party(party)])}
+
+
+def subjects_for(person: Person) -> QuerySet[Subject]:
+    """All that `person` may observe: what is within reach, and what they were assigned. Never their own teaching."""
+    allowed = Q(pk=None)
+    for party, scope in reach(person).items():
+        assigned = Q(assignment__in=person.visits.filter(party=party).values("assignment"))
+        nearby = scope.q("section__department") | scope.q("assignment__teacher__department")
+        allowed |= Q(part__party=party) & ((nearby | assigned) & ~IN_A_FOLLOW_UP | _followed_up_by(person))
+    return Subject.objects.filter(allowed).exclude(about(person))
+
+
+def own_subjects(teacher: Person) -> QuerySet[Subject]:
+    """What `teacher` may assess for themselves."""
+    return Subject.objects.filter(about(teacher), part__party=Party.SELF, assignment__ended_at=None)
+
+
+def about(teacher: Person) -> Q:
+    """Subjects that are this person's teaching, or a class that they teach. Surveys have rules of their own."""
+    assignments = teacher.assignments.all()
+    classes = Q(assignment=None, section__in=assignments.values("section"), part__round__survey="")
+    return Q(assignment__in=assignments) | classes
+
+
+def while_open(subjects: QuerySet[Subject]) -> QuerySet[Subject]:
+    return subjects.filter(part__round__in=lifecycle.open_rounds(), assignment__ended_at=None)
+
+
+def due_follow_ups(person: Person) -> QuerySet[Subject]:
+    """The forms of the follow-up visits that `person` has yet to make."""
+    forms = Subject.objects.filter(_followed_up_by(person))
+    return while_open(forms).exclude(pk__in=person.ratings.values("subject"))
+
+
+def to_rate(person: Person) -> QuerySet[Subject]:
+    """What `person` may observe now. While a follow-up is due, its form is the only one on that teaching."""
+    replaced = ON_TEACHING & ~IN_A_FOLLOW_UP & Q(assignment__in=due_follow_ups(person).values("assignment"))
+    return while_open(subjects_for(person)).exclude(replaced)
+
+
+def follow_up_instead(subject: Subject, rater: Person, day: date) -> Subject | None:
+    """The form on which a visit on that day belongs, if it is not this one. A follow-up never counts."""
+    if subject.part.questionnaire.purpose != Questionnaire.Purpose.TEACHING:
+        return None
+    due = due_follow_ups(rater).filter(assignment=subject.assignment_id, part__round__opens_at__date__lte=day)
+    return due.exclude(part__round=subject.part.round_id).first()
+
+
+def is_open(subject: Subject) -> bool:
+    return while_open(Subject.objects.filter(pk=subject.pk)).exists()
+
+
+def why_not_again(subject: Subject, rater: Person) -> str | None:
+    """What bars another form, whatever it says. A peer rates once, and again only when assigned."""
+    earlier = subject.ratings.filter(rater=rater)
+    if subject.part.party == Party.SELF:
+        applied = Application.objects.filter(self_assessment__in=earlier)
+        if applied.exclude(state=Application.State.RETURNED).exists():
+            return _("This self-assessment went with your application, so it can no longer be changed.")
+    elif subject.part.party == Party.PEER and (last := earlier.order_by("submitted_at").last()):
+        assigned = rater.visits.filter(assignment=subject.assignment_id, party=Party.PEER)
+        if not assigned.filter(created_at__gt=last.submitted_at).exists():
+            return _("You have already rated this class in this round.")
+    return None
+
+
+def record(
+    subject: Subject,
+    rater: Person,
+    report: Report,
+    typist: Person | None = None,
+    dispute: Rating | None = None,
+) -> Rating | None:
+    """Store one form. None if this very form was already stored, as after a double tap.
+
+    It takes the place of `dispute`, or else of a disputed form of the same rater and day.
+    """
+    report = report._replace(strengths=answers.tidy("strengths", report.strengths))
+    _check(subject, report)
+    with transaction.atomic():
+        # Closing takes this lock too, so no rating slips in after the round's results can be read.
+        Round.objects.select_for_update(no_key=True).get(pk=subject.part.round_id)
+        same_day = subject.ratings.filter(rater=rater, visited_on=report.visited_on).first()
+        if (
+            same_day
+            and not dispute
+            and (bytes(same_day.answers), same_day.comment, same_day.strengths)
+            == (
+                *report.filled,
+                report.strengths,
+            )
+        ):
+            return None
+        is_retyped = disputes.settle(subject, rater, report.visited_on, dispute)
+        if not (is_retyped and typist) and not is_open(subject):
+            raise Refusal(_("This round has closed, so your answers were not counted."))
+        if not is_retyped and follow_up_instead(subject, rater, report.visited_on):
+            text = _("This visit is a follow-up, which has a form of its own. Open it from your home page.")
+            # A typist must not learn that the teacher has a plan.
+            raise Refusal(_("The observer must enter this visit online themselves.") if typist else text)
+        if not Questionnaire.objects.filter(pk=report.questionnaire.pk).select_for_update(no_key=True):
+            raise Refusal(answers.questionnaire_changed())
+        _make_room(subject, rater, report.visited_on, is_retyped=is_retyped)
+        rating = Rating.objects.create(
+            subject=subject,
+            rater=rater,
+            typist=typist,
+            questionnaire=report.questionnaire,
+            visited_on=report.visited_on,
+            strengths=report.strengths,
+            **report.filled._asdict(),
+        )
+        _announce(rating)
+    return rating
+
+
+def awaiting_verdict(rater: Person) -> QuerySet[Rating]:
+    return rater.ratings.filter(typist__isnull=False, visited_on__isnull=False, verdict="")
+
+
+@transaction.atomic
+def give_verdict(rating: Rating, *, is_right: bool) -> None:
+    """The rater confirms the form, or disputes it, which voids it. Saying the same again changes nothing."""
+    verdict = Rating.Verdict.CONFIRMED if is_right else Rating.Verdict.DISPUTED
+    awaiting = awaiting_verdict(rating.rater).filter(pk=rating.pk)
+    if not awaiting.update(verdict=verdict, is_void=not is_right):
+        if not Rating.with_void.filter(pk=rating.pk, verdict=verdict).exists():
+            raise Refusal(_("This form no longer awaits your word, so nothing was changed."))
+    elif not is_right:
+        # With the section it would name an observer.
+        audit.record(rating.rater, gettext_noop("Disputed a typed-in form"))
+        message = gettext_noop(
+            "%(rater)s disputes the form that you typed in for %(section)s. Please type it in again."
+        )
+        names = {"rater": rating.rater.name, "section": str(rating.subject.section)}
+        notices.send(filter(None, [rating.typist_id]), message, disputes.page_of(rating), **names)
+
+
+def _check(subject: Subject, report: Report) -> None:
+    term = subject.part.round.term
+    if report.visited_on > timezone.localdate():
+        raise AnswerFaults({"visited_on": _("The visit cannot be in the future.")})
+    if term and report.visited_on < term.starts_on - EARLIEST_VISIT:
+        raise AnswerFaults({"visited_on": _("That day is before this term.")})
+    lacks_overall = (
+        report.questionnaire.questions[-1].is_overall and report.filled.answers[-1] == NOT_ANSWERED
+    )
+    if lacks_overall and answers.needs_overall(subject.part.party):
+        raise AnswerFaults({OVERALL: _("Give your overall rating.")})
+
+
+def _make_room(subject: Subject, rater: Person, day: date, *, is_retyped: bool) -> None:
+    """A self-assessment replaces the last. One lesson is rated once, in whichever role and round."""
+    earlier = subject.ratings.filter(rater=rater)
+    if subject.part.party != Party.SELF:
+        counts = Q(subject__part__counts=True) | Q(subject__part__round__kind=Round.Kind.FOLLOW_UP)
+        rivals = rater.ratings.filter(counts, subject__assignment=subject.assignment_id)
+        if (earlier | rivals if subject.part.counts else earlier).filter(visited_on=day).exists():
+            raise AnswerFaults({"visited_on": _("You have already rated a visit to this class on that day.")})
+    # A peer's disputed visit may lie before the one that they were assigned.
+    assigned = rater.visits.filter(assignment=subject.assignment_id, party=Party.PEER)
+    if (reason := why_not_again(subject, rater)) and not (is_retyped and earlier.count() <= assigned.count()):
+        raise Refusal(reason)
+    if subject.part.party == Party.SELF:
+        earlier.update(is_void=True)
+
+
+def _followed_up_by(person: Person) -> Q:
+    return IN_A_FOLLOW_UP & Q(part__round__plan__visit__observer=person)
+
+
+def _announce(rating: Rating) -> None:
+    subject = rating.subject
+    section = str(subject.section)
+    if rating.typist:
+        audit.record(rating.typist, gettext_noop("Typed in an observer's form"), section)
+        message = gettext_noop("Your form for %(section)s has been typed in. Please check it.")
+        notices.send([rating.rater_id], message, reverse("my-rating", args=[rating.pk]), section=section)
+    if subject.part.party != Party.SELF and (rating.strengths or rating.comment):
+        message = gettext_noop("An observer has left you feedback on %(section)s.")
+        teaching = (
+            [subject.assignment]
+            if subject.assignment
+            else subject.rated_section.assignments.filter(ended_at=None)
+        )
+        notices.send([one.teacher_id for one in teaching], message, reverse("my-feedback"), section=section)

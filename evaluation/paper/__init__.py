@@ -1,0 +1,1 @@
+"""Printing paper forms and typing them in."""

@@ -1,0 +1,164 @@
+"""Pages for whoever types in paper forms."""
+
+from uuid import uuid4
+
+import django_tables2 as tables
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
+from django.views.decorators.http import require_POST
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from common.errors import Refusal
+from common.forms import id_in, posted, refusals_flashed, refusals_on
+from common.web.tables import NumberColumn, Table, table_page
+from evaluation.ballots import boxes
+from evaluation.models import OBSERVERS, Party, Questionnaire, Subject
+from evaluation.observations import recording
+from evaluation.observations.recording import Report
+from evaluation.paper import disputes, entry
+from evaluation.paper.forms import TypedForm
+from evaluation.questionnaires import rating_form
+from evaluation.rounds import progress
+from evaluation.rounds.filters import RELATED, ProgressFilter, party_filter
+
+
+def _typing_page(record: Subject) -> str:
+    return reverse("type-ballot" if record.part.is_anonymous else "type-observation", args=[record.pk])
+
+
+class PaperFilter(ProgressFilter):
+    party = party_filter("part__party", [Party.STUDENT, *OBSERVERS])
+
+
+class PaperTable(Table):
+    section = tables.Column(_("Section"), accessor="section__code", linkify=_typing_page)
+    teacher = tables.Column(_("Teacher"), accessor="assignment__teacher__name")
+    party = tables.Column(_("Party"), accessor="part__party")
+    course = tables.Column(_("Course"), accessor="section__course__name")
+    questionnaire = tables.Column(_("Questionnaire"), accessor="part__questionnaire", orderable=False)
+    round = tables.Column(_("Round"), accessor="part__round__name")
+    submitted = NumberColumn(_("Submitted"))
+
+
+@allow(Can.TYPE_FORMS)
+def list_subjects(request: SignedInRequest) -> HttpResponse:
+    own = entry.subjects_for(request.user, request.scope)
+    for_paper = boxes.taking_ballots().filter(Q(is_paper=True) | Q(count=0))
+    subjects = recording.while_open(own).filter(Q(part__is_anonymous=False) | Q(box__in=for_paper))
+    search = PaperFilter(
+        request.GET, progress.counted(subjects).select_related(*RELATED).order_by("section__code", "pk")
+    )
+    disputed = disputes.unsettled().filter(subject__in=own).select_related("rater", "subject__section")
+    context = {
+        "filter": search,
+        "disputed": [(one, disputes.page_of(one)) for one in disputed.order_by("pk")],
+    }
+    return table_page(
+        request, "evaluation/paper/paper.html", PaperTable(search.qs), context, export_as=_("Paper forms")
+    )
+
+
+@allow(Can.TYPE_FORMS)
+@sensitive_post_parameters()
+@sensitive_variables()
+def type_ballot(request: SignedInRequest, subject_id: int) -> HttpResponse:
+    subject = _subject(request, subject_id, part__is_anonymous=True)
+    questionnaire = subject.box.questionnaire
+    form = TypedForm(posted(request), questionnaire, Party.STUDENT)
+    if form.is_valid():
+        with refusals_on(form):
+            if entry.add_ballot(subject, form.filled(), questionnaire.pk, form.cleaned_data["token"]):
+                return _saved(request)
+            # A box cannot tell whether this is the ballot that it already holds, so the typist must say.
+            form.renew("token", uuid4())
+            raise Refusal(
+                _(
+                    "This page was already saved once, so nothing was added. If this is another paper form, save it again."
+                )
+            )
+    is_open = boxes.taking_ballots().filter(pk=subject_id).exists()
+    return render(
+        request, "evaluation/paper/typing.html", {"subject": subject, "form": form, "is_open": is_open}
+    )
+
+
+@allow(Can.TYPE_FORMS)
+def type_observation(request: SignedInRequest, subject_id: int) -> HttpResponse:
+    """With `?dispute=` it types that disputed form again, or dismisses it."""
+    subject = _subject(request, subject_id, part__is_anonymous=False)
+    dispute = disputes.unsettled().filter(subject=subject, pk=id_in(request, "dispute")).first()
+    if "dispute" in request.GET and not dispute:
+        messages.warning(request, disputes.already_settled())
+        return redirect("paper")
+    if dispute and "dismiss" in request.POST:
+        with refusals_flashed(request):
+            disputes.dismiss(dispute, request.user)
+            messages.success(request, _("The form is dismissed, and counts nowhere."))
+        return redirect("paper")
+    form = TypedForm(posted(request), subject.part.questionnaire, subject.part.party, dispute)
+    if form.is_valid():
+        with refusals_on(form):
+            data = form.cleaned_data
+            report = Report(form.version, form.filled(), data["visited_on"], data.get("strengths", ""))
+            rater = data.get("rater", dispute.rater) if dispute else data["rater"]
+            entry.add_observation(subject, rater, report, request.user, dispute)
+            if not dispute:
+                return _saved(request)
+            messages.success(request, _("Saved."))
+            return redirect("paper")
+    context = {
+        "subject": subject,
+        "form": form,
+        "dispute": dispute,
+        "is_open": dispute or recording.is_open(subject),
+    }
+    return render(request, "evaluation/paper/typing.html", context)
+
+
+@allow(Can.TYPE_FORMS)
+@require_POST
+def set_paper(request: SignedInRequest, subject_id: int) -> HttpResponse:
+    with refusals_flashed(request):
+        box = _subject(request, subject_id, part__is_anonymous=True).box
+        entry.set_paper(box, request.user, is_paper="online" not in request.POST)
+    return redirect("type-ballot", subject_id)
+
+
+@allow(Can.TYPE_FORMS)
+def print_for_subject(request: SignedInRequest, subject_id: int) -> HttpResponse:
+    subject = _subject(request, subject_id)
+    return blank_form(request, subject.part.questionnaire, subject.part.party, _typing_page(subject), subject)
+
+
+def blank_form(
+    request: SignedInRequest,
+    questionnaire: Questionnaire,
+    party: str,
+    back: str,
+    subject: Subject | None = None,
+) -> HttpResponse:
+    context = {
+        "questionnaire": questionnaire,
+        "subject": subject,
+        "back": back,
+        "is_anonymous": party == Party.STUDENT,
+        "items": list(rating_form.items(questionnaire, QueryDict(), {}, party)),
+        "texts": rating_form.text_fields(questionnaire, party),
+    }
+    return render(request, "evaluation/paper/blank_form.html", context)
+
+
+def _subject(request: SignedInRequest, subject_id: int, **filters: bool) -> Subject:
+    subjects = entry.subjects_for(request.user, request.scope).filter(**filters)
+    return get_object_or_404(progress.counted(subjects).select_related(*RELATED), pk=subject_id)
+
+
+def _saved(request: SignedInRequest) -> HttpResponse:
+    messages.success(request, _("Saved. Type the next form."))
+    return redirect(request.path)

@@ -1,0 +1,58 @@
+import django_filters
+import django_tables2 as tables
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+from django.views.decorators.http import require_POST
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from accounts.models import Person
+from common.web.tables import NUMERIC, NumberColumn, SearchFilter, Table, table_page
+from evaluation.rounds import chasing
+
+
+class ChaseFilter(django_filters.FilterSet):
+    q = SearchFilter("code", "name", "class_name", hint=_("ID, name or class"))
+
+
+class ChaseTable(Table):
+    class_name = tables.Column(_("Class"), order_by=["class_name", "code"])
+    code = tables.Column(_("ID"))
+    name = tables.Column(pgettext_lazy("person", "Name"), order_by=["name", "code"])
+    missing = tables.Column(_("Still to rate"), attrs=NUMERIC, order_by=["missing", "code"])
+
+
+class ClassTable(Table):
+    of = tables.Column(_("Class"), linkify=lambda value: reverse("chase", query={"q": value}))
+    done = NumberColumn(_("Submitted"))
+    due = NumberColumn(_("Asked for"))
+    percent = NumberColumn("%")
+
+
+@allow(Can.SEE_PROGRESS)
+def chase(request: SignedInRequest) -> HttpResponse:
+    search = ChaseFilter(request.GET, Person.objects.order_by("class_name", "code"))
+    table = ChaseTable(chasing.not_yet_responded(request.user, request.scope, search.qs))
+    return table_page(
+        request, "evaluation/rounds/chase.html", table, {"filter": search}, export_as=_("Yet to respond")
+    )
+
+
+@allow(Can.SEE_PROGRESS)
+def by_class(request: SignedInRequest) -> HttpResponse:
+    table = ClassTable(chasing.by_class(request.user, request.scope))
+    return table_page(request, "evaluation/rounds/chase.html", table, {}, export_as=_("Completion by class"))
+
+
+@allow(Can.SEE_PROGRESS)
+@require_POST
+def remind(request: SignedInRequest) -> HttpResponse:
+    count = chasing.remind(request.user, request.scope, ChaseFilter(request.GET, Person.objects.all()).qs)
+    messages.success(
+        request, _("Students reminded: %(count)d. Nobody is reminded twice in a day.") % {"count": count}
+    )
+    return redirect(reverse("chase", query=request.GET))

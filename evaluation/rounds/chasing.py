@@ -1,0 +1,86 @@
+"""Who has yet to respond, and reminding them. All of it ends at the seal, and spares the viewer's own sections."""
+
+from collections import Counter
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.db.models import Count, Exists, F, OuterRef, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from accounts.access import Scope
+from accounts.models import Notice, Person
+from accounts.notices import notices
+from common import audit
+from common.queries import among
+from evaluation.ballots import boxes
+from evaluation.models import Receipt, Skip
+from evaluation.rounds import invitations, progress
+from evaluation.rounds.progress import Completion
+
+REMINDER = gettext_noop("Please rate your teachers before the round closes. Your ballots are anonymous.")
+REMINDER_GAP = timedelta(hours=20)
+
+
+class Straggler(NamedTuple):
+    code: str
+    name: str
+    class_name: str
+    missing: int
+
+
+def not_yet_responded(viewer: Person, scope: Scope, people: QuerySet[Person]) -> list[Straggler]:
+    """Those of `people` with ballots still to cast."""
+    missing = _counts(viewer, scope)[1]
+    rows = people.values_list("pk", "code", "name", "class_name")
+    return [Straggler(code, name, group, missing[pk]) for pk, code, name, group in rows if pk in missing]
+
+
+def by_class(viewer: Person, scope: Scope) -> list[Completion]:
+    """The class furthest behind first."""
+    due, missing = _counts(viewer, scope)
+    people = Person.objects.values_list("pk", "class_name")
+    classes = progress.merged((name, due[one] - missing[one], due[one]) for one, name in people if one in due)
+    return sorted(classes, key=lambda one: (one.percent, one.of))
+
+
+@transaction.atomic
+def remind(viewer: Person, scope: Scope, people: QuerySet[Person] | None = None) -> int:
+    """Remind everyone who has yet to respond, or those among `people`, at most once a day. Says how many."""
+    recent = Notice.objects.filter(message=REMINDER, created_at__gt=timezone.now() - REMINDER_GAP)
+    students = set(_counts(viewer, scope)[1]) - set(recent.values_list("person", flat=True))
+    if people is not None:
+        students &= set(people.values_list("pk", flat=True))
+    Notice.objects.filter(message=REMINDER, created_at__lte=timezone.now() - REMINDER_GAP).delete()
+    if students:
+        audit.record(viewer, gettext_noop("Sent reminders"), len(students))
+    return notices.send(students, REMINDER)
+
+
+def _counts(viewer: Person, scope: Scope) -> tuple[Counter[int], Counter[int]]:
+    """By student: the ballots asked for, and those still missing.
+
+    Subtracting counts is several times as fast as looking for each enrolment's receipt.
+    """
+    online = boxes.taking_ballots().filter(
+        scope.q("subject__section__department"), is_paper=False, subject__assignment__ended_at=None
+    )
+    ids = among(
+        online.exclude(subject__section__in=viewer.assignments.values("section")).values_list("pk", flat=True)
+    )
+    due = _per("student", invitations.enrolments().filter(section__subjects__in=ids))
+    done = _per("rater", Receipt.objects.filter(box__in=ids))
+    done.update(_per("student", Skip.objects.filter(box__in=ids)))
+    # Someone who rated and then left that section has a receipt for which nothing is due.
+    lapsed = invitations.lapsed().filter(section__subjects__in=ids).annotate(box=F("section__subjects"))
+    answered = Exists(Receipt.objects.filter(box=OuterRef("box"), rater=OuterRef("student")))
+    skipped = Exists(Skip.objects.filter(box=OuterRef("box"), student=OuterRef("student")))
+    done.subtract(lapsed.filter(answered | skipped).values_list("student", flat=True))
+    for student in due.keys() & set(invitations.deactivated().values_list("pk", flat=True)):
+        due[student] = done[student]
+    return +due, Counter({one: left for one, count in due.items() if (left := count - done.get(one, 0)) > 0})
+
+
+def _per(field: str, rows: QuerySet[Any]) -> Counter[int]:
+    return Counter(dict(rows.values_list(field).annotate(count=Count("*"))))

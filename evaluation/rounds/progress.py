@@ -1,0 +1,86 @@
+"""How many have responded. Counts only: nothing here reads an answer."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from django.db.models import Count, F, IntegerField, QuerySet
+from django.db.models.functions import Coalesce
+
+from accounts.access import Scope
+from common.queries import count_of
+from evaluation.models import Part, Rating, Round, Subject
+from evaluation.rounds import invitations
+
+
+class Completion(NamedTuple):
+    """In an anonymous part: ballots in, of those asked for. In a named one: classes visited, of all classes."""
+
+    of: Any  # A part, or a department's name.
+    done: int
+    due: int
+    departments: Sequence["Completion"] = ()
+
+    @property
+    def percent(self) -> int:
+        return min(100, 100 * self.done // self.due) if self.due else 0
+
+
+def counted(subjects: QuerySet[Subject]) -> QuerySet[Any]:
+    """Add `enrolled` (the students asked) and `submitted` to each subject."""
+    return subjects.annotate(
+        enrolled=invitations.number_asked(),
+        submitted=Coalesce(
+            F("box__count"), count_of(Rating.objects.all(), "subject"), output_field=IntegerField()
+        ),
+    )
+
+
+def by_part(round_: Round, scope: Scope) -> Iterator[Completion]:
+    parts = list(round_.parts.select_related("questionnaire").order_by("pk"))
+    named = _current(scope, [part for part in parts if not part.is_anonymous])
+    classes = dict(named.values_list("part").annotate(count=Count("*")))
+    seen = named.filter(pk__in=Rating.objects.values("subject"))
+    visited = dict(seen.values_list("part").annotate(count=Count("*")))
+    for part in parts:
+        if part.is_anonymous:
+            departments = _ballots_by_department(_current(scope, [part]))
+            yield Completion(
+                part, sum(one.done for one in departments), sum(one.due for one in departments), departments
+            )
+        else:
+            yield Completion(part, visited.get(part.pk, 0), classes.get(part.pk, 0))
+
+
+def by_department(parts: Iterable[Completion]) -> list[Completion]:
+    """Students' ballots in all these parts, the department furthest behind first."""
+    departments = merged((one.of, one.done, one.due) for part in parts for one in part.departments)
+    return sorted(departments, key=lambda one: (one.percent, one.of))
+
+
+def of_rounds(listed: Iterable[Round], scope: Scope) -> list[tuple[Round, list[Completion]]]:
+    return [(round_, list(by_part(round_, scope))) for round_ in listed]
+
+
+def _current(scope: Scope, parts: Iterable[Part]) -> QuerySet[Subject]:
+    return Subject.objects.filter(scope.q("section__department"), part__in=parts, assignment__ended_at=None)
+
+
+def _ballots_by_department(subjects: QuerySet[Subject]) -> list[Completion]:
+    asked = invitations.enrolments().filter(section__in=subjects.values("section"))
+    sizes = dict(asked.values_list("section").annotate(count=Count("*")))
+    rows = subjects.values_list(
+        "section", "section__department__name", "box__count", invitations.number_let_off()
+    )
+    # Someone who rated and then left was still asked.
+    return merged(
+        (department, ballots, max(ballots, sizes.get(section, 0) - let_off))
+        for section, department, ballots, let_off in rows
+    )
+
+
+def merged(rows: Iterable[tuple[str, int, int]]) -> list[Completion]:
+    totals: dict[str, tuple[int, int]] = {}
+    for name, done, due in rows:
+        so_far = totals.get(name, (0, 0))
+        totals[name] = (so_far[0] + done, so_far[1] + due)
+    return [Completion(name, *counts) for name, counts in totals.items()]

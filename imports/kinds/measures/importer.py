@@ -1,0 +1,166 @@
+"""A learning platform's figures, one row for each section."""
+
+import re
+from collections import defaultdict
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from accounts.models import Person
+from campus import measures, terms
+from campus.models import Measure, Section
+from common.errors import Refusal
+from common.rounding import plain, round_half_up
+from imports.kinds.measures import cells as measure_cells
+from imports.kinds.measures import fields
+from imports.kinds.measures.cells import SECONDS, Reading
+from imports.kinds.measures.fields import FIELDS
+from imports.records.changes import BATCH_SIZE, batches
+from imports.records.faults import Place
+from imports.records.lookup import Lookup
+from imports.records.source import Source
+from imports.upload import Question, Summary, Tally, Upload, Write, added_and_changed
+
+MAX_MEASURES = 50  # In a term.
+_DECIMAL_COMMA = re.compile(r"\d+,\d+\D*")
+_GROUPED_BY_A_POINT = re.compile(r"[1-9]\d{0,2}\.\d{3}\D*")
+
+Cell = tuple[Place, Section, Reading | str]
+
+
+def prepare(upload: Upload) -> Write:
+    return _Figures(upload).write
+
+
+class _Figures:
+    def __init__(self, upload: Upload) -> None:
+        self.term = terms.find(upload.term)
+        self.source = _source(upload, measures.names_in(self.term))
+        self.faults = self.source.faults
+        self.lookup = Lookup(self.term, self.source, self.term.sections.all(), Person.objects.none())
+        self.given: dict[tuple[Section, str], tuple[Place, Decimal | None]] = {}
+        for (name, header), cells in self._columns().items():
+            self._read(name, header, cells)
+        self._check_points()
+        self.faults.raise_if_any()
+
+    def _columns(self) -> dict[tuple[str, str], list[Cell]]:
+        """By measure and header, since a column's unit shows only in the whole of it."""
+        columns = defaultdict(list)
+        for row, record in self.source:
+            if section := self.lookup.section(row, record["section"]):
+                for name, column in self.source.blocks[row.block].columns.items():
+                    if name != "section" and record[name] is not None:
+                        columns[name, column.header].append((row, section, record[name]))
+        return columns
+
+    def _read(self, name: str, header: str, cells: list[Cell]) -> None:
+        bare = [
+            (row, cell.value)
+            for row, _section, cell in cells
+            if isinstance(cell, Reading) and not cell.has_unit
+        ]
+        if bare and self.source.fields[name].parse is measure_cells.duration:
+            unit = self._hours_in_unit(name, header, bare[0][0])
+        else:
+            unit = self._percent_in_unit(name, header, bare) if measures.is_percentage(name) else Decimal(1)
+        for row, section, cell in cells:
+            value = (
+                None if isinstance(cell, str) else round_half_up(cell.value * (1 if cell.has_unit else unit))
+            )
+            if name in measures.OUT_OF_100 and value and value > 100:
+                self.faults.add(row, name, _("%(value)s is above 100.") % {"value": plain(value)})
+            if isinstance(cell, Reading) and cell.has_unit and name == measures.DISCUSSION:
+                self.faults.add(
+                    row, name, _("This is a percentage, but the column is for a number of posts.")
+                )
+            first_row, first = self.given.setdefault((section, name), (row, value))
+            if first != value:
+                cause = _("This section has other figures in row %(row)s. Give one row for each section.")
+                self.faults.add(row, "section", cause % {"row": self.faults.row_name(first_row)})
+
+    def _check_points(self) -> None:
+        """In a table with decimal commas, 1.520 is more likely a thousand and more."""
+        for index, block in enumerate(self.source.blocks):
+            names = [name for name in block.columns if name != "section"]
+            cells = [
+                (row, name, row.cells[block.columns[name].position]) for row in block.rows for name in names
+            ]
+            if any(_DECIMAL_COMMA.fullmatch(text) for *_place, text in cells):
+                cause = _(
+                    "Beside numbers with a decimal comma, this point is unclear. Remove it, or make it a comma."
+                )
+                for row, name, text in cells:
+                    if _GROUPED_BY_A_POINT.fullmatch(text):
+                        self.faults.add(Place(index, row.number), name, cause)
+
+    def _hours_in_unit(self, name: str, header: str, row: Place) -> Decimal:
+        choices = [("hours", _("Hours")), ("minutes", _("Minutes")), ("seconds", _("Seconds"))]
+        question = Question(
+            "time-unit", " ".join(header.split()), _("In what unit are these times?"), choices
+        )
+        unit = measure_cells.time_unit(header) or self.faults.ask(
+            self.source.header(row.block), name, question
+        )
+        return Decimal(SECONDS.get(unit, 0)) / SECONDS["hours"]
+
+    def _percent_in_unit(self, name: str, header: str, bare: list[tuple[Place, Decimal]]) -> Decimal:
+        """A workbook holds a cell that it shows as 92% as 0.92."""
+        fractions = [(row, value) for row, value in bare if 0 < value <= 1]
+        if fractions and all(value <= 1 for _row, value in bare):
+            note = _("No number under “%(column)s” is above 1, so 1 was read as 100 percent.")
+            self.source.notes.append(note % {"column": header})
+            return Decimal(100)
+        for row, value in fractions:
+            cause = _(
+                "Beside larger numbers, %(value)s could mean %(value)s or %(whole)s percent. Write it with its percent sign."
+            )
+            self.faults.add(row, name, cause % {"value": plain(value), "whole": plain(100 * value)})
+        return Decimal(1)
+
+    def write(self) -> Summary:
+        rows = measures.of_term(self.term).values_list("section", "name", "pk", "value")
+        stored = {(section, name): (pk, value) for section, name, pk, value in rows}
+        added: list[str] = []
+        changed: list[str] = []
+        outdated, fresh, unchanged = [], [], 0
+        for (section, name), (_row, value) in self.given.items():
+            pk, old = stored.get((section.pk, name), (None, None))
+            if value == old:
+                unchanged += value is not None
+                continue
+            line, new = f"{section} {measures.label(name)}:", "—" if value is None else plain(value)
+            if old is None:
+                added.append(f"{line} {new}")
+            else:
+                changed.append(f"{line} {plain(old)} → {new}")
+                outdated.append(pk)
+            if value is not None:
+                fresh.append(Measure(section=section, name=name, value=value))
+        # A changed figure is a new row, which is how the predictions' sweep notices it.
+        for batch in batches(outdated):
+            Measure.objects.filter(pk__in=batch).delete()
+        Measure.objects.bulk_create(fresh, BATCH_SIZE)
+        tally = Tally(_("Platform figures"), len(added), len(changed), unchanged)
+        notes = self.source.notes + self.lookup.notes()
+        return Summary([tally], notes, self.term.code, added_and_changed(tally.label, added, changed))
+
+
+def _source(upload: Upload, known: list[str]) -> Source:
+    """The table is found by the usual columns, and read again if it has further measures."""
+    source = Source(upload, FIELDS, measure_cells.without_unit)
+    if further := fields.further(upload, source.blocks, known):
+        names = [field.key for field in further]
+        if len({*measures.USUAL, *known, *names}) > MAX_MEASURES:
+            raise Refusal(
+                _("A term has at most %(limit)d measures. Delete some columns.") % {"limit": MAX_MEASURES}
+            )
+        upload.seen.columns.clear()
+        source = Source(upload, [*FIELDS, *further], measure_cells.without_unit)
+        if new := [name for name in names if name not in known]:
+            source.notes.append(
+                _("Columns that become further measures: %(columns)s.") % {"columns": ", ".join(new)}
+            )
+    if not any(block.columns.keys() - {"section"} for block in source.blocks):
+        raise Refusal(_("The file has no column of figures, such as attendance / 出勤率."))
+    return source

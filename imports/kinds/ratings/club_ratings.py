@@ -1,0 +1,107 @@
+"""Members' forms on their clubs, from a survey site or from paper. The file itself is never stored."""
+
+from collections import defaultdict
+from dataclasses import asdict, replace
+
+from django.db.models import Count
+from django.utils.translation import gettext as _
+
+from campus import terms
+from campus.models import Club
+from common.errors import Refusal
+from common.sheets.cells import fold, shorten
+from evaluation.imported import FormFaults
+from evaluation.questionnaires.answers import Filled
+from evaluation.questionnaires.questions import OVERALL
+from evaluation.surveys import imported
+from evaluation.surveys.kinds import KINDS
+from imports.kinds import clubs
+from imports.kinds.ratings import cells, form_rows
+from imports.records.faults import Place
+from imports.records.fields import Field
+from imports.records.source import Source
+from imports.upload import Summary, Tally, Upload, Write
+
+KIND = KINDS["clubs"]
+# On a survey site the club is itself a question.
+_ASKED = tuple(
+    f"{who}{what}的{club}"
+    for who in ("你", "您", "请选择你", "请选择您")
+    for what in ("所在", "参加", "加入", "评价", "要评价")
+    for club in ("社团", "社团是", "社团名称", "是哪个社团")
+)
+_CLUB = replace(clubs.CLUB, names=(*clubs.CLUB.names, *_ASKED))
+FIELDS = (_CLUB, form_rows.COMMENT)
+
+
+def fields_for(_questionnaire_name: str = "") -> list[Field]:
+    return [_CLUB, *form_rows.fields_for(KIND.questionnaire())]
+
+
+def prepare(upload: Upload) -> Write:
+    # A survey site's sliders start at 0, and it has other signs for a question that was skipped.
+    return _ClubRatings(replace(upload, answers={"zero": "lowest", **upload.answers})).write
+
+
+class _ClubRatings:
+    def __init__(self, upload: Upload) -> None:
+        self.replace, self.term = upload.replace, terms.find(upload.term)
+        self.questionnaire = KIND.questionnaire()
+        fields = [_CLUB, *form_rows.fields_for(self.questionnaire, upload.answers)]
+        source = Source(upload, fields, cells.without_numbering)
+        self.faults, self.notes = source.faults, source.notes
+        noughts = form_rows.check_scale(source, self.questionnaire)
+        if noughts and upload.answers["zero"] == "lowest":
+            note = _("Marks of 0 that count as 1, the lowest on the scale: %(count)d.")
+            self.notes.append(note % {"count": noughts})
+        if not any(OVERALL in block.columns for block in source.blocks):
+            self.notes.append(
+                _(
+                    "No column holds the overall mark, so the network cannot learn from these forms. "
+                    "If the file has one, say which it is (--column)."
+                )
+            )
+        self.known = {fold(club.name): club for club in Club.objects.annotate(members=Count("memberships"))}
+        self.ballots: defaultdict[int, list[Filled]] = defaultdict(list)
+        self.rows: defaultdict[int, list[Place]] = defaultdict(list)
+        asked: dict[str, Club | None] = {}
+        for row, record in source:
+            form = form_rows.filled(source, self.questionnaire, row, record)
+            if (name := record["club"]) and name not in asked:
+                asked[name] = self.faults.parse(row, "club", self._club, name)
+            if club := asked.get(name):
+                self.ballots[club.pk].append(form)
+                self.rows[club.pk].append(row)
+        self._check_numbers()
+        cause = _(
+            "“%(sheet)s” has ratings of the same club too. Put them on one sheet, or choose the one to read (--sheet)."
+        )
+        form_rows.check_sheets(source, self.rows.values(), cause)
+        self.faults.raise_if_any()
+
+    def _club(self, name: str) -> Club:
+        if club := self.known.get(fold(name)):
+            return club
+        cause = _(
+            "There is no club “%(name)s”. Add or import it first, and export answers as text, not as numbers."
+        )
+        raise Refusal(cause % {"name": shorten(name)})
+
+    def _check_numbers(self) -> None:
+        """Former members count too. A club whose members were never listed takes any number."""
+        for club in self.known.values():
+            if 0 < club.members < len(rows := self.rows.get(club.pk, [])):
+                cause = _("There are more ballots (%(ballots)d) than this club has members (%(members)d).")
+                self.faults.add(
+                    rows[club.members], "club", cause % {"ballots": len(rows), "members": club.members}
+                )
+
+    def write(self) -> Summary:
+        try:
+            counts = imported.store(KIND, self.term, self.questionnaire, self.ballots, replace=self.replace)
+        except FormFaults as refusal:
+            for (club, _party), position, cause, _is_about_rater in refusal.faults:
+                self.faults.add(self.rows[club][position], "club", cause)
+            self.faults.raise_if_any()
+        tally = Tally(_("Members' ballots"), **asdict(counts))
+        return Summary([tally], self.notes, f"{self.term} · {self.questionnaire.name}")

@@ -1,0 +1,225 @@
+"""Reading a roster: who teaches and attends which section."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
+
+from django.utils.translation import gettext as _
+
+from accounts.models import Person
+from common.errors import Refusal
+from common.sheets.cells import fold, shorten
+from imports.kinds.roster.teacher_cells import Teacher, code_and_name, split_ids, teachers_in
+from imports.records.agreement import Agreement
+from imports.records.codes import Codes
+from imports.records.directory import Directory
+from imports.records.faults import Place
+from imports.records.fields import CLASS, person_id, person_name
+from imports.records.source import Record, Source
+from imports.records.values import empty_cell
+from imports.upload import Question
+
+_CLASS_SEPARATOR = re.compile(r"[/／、,，;；|\n]+")
+
+
+@dataclass
+class SectionRows:
+    """What a section's rows hold. Each ID, time and room comes with the first row that has it."""
+
+    first_row: Place
+    teachers: dict[str, Place] = field(default_factory=dict)
+    students: dict[str, Place] = field(default_factory=dict)
+    meetings: defaultdict[str, dict[str, Place]] = field(default_factory=lambda: defaultdict(dict))
+
+
+class RosterRows:
+    """A roster's rows gathered by section, under the stored spelling of every ID and code."""
+
+    def __init__(self, source: Source, directory: Directory, sections: Codes, courses: Codes) -> None:
+        self.sections: dict[str, SectionRows] = {}
+        self.said = Agreement(source.faults)
+        self._source, self._faults, self._directory = source, source.faults, directory
+        self._section_codes, self._course_codes = sections, courses
+        self._people: dict[tuple[str, str], str | None] = {}
+        self._teacher_cells: dict[tuple[str, str], list[Teacher]] = {}
+        self._class_name = cache(CLASS.parse)
+        self._named: dict[tuple[str, str], Place] = {}  # Teachers without an ID, by section and name.
+        self._classes: dict[tuple[str, str], Place] = {}  # Cells of whole classes, by section.
+        teacher_ids = [
+            code
+            for cell in source.distinct("teacher_id")
+            for code in split_ids(cell, directory.people.stored)
+        ]
+        directory.codes.admit(teacher_ids + source.distinct("student_id"))
+        sections.admit(source.distinct("section"))
+        courses.admit(source.distinct("course_code"))
+        for header in map(source.header, range(len(source.blocks))):
+            if source.has(header, "student_name") and not source.has(header, "student_id"):
+                cause = _(
+                    "Students are named, but there is no column student_id / 学号. Say which it is (--column)."
+                )
+                self._faults.add(header, "student_name", cause)
+                self._faults.raise_if_any()
+        for row, record in source:
+            self._read(row, record)
+        # These come last, since a later row may be the one that gives the teacher's ID or the class's students.
+        for (code, name), row in self._named.items():
+            if teacher := self._teacher_named(row, code, name):
+                self.sections[code].teachers.setdefault(teacher, row)
+        for (code, cell), row in self._classes.items():
+            for student in self._faults.parse(row, "class", self._students_of, cell) or ():
+                self.sections[code].students.setdefault(student, row)
+
+    def _read(self, row: Place, record: Record) -> None:
+        is_by_class = not self._source.has(row, "student_id")
+        teachers, student = self._teachers(row, record), None if is_by_class else self._student(row, record)
+        if not (code := self._section(row, record)):
+            return
+        for teacher in teachers:
+            if teacher.code:
+                self.sections[code].teachers.setdefault(teacher.code, row)
+            else:
+                self._named.setdefault((code, teacher.name), row)
+        if student:
+            self.sections[code].students.setdefault(student, row)
+        elif is_by_class and record["class"]:
+            self._classes.setdefault((code, record["class"]), row)
+
+    def _section(self, row: Place, record: Record) -> str | None:
+        parse = self._faults.parse
+        if record["course_code"] == "" and record["course_name"]:
+            both = parse(row, "course_name", self._course_in, record["course_name"])
+            record["course_code"], record["course_name"] = both or (None, None)
+        code = record["section"] and parse(row, "section", self._section_codes.find, record["section"])
+        course = record["course_code"] and parse(
+            row, "course_code", self._course_codes.find, record["course_code"]
+        )
+        if not code or not course:
+            return None
+        self.said.note(row, course, "course_name", record["course_name"])
+        self.said.note(row, code, "course_code", course)
+        self.said.note(row, code, "department", record["department"])
+        self.said.note(row, code, "course_type", record["course_type"])
+        if code not in self.sections:
+            self.sections[code] = SectionRows(row)
+        for key in ("schedule", "room"):
+            if record[key]:
+                self.sections[code].meetings[key].setdefault(record[key], row)
+        return code
+
+    def _course_in(self, cell: str) -> tuple[str, str]:
+        if both := code_and_name(cell):
+            return self._source.fields["course_code"].parse(both[0]), both[1]
+        raise Refusal(_("The course has no code. Add the column course_code / 课程代码."))
+
+    def _student(self, row: Place, record: Record) -> str | None:
+        """A row with neither an ID nor a name only says who teaches the section."""
+        code, name = record["student_id"], record["student_name"]
+        if code == "" and name != "":
+            self._faults.add(row, "student_id", empty_cell())
+        if not code or name is None or not (student := self._person(row, code, name, "student")):
+            return None
+        if record["class"] and not self._is_of_section(row, record["class"]):
+            self.said.note(
+                row, student, "class", self._faults.parse(row, "class", self._class_name, record["class"])
+            )
+        return student
+
+    def _is_of_section(self, row: Place, classes: str) -> bool:
+        """Above a table, or under 上课班级, several classes are those that attend, and not one student's own."""
+        column = self._source.blocks[row.block].columns.get("class")
+        return column is None or (
+            column.header in CLASS.vague_names and bool(_CLASS_SEPARATOR.search(classes))
+        )
+
+    def _teachers(self, row: Place, record: Record) -> list[Teacher]:
+        cells = (record["teacher_id"], record["teacher_name"])
+        if cells == ("", ""):
+            self._faults.add(
+                row, "teacher_id" if self._source.has(row, "teacher_id") else "teacher_name", empty_cell()
+            )
+        if None in cells or not any(cells):
+            return []
+        if cells not in self._teacher_cells:
+            self._teacher_cells[cells] = self._read_teachers(row, *cells)
+        return self._teacher_cells[cells]
+
+    def _read_teachers(self, row: Place, ids: str, names: str) -> list[Teacher]:
+        parse = self._faults.parse
+        codes = split_ids(ids, self._directory.people.stored)
+        if len(codes) == 1 and self._directory.people.stored.get(codes[0], {}).get("name") == names:
+            return [Teacher(codes[0], names)]  # Whatever brackets or strokes the stored name has.
+        teachers = []
+        for given in parse(row, "teacher_name", partial(teachers_in, codes), names) or ():
+            code = given.code and parse(row, "teacher_id" if ids else "teacher_name", person_id, given.code)
+            name = given.name and parse(row, "teacher_name", person_name, given.name)
+            if code and name is not None:
+                code = self._person(row, code, name, "teacher")
+            if code is not None and name is not None:
+                teachers.append(Teacher(code, name))
+        return teachers
+
+    def _person(self, row: Place, code: str, name: str, who: str) -> str | None:
+        if (code, name) not in self._people:
+            key = f"{who}_name" if name else f"{who}_id"
+            identify = partial(self._directory.identify, name=name, may_rename=False) if name else self._known
+            found = self._people[code, name] = self._faults.parse(row, key, identify, code)
+            if found:
+                self.said.note(row, found, "name", name, key)
+        return self._people[code, name]
+
+    def _known(self, code: str) -> str:
+        if (found := self._directory.codes.find(code)) in self._directory.people.stored:
+            return found
+        raise Refusal(_("Nobody has the ID %(id)s yet, so the row needs their name.") % {"id": code})
+
+    @cached_property
+    def _staff_by_name(self) -> dict[str, dict[str, str]]:
+        """Under each name, the department of everyone who has it, by ID."""
+        found: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for teachers in self._teacher_cells.values():
+            for code, name in teachers:
+                if code and name:
+                    found[fold(name)][code] = ""
+        for code, person in self._directory.people.stored.items():
+            if person["kind"] == Person.Kind.STAFF and person["is_active"]:
+                found[fold(person["name"])][code] = person["department__name"] or ""
+        return found
+
+    def _teacher_named(self, row: Place, section: str, name: str) -> str:
+        namesakes = self._staff_by_name.get(fold(name), {})
+        if len(namesakes) > 1:
+            text = _("Several teachers are named %(name)s. Which of them teaches %(section)s?")
+            choices = [(code, f"{name} {code} {place}".strip()) for code, place in sorted(namesakes.items())]
+            values = {"name": name, "section": section}
+            return self._faults.ask(
+                row, "teacher_name", Question("teacher-id", f"{name}@{section}", text % values, choices)
+            )
+        if not namesakes:
+            cause = _("No known teacher is named “%(name)s”. Give their ID, or import them as people first.")
+            self._faults.add(row, "teacher_name", cause % {"name": shorten(name)})
+        return next(iter(namesakes), "")
+
+    @cached_property
+    def _students_by_class(self) -> dict[str, list[str]]:
+        stored = self._directory.people.stored
+        classes = {code: person["class_name"] for code, person in stored.items() if person["is_active"]}
+        for rows in self.sections.values():
+            classes |= {code: name for code in rows.students if (name := self.said.value(code, "class"))}
+        found = defaultdict(list)
+        for code, name in classes.items():
+            if name and stored.get(code, {}).get("kind") != Person.Kind.STAFF:
+                found[fold(name)].append(code)
+        return dict(found)
+
+    def _students_of(self, cell: str) -> list[str]:
+        known = self._students_by_class
+        parts = [cell] if fold(cell) in known else filter(str.strip, _CLASS_SEPARATOR.split(cell))
+        names = [name for part in parts for name in ([part] if fold(part) in known else part.split())]
+        if unknown := [name for name in names if fold(name) not in known]:
+            cause = _(
+                "No student is in the class “%(name)s”. Import the students with their classes as people first."
+            )
+            raise Refusal(cause % {"name": shorten(", ".join(unknown))})
+        return [student for name in names for student in known[fold(name)]]

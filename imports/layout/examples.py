@@ -1,0 +1,40 @@
+"""A template's example rows, which must never become records."""
+
+from collections.abc import Sequence
+
+from django.utils.translation import gettext as _
+
+from common.errors import Refusal
+from imports.layout.blocks import Block
+from imports.layout.non_data_rows import IDENTIFYING
+from imports.records.faults import BlockFaults, Place
+
+MARK = "EXAMPLE-"  # Every ID and code in an example row begins with it.
+
+
+class OnlyExamples(Refusal):
+    def __init__(self) -> None:
+        super().__init__(_("The file holds only the template's example rows, which are never imported."))
+
+
+def leave_out(blocks: Sequence[Block], faults: BlockFaults) -> list[str]:
+    """Take the examples out of the blocks, and return a note if there were any."""
+    count = 0
+    for index, block in enumerate(blocks):
+        keys = [key for key in (*IDENTIFYING, "course_code", "rater_id", "club") if key in block.columns]
+        if not any(MARK in "".join(block.cells(key)) for key in keys):
+            continue
+        kept = []
+        for row in block.rows:
+            codes = {key: code for key in keys if (code := row.cells[block.columns[key].position])}
+            marked = [key for key, code in codes.items() if code.startswith(MARK)]
+            if not marked:
+                kept.append(row)
+            elif len(marked) < len(codes):
+                cause = _("This is still the template's example. Replace it, or delete the row.")
+                faults.add(Place(index, row.number), marked[0], cause)
+        count += len(block.rows) - len(kept)
+        block.rows = kept
+    if not faults and not any(block.rows for block in blocks):
+        raise OnlyExamples
+    return [_("The template's example rows were left out: %(count)d.") % {"count": count}] if count else []

@@ -1,0 +1,108 @@
+"""Choosing the sheets that hold an upload's tables, and saying what is passed over."""
+
+from collections.abc import Iterator, Sequence
+
+from django.utils.translation import gettext as _
+
+from common.errors import Refusal
+from common.sheets.cells import fold, shorten
+from common.sheets.faults import Fault, first_lines
+from common.sheets.sheet import Sheet
+from imports.layout.blocks import SheetLayout, missing_columns
+from imports.layout.files import sheets_by_file
+from imports.layout.names import IGNORE, Names, column_names
+from imports.records.faults import FileFaults
+from imports.upload import SeenColumn, Upload
+
+
+class Tables:
+    def __init__(self, upload: Upload, names: Names) -> None:
+        self._upload, self._names = upload, names
+        self.layouts: list[SheetLayout] = []
+        self._passed_over: list[str] = []
+        self._faults: list[Fault] = []
+        files = sheets_by_file(upload.files)
+        upload.seen.sheets[:] = [sheet.name for sheets in files for sheet in sheets]
+        self.has_several_sheets = len(upload.seen.sheets) > 1
+        for sheets in self._chosen(files):
+            self._read(sheets)
+        if self._faults:
+            raise FileFaults(self._faults, [], name_sheets=self.has_several_sheets)
+
+    def notes(self) -> Iterator[str]:
+        if len(self.layouts) > 1:
+            names = [layout.sheet.name for layout in self.layouts]
+            yield _("Sheets that were read: %(sheets)s.") % {"sheets": ", ".join(first_lines(names))}
+        if self._passed_over:
+            note = _("Sheets without such a table, which were passed over: %(sheets)s.")
+            yield note % {"sheets": ", ".join(self._passed_over)}
+        if left_out := [(layout.sheet, row) for layout in self.layouts for row in layout.left_out]:
+            places = [
+                f"{row.number} ({sheet.name})" if self.has_several_sheets else row.number
+                for sheet, row in left_out
+            ]
+            note = _("Rows that were taken for a footer, a title or a note, and left out: %(rows)s.")
+            yield note % {"rows": ", ".join(first_lines(places))}
+        blocks = [block for layout in self.layouts for block in layout.blocks]
+        details = {
+            f"{one.column.header} {shorten(one.text)}": None
+            for block in blocks
+            for one in block.details.values()
+        }
+        if details:
+            note = _("Taken from above the table, for all its rows: %(details)s.")
+            yield note % {"details": "; ".join(first_lines(list(details)))}
+        if ignored := [
+            shorten(name) for name, seen in self._upload.seen.columns.items() if seen.key == IGNORE
+        ]:
+            yield _("Columns that were ignored: %(columns)s.") % {"columns": ", ".join(ignored)}
+
+    def _chosen(self, files: list[list[Sheet]]) -> list[list[Sheet]]:
+        if not (name := self._upload.sheet):
+            return files
+        if chosen := [sheet for sheets in files for sheet in sheets if fold(sheet.name) == fold(name)]:
+            return [chosen]
+        values = {"name": name, "sheets": ", ".join(self._upload.seen.sheets)}
+        raise Refusal(_("There is no sheet “%(name)s”. The sheets are: %(sheets)s.") % values)
+
+    def _read(self, sheets: Sequence[Sheet]) -> None:
+        """Every sheet that has the table is read. Each file must have one."""
+        layouts = [SheetLayout(sheet, self._names) for sheet in sheets]
+        fitting = [layout for layout in layouts if not layout.missing]
+        if fitting:
+            # A sheet with nearly the same header is more likely misspelt than something else.
+            keys = fitting[0].header.matches.keys()
+            lacking = [
+                layout
+                for layout in layouts
+                if layout.missing and len(keys & layout.header.matches.keys()) >= max(len(keys) - 1, 3)
+            ]
+        else:
+            lacking = [max(layouts, key=lambda layout: (-len(layout.missing), len(layout.header.matches)))]
+        for layout in lacking:
+            self._faults.append(self._lack(layout, is_alone=not fitting)._replace(sheet=layout.sheet.name))
+        for layout in fitting + lacking:
+            self._see_columns(layout)
+            self._faults += layout.faults
+        if fitting and not any(layout.blocks or layout.faults for layout in fitting):
+            cause = _("The file has a header, but no rows under it.")
+            self._faults.append(Fault(fitting[0].header.row.number, None, cause, fitting[0].sheet.name))
+        self.layouts += fitting
+        self._passed_over += [layout.sheet.name for layout in layouts if layout.missing]
+
+    def _lack(self, layout: SheetLayout, *, is_alone: bool) -> Fault:
+        fault = missing_columns(layout.header.row, layout.missing, self._names)
+        if is_alone:
+            return fault
+        advice = _("To leave this sheet out, choose the one to read (--sheet).")
+        return fault._replace(cause=f"{fault.cause} {advice}")
+
+    def _see_columns(self, layout: SheetLayout) -> None:
+        for header in layout.headers:
+            keys = {column.position: key for key, columns in header.matches.items() for column in columns}
+            below = layout.sheet.rows[header.end : header.end + 5]
+            for position, name in enumerate(column_names(header.row.cells)):
+                cells = (row.cells[position] for row in below if position < len(row.cells))
+                if name:
+                    seen = SeenColumn(keys.get(position, IGNORE), shorten(next(filter(None, cells), "")))
+                    self._upload.seen.columns.setdefault(name, seen)

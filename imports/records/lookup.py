@@ -1,0 +1,56 @@
+"""Finding the stored sections and people that a file of marks or ratings refers to."""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.models import Person
+from campus.marks import register
+from campus.models import Section, Term
+from common.errors import Refusal
+from imports.records.codes import Codes, respelling_notes
+from imports.records.faults import Place
+from imports.records.source import Source
+
+
+def sections_open_to(term: Term, actor: Person | None) -> QuerySet[Section]:
+    return (register.sections_for(actor) if actor else Section.objects.all()).filter(term=term)
+
+
+class Lookup:
+    """A section that is not among `sections` is answered as one that does not exist."""
+
+    def __init__(
+        self, term: Term, source: Source, sections: Iterable[Section], people: QuerySet[Person]
+    ) -> None:
+        self._term, self._faults = term, source.faults
+        self._sections = {section.code: section for section in sections}
+        self._people = dict(people.values_list("code", "pk"))
+        self._section_codes, self._person_codes = Codes(self._sections), Codes(self._people)
+        self._asked: dict[str, Section | None] = {}
+
+    def section(self, row: Place, code: str | None) -> Section | None:
+        """An unknown section is a fault of its first row only, so that it does not crowd out the others."""
+        if not code:
+            return None
+        if code not in self._asked:
+            self._asked[code] = self._faults.parse(row, "section", self._known_section, code)
+        return self._asked[code]
+
+    def person(self, code: str) -> int | None:
+        """The primary key of the person with this ID."""
+        return self._people.get(self._person_codes.find(code))
+
+    def notes(self) -> list[str]:
+        return respelling_notes(self._section_codes, self._person_codes)
+
+    def _known_section(self, code: str) -> Section:
+        if section := self._sections.get(self._section_codes.find(code)):
+            return section
+        raise Refusal(
+            _(
+                "The term %(term)s has no section %(section)s that is open to you. Check the term and its roster."
+            )
+            % {"term": self._term, "section": code}
+        )

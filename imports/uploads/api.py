@@ -1,0 +1,140 @@
+"""Imports in the REST API: upload, read the preview, confirm. Ratings, which are never stored, take one step."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework.exceptions import PermissionDenied, ValidationError
+from rest_framework.generics import ListAPIView
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.access import Can
+from accounts.api.endpoints import Endpoint
+from common.errors import Refusal
+from common.sheets import limits
+from imports.catalogue import KINDS, Kind
+from imports.importing import import_file
+from imports.models import PendingImport
+from imports.records.faults import FileFaults, without_options
+from imports.upload import Question, Upload
+from imports.uploads import pending, serializers
+from imports.uploads.forms import UploadForm
+
+
+@extend_schema(tags=["imports"])
+class OwnImports(Endpoint):
+    ability = Can.OPEN_MARK_SHEETS
+    is_heavy = True
+
+    def get_queryset(self) -> QuerySet[PendingImport]:
+        kinds = [kind for kind in KINDS if pending.may_import(self.person, kind)]
+        return (
+            PendingImport.objects.filter(owner=self.person, kind__in=kinds)
+            .select_related("job")
+            .order_by("-pk")
+        )
+
+    def upload(self, pending_id: int) -> PendingImport:
+        return get_object_or_404(self.get_queryset(), pk=pending_id)
+
+    def details(self, pending_id: int, status: int = 200) -> Response:
+        body = serializers.ImportDetails(self.upload(pending_id)).data
+        return Response(body, status, headers={"Location": reverse("api:import", args=[pending_id])})
+
+
+class Imports(OwnImports, ListAPIView[Any]):
+    """The caller's uploads of the last day, the newest first."""
+
+    serializer_class = serializers.ImportSummary
+    parser_classes = [MultiPartParser]
+    filters = {"kind": "kind"}
+
+    @extend_schema(request=serializers.NewImport, responses={201: serializers.ImportDetails})
+    def post(self, request: Request) -> Response:
+        """Upload files and have them checked. Nothing is imported yet. A teacher may send their own marks."""
+        kind = KINDS.get(request.POST.get("kind", ""))
+        if kind is None or not kind.is_stored:
+            raise ValidationError({"kind": [serializers.NewImport().fields["kind"].help_text]})
+        if not pending.may_import(self.person, kind.name):
+            raise PermissionDenied
+        form = _valid_form(request, kind)
+        return self.details(pending.begin(self.person, kind.name, form.uploaded, form.options()).pk, 201)
+
+
+class OneImport(OwnImports):
+    serializer_class = serializers.ImportDetails
+
+    def get(self, request: Request, pending_id: int) -> Response:
+        """An upload's progress, and then its faults, its preview or its outcome."""
+        return self.details(pending_id)
+
+
+class Confirmation(OwnImports):
+    serializer_class = serializers.Confirmation
+
+    @extend_schema(responses=serializers.ImportDetails)
+    def post(self, request: Request, pending_id: int) -> Response:
+        """Import an upload that is `ready`. Sending this again changes nothing.
+
+        If the records have changed since the preview, nothing is imported. The report is then a new preview
+        with a `warning`, and can be confirmed only by its `stamp`.
+        """
+        upload = self.upload(pending_id)
+        if not upload.report.get("is_sound"):
+            raise Refusal(_("This upload has faults, or is still being worked on."))
+        body = self.valid_body().validated_data
+        # Without its stamp, a request that was sent again would confirm a preview that nobody has read.
+        if "stamp" in body or not upload.report.get("warning"):
+            previewed = body.get("stamp", upload.report.get("stamp", ""))
+            pending.confirm(upload, upload.options, previewed, remove_missing=body["remove_missing"])
+        if warning := self.upload(pending_id).report.get("warning"):
+            raise Refusal(warning)
+        return self.details(pending_id)
+
+
+@extend_schema(tags=["imports"], request=serializers.NewRatings, responses=serializers.Report)
+class Ratings(Endpoint):
+    ability = Can.IMPORT
+    is_heavy = True
+    parser_classes = [MultiPartParser]
+
+    def post(self, request: Request) -> Response:
+        """Import ratings at once. The file is never stored. A refusal names each fault's row and column."""
+        form = _valid_form(request, KINDS["ratings"])
+        switches = self.valid_body(serializers.Switches)
+        upload = Upload(form.uploaded, self.person, **form.options() | switches.validated_data)
+        try:
+            with limits.within(limits.IN_REQUEST):
+                summary = import_file("ratings", upload)
+        except Refusal as refusal:
+            lines = (
+                refusal.lines(Question.with_fields) if isinstance(refusal, FileFaults) else refusal.reasons
+            )
+            raise Refusal(*map(without_options, lines)) from refusal
+        report: dict[str, Any] = {
+            "is_imported": not upload.dry_run,
+            "tallies": summary.tallies,
+            "notes": summary.notes,
+        }
+        report["stamp"] = summary.stamp
+        return Response(serializers.Report(report).data)
+
+
+def _valid_form(request: Any, kind: Kind) -> UploadForm:
+    form = UploadForm(request, kind)
+    if not form.is_valid():
+        raise ValidationError({name: list(map(str, faults)) for name, faults in form.errors.items()})
+    return form
+
+
+urlpatterns = [
+    path("imports/", Imports.as_view(), name="imports"),
+    path("imports/ratings/", Ratings.as_view(), name="import-ratings"),
+    path("imports/<int:pending_id>/", OneImport.as_view(), name="import"),
+    path("imports/<int:pending_id>/confirmation/", Confirmation.as_view(), name="confirm-import"),
+]

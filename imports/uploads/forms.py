@@ -1,0 +1,128 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from accounts.guards import SignedInRequest
+from accounts.models import Person
+from campus import terms
+from campus.models import Section, Term
+from common.forms import posted
+from common.sheets import limits
+from common.sheets.sheet import MEGABYTE
+from evaluation.models import Party
+from evaluation.questionnaires import versions
+from imports.catalogue import Kind
+from imports.upload import File
+from imports.uploads import corrections
+
+WITHOUT_COLUMN = _("Only for a file without this column.")
+
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> list[File]:
+        clean_one = super().clean
+        files = [clean_one(file) for file in (data if isinstance(data, list) and data else [data or None])]
+        # Uploads are held in memory, and `read` would make a second copy.
+        return [File(file.name, file.file.getvalue()) for file in files]
+
+
+class OptionsForm(forms.Form):
+    """Those of the options that a kind takes. A `section` fixes them, for an upload from its mark sheet."""
+
+    term = forms.ChoiceField(label=_("Term"))
+    name = forms.CharField(
+        label=_("The questionnaire's name"),
+        help_text=_("A name that is already in use updates that questionnaire."),
+        max_length=versions.MAX_NAME_LENGTH,
+    )
+    questionnaire = forms.ChoiceField(label=_("Questionnaire"))
+    section = forms.CharField(label=_("Section"), help_text=WITHOUT_COLUMN, required=False, max_length=100)
+    teacher = forms.CharField(
+        label=_("The teacher's ID"), help_text=WITHOUT_COLUMN, required=False, max_length=64
+    )
+    party = forms.ChoiceField(
+        label=pgettext_lazy("party", "Rated by"),
+        help_text=WITHOUT_COLUMN,
+        required=False,
+        choices=[("", _("As the file says")), *Party.choices],
+    )
+    club = forms.CharField(label=_("Club"), help_text=WITHOUT_COLUMN, required=False, max_length=100)
+    replace = forms.BooleanField(
+        label=_("Replace ratings that were imported earlier for the same classes or clubs"),
+        required=False,
+    )
+
+    def __init__(
+        self, owner: Person, kind: Kind, section: Section | None, *data: Any, **options: Any
+    ) -> None:
+        super().__init__(*data, **options)
+        self.owner, self.kind = owner, kind
+        self.fixed = {"term": section.term.code, "section": section.code} if section else {}
+        self.fields: dict[str, Any] = {
+            name: field
+            for name, field in self.fields.items()
+            if name in kind.options and name not in self.fixed
+        }
+        if "questionnaire" in self.fields:
+            latest = versions.for_rounds()
+            self.fields["questionnaire"].choices = [(one.name, str(one)) for one in latest]
+        if kind.makes_term:
+            self.fields["term"] = forms.CharField(
+                label=_("Term"),
+                help_text=_("Such as 2025-2026-1. A new name starts a new term."),
+                max_length=terms.MAX_NAME_LENGTH,
+                initial=terms.current(),
+            )
+        elif "term" in self.fields:
+            self.fields["term"].choices = [(term.code, term.code) for term in Term.objects.reverse()]
+
+    def options(self) -> dict[str, Any]:
+        """Attributes of an Upload. Corrected columns are remembered for the next file."""
+        given = {name: value for name, value in self.cleaned_data.items() if name != "file"}
+        columns = corrections.updated(
+            self.owner, self.kind.name, given.get("questionnaire", ""), self._posted("column")
+        )
+        answers = {name: answer for name, answer in self._posted("answer").items() if answer}
+        sheet = self.data.get("sheet", "").replace("\0", "")
+        return given | self.fixed | {"sheet": sheet, "columns": columns, "answers": answers}
+
+    def _posted(self, prefix: str) -> dict[str, str]:
+        """The fields that the file itself gives rise to. The import passes over any that mean nothing to it."""
+        return {
+            name.removeprefix(f"{prefix}:"): value
+            for name, value in self.data.items()
+            if name.startswith(f"{prefix}:") and "\0" not in name + value
+        }
+
+
+class UploadForm(OptionsForm):
+    def __init__(self, request: SignedInRequest, kind: Kind, section: Section | None = None) -> None:
+        super().__init__(request.user, kind, section, posted(request), request.FILES or None)
+        self.fields = {"file": self._file_field(request), **self.fields}
+
+    @property
+    def uploaded(self) -> list[File]:
+        return self.cleaned_data["file"]
+
+    def _file_field(self, request: SignedInRequest) -> FilesField:
+        # A file that is never stored stays chosen while the page around it changes.
+        widget = (FilesInput if self.kind.takes_several_files else forms.FileInput)({"hx-preserve": True})
+        field = FilesField(label=_("File"), widget=widget)
+        limit = settings.FILE_UPLOAD_MAX_MEMORY_SIZE
+        if not self.kind.is_stored:
+            limit = min(limit, limits.IN_REQUEST.file_bytes)
+        megabytes = {"limit": limit // MEGABYTE, "files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
+        if self.kind.takes_several_files:
+            field.help_text = (
+                _("Up to %(files)d .xlsx, .xls, .ods or CSV files, of %(limit)d MB in all.") % megabytes
+            )
+        elif self.kind.fields:
+            field.help_text = _("An .xlsx, .xls, .ods or CSV file of up to %(limit)d MB.") % megabytes
+        return field

@@ -1,0 +1,1 @@
+"""Raising alerts, and acting on them."""

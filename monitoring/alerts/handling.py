@@ -1,0 +1,167 @@
+"""Who sees an alert, why it fired, and what can be done with it."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import reduce
+from operator import or_
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can, scope_of
+from accounts.models import Person
+from common import audit
+from common.web.templatetags import NOTHING
+from evaluation.models import Party
+from evaluation.questionnaires.questions import in_language
+from monitoring.alerts import result_findings
+from monitoring.cases import transitions
+from monitoring.cases.transitions import Move
+from monitoring.models import Alert, Case, Plan, Policy, Watch
+from scoring.publication import results, visibility
+
+Kind, State = Alert.Kind, Alert.State
+
+# An alert is for those who may see its figures elsewhere.
+AUDIENCE: dict[str, Can] = {
+    **dict.fromkeys(Kind.values, Can.SEE_RESULTS),
+    Kind.PREDICTION: Can.SEE_PREDICTIONS,
+    Kind.RESPONSE: Can.SEE_PROGRESS,
+    Kind.QUOTA: Can.ARRANGE_VISITS,
+}
+# The teacher's own figures, which a plan may repeat to them. The college's are for those who oversee.
+OWN_FIGURES: dict[str, object] = {
+    Kind.LOW: _("The total is %(total)s."),
+    Kind.DIMENSION: _("Students gave “%(dimension)s” %(score)s, behind the other dimensions."),
+    Kind.PARTIES: _("%(high_party)s gave %(high)s and %(low_party)s gave %(low)s."),
+    Kind.PASS_RATE: _("The pass rate is %(rate)s%%."),
+    Kind.PREDICTION: "",
+}
+WHY: dict[str, object] = {
+    Kind.LOW: _("The total is %(total)s, below %(limit)s."),
+    Kind.FALL: _(
+        "The total fell from %(before)s in %(term)s to %(total)s. Chance explains up to %(noise)s points."
+    ),
+    Kind.DIMENSION: _(
+        "Students gave “%(dimension)s” %(score)s, where the college's median is %(usual)s. "
+        "It lags the teacher's other dimensions by %(gap)s points."
+    ),
+    Kind.PARTIES: _(
+        "%(high_party)s gave %(high)s and %(low_party)s gave %(low)s: %(gap)s points further apart than they usually are."
+    ),
+    Kind.PREDICTION: _(
+        "In %(section)s students gave %(score)s, and an expert is predicted to give %(predicted)s. "
+        "The usual difference is %(usual)s."
+    ),
+    Kind.PASS_RATE: _("The pass rate is %(rate)s%%, where the college's median is %(usual)s%%."),
+    Kind.RESPONSE: _(
+        "“%(round)s” closes on %(day)s, and %(done)s of %(due)s ballots (%(percent)s%%) are in."
+    ),
+    Kind.QUOTA: _(
+        "%(party)s have made under %(limit)s%% of their %(due)s visits, and the round closes on %(day)s."
+    ),
+}
+
+
+def visible_to(person: Person) -> QuerySet[Alert]:
+    """Never an alert about the person: a teacher hears of one only through a plan."""
+    by_scope = defaultdict(list)
+    for kind, ability in AUDIENCE.items():
+        by_scope[scope_of(person, ability)].append(kind)
+    seen = (Q(kind__in=kinds) & scope.q("department") for scope, kinds in by_scope.items())
+    return Alert.objects.filter(reduce(or_, seen)).exclude(teacher=person)
+
+
+def why(alert: Alert) -> str:
+    return _worded(WHY[alert.kind], alert)
+
+
+def as_problem(alert: Alert) -> str:
+    """What a plan may tell its owner: no prediction, no comparison, and no earlier total that they cannot see."""
+    earlier = result_findings.previous_publication(alert.term) if alert.kind == Kind.FALL else None
+    if earlier and alert.teacher and not visibility.sees_own(alert.teacher, earlier):
+        return _worded(OWN_FIGURES[Kind.LOW], alert)
+    return _worded((WHY | OWN_FIGURES)[alert.kind], alert)
+
+
+def _worded(text: object, alert: Alert) -> str:
+    facts = {
+        key: Party(value).label if key.endswith("party") else value for key, value in alert.facts.items()
+    }
+    if "dimension" in facts:
+        facts["dimension"] = in_language(*facts["dimension"])
+    return str(text) % facts
+
+
+def _sees(person: Person, alert: Alert) -> bool:
+    return alert.teacher_id != person.pk and scope_of(person, AUDIENCE[alert.kind]).covers(
+        alert.department_id
+    )
+
+
+def _may_plan(person: Person, alert: Alert) -> bool:
+    return _sees(person, alert) and scope_of(person, Can.SEE_RESULTS).covers(alert.department_id)
+
+
+def too_early(case: Case) -> str | None:
+    """A plan would tell its teacher something of their results, so it waits until they may see those."""
+    publication = results.publications_of(case.term).first()
+    if case.teacher and not (publication and visibility.sees_own(case.teacher, publication)):
+        return gettext(
+            "A plan can start once the teacher may see their results: published, with their marks locked."
+        )
+    return None
+
+
+DISMISS = Move(
+    "dismiss",
+    _("Dismiss the alert"),
+    _("Dismissed the alert"),
+    [State.OPEN],
+    State.DISMISSED,
+    _sees,
+    needs_words=True,
+)
+REOPEN = Move("reopen", _("Reopen the alert"), _("Reopened the alert"), [State.DISMISSED], State.OPEN, _sees)
+PLAN = Move("plan", _("Start a plan"), _("Started a plan"), [State.OPEN], State.PLANNED, _may_plan, too_early)
+JOIN = replace(PLAN, name="join", label=_("Add to the unfinished plan"), done=_("Added an alert to the plan"))
+# Whoever calls a plan off frees all its alerts, also those that they cannot see.
+FREE = Move("free", "", _("Called off the plan"), [State.PLANNED], State.OPEN, lambda _person, _alert: True)
+MOVES = (DISMISS, REOPEN, PLAN, JOIN, FREE)
+
+
+def dismiss(alert: Alert, actor: Person, words: str) -> None:
+    transitions.make(DISMISS, alert, actor, words)
+
+
+def reopen(alert: Alert, actor: Person) -> None:
+    _open_again(REOPEN, [alert], actor)
+
+
+def free(plan: Plan, actor: Person) -> None:
+    """A plan that is called off has answered none of its alerts."""
+    _open_again(FREE, list(plan.alerts.filter(state=State.PLANNED).order_by("pk")), actor)
+
+
+@transaction.atomic
+def _open_again(move: Move, handled: list[Alert], actor: Person) -> None:
+    # The next sweep checks that their causes still hold.
+    Watch.objects.filter(term__in={alert.term_id for alert in handled}).delete()
+    for alert in handled:
+        transitions.make(move, alert, actor)
+
+
+def about_the_teacher_of(case: Case, person: Person) -> QuerySet[Alert]:
+    """Their open alerts in that term, which one plan answers together."""
+    same = Q(teacher__isnull=False, teacher=case.teacher_id, term=case.term_id, state=State.OPEN)
+    return visible_to(person).filter(same).order_by("pk")
+
+
+@transaction.atomic
+def set_policy(policy: Policy, actor: Person) -> None:
+    policy.save()
+    fields = (field for field in Policy._meta.fields if not field.primary_key)
+    settings = ", ".join(f"{field.verbose_name} {getattr(policy, field.name) or NOTHING}" for field in fields)
+    audit.record(actor, gettext_noop("Set the alerts' thresholds"), note=settings)

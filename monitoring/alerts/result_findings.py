@@ -1,0 +1,177 @@
+"""What deserves an alert in a term's published results and its predictions.
+
+Teachers are held against the college's median, shown as a whole number. From a mean, someone who sees every
+result but their own could work that one out. A median of too few teachers is not used at all.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from math import floor, hypot
+from statistics import fmean, median
+from typing import Any, NamedTuple, TypeVar
+
+from campus.models import Term
+from common.rounding import round_half_up
+from common.web.templatetags import figure
+from monitoring.models import Alert, Policy
+from nnmodel.predictions import stored_predictions
+from reports.dashboards import aggregates
+from reports.teachers.comparisons import LEAST_TEACHERS
+from scoring.calculation.facts import home_departments
+from scoring.formulas.rules import WEIGHTED_PARTIES
+from scoring.models import ResultSet, TeacherResult
+from scoring.publication import results
+
+Kind = Alert.Kind
+Key = TypeVar("Key")
+LEAST_MARKS = 10  # Below this, one student moves a pass rate by more than ten points.
+A_FEW = 10  # So many low scores are no flood, however small the college.
+
+
+class Finding(NamedTuple):
+    kind: str
+    facts: dict[str, Any]
+    department_id: int | None
+    teacher_id: int | None = None
+    about: object = ""  # What else tells it from others of its kind.
+
+    @property
+    def cause(self) -> str:
+        return f"{self.kind}:{self.teacher_id or self.department_id}:{self.about}"
+
+
+def noise(before: TeacherResult, after: TeacherResult) -> float:
+    """How far chance alone could move one total from the other, nine times in ten."""
+    return hypot(before.margin or 0, after.margin or 0)
+
+
+def previous_publication(term: Term) -> ResultSet | None:
+    earlier = ResultSet.objects.filter(term__starts_on__lt=term.starts_on).exclude(number=None)
+    return earlier.order_by("term", "number").last()
+
+
+def in_results(term: Term, policy: Policy) -> Iterator[Finding]:
+    if (publication := results.publications_of(term).first()) is None:
+        return
+    rows = {row.teacher_id: row for row in publication.teachers.all()}
+    for kind, find in FINDERS.items():
+        limit = _lowered(policy, rows) if kind == Kind.LOW else getattr(policy, kind)
+        if limit:
+            for teacher, facts in find(publication, rows, limit):
+                yield Finding(kind, {**facts, "limit": limit}, rows[teacher].department_id, teacher)
+
+
+def in_predictions(term: Term, policy: Policy) -> Iterator[Finding]:
+    """At most one for a teacher: the class with the widest gap."""
+    columns = ("assignment__teacher", "assignment__section__code", "predicted", "formula")
+    rows = list(stored_predictions.for_term(term).exclude(formula=None).values_list(*columns))
+    if not rows or not policy.prediction:
+        return
+    usual = median(predicted - score for *_class, predicted, score in rows)
+    widest = {row[0]: row for row in sorted(rows, key=lambda row: abs(row[2] - row[3] - usual))}
+    homes = home_departments(term)
+    for teacher, section, predicted, score in widest.values():
+        if abs(predicted - score - usual) >= policy.prediction:
+            facts = {"section": section, "predicted": figure(predicted, 1), "score": figure(score, 1)}
+            facts |= {"usual": f"{round(usual):+}", "limit": policy.prediction}
+            yield Finding(Kind.PREDICTION, facts, homes[teacher], teacher)
+
+
+Rows = Mapping[int, TeacherResult]
+Found = Iterator[tuple[int, dict[str, Any]]]  # Teachers' ids, each with the facts.
+
+
+def _lowered(policy: Policy, rows: Rows) -> int | None:
+    """Where students rate sternly, most teachers are below any fixed threshold."""
+    if not (policy.low and policy.low_share):
+        return policy.low
+    totals = sorted(row.total for row in rows.values() if row.total is not None)
+    beyond = totals[max(A_FEW, len(totals) * policy.low_share // 100) :]
+    return min(policy.low, floor(beyond[0])) if beyond else policy.low
+
+
+def _low(_publication: ResultSet, rows: Rows, limit: int) -> Found:
+    for teacher, row in rows.items():
+        if row.total is not None and row.total < limit:
+            yield teacher, {"total": figure(row.total)}
+
+
+def _fall(publication: ResultSet, rows: Rows, limit: int) -> Found:
+    if (previous := previous_publication(publication.term)) is None:
+        return
+    for before in previous.teachers.exclude(total=None).defer("working"):
+        row = rows.get(before.teacher_id)
+        if (
+            row
+            and row.total is not None
+            and (fall := before.total - row.total) >= limit
+            and fall > noise(before, row)
+        ):
+            facts = {"before": figure(before.total), "total": figure(row.total), "term": previous.term.code}
+            yield before.teacher_id, {**facts, "noise": figure(noise(before, row), 1)}
+
+
+def _dimension(publication: ResultSet, _rows: Rows, limit: int) -> Found:
+    """Held against the teacher's other dimensions, so that a low score does not raise this alert too."""
+    digest = aggregates.of(publication)
+    names = list(map(tuple, digest.dimensions))
+    scores = {
+        int(teacher): {name: score for name, score in zip(names, own, strict=True) if score is not None}
+        for teacher, own in digest.points.items()
+    }
+    for teacher, (weakest, *others), leads, usual in _against_the_college(scores):
+        gap = fmean(leads[other] for other in others) - leads[weakest]
+        if gap >= limit and leads[weakest] < 0:
+            facts = {"score": figure(scores[teacher][weakest], 1), "usual": usual[weakest]}
+            yield teacher, {**facts, "dimension": weakest, "gap": figure(gap, 1)}
+
+
+def _parties(_publication: ResultSet, rows: Rows, limit: int) -> Found:
+    scores = {
+        teacher: {
+            party: float(score) for party in WEIGHTED_PARTIES if (score := getattr(row, party)) is not None
+        }
+        for teacher, row in rows.items()
+    }
+    for teacher, (lowest, *_between, highest), leads, _usual in _against_the_college(scores):
+        if (gap := leads[highest] - leads[lowest]) >= limit:
+            facts = {"high": figure(scores[teacher][highest]), "low": figure(scores[teacher][lowest])}
+            yield teacher, {**facts, "high_party": highest, "low_party": lowest, "gap": figure(gap, 0)}
+
+
+def _pass_rate(_publication: ResultSet, rows: Rows, limit: int) -> Found:
+    rates = {
+        teacher: float(row.pass_rate)
+        for teacher, row in rows.items()
+        if row.pass_rate is not None and row.working["marks"]["marked"] >= LEAST_MARKS
+    }
+    if (usual := _usual(rates.values())) is None:
+        return
+    for teacher, rate in rates.items():
+        if abs(rate - usual) >= limit:
+            yield teacher, {"rate": figure(rate, 1), "usual": usual}
+
+
+def _usual(values: Collection[float]) -> int | None:
+    return int(round_half_up(median(values), 0)) if len(values) >= LEAST_TEACHERS else None
+
+
+def _against_the_college(
+    scores: Mapping[int, Mapping[Key, float]],
+) -> Iterator[tuple[int, list[Key], dict[Key, float], dict[Key, int]]]:
+    """Each teacher with two scores or more: their keys from the weakest, each one's lead on its median, and the medians."""
+    keys = {key for own in scores.values() for key in own}
+    medians = {key: _usual([own[key] for own in scores.values() if key in own]) for key in keys}
+    usual = {key: value for key, value in medians.items() if value is not None}
+    for teacher, own in scores.items():
+        leads = {key: score - usual[key] for key, score in own.items() if key in usual}
+        if len(leads) > 1:
+            yield teacher, sorted(leads, key=leads.__getitem__), leads, usual
+
+
+FINDERS = {
+    Kind.LOW: _low,
+    Kind.FALL: _fall,
+    Kind.DIMENSION: _dimension,
+    Kind.PARTIES: _parties,
+    Kind.PASS_RATE: _pass_rate,
+}

@@ -1,0 +1,101 @@
+from functools import partial
+
+import django_filters
+import django_tables2 as tables
+from django import forms
+from django.contrib import messages
+from django.forms import Form
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can, scope_of
+from accounts.guards import SignedInRequest, allow
+from campus.term_pages import term_url
+from common.form_guards.stale import EditGuard
+from common.forms import form_page, posted
+from common.web.tables import table_page
+from monitoring.alerts import handling
+from monitoring.cases import forms as case_forms
+from monitoring.cases.views import WRAPS, CaseFilter, CaseTable, Handling, case_page, listed, state_filter
+from monitoring.models import Alert, Policy
+from monitoring.plans import forms as plan_forms
+from monitoring.plans import workflow
+from scoring.publication import results
+
+
+class PolicyForm(EditGuard, forms.ModelForm[Policy]):
+    class Meta:
+        model = Policy
+        fields = [field.name for field in Policy._meta.fields if not field.primary_key]
+
+
+Kind = Alert.Kind
+
+# The page that holds the rows behind an alert, where that is not the teacher's result.
+ROWS_BEHIND: dict[str, str] = {Kind.PREDICTION: "predictions", Kind.RESPONSE: "chase", Kind.QUOTA: "quotas"}
+
+
+class AlertFilter(CaseFilter):
+    kind = django_filters.ChoiceFilter(label=_("Kind"), choices=Kind.choices, empty_label=_("All kinds"))
+    state = state_filter(Alert.State)
+
+
+class AlertTable(CaseTable):
+    kind = tables.Column(_("Kind"))
+    why = tables.Column(_("Why it fired"), empty_values=(), orderable=False, attrs=WRAPS)
+
+    class Meta:
+        sequence = ("concerns", "kind", "state", "why", "...")
+
+    def render_why(self, record: Alert) -> str:
+        return handling.why(record)
+
+
+@allow(Can.SEE_ALERTS)
+def list_alerts(request: SignedInRequest) -> HttpResponse:
+    search = AlertFilter(request.GET, listed(handling.visible_to(request.user), [Alert.State.OPEN]))
+    context = {"filter": search, "sets_policy": scope_of(request.user, Can.EDIT_COLLEGE)}
+    return table_page(
+        request, "monitoring/alerts/alerts.html", AlertTable(search.qs), context, export_as=_("Alerts")
+    )
+
+
+@allow(Can.SEE_ALERTS)
+def show_alert(request: SignedInRequest, alert_id: int) -> HttpResponse:
+    person = request.user
+    alert = get_object_or_404(
+        handling.visible_to(person).select_related("teacher", "department", "term"), pk=alert_id
+    )
+    others = list(handling.about_the_teacher_of(alert, person).exclude(pk=alert.pk))
+    problem_form = partial(plan_forms.ProblemForm, alert, map(handling.as_problem, [alert, *others]))
+    further_form = partial(plan_forms.FurtherProblemForm, initial={"problem": handling.as_problem(alert)})
+    handlings = {
+        workflow.START: Handling(problem_form, workflow.start, is_main=True),
+        workflow.JOIN: Handling(further_form, workflow.join, is_main=True),
+        handling.DISMISS: Handling(case_forms.ReasonForm, handling.dismiss),
+        handling.REOPEN: Handling(Form, handling.reopen),
+    }
+    earlier = workflow.visible_to(person).filter(teacher=alert.teacher_id)
+    earlier = earlier if alert.teacher_id else earlier.filter(department=alert.department_id)
+    context = {
+        "why": handling.why(alert),
+        "rows_url": term_url(ROWS_BEHIND[alert.kind], alert.term)
+        if alert.kind in ROWS_BEHIND
+        else results.published_url("teacher-result", alert.term, alert.teacher_id),
+        "others": [(one, handling.why(one)) for one in others],
+        "plans": earlier.select_related("term").order_by("-pk"),
+    }
+    return case_page(request, alert, handling.MOVES, handlings, context)
+
+
+@allow(Can.EDIT_COLLEGE)
+def edit_policy(request: SignedInRequest) -> HttpResponse:
+    form = PolicyForm(posted(request), instance=Policy.current())
+    if form.is_valid():
+        handling.set_policy(form.instance, request.user)
+        messages.success(request, _("Saved. The alerts follow within a minute."))
+        return redirect("alerts")
+    lead = _("Leave a threshold empty to turn that kind of alert off.")
+    return form_page(request, form, _("Thresholds and the appeal window"), reverse("alerts"), lead=lead)

@@ -1,0 +1,151 @@
+from functools import partial
+from typing import Any
+
+import django_tables2 as tables
+from django import forms
+from django.contrib import messages
+from django.forms import Form
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can, scope_of
+from accounts.guards import SignedInRequest, allow
+from accounts.models import Person
+from campus.models import Term
+from campus.term_pages import term_page
+from common.form_guards.stale import refuse_if_stale, stamp
+from common.forms import form_page, posted, refusals_on
+from common.web.tables import table_page
+from monitoring.appeals import appealing
+from monitoring.cases import transitions
+from monitoring.cases.forms import text_field
+from monitoring.cases.views import CaseFilter, CaseTable, Handling, case_page, listed, state_filter
+from monitoring.models import Appeal
+from scoring.models import ResultSet, TeacherResult
+from scoring.publication import results, visibility
+from scoring.publication.forms import PublishForm
+
+
+class AnswerForm(forms.Form):
+    words = text_field(
+        _("Answer to the teacher"), _("The teacher will read this, so name no student or observer.")
+    )
+
+
+class AppealForm(forms.Form):
+    stamp: str
+    ground = forms.ChoiceField(label=_("Grounds"), choices=Appeal.Ground.choices, widget=forms.RadioSelect)
+    statement = text_field(
+        _("What is wrong, and how you know"),
+        _("Nobody can look up or remove one student's ballot. A class's ballots stand or fall together."),
+        rows=6,
+    )
+
+
+HANDLINGS = {
+    appealing.UPHOLD: Handling(AnswerForm, partial(appealing.answer, appealing.UPHOLD)),
+    appealing.REJECT: Handling(AnswerForm, partial(appealing.answer, appealing.REJECT)),
+    appealing.LINK: Handling(Form, appealing.link, is_main=True),
+    appealing.REVERSE: Handling(AnswerForm, partial(appealing.answer, appealing.REVERSE)),
+    appealing.WITHDRAW: Handling(Form, appealing.withdraw),
+}
+
+
+class AppealFilter(CaseFilter):
+    state = state_filter(Appeal.State)
+
+
+class AppealTable(CaseTable):
+    ground = tables.Column(_("Grounds"))
+    created_at = tables.DateTimeColumn(verbose_name=_("Time"), format="Y-m-d H:i")
+
+
+@allow(Can.SEE_APPEALS)
+def list_appeals(request: SignedInRequest) -> HttpResponse:
+    search = AppealFilter(request.GET, listed(appealing.visible_to(request.user), appealing.UNFINISHED))
+    context = {"filter": search, "windows": appealing.open_windows(request.user)}
+    return table_page(
+        request, "monitoring/appeals/appeals.html", AppealTable(search.qs), context, export_as=_("Appeals")
+    )
+
+
+@allow(Can.TEACH)
+@term_page
+def new_appeal(request: SignedInRequest, term: Term) -> HttpResponse:
+    if (window := appealing.window(request.user, term)) is None:
+        raise Http404
+    form = AppealForm(posted(request))
+    form.stamp = stamp(window.publication.pk)
+    if form.is_valid():
+        with refusals_on(form):
+            refuse_if_stale(request, form.stamp)
+            appeal = appealing.lodge(request.user, term, **form.cleaned_data)
+            messages.success(request, _("Your appeal is with the office. You will get a written answer."))
+            return redirect(appeal)
+    elif window.blocker and not form.is_bound:
+        messages.warning(request, window.blocker)
+        return redirect("appeals")
+    title, lead = _("Appeal against my result"), f"{term} · {window.publication}"
+    return form_page(request, form, title, reverse("appeals"), lead=lead, submit=_("Submit"))
+
+
+@allow(Can.SEE_APPEALS)
+def show_appeal(request: SignedInRequest, appeal_id: int) -> HttpResponse:
+    person = request.user
+    appeal = get_object_or_404(
+        appealing.visible_to(person).select_related("teacher", "department", "term", "publication"),
+        pk=appeal_id,
+    )
+    if request.POST.get("action") in ("compute", "publish") and not appealing.is_correcting(person, appeal):
+        messages.error(request, transitions.too_late())
+        return redirect(appeal)
+    context: dict[str, Any] = {
+        "is_own": appeal.teacher_id == person.pk,
+        "unlocked": appealing.unlocked_marks(appeal) if appeal.state in appealing.UNFINISHED else [],
+        "lacks_decider": appeal.state in appealing.UNFINISHED and not appealing.deciders(appeal),
+    }
+    versions = [appeal.publication, appeal.correction]
+    if appealing.is_correcting(person, appeal):
+        if published := appealing.correction_of(appeal):
+            versions.append(published)
+        if request.POST.get("action") == "compute":
+            results.compute_draft(appeal.term, person)
+            return redirect(appeal)
+        context |= _correcting(request, appeal)
+        if (form := context.get("form")) and form.is_valid():
+            with refusals_on(form):
+                appealing.publish_correction(appeal, person, **form.cleaned_data)
+                messages.success(request, _("The correction is published, and the teacher has been told."))
+                return redirect(appeal)
+        if context["is_changed"] and not context["is_published"]:
+            versions.append(context["draft"])
+    context["versions"] = [
+        (one, _result(person, appeal, one), visibility.reason(person, one)) for one in versions if one
+    ]
+    return case_page(request, appeal, appealing.MOVES, HANDLINGS, context)
+
+
+def _correcting(request: SignedInRequest, appeal: Appeal) -> dict[str, Any]:
+    """Where the office stands between upholding the appeal and publishing its correction."""
+    term, draft = appeal.term, results.draft_of(appeal.term)
+    latest = results.publications_of(term)[0]
+    steps: dict[str, Any] = {
+        "is_correcting": True,
+        "draft": draft,
+        "is_changed": draft and appealing.draft_differs(appeal, draft),
+        "is_published": draft and draft.fingerprint == latest.fingerprint and appealing.correction_of(appeal),
+        "may_publish": scope_of(request.user, Can.PUBLISH),
+    }
+    is_posted = request.POST.get("action") == "publish"
+    if draft and steps["may_publish"] and (is_posted or (steps["is_changed"] and not steps["is_published"])):
+        form = PublishForm(
+            request.POST if is_posted else None, reviewed=draft.fingerprint, is_correction=True
+        )
+        steps |= {"form": form, "blockers": results.blockers(term, request.user)}
+    return steps
+
+
+def _result(viewer: Person, appeal: Appeal, version: ResultSet) -> TeacherResult | None:
+    return visibility.teachers(viewer, version).filter(teacher=appeal.teacher_id).defer("working").first()

@@ -1,0 +1,1 @@
+"""What alerts, plans, appeals and replies share."""

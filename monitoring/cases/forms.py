@@ -1,0 +1,21 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+LONGEST_TEXT = 2000
+
+
+def text_field(label: Any, help_text: Any = "", *, required: bool = True, rows: int = 4) -> forms.CharField:
+    widget = forms.Textarea({"rows": rows})
+    return forms.CharField(
+        label=label, help_text=help_text, required=required, max_length=LONGEST_TEXT, widget=widget
+    )
+
+
+class ReasonForm(forms.Form):
+    words = text_field(_("Reason"), rows=3)
+
+
+class RemarkForm(forms.Form):
+    words = text_field(_("Remarks (optional)"), required=False, rows=2)

@@ -1,1 +1,0 @@
-"""Closing the loop: alerts, improvement plans, appeals and replies to the class."""

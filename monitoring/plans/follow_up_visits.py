@@ -1,0 +1,110 @@
+"""A plan's follow-up observation: an ordinary visit, rated in a round of its own so that it never counts.
+
+The plan's own steps are in the audit log by number. The visit and the round are not: they would name the teacher.
+"""
+
+from datetime import datetime, time, timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.models import Person
+from campus.models import Assignment, Term
+from common.errors import Refusal
+from evaluation.models import Rating, Round, Subject, Visit
+from evaluation.observations import visits
+from evaluation.questionnaires import versions
+from evaluation.rounds import lifecycle
+from monitoring.models import Plan
+
+GRACE = timedelta(days=30)  # The form stays open this long after the plan's deadline or the visit's day.
+
+
+def classes_for(plan: Plan) -> QuerySet[Assignment]:
+    """The teacher's classes in the plan's term or a later one, the newest first."""
+    taught = Assignment.objects.filter(
+        teacher=plan.teacher_id, ended_at=None, section__term__starts_on__gte=plan.term.starts_on
+    )
+    return taught.select_related("section__term", "section__course").order_by(
+        "-section__term", "section__code"
+    )
+
+
+def classes_to_offer(plan: Plan) -> QuerySet[Assignment]:
+    """Without those whose term is over, since a later one has begun."""
+    begun = Term.objects.filter(starts_on__lte=timezone.localdate()).last() or plan.term
+    return classes_for(plan).filter(section__term__starts_on__gte=begun.starts_on)
+
+
+def is_pending(plan: Plan) -> bool:
+    return plan.visit_id is not None and visits.pending(Visit.objects.filter(pk=plan.visit_id)).exists()
+
+
+def rating_of(plan: Plan) -> Rating | None:
+    if (visit := plan.visit) is None:
+        return None
+    made = visits.lessons_seen().filter(
+        rater=visit.observer_id,
+        subject__assignment=visit.assignment_id,
+        subject__part__party=visit.party,
+        submitted_at__gte=visit.created_at,
+    )
+    return made.select_related("subject__part").order_by("pk").first()
+
+
+def arrange(plan: Plan, visit: Visit, actor: Person) -> None:
+    section = visit.assignment.section
+    if not classes_for(plan).filter(pk=visit.assignment_id).exists():
+        raise Refusal(_("The follow-up must be in one of the teacher's own classes."))
+    if visit.day and visit.day < timezone.localdate():
+        raise Refusal(_("That day has passed. Choose today or a later one."))
+    if (form := versions.usual_for(visit.party)) is None:
+        raise Refusal(_("There is no questionnaire for this kind of visit."))
+    call_off(plan, actor)
+    visit.period, visit.room = section.schedule[:50], section.room
+    visits.assign(visit, actor, is_logged=False)
+    plan.visit = visit
+    plan.round = Round.objects.create(
+        term=section.term,
+        name=_("Follow-up observation: %(section)s") % {"section": section},
+        kind=Round.Kind.FOLLOW_UP,
+        department=section.department,
+        section=section,
+        opens_at=timezone.now(),
+        closes_at=_last_moment(plan, visit),
+    )
+    part = lifecycle.add_part(plan.round, visit.party, form)
+    Subject.objects.create(part=part, section=section, assignment=visit.assignment)
+    plan.save()
+
+
+def keep_open(plan: Plan) -> None:
+    """Let a visit that is still to be made follow the plan's deadline."""
+    if plan.visit and is_pending(plan):
+        Round.objects.filter(plan=plan).update(closes_at=_last_moment(plan, plan.visit))
+
+
+def call_off(plan: Plan, actor: Person) -> None:
+    """Withdraw the visit unless it has been made, and close its round."""
+    if plan.visit and is_pending(plan):
+        visits.cancel(plan.visit, actor, is_logged=False)
+        plan.visit = None
+    lifecycle.open_rounds().filter(plan=plan).update(closes_at=timezone.now())
+
+
+def close_spent_rounds() -> None:
+    """Once a visit is made, its teacher may read the form."""
+    waiting = visits.pending(Visit.objects.filter(plan__isnull=False))
+    spent = (
+        lifecycle.open_rounds()
+        .filter(kind=Round.Kind.FOLLOW_UP)
+        .exclude(plan__visit__in=waiting.values("pk"))
+    )
+    if ids := list(spent.values_list("pk", flat=True)):
+        Round.objects.filter(pk__in=ids).update(closes_at=timezone.now())
+
+
+def _last_moment(plan: Plan, visit: Visit) -> datetime:
+    last_day = max(filter(None, (timezone.localdate(), plan.deadline, visit.day))) + GRACE
+    return timezone.make_aware(datetime.combine(last_day, time(23, 59)))

@@ -1,0 +1,112 @@
+"""A plan's figures before and after, from the publications that the viewer may see."""
+
+from collections.abc import Iterator
+from itertools import islice
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from django.db.models import Avg, Sum
+from django.utils.translation import gettext as _
+
+from accounts.access import Can, scope_of
+from accounts.models import Person
+from campus.models import Term
+from evaluation.models import OBSERVERS, Party
+from monitoring.alerts import result_findings
+from monitoring.models import Plan
+from reports import points
+from scoring.formulas.rules import WEIGHTED_PARTIES
+from scoring.models import ResultSet, TeacherResult
+from scoring.publication import results, visibility
+
+TERMS_AFTER = 2
+
+
+class Column(NamedTuple):
+    publication: ResultSet
+    figures: dict[str, Any]  # The total comes first.
+    result: TeacherResult | None = None
+
+    @property
+    def has_total(self) -> bool:
+        return next(iter(self.figures.values())) is not None
+
+
+class Row(NamedTuple):
+    label: str
+    before: Any
+    after: Any
+
+    @property
+    def places(self) -> int:
+        return 0 if isinstance(self.before, int) else 2
+
+    @property
+    def change(self) -> Any:
+        return None if self.before is None or self.after is None else self.after - self.before
+
+
+def context(plan: Plan, viewer: Person) -> dict[str, Any]:
+    """For `monitoring/plans/outcome.html`: the plan's term against the latest of the next few with a total."""
+    columns = list(islice(_columns(plan, viewer), 1 + TERMS_AFTER))
+    if not columns or columns[0].publication.term_id != plan.term_id:
+        return {}
+    before, after = columns[0], max(reversed(columns[1:]), key=attrgetter("has_total"), default=None)
+    later = after.figures if after else {}
+    rows = [Row(label, before.figures.get(label), later.get(label)) for label in before.figures | later]
+    found: dict[str, Any] = {
+        "before": before.publication,
+        "after": after and after.publication,
+        "rows": [row for row in rows if (row.before, row.after) != (None, None)],
+    }
+    old, new = before.result, after.result if after else None
+    if old and new and old.margin is not None and new.margin is not None:
+        noise = result_findings.noise(old, new)
+        found |= {"noise": noise, "is_clear": abs(new.total - old.total) > noise}
+    return found
+
+
+def _columns(plan: Plan, viewer: Person) -> Iterator[Column]:
+    for term in Term.objects.filter(starts_on__gte=plan.term.starts_on, result_sets__number=1):
+        publication = results.publications_of(term).select_related("term")[0]
+        if column := (_of_teacher if plan.teacher_id else _of_department)(plan, viewer, publication):
+            yield column
+
+
+def _of_teacher(plan: Plan, viewer: Person, publication: ResultSet) -> Column | None:
+    result = visibility.teachers(viewer, publication).filter(teacher=plan.teacher_id).defer("working").first()
+    if result is None:
+        return None
+    classes = publication.classes.filter(teacher=plan.teacher_id).values_list("evidence", flat=True)
+    boxes = [source for evidence in classes for source in evidence if source["party"] == Party.STUDENT]
+    by_dimension = points.by_dimension(points.added_up(boxes))
+    figures = {
+        _("Total"): result.total,
+        **{str(Party(party).label): getattr(result, party) for party in WEIGHTED_PARTIES},
+        **{
+            _("Students on “%(dimension)s”") % {"dimension": one}: by_dimension.get(one.name)
+            for one in points.dimensions(boxes)
+        },
+        _("Pass rate"): result.pass_rate,
+    }
+    return Column(publication, figures, result)
+
+
+def _of_department(plan: Plan, viewer: Person, publication: ResultSet) -> Column | None:
+    if not scope_of(viewer, Can.SEE_RESULTS).covers(plan.department_id):
+        return None
+    teachers = visibility.teachers(viewer, publication)
+    teachers = teachers.filter(department=plan.department_id) if plan.department_id else teachers
+    classes = publication.classes.filter(teacher__in=teachers.values("teacher"))
+    ballots, asked = classes.aggregate(Sum("ballots"), Sum("enrolled")).values()
+    figures = {
+        _("Mean total"): teachers.aggregate(mean=Avg("total"))["mean"],
+        _("Response, in per cent"): 100 * ballots / asked if asked else None,
+        **{
+            _("Teachers with a score from “%(party)s”") % {"party": party.label}: teachers.exclude(
+                **{party.value: None}
+            ).count()
+            for party in OBSERVERS
+        },
+    }
+    return Column(publication, figures)

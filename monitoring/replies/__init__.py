@@ -1,0 +1,1 @@
+"""Teachers' replies to their classes."""

@@ -1,0 +1,124 @@
+"""A teacher's reply to a class, so that students see that rating changes something."""
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can, scope_of
+from accounts.models import Person
+from accounts.notices import notices
+from campus.models import Section, Term
+from common.errors import Refusal
+from evaluation.ballots import boxes
+from evaluation.models import Party, Round, Subject
+from evaluation.rounds import lifecycle
+from monitoring.cases import transitions
+from monitoring.cases.transitions import Move
+from monitoring.models import Reply
+
+State = Reply.State
+
+
+def answerable(teacher: Person) -> QuerySet[Subject]:
+    """The classes whose ratings the teacher may read by now, once for each round."""
+    published = Q(section__term__in=Term.objects.filter(result_sets__number=1))
+    locked = ~Q(section__marks_state=Section.Marks.OPEN)
+    rated = Subject.objects.filter(
+        Q(part__round__kind=Round.Kind.FORMATIVE) | published & locked,
+        assignment__teacher=teacher,
+        part__party=Party.STUDENT,
+        box__count__gte=F("part__round__floor"),
+    )
+    return (
+        rated.exclude(part__round__in=lifecycle.unfinished_rounds())
+        .select_related("section__course", "section__term", "part__round", "reply")
+        .order_by("-section__term", "-part__round", "section__code")
+    )
+
+
+def for_student(student: Person) -> QuerySet[Reply]:
+    """Everyone in the class reads it, whether or not they rated."""
+    sections = student.enrolments.filter(ended_at=None).values("section")
+    return (
+        Reply.objects.filter(subject__section__in=sections, state=State.POSTED)
+        .select_related("subject__section__course", "term", "teacher")
+        .order_by("-written_at")
+    )
+
+
+def visible_to(person: Person) -> QuerySet[Reply]:
+    return Reply.objects.filter(Q(teacher=person) | scope_of(person, Can.RUN_ROUNDS).q("department"))
+
+
+def _wrote(person: Person, reply: Reply) -> bool:
+    return reply.teacher_id == person.pk
+
+
+def _moderates(person: Person, reply: Reply) -> bool:
+    return not _wrote(person, reply) and scope_of(person, Can.RUN_ROUNDS).covers(reply.department_id)
+
+
+POST = Move(
+    "post", _("Post the reply"), _("Posted the reply"), [State.POSTED, State.WITHDRAWN], State.POSTED, _wrote
+)
+WITHDRAW = Move(
+    "withdraw", _("Withdraw the reply"), _("Withdrew the reply"), [State.POSTED], State.WITHDRAWN, _wrote
+)
+# Also once it is withdrawn, or a teacher could slip it by withdrawing and posting again.
+REMOVE = Move(
+    "remove",
+    _("Take the reply down"),
+    _("Took the reply down"),
+    POST.sources,
+    State.REMOVED,
+    _moderates,
+    needs_words=True,
+)
+ALLOW = Move(
+    "allow", _("Allow a new reply"), _("Allowed a new reply"), [State.REMOVED], State.WITHDRAWN, _moderates
+)
+MOVES = (POST, WITHDRAW, REMOVE, ALLOW)
+NEWS = {
+    REMOVE: gettext_noop("The office has taken down your reply to %(section)s."),
+    ALLOW: gettext_noop("You may reply to %(section)s again."),
+}
+
+
+@transaction.atomic
+def post(subject: Subject, teacher: Person, text: str) -> None:
+    """Write or rewrite the reply. The class is told the first time, and the history keeps each wording."""
+    if not answerable(teacher).filter(pk=subject.pk).exists():
+        raise Refusal(gettext("You can reply to a class once you may read its ratings."))
+    if boxes.taking_ballots().filter(subject__assignment=subject.assignment_id, subject__part__counts=True):
+        raise Refusal(gettext("This class is rating you now. You can reply once that round has closed."))
+    section = subject.rated_section
+    whose = {"teacher": teacher, "term": section.term, "department": section.department}
+    reply, is_first = Reply.objects.get_or_create(subject=subject, defaults=whose)
+    transitions.make(POST, reply, teacher, text, text=text, written_at=timezone.now())
+    if is_first:
+        notices.send(
+            section.enrolments.filter(ended_at=None).values_list("student", flat=True),
+            gettext_noop("%(teacher)s has replied to your class's ratings of %(course)s."),
+            reverse("replies"),
+            teacher=teacher.name,
+            course=section.course.name,
+        )
+
+
+def withdraw(reply: Reply, teacher: Person) -> None:
+    transitions.make(WITHDRAW, reply, teacher)
+
+
+@transaction.atomic
+def moderate(move: Move, reply: Reply, actor: Person, words: str = "") -> None:
+    """Make one of the moves in `NEWS`."""
+    transitions.make(move, reply, actor, words)
+    notices.send(
+        filter(None, [reply.teacher_id]),
+        NEWS[move],
+        reply.get_absolute_url(),
+        section=reply.subject.rated_section.code,
+    )

@@ -1,1 +1,0 @@
-"""Dashboards, the pages of a teacher and a class, and printed reports."""

@@ -1,0 +1,1 @@
+"""Gathering the samples that a model trains on."""

@@ -1,0 +1,107 @@
+"""Gathering the samples that an origin names, and saying what they hold."""
+
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from campus import terms
+from campus.models import Term
+from common.errors import Refusal
+from evaluation.questionnaires import blended, versions
+from nnmodel.datasets import answer_codes, class_samples, form_samples, profiles, sample_files, uploads
+from nnmodel.datasets.recipes import Origin, Recipe
+from nnmodel.datasets.training_sets import TrainingSet
+from nnmodel.engine.data.samples import Dataset, check
+from nnmodel.engine.presets import BLENDED, DEEP
+from nnmodel.models import Source, StoredModel
+from nnmodel.registry import stored_models
+from nnmodel.training import wording
+
+
+def gather(origin: Origin, recipe: Recipe, file: bytes | None = None) -> TrainingSet:
+    """The samples as the recipe would learn from them. `file` stands in for an upload."""
+    if recipe.parent is None:
+        training_set = _read(origin, file, recipe.preset, None)
+        return (
+            training_set.without_full_marks() if recipe.adjusted_preset().drops_full_marks else training_set
+        )
+    parent = StoredModel.objects.get(pk=recipe.parent)
+    if origin.source != parent.source:
+        raise Refusal(
+            _(
+                "The model %(model)s learnt from another source: %(source)s. It can go on only with the same kind."
+            )
+            % {"model": parent, "source": parent.get_source_display()}
+        )
+    origin = replace(
+        origin, uses_figures=parent.uses_figures, indicator_set=parent.indicator_set, party=parent.party
+    )
+    training_set = _read(replace(origin, target=origin.target or parent.target), file, parent.preset, parent)
+    if stored_models.load(parent).preset.drops_full_marks:
+        training_set = training_set.without_full_marks()
+    if checked(training_set).fingerprint == parent.fingerprint:
+        nothing_new = _("There are no new samples on the indicators of %(model)s.") % {"model": parent}
+        raise Refusal(nothing_new, *map(wording.left_out, training_set.left_out))
+    return training_set
+
+
+def gather_again(model: StoredModel) -> TrainingSet:
+    """The samples that a model's terms hold now, which leaves out any box withdrawn since it was trained."""
+    chosen = list(model.terms.all())
+    if model.source == Source.FORMS and model.questionnaire:
+        return form_samples.gather(chosen, model.questionnaire, model.party)
+    origin = Origin(uses_figures=model.uses_figures, indicator_set=model.indicator_set)
+    return _class_profiles(chosen, origin, model.preset)
+
+
+def checked(training_set: TrainingSet) -> Dataset:
+    with wording.engine_refusals(len(training_set)):
+        return check(training_set.samples)
+
+
+def describe(training_set: TrainingSet) -> list[str]:
+    """How many samples and inputs are usable, then whatever is dropped or filled in."""
+    data = checked(training_set)
+    samples = ngettext("%(count)d sample is usable.", "%(count)d samples are usable.", len(training_set))
+    form = training_set.questionnaire
+    labels = stored_models.labels_of(form) if form else {}
+    return [
+        samples % {"count": len(training_set)},
+        _("Inputs: %(names)s")
+        % {"names": "; ".join(labels.get(key, key) for key in answer_codes.without(data.table))},
+        *answer_codes.notes(data.table),
+        *map(wording.left_out, training_set.left_out),
+        *wording.treatment(
+            answer_codes.without(data.ignored), answer_codes.without(data.blanks), data.falling, labels
+        ),
+    ]
+
+
+def _read(origin: Origin, file: bytes | None, preset: str, parent: StoredModel | None) -> TrainingSet:
+    if origin.source == Source.FILE:
+        data = uploads.read(origin.upload) if file is None else file
+        like = stored_models.load(parent) if parent else None
+        return sample_files.training_set(data, origin.file_name, origin.target, origin.free, like)
+    chosen = Term.objects.all()
+    if origin.term:
+        # Learning the old samples again beside the new is what keeps a network from forgetting.
+        old = list(parent.terms.values_list("pk", flat=True)) if parent else []
+        chosen = chosen.filter(pk__in=[terms.find(origin.term).pk, *old])
+    if origin.source == Source.FORMS:
+        form = (parent and parent.questionnaire) or versions.find(origin.questionnaire)
+        return form_samples.gather(list(chosen), form, origin.party)
+    return _class_profiles(list(chosen), origin, preset)
+
+
+def _class_profiles(chosen: list[Term], origin: Origin, preset: str) -> TrainingSet:
+    """Two papers' networks are defined by their inputs too, so those come with the preset."""
+    named = versions.find(origin.questionnaire) if origin.questionnaire else None
+    usual = blended.questionnaire() if preset == BLENDED.name else None
+    return class_samples.gather(
+        chosen,
+        uses_figures=origin.uses_figures or preset in (BLENDED.name, DEEP.name),
+        codes_answers=preset == DEEP.name,
+        indicator_set=origin.indicator_set or (profiles.indicator_set_of(named) if named else ""),
+        preferred=profiles.indicator_set_of(usual) if usual else "",
+    )

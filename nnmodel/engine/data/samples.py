@@ -1,0 +1,180 @@
+"""What a caller hands over for training, and the checks that it must pass."""
+
+import hashlib
+import json
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnmodel.engine.arrays import Flags, Floats, Integers
+from nnmodel.engine.data import cells, directions
+from nnmodel.engine.data.cells import Cells, Columns, Table
+from nnmodel.engine.errors import EngineError, Reason
+
+MIN_ROWS = 10
+MIN_GROUPS = 3
+MAX_CATEGORIES = 100
+MAX_INPUTS = 1000  # Each category counts as one.
+MAX_VALUES = 50_000_000  # Rows times inputs.
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Named input columns and a target. A cell is a number, text (which may spell a number) or None."""
+
+    columns: Columns
+    target: Cells
+    # Samples with the same id, such as one teacher's, stay on one side of every split.
+    groups: Sequence[Hashable] | None = None
+    # Only for naming the column in errors.
+    target_name: str = "target"
+    # The lowest and highest possible target, where they are known.
+    target_limits: tuple[float, float] | None = None
+    # The columns in which more is better. By default, every numeric one that does not go against the target.
+    indicators: Collection[str] | None = None
+    # Numeric columns that are no indicators, such as a class's size.
+    free: Collection[str] = ()
+    # Each indicator's full marks. By default, the highest value in any of them.
+    full_marks: Mapping[str, float] | None = None
+    # Columns that are categories even if they look like numbers.
+    categorical: Collection[str] = ()
+
+    def take(self, rows: Flags) -> "Samples":
+        def pick(column: Any) -> Any:
+            return column[rows] if isinstance(column, np.ndarray) else list(compress(column, rows))
+
+        columns = {name: pick(column) for name, column in self.columns.items()}
+        groups = None if self.groups is None else pick(self.groups)
+        return replace(self, columns=columns, target=pick(self.target), groups=groups)
+
+
+class Unusable(StrEnum):
+    """Why a column was left out."""
+
+    EMPTY = "empty"
+    CONSTANT = "constant"
+    ALL_DIFFERENT = "all-different"  # Text such as names.
+    TOO_MANY_CATEGORIES = "too-many-categories"
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Samples that passed the checks."""
+
+    table: Table
+    target: Floats
+    groups: Integers
+    indicators: tuple[str, ...]
+    falling: tuple[str, ...]  # Numeric columns that were found not to be indicators.
+    ignored: dict[str, Unusable]
+    limits: tuple[float, float] | None
+
+    @property
+    def blanks(self) -> dict[str, int]:
+        """How many there are, for each column that has any."""
+        return {name: n for name, values in self.table.items() if (n := int(cells.blanks(values).sum()))}
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same samples in the same order."""
+        digest = hashlib.sha256(self.target.tobytes())
+        for name, values in sorted(self.table.items()):
+            digest.update(json.dumps(name).encode())
+            digest.update(values.tobytes() if cells.is_numeric(values) else json.dumps(list(values)).encode())
+        return digest.hexdigest()
+
+
+def check(samples: Samples) -> Dataset:
+    rows = len(samples.target)
+    group_ids = range(rows) if samples.groups is None else samples.groups
+    cells.require_equal_lengths(samples.target, group_ids, *samples.columns.values())
+    if rows < MIN_ROWS:
+        raise EngineError(Reason.TOO_FEW_ROWS, limit=MIN_ROWS)
+    _check_size(rows, len(samples.columns))
+    target = _read_target(samples)
+    groups = _number_groups(group_ids)
+
+    table = _read_table(samples)
+    ignored = {name: why for name, values in table.items() if (why := _why_unusable(values))}
+    table = {name: values for name, values in table.items() if name not in ignored}
+    if not table:
+        raise EngineError(Reason.NO_USABLE_INPUTS)
+    _check_size(rows, sum(1 if cells.is_numeric(v) else len(set(v) - {""}) for v in table.values()))
+
+    numbers = _marks(samples, table)
+    falling = directions.falling(table, target, numbers) if samples.indicators is None else ()
+    indicators = tuple(name for name in numbers if name not in falling)
+    return Dataset(table, target, groups, indicators, falling, ignored, samples.target_limits)
+
+
+def has_full_marks(samples: Samples) -> Flags:
+    """Which samples give full marks on every indicator that they answer."""
+    table = _read_table(samples)
+    names = _marks(samples, table)
+    if not names:
+        return np.zeros(len(samples.target), bool)
+    answers = np.array([table[name] for name in names])
+    tops = samples.full_marks or dict.fromkeys(names, np.fmax.reduce(answers, axis=None))
+    return np.fmin.reduce(answers - [[tops[name]] for name in names]) == 0
+
+
+def _marks(samples: Samples, table: Table) -> list[str]:
+    wanted = table.keys() - set(samples.free) if samples.indicators is None else samples.indicators
+    return [name for name, values in table.items() if name in wanted and cells.is_numeric(values)]
+
+
+def _check_size(rows: int, inputs: int) -> None:
+    if inputs > MAX_INPUTS:
+        raise EngineError(Reason.TOO_MANY_INPUTS, limit=MAX_INPUTS)
+    if rows * inputs > MAX_VALUES:
+        raise EngineError(Reason.TOO_MANY_ROWS, limit=MAX_VALUES // inputs)
+
+
+def _read_target(samples: Samples) -> Floats:
+    name = samples.target_name
+    target = cells.read_numbers(name, samples.target)
+    if (blank := cells.blanks(target)).any():
+        raise EngineError(Reason.BLANK_TARGET, name, int(blank.argmax()))
+    if samples.target_limits and (off := target != target.clip(*samples.target_limits)).any():
+        raise EngineError(Reason.TARGET_OFF_SCALE, name, int(off.argmax()))
+    if target.min() == target.max():
+        raise EngineError(Reason.CONSTANT_TARGET, name)
+    return target
+
+
+def _number_groups(group_ids: Sequence[Hashable]) -> Integers:
+    numbers = {group: number for number, group in enumerate(dict.fromkeys(group_ids))}
+    if len(numbers) < MIN_GROUPS:
+        raise EngineError(Reason.TOO_FEW_GROUPS, limit=MIN_GROUPS)
+    return np.array([numbers[group] for group in group_ids])
+
+
+def _read_table(samples: Samples) -> Table:
+    for name in (*(samples.indicators or ()), *samples.categorical, *samples.free):
+        if name not in samples.columns:
+            raise EngineError(Reason.MISSING_COLUMN, name)
+    return {
+        name: cells.read_categories(column)
+        if name in samples.categorical
+        else cells.read_column(name, column)
+        for name, column in samples.columns.items()
+    }
+
+
+def _why_unusable(values: NDArray[Any]) -> Unusable | None:
+    filled = values[~cells.blanks(values)]
+    if not filled.size:
+        return Unusable.EMPTY
+    if (filled == filled[0]).all():
+        return Unusable.CONSTANT
+    if cells.is_numeric(values):
+        return None
+    categories = len(set(filled))
+    if categories == filled.size:
+        return Unusable.ALL_DIFFERENT
+    return Unusable.TOO_MANY_CATEGORIES if categories > MAX_CATEGORIES else None

@@ -1,0 +1,1 @@
+"""The optimisers, and the loop that runs them."""

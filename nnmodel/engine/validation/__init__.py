@@ -1,0 +1,1 @@
+"""How good a network is: baselines, intervals and the importance of inputs."""

@@ -1,0 +1,117 @@
+"""What the stored models say of a term's classes. Nothing is written here."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from campus.models import Term
+from common.rounding import round_half_up
+from nnmodel.datasets import answer_codes, objective_figures, profiles
+from nnmodel.datasets.profiles import Profile
+from nnmodel.engine.data.cells import Columns
+from nnmodel.engine.fitted import ESTIMATE, Fitted
+from nnmodel.models import StoredModel
+from nnmodel.predictions import grades, visit_list
+from nnmodel.registry import held_out, stored_models
+
+PULLS_SHOWN = 2
+LEAST_PULL = 0.05  # Points.
+
+Row = dict[str, Any]  # A Prediction's or a Grading's fields.
+Rows = dict[int, Row]  # By assignment id.
+
+
+class Forecast:
+    """The term's ballots and verdicts are read once, and only if some model needs them."""
+
+    def __init__(self, term: Term) -> None:
+        self.term = term
+
+    def predictions(self) -> Rows:
+        rows: Rows = {}
+        for model, classes in self._shared_out(stored_models.in_use()):
+            predicted = list(self._predict(model, classes))
+            calls = visit_list.calls(predicted, classes, model.validation.rmse)
+            rows |= {
+                row["assignment_id"]: row | call._asdict() for row, call in zip(predicted, calls, strict=True)
+            }
+        return rows
+
+    def gradings(self) -> Rows:
+        shared_out = self._shared_out(stored_models.graders())
+        return {
+            row["assignment_id"]: row for model, classes in shared_out for row in self._grade(model, classes)
+        }
+
+    @cached_property
+    def _profiles(self) -> list[Profile]:
+        return sorted(profiles.class_profiles([self.term]), key=lambda profile: profile.ballots)
+
+    @cached_property
+    def _verdicts(self) -> dict[int, Fraction]:
+        return {key: one.points for key, one in profiles.expert_verdicts([self.term]).items() if one}
+
+    def _shared_out(self, models: Iterable[StoredModel]) -> Iterator[tuple[StoredModel, list[Profile]]]:
+        """Each model with the classes on its indicators. One rated on two sets goes by the set with more ballots."""
+        by_set = {model.indicator_set: model for model in models}
+        ranked = self._profiles if by_set else ()
+        classes = {profile.assignment_id: profile for profile in ranked if profile.indicator_set in by_set}
+        for indicator_set, model in by_set.items():
+            if fitting := [profile for profile in classes.values() if profile.indicator_set == indicator_set]:
+                yield model, fitting
+
+    def _inputs(self, model: StoredModel, fitted: Fitted, classes: Sequence[Profile]) -> Columns:
+        classes = answer_codes.add_to(classes) if model.is_deep else classes
+        classes = objective_figures.add_to(classes, [self.term]) if model.uses_figures else classes
+        # The term may lack a measure that the model learnt from.
+        return {name: [None] * len(classes) for name in fitted.input_names} | profiles.as_columns(classes)
+
+    def _row(self, model: StoredModel, profile: Profile) -> Row:
+        expert = _rounded(self._verdicts.get(profile.assignment_id))
+        return {"assignment_id": profile.assignment_id, "model_id": model.pk, "expert": expert}
+
+    def _predict(self, model: StoredModel, classes: Sequence[Profile]) -> Iterator[Row]:
+        fitted, scores = stored_models.load(model), objective_figures.student_scores(self.term)
+        columns = self._inputs(model, fitted, classes)
+        predictions, out_of_fold = fitted.predict(columns), held_out.out_of_fold(model, self.term, *ESTIMATE)
+        pulls = {
+            key: points.round(2).tolist()
+            for key, points in answer_codes.pooled(fitted.pulls(columns)).items()
+        }
+        for place, (profile, estimate) in enumerate(zip(classes, predictions.rows(), strict=True)):
+            # The network has seen its own samples' verdicts, so its word on them would flatter it.
+            points = map(_rounded, out_of_fold.get((profile.assignment_id, profile.digest), estimate))
+            # Each pull would give away the mean of an indicator that is withheld.
+            shown = {} if any(box.has_thin_indicator for box in profile.boxes) else pulls
+            yield {
+                **self._row(model, profile),
+                **dict(zip(ESTIMATE, points, strict=True)),
+                "is_outside_range": bool(predictions.outside_range[place]),
+                "pulls": _strongest({key: by_class[place] for key, by_class in shown.items()}),
+                "formula": scores.get(profile.assignment_id),
+            }
+
+    def _grade(self, model: StoredModel, classes: Sequence[Profile]) -> Iterator[Row]:
+        fitted = stored_models.load(model)
+        out_of_fold = held_out.out_of_fold(model, self.term, "predicted", "chances")
+        outputs = fitted.chances(self._inputs(model, fitted, classes))
+        expected = fitted.predictor.scale.decode(outputs).tolist()
+        for profile, points, chances in zip(
+            classes, expected, map(grades.in_percent, outputs.T), strict=True
+        ):
+            points, chances = out_of_fold.get((profile.assignment_id, profile.digest), (points, chances))
+            yield self._row(model, profile) | {"predicted": _rounded(points), "chances": chances}
+
+
+def _strongest(pulls: dict[str, float]) -> list[list[Any]]:
+    """The strongest few downward, then the strongest few upward."""
+    ordered = sorted(pulls, key=pulls.__getitem__)
+    down = [key for key in ordered[:PULLS_SHOWN] if pulls[key] <= -LEAST_PULL]
+    up = [key for key in ordered[::-1][:PULLS_SHOWN] if pulls[key] >= LEAST_PULL]
+    return [[key, pulls[key]] for key in (*down, *up)]
+
+
+def _rounded(points: Fraction | float | None) -> Decimal | None:
+    return None if points is None else round_half_up(points)

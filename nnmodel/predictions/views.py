@@ -1,0 +1,146 @@
+"""A term's predictions, and the classes to visit next."""
+
+from typing import Any
+
+import django_filters
+import django_tables2 as tables
+from django.http import HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can, scope_of
+from accounts.guards import SignedInRequest, allow
+from campus.models import Term
+from campus.term_pages import term_page, term_picker
+from common.web.tables import ScoreColumn, SearchFilter, Table, table_page
+from common.web.templatetags import NOTHING, tag
+from evaluation.models import Party
+from nnmodel.engine.fitted import ESTIMATE
+from nnmodel.models import Prediction
+from nnmodel.predictions import stored_predictions
+from nnmodel.predictions.visit_list import Ground
+from nnmodel.registry import cards, stored_models
+
+ONE_LINE = {"td": {"class": "text-nowrap"}}
+
+
+class PredictionsFilter(django_filters.FilterSet):
+    q = SearchFilter(
+        "assignment__teacher__name",
+        "assignment__teacher__code",
+        "assignment__section__code",
+        "assignment__section__course__name",
+        hint=_("Teacher or course"),
+    )
+
+
+class PullsColumn(tables.Column):
+    """The inputs that moved a prediction one way, by their labels."""
+
+    def __init__(self, title: object, sign: int) -> None:
+        super().__init__(
+            title, accessor="pulls", orderable=False, empty_values=(), attrs={"td": {"class": "pulls"}}
+        )
+        self.sign = sign
+
+    def render(self, record: Prediction) -> SafeString:
+        item = '<span title="{0}"><b>{1}</b> {0}</span>'
+        return format_html_join("", item, self._pulls(record)) or SafeString(NOTHING)
+
+    def value(self, record: Prediction) -> str:
+        return "; ".join(f"{label} {points}" for label, points in self._pulls(record))
+
+    def _pulls(self, record: Prediction) -> list[tuple[str, str]]:
+        labels = stored_models.labels(record.model)
+        return [
+            (labels.get(key, key), f"{points:+.1f}") for key, points in record.pulls if points * self.sign > 0
+        ]
+
+
+class ClassTable(Table):
+    teacher = tables.Column(_("Teacher"), accessor="assignment__teacher__name", attrs=ONE_LINE)
+    predicted = ScoreColumn(_("Predicted"))
+    low = ScoreColumn(_("Low"))
+    high = ScoreColumn(_("High"))
+    down = PullsColumn(_("Pulled down by"), -1)
+    course = tables.Column(_("Course"), accessor="assignment__section__course__name", attrs=ONE_LINE)
+    section = tables.Column(_("Section"), accessor="assignment__section__code", attrs=ONE_LINE)
+    teacher_id = tables.Column(_("Teacher's ID"), accessor="assignment__teacher__code")
+
+
+class PredictionsTable(ClassTable):
+    expert = ScoreColumn(_("Experts gave"))
+    up = PullsColumn(_("Pulled up by"), 1)
+    is_outside_range = tables.Column(_("Note"))
+
+    class Meta:
+        sequence = ("teacher", *ESTIMATE, "expert", "course", "is_outside_range", "down", "up", "...")
+
+    def render_is_outside_range(self, value: bool) -> str:
+        return str(Ground.UNUSUAL.label) if value else ""
+
+
+class VisitNextTable(ClassTable):
+    assign = tables.Column(
+        _("Visit"), accessor="pk", orderable=False, exclude_from_export=True, attrs=ONE_LINE
+    )
+    grounds = tables.Column(_("Why"), order_by="-urgency", attrs={"td": {"class": "grounds"}})
+    formula = ScoreColumn(_("Students' score"))
+
+    class Meta:
+        sequence = ("teacher", "course", "assign", "grounds", *ESTIMATE, "formula", "...")
+
+    def render_assign(self, value: int) -> SafeString:
+        address = reverse("new-visit", query={"assignment": value, "party": Party.EXPERT})
+        return format_html('<a href="{}">{}</a>', address, _("Assign an expert"))
+
+    def render_grounds(self, value: list[str]) -> SafeString:
+        return format_html_join(" ", "{}", ((tag("draft", Ground(ground).label),) for ground in value))
+
+    def value_grounds(self, value: list[str]) -> str:
+        return "; ".join(str(Ground(ground).label) for ground in value)
+
+
+@allow(Can.SEE_PREDICTIONS)
+@term_page
+def list_predictions(request: SignedInRequest, term: Term) -> HttpResponse:
+    search = PredictionsFilter(request.GET, stored_predictions.visible_to(request.user, term))
+    context = _context(request, term) | {"filter": search}
+    table = PredictionsTable(search.qs)
+    return table_page(
+        request, "nnmodel/predictions/predictions.html", table, context, export_as=_("Predictions")
+    )
+
+
+@allow(Can.SEE_PREDICTIONS)
+@term_page
+def list_visit_next(request: SignedInRequest, term: Term) -> HttpResponse:
+    search = PredictionsFilter(request.GET, stored_predictions.visit_next(request.user, term))
+    context = _context(request, term) | {"filter": search}
+    table = VisitNextTable(search.qs)
+    return table_page(
+        request, "nnmodel/predictions/visit_next.html", table, context, export_as=_("Visit next")
+    )
+
+
+def _context(request: SignedInRequest, term: Term) -> dict[str, Any]:
+    used = stored_models.listing().filter(
+        pk__in=stored_predictions.visible_to(request.user, term).values("model")
+    )
+    return {
+        **term_picker(term),
+        "models": [
+            (
+                model,
+                cards.verdict(model.validation),
+                cards.warnings(model),
+                cards.amount(model.validation.rmse),
+            )
+            for model in used
+        ],
+        "has_grades": stored_predictions.grades_visible_to(request.user, term).exists(),
+        "has_model": stored_models.in_use().exists(),
+        "may_train": bool(scope_of(request.user, Can.TRAIN_MODELS)),
+    }

@@ -1,0 +1,1 @@
+"""Stored models, their cards, and which one is in use."""

@@ -1,0 +1,126 @@
+"""A model's card."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import django_tables2 as tables
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from campus.models import Term
+from common.web import charts
+from common.web.tables import NumberColumn, Table, table_page
+from common.web.templatetags import NOTHING
+from nnmodel.engine.training.loop import Epoch, thinned
+from nnmodel.models import Source, StoredModel, Trial
+from nnmodel.registry import cards, held_out, stored_models
+from nnmodel.training import studies, wording
+
+MAX_DOTS = 120
+
+
+class TrialsTable(Table):
+    teacher = tables.Column(_("Teacher"), accessor="assignment__teacher__name")
+    section = tables.Column(_("Section"), accessor="assignment__section__code")
+    term = tables.Column(_("Term"), accessor="assignment__section__term__code")
+    row = tables.Column(_("Row"), accessor="number")
+    group = tables.Column(_("Forms in the group"), accessor="number")
+    actual = NumberColumn(_("True value"))
+    predicted = NumberColumn(_("Predicted"))
+    error = NumberColumn(_("Difference"))
+    relative = NumberColumn(_("Relative difference"), accessor="error", orderable=False)
+
+    def __init__(self, rows: QuerySet[Trial], model: StoredModel) -> None:
+        labels = {
+            Source.CLASS_PROFILE: ["teacher", "section", "term"],
+            Source.FILE: ["row"],
+            Source.FORMS: ["group"],
+        }
+        others = [name for source, names in labels.items() if source != model.source for name in names]
+        super().__init__(
+            rows.select_related("assignment__teacher", "assignment__section__term"), exclude=others
+        )
+        self.places = cards.places(model.validation.rmse)
+        if model.can_be_used:
+            self.columns["actual"].column.verbose_name = _("Experts gave")
+
+    def render_actual(self, value: float) -> str:
+        return f"{value:z.{self.places}f}"
+
+    def value_actual(self, value: float) -> float:
+        return round(value, self.places)
+
+    render_predicted = render_error = render_actual
+    value_predicted = value_error = value_actual
+
+    def render_relative(self, record: Trial, value: float) -> str:
+        return f"{value / abs(record.actual):z.1%}" if record.actual else NOTHING
+
+    def value_relative(self, record: Trial, value: float) -> float | None:
+        return round(value / abs(record.actual), 3) if record.actual else None
+
+
+@allow(Can.TRAIN_MODELS)
+def show_model(request: SignedInRequest, model_id: int) -> HttpResponse:
+    model = get_object_or_404(StoredModel, pk=model_id)
+    card, rows = cards.card(model), held_out.visible_to(request.user, model, is_later=False)
+    context = {
+        "model": model,
+        "card": card,
+        "contest": cards.contest(model),
+        "preset": wording.PRESET_NAMES[model.preset],
+        "curve": error_curve(thinned(card.history.curve)),
+        "plot": _plot(rows, model),
+        "record": held_out.track_record(request.user, model),
+        "predicted_term": _latest_term(model.predictions.all()),
+        "graded_term": _latest_term(model.gradings.all()),
+        "can_be_studied": studies.is_possible(model),
+    }
+    return table_page(
+        request, "nnmodel/registry/model.html", TrialsTable(rows, model), context, export_as=model
+    )
+
+
+@allow(Can.TRAIN_MODELS)
+def list_later_trials(request: SignedInRequest, model_id: int) -> HttpResponse:
+    model = get_object_or_404(stored_models.listing(), pk=model_id)
+    rows = held_out.visible_to(request.user, model, is_later=True)
+    context = {
+        "model": model,
+        "plot": _plot(rows, model),
+        "record": held_out.track_record(request.user, model),
+    }
+    return table_page(
+        request, "nnmodel/registry/later_trials.html", TrialsTable(rows, model), context, export_as=model
+    )
+
+
+def error_curve(curve: Sequence[Epoch]) -> SafeString:
+    series = {str(_("Samples learnt from")): [(epoch.number, epoch.training_rmse) for epoch in curve]}
+    if watched := [(e.number, e.validation_rmse) for e in curve if e.validation_rmse is not None]:
+        series[str(_("Samples set aside"))] = watched
+    return charts.curves(
+        str(_("The error after each epoch of training")),
+        series,
+        x_title=str(_("Epoch")),
+        include_x_axis=True,
+        margin_bottom=16,
+    )
+
+
+def _latest_term(rows: QuerySet[Any]) -> Term | None:
+    return Term.objects.filter(pk__in=rows.values("assignment__section__term")).last()
+
+
+def _plot(rows: QuerySet[Trial], model: StoredModel) -> SafeString | None:
+    if not (points := thinned(list(rows.values_list("actual", "predicted")), MAX_DOTS)):
+        return None
+    truth = _("Experts gave") if model.can_be_used else _("True value")
+    return charts.agreement(
+        str(_("Predictions against true values")), points, x_title=str(truth), y_title=str(_("Predicted"))
+    )

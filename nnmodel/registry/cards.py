@@ -1,0 +1,278 @@
+"""How far a model can be trusted, in plain words. Its page and the command both show this."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from evaluation.questionnaires import versions
+from evaluation.surveys import kinds
+from nnmodel.datasets import answer_codes
+from nnmodel.datasets.training_sets import LeftOut, Omission
+from nnmodel.engine.fitted import Fitted, Validation
+from nnmodel.engine.presets import PRESETS, Method
+from nnmodel.engine.training.loop import History
+from nnmodel.engine.validation.importance import Importance
+from nnmodel.engine.validation.intervals import COVERAGE_PERCENT, MIN_INTERVAL_ROWS, Intervals
+from nnmodel.models import Source, StoredModel
+from nnmodel.registry import stored_models
+from nnmodel.training import wording
+
+# A smaller lead over the better baseline can come from the seed alone.
+CLEAR_LEAD = 0.05
+FEW_SAMPLES = 40
+# Errors as shares of the target's standard deviation.
+LITTLE_GAIN = 0.95
+FORMULA_LIKE = 0.01
+
+
+class Verdict(NamedTuple):
+    is_good: bool
+    text: str
+
+
+class Weight(NamedTuple):
+    """An input's share of what moves the predictions, with its 90% range, all in percent."""
+
+    key: str
+    label: str
+    share: float
+    low: float
+    high: float
+    sureness: str
+
+
+@dataclass(frozen=True)
+class Card:
+    verdict: Verdict
+    warnings: list[str]
+    errors: list[tuple[str, str]]  # Each method's name and its held-out error.
+    method: str
+    interval: str
+    coverage: str
+    nature: list[str]  # What kind of model it is.
+    stop: str
+    weights: list[Weight]
+    treatment: list[str]  # What was left out, ignored or filled in.
+    settings: list[tuple[str, str]]
+    history: History
+
+
+def card(model: StoredModel) -> Card:
+    fitted = stored_models.load(model)
+    validation, labels = fitted.validation, stored_models.labels(model)
+    importance = answer_codes.pooled_importance(fitted.importance)
+    ignored, blanks = answer_codes.without(fitted.ignored_columns), answer_codes.without(fitted.filled_blanks)
+    categories = _("“%(column)s” holds text, so it was read as categories.")
+    return Card(
+        verdict=verdict(validation),
+        warnings=warnings(model),
+        errors=[
+            (_("This network"), amount(validation.rmse)),
+            (_("Indicator mean"), amount(validation.indicator_mean_rmse)),
+            (_("Ridge regression"), amount(validation.ridge_rmse)),
+        ],
+        method=_method(model),
+        interval=_interval(fitted),
+        coverage=_coverage(fitted),
+        nature=_nature(model, fitted, labels),
+        stop=_stop(fitted),
+        weights=[_weight(entry, labels, len(importance)) for entry in importance],
+        treatment=[
+            *_left_out(model),
+            *answer_codes.notes(fitted.input_names),
+            *wording.treatment(ignored, blanks, fitted.falling_columns, labels),
+            *(categories % {"column": labels.get(key, key)} for key in fitted.category_names),
+        ],
+        settings=wording.settings(fitted.preset),
+        history=fitted.history,
+    )
+
+
+def contest(model: StoredModel) -> str:
+    """How the model did against the one that was in use when it was trained."""
+    if not model.contest:
+        return ""
+    text = _(
+        "On the same classes its typical error is %(own)s, against %(rival)s for %(name)s, which was then in use."
+    )
+    return text % {**model.contest, **{key: amount(model.contest[key]) for key in ("own", "rival")}}
+
+
+def verdict(validation: Validation) -> Verdict:
+    """Whether the network was worth training."""
+    beats_mean = validation.rmse < validation.indicator_mean_rmse
+    beats_ridge = validation.rmse < validation.ridge_rmse
+    if beats_mean and beats_ridge:
+        lead = 1 - validation.rmse / min(validation.indicator_mean_rmse, validation.ridge_rmse)
+        if lead >= CLEAR_LEAD:
+            text = _(
+                "This network beats both the indicator mean and ridge regression: "
+                "its error is %(percent)d%% below the better of the two."
+            )
+            return Verdict(True, text % {"percent": round(100 * lead)})
+        text = _(
+            "This network only just beats the indicator mean and ridge regression. "
+            "Take it as level with the better of the two."
+        )
+    elif beats_mean:
+        text = _("This network beats the indicator mean, but it does not beat ridge regression.")
+    elif beats_ridge:
+        text = _("This network does not beat the indicator mean, though it beats ridge regression.")
+    else:
+        text = _(
+            "This network does not beat the indicator mean or ridge regression. "
+            "A simple formula does at least as well on these samples."
+        )
+    return Verdict(False, text)
+
+
+def amount(value: float) -> str:
+    """A distance on the target's scale."""
+    return f"{value:.{places(value)}f}"
+
+
+def places(distance: float) -> int:
+    """The decimals that show a distance to three digits: from two to six."""
+    return min(max(2 - math.floor(math.log10(distance or 1)), 2), 6)
+
+
+def _method(model: StoredModel) -> str:
+    validation = model.validation
+    if model.source == Source.CLASS_PROFILE:
+        text = _(
+            "Each figure is the typical distance from the experts' verdict, in points out of 100 (root mean squared error). "
+            "The %(samples)d classes were split into %(folds)d groups by teacher, and each was predicted from the others."
+        )
+    elif model.source == Source.FORMS:
+        text = _(
+            "Each figure is the typical distance from a form's overall answer (root mean squared error). "
+            "The %(samples)d forms were split into %(folds)d groups by teacher, class or club, "
+            "and each was predicted from the others."
+        )
+    else:
+        text = _(
+            "Each figure is the typical distance from “%(target)s” (root mean squared error). "
+            "The %(samples)d rows were split into %(folds)d groups, and each was predicted from the others."
+        )
+    method = text % {"samples": validation.samples, "folds": validation.folds, "target": model.target}
+    if validation.samples < FEW_SAMPLES:
+        method += " " + _("With so few samples, these figures are themselves rough.")
+    return method
+
+
+def _interval(fitted: Fitted) -> str:
+    intervals = fitted.intervals
+    if not isinstance(intervals, Intervals):
+        return wording.NO_INTERVALS[intervals] % {"limit": MIN_INTERVAL_ROWS}
+    values = {
+        "percent": COVERAGE_PERCENT,
+        "reach": amount(intervals.half_width),
+        "alike": amount(intervals.same_answer_half_width),
+    }
+    if values["reach"] == values["alike"]:
+        return (
+            _("Expect about %(percent)d%% of true values to lie within %(reach)s of their prediction.")
+            % values
+        )
+    return (
+        _(
+            "Expect about %(percent)d%% of true values to lie within %(reach)s of their prediction, "
+            "or within %(alike)s where all the indicators are alike."
+        )
+        % values
+    )
+
+
+def _stop(fitted: Fitted) -> str:
+    history = fitted.history
+    why = wording.STOPS[history.stop_reason] % {
+        "epochs": history.epochs,
+        "patience": fitted.preset.stopping.patience,
+    }
+    if fitted.preset.patience is None:
+        return why
+    kept = _("The weights of epoch %(epoch)d, the best, were kept.") % {"epoch": history.best_epoch}
+    return f"{why} {kept}"
+
+
+def _left_out(model: StoredModel) -> list[str]:
+    return [wording.left_out(LeftOut(Omission(why), number, name)) for why, number, name in model.left_out]
+
+
+def warnings(model: StoredModel) -> list[str]:
+    """Reasons to distrust a model, even one that beats the simple methods."""
+    validation, found = model.validation, []
+    if validation.rmse > LITTLE_GAIN * validation.target_spread:
+        found.append(_("It does little better than giving every sample the same answer. Do not rely on it."))
+    if validation.ridge_rmse < FORMULA_LIKE * validation.target_spread:
+        found.append(
+            _(
+                "The target is almost exactly a weighted sum of the inputs. If a formula computed it from them, "
+                "the model only repeats that formula, and its small error proves nothing."
+            )
+        )
+    return found
+
+
+def caveats(model: StoredModel) -> list[str]:
+    """What sets this kind of model at a disadvantage."""
+    preset, found = PRESETS[model.preset], []
+    if preset.levels and not preset.gives_grades:
+        found.append(
+            _(
+                "It must name a whole level, which adds to its error. The simple methods may answer between levels."
+            )
+        )
+    if model.questionnaire_id and kinds.private_places(versions.by_id(model.questionnaire_id)):
+        found.append(
+            _(
+                "It learnt private questions, such as those on health and money, only from each class's rounded means. "
+                "They may matter more than it can tell."
+            )
+        )
+    return found
+
+
+def _coverage(fitted: Fitted) -> str:
+    if fitted.no_interval_reason or fitted.validation.coverage is None:
+        return ""
+    text = _(
+        "Tried on samples that had no part in making them, such intervals held %(percent)d%% of the true values."
+    )
+    return text % {"percent": round(100 * fitted.validation.coverage)}
+
+
+def _nature(model: StoredModel, fitted: Fitted, labels: dict[str, str]) -> list[str]:
+    if fitted.preset.method is Method.MONOTONE:
+        blend = _(
+            "By their errors on unseen samples, a prediction is %(network)d%% the network's, "
+            "%(line)d%% a weighted sum's and %(indicator_mean)d%% the indicator mean's."
+        )
+        shares = {name: round(100 * share) for name, share in fitted.predictor.shares._asdict().items()}
+        notes = [_("Raising an indicator never lowers its prediction."), blend % shares]
+        bound = {*fitted.indicators, *fitted.category_names}
+        if free := [labels.get(key, key) for key in fitted.input_names if key not in bound]:
+            either_way = _("These inputs are not indicators, and can move it either way: %(names)s.")
+            notes.insert(1, either_way % {"names": "; ".join(free)})
+    else:
+        notes = [_("With this kind of network, raising an indicator can lower a prediction.")]
+    notes += caveats(model)
+    if model.parent:
+        continued = _(
+            "It was trained on from %(model)s. Its error was measured without that head start, to be safe."
+        )
+        notes.append(continued % {"model": model.parent})
+    return notes
+
+
+def _weight(entry: Importance, labels: dict[str, str], inputs: int) -> Weight:
+    if entry.low > 1 / inputs:
+        sureness = _("Probably above average")
+    elif entry.high < 1 / inputs:
+        sureness = _("Probably below average")
+    else:
+        sureness = _("Could be average")
+    percents = (100 * entry.share, 100 * entry.low, 100 * entry.high)
+    return Weight(entry.name, labels.get(entry.name, entry.name), *percents, sureness)

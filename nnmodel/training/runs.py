@@ -1,0 +1,96 @@
+"""Training a model and storing it. Commands, jobs and the demo all come through here."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils.translation import gettext_noop
+
+from accounts.models import Person
+from campus.models import Term
+from common import audit
+from nnmodel.datasets import class_samples, gathering, profiles
+from nnmodel.datasets.recipes import Recipe
+from nnmodel.datasets.training_sets import TrainingSet
+from nnmodel.engine import fitting, storage
+from nnmodel.engine.fitted import Fitted
+from nnmodel.engine.fitting import Progress, Start
+from nnmodel.models import Source, StoredModel
+from nnmodel.predictions import stored_predictions
+from nnmodel.registry import held_out, promotion, stored_models
+from nnmodel.training import wording
+
+OnProgress = Callable[[Progress], None]
+
+
+def _ignore(progress: Progress) -> None:
+    """For callers that show no progress."""
+
+
+def train_on_terms(
+    terms: Sequence[Term], recipe: Recipe | None = None, actor: Person | None = None
+) -> StoredModel:
+    """Train a class profile model in this process, put it in use, and predict for every term."""
+    training_set, recipe = class_samples.gather(terms), recipe or Recipe()
+    return store(training_set, fit(training_set, recipe), recipe, actor)
+
+
+def fit(training_set: TrainingSet, recipe: Recipe, on_progress: OnProgress = _ignore) -> Fitted:
+    """The slow part, which writes nothing."""
+    preset, start = recipe.adjusted_preset(), None
+    if recipe.parent:
+        before = stored_models.load(StoredModel.objects.get(pk=recipe.parent))
+        # A file's rows are not kept, whereas terms are read again.
+        preset, start = before.preset, Start(before, rehearses=training_set.source == Source.FILE)
+    with wording.engine_refusals(len(training_set)):
+        return fitting.fit(training_set.samples, preset, recipe.seed, on_progress, start)
+
+
+@transaction.atomic
+def store(training_set: TrainingSet, fitted: Fitted, recipe: Recipe, actor: Person | None) -> StoredModel:
+    """Save the next version under the recipe's name, and put it in use or offer it as the recipe says."""
+    stored_models.take_turn()
+    name = recipe.name.strip()
+    latest = StoredModel.objects.filter(name=name).aggregate(version=Max("version", default=0))
+    parent = StoredModel.objects.defer("fitted").get(pk=recipe.parent) if recipe.parent else None
+    form = training_set.questionnaire
+    model = StoredModel.objects.create(
+        name=name,
+        version=latest["version"] + 1,
+        preset=fitted.preset.name,
+        settings=parent.settings if parent else recipe.settings,
+        seed=recipe.seed,
+        parent=parent,
+        is_automatic=recipe.is_automatic,
+        trained_by=actor,
+        source=training_set.source,
+        file_name=training_set.file_name,
+        target=training_set.samples.target_name,
+        questionnaire=form,
+        party=training_set.party,
+        uses_figures=any(profile.figures for profile in training_set.profiles),
+        fingerprint=gathering.checked(training_set).fingerprint,
+        scales=profiles.scales_of(form) if form else {},
+        indicator_set=training_set.profiles[0].indicator_set if training_set.profiles else "",
+        left_out=training_set.left_out,
+        fitted=storage.to_dict(fitted),
+        scores=asdict(fitted.validation),
+    )
+    model.terms.set(training_set.term_ids)
+    held_out.record(model, training_set, fitted)
+    audit.record(actor, gettext_noop("Trained a model"), model)
+    if model.can_be_used:
+        _introduce(model, recipe, actor)
+    return model
+
+
+def _introduce(model: StoredModel, recipe: Recipe, actor: Person | None) -> None:
+    model.contest = promotion.contest(model)
+    model.save(update_fields=["contest"])
+    if recipe.puts_in_use:
+        promotion.put_in_use(model, actor)
+    elif recipe.is_automatic:
+        promotion.offer_if_better(model)
+    if recipe.puts_in_use or model.is_deep:
+        stored_predictions.refresh_all()

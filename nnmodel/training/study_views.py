@@ -1,0 +1,62 @@
+"""Starting, following and reading a deep model's comparisons of depth and of training share."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from common import jobs
+from common.forms import posted
+from common.web import charts
+from nnmodel.models import StoredModel
+from nnmodel.registry import stored_models
+from nnmodel.training import studies, training_jobs
+from nnmodel.training.forms import StudyForm
+from nnmodel.training.studies import Varied
+
+
+@allow(Can.TRAIN_MODELS)
+def show_studies(request: SignedInRequest, model_id: int) -> HttpResponse:
+    model = get_object_or_404(stored_models.listing(), pk=model_id)
+    if not studies.is_possible(model):
+        raise Http404
+    if (cancelled := request.POST.get("cancel")) in Varied.values and (
+        job := studies.latest(model, str(cancelled))
+    ):
+        jobs.cancel(job)
+        return redirect(request.path)
+    form = StudyForm(posted(request))
+    if form.is_valid():
+        studies.start(model, **form.cleaned_data)
+        return redirect(request.path)
+    found = [study for varied in Varied if (study := _study(model, varied))]
+    context = {
+        "model": model,
+        "form": form,
+        "studies": found,
+        "is_working": any(not study["job"].is_finished for study in found),
+        "percent": studies.PERCENT_FOR_DEPTHS,
+    }
+    return render(request, "nnmodel/training/studies.html", context)
+
+
+def _study(model: StoredModel, varied: Varied) -> dict[str, Any] | None:
+    if (job := studies.latest(model, varied)) is None:
+        return None
+    study = {"varied": varied, "job": job, "is_unattended": training_jobs.is_unattended(job)}
+    if rows := job.result.get("rows"):
+        methods = {_("This network"): "rmse", _("Ridge regression"): "ridge_rmse"}
+        series = {name: [(row["value"], row[key]) for row in rows] for name, key in methods.items()}
+        study["best"] = min(rows, key=lambda row: row["rmse"])
+        study["chart"] = charts.curves(
+            _("Error on samples that it had not seen"),
+            series,
+            x_title=str(varied.label),
+            x_labels=[row["value"] for row in rows],
+            show_dots=True,
+            include_x_axis=True,
+        )
+    return study

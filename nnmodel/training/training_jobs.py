@@ -1,0 +1,167 @@
+"""Checking samples and training models in workers."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from datetime import timedelta
+from itertools import product
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.models import Person
+from accounts.notices import notices
+from common import audit, jobs
+from common.errors import Refusal
+from common.models import Job
+from nnmodel.datasets import gathering, sample_files, uploads
+from nnmodel.datasets.recipes import Origin, Recipe
+from nnmodel.engine.fitting import Progress
+from nnmodel.engine.training.loop import Epoch, thinned
+from nnmodel.models import MAX_NAME_LENGTH, Comparison, Source
+from nnmodel.registry import stored_models
+from nnmodel.training import runs
+
+KIND = "train-model"
+CHECK_KIND = "check-samples"
+MAX_COMPARED = 12
+FAILURES_LISTED_FOR = timedelta(days=7)
+# A free worker takes a job within a second, and then keeps a heartbeat on it.
+UNATTENDED_AFTER = timedelta(seconds=3 * jobs.HEARTBEAT_SECONDS)
+UNDER_WAY = Q(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+
+
+def variants(recipe: Recipe, presets: Sequence[str] = (), sizes: Sequence[int] = ()) -> list[Recipe]:
+    """The recipe for each preset at each hidden size, named after them. With neither, just the recipe."""
+    if not presets and not sizes:
+        return [recipe]
+    widths: Sequence[int | None] = sizes or [None]
+    pairs = list(dict.fromkeys(product(presets or [recipe.preset], widths)))
+    if not 2 <= len(pairs) <= MAX_COMPARED:
+        raise Refusal(_("A comparison takes from 2 to %(limit)d networks.") % {"limit": MAX_COMPARED})
+    found = []
+    for preset, size in pairs:
+        ending = f"-{preset}" if size is None else f"-{preset}-{size}"
+        settings = recipe.settings if size is None else recipe.settings | {"hidden": size}
+        name = recipe.name.strip()[: MAX_NAME_LENGTH - len(ending)] + ending
+        found.append(replace(recipe, name=name, preset=preset, settings=settings, puts_in_use=False))
+    return found
+
+
+def start(
+    origin: Origin, recipes: Sequence[Recipe], actor: Person, file: UploadedFile | None = None
+) -> Job | Comparison:
+    """Queue a job for each recipe. Asking twice gives what is under way."""
+    if origin.source == Source.CLASS_PROFILE:
+        training_set = gathering.gather(origin, recipes[0])  # Refuse now what the worker would refuse later.
+        if len(recipes) > 1:  # Left to themselves, two presets may choose different classes.
+            origin = replace(origin, indicator_set=training_set.profiles[0].indicator_set)
+    with transaction.atomic():
+        stored_models.take_turn()
+        origin = _with_upload(origin, file)
+        uploads.release(origin.upload)
+        started = [enqueue(origin, recipe, actor) for recipe in recipes]
+        if len(started) == 1:
+            return started[0]
+        comparison = Comparison.objects.create()
+        comparison.jobs.set(started)
+        return comparison
+
+
+def enqueue(origin: Origin, recipe: Recipe, actor: Person | None) -> Job:
+    values = {"origin": asdict(origin), "recipe": asdict(recipe), "actor": actor and actor.pk}
+    arguments = json.loads(json.dumps(values))  # As the database gives them back.
+    same = (job for job in trainings().filter(UNDER_WAY, kind=KIND) if job.arguments == arguments)
+    return next(same, None) or jobs.enqueue(KIND, **arguments)
+
+
+@transaction.atomic
+def check(origin: Origin, recipes: Sequence[Recipe], file: UploadedFile | None = None) -> Job:
+    """Have a worker count the samples and say what it would drop. A large source would swamp a web process."""
+    stored_models.take_turn()
+    recipe, *others = map(asdict, recipes)
+    return jobs.enqueue(CHECK_KIND, origin=asdict(_with_upload(origin, file)), recipe=recipe, others=others)
+
+
+def start_checked(job: Job, actor: Person) -> Job | Comparison:
+    if (job.kind, job.state) != (CHECK_KIND, Job.State.DONE):
+        raise Refusal(_("Only samples that have passed their check can be trained on from here."))
+    origin, recipe = _order(job)
+    return start(origin, [recipe, *(Recipe(**other) for other in job.arguments["others"])], actor)
+
+
+def cancel(job: Job, actor: Person) -> None:
+    if not jobs.cancel(job):
+        raise Refusal(_("The training had already finished."))
+    audit.record(actor, gettext_noop("Cancelled a training"), job.arguments["recipe"]["name"])
+
+
+def run(attempt: jobs.Attempt) -> jobs.Store:
+    curve: list[Epoch] = []
+
+    def report(progress: Progress) -> None:
+        if progress.epoch.number == 1:
+            curve.clear()
+        curve.append(progress.epoch)
+        attempt.report(progress.fraction, run=progress.run, runs=progress.runs, curve=thinned(curve))
+
+    origin, recipe = _order(attempt.job)
+    actor = Person.objects.filter(pk=attempt.arguments["actor"]).first()
+    training_set = gathering.gather(origin, recipe)
+    fitted = runs.fit(training_set, recipe, report)
+
+    def store() -> dict[str, int]:
+        model = runs.store(training_set, fitted, recipe, actor)
+        message = gettext_noop("The training of %(model)s has finished.")
+        notices.send(
+            [actor.pk] if actor else [], message, reverse("model", args=[model.pk]), model=str(model)
+        )
+        return {"model": model.pk}
+
+    return store
+
+
+def run_check(attempt: jobs.Attempt) -> jobs.Store:
+    training_set = gathering.gather(*_order(attempt.job))
+    result = {"samples": len(training_set), "notes": gathering.describe(training_set)}
+    return lambda: result
+
+
+def trainings() -> QuerySet[Job]:
+    """Trainings and checks, the newest first."""
+    return Job.objects.filter(kind__in=[KIND, CHECK_KIND]).order_by("-pk")
+
+
+def without_a_model() -> QuerySet[Job]:
+    """Trainings that are under way, or that failed lately."""
+    late_failure = Q(state=Job.State.FAILED, heard_at__gte=timezone.now() - FAILURES_LISTED_FOR)
+    return trainings().filter(UNDER_WAY | late_failure, kind=KIND)
+
+
+def is_unattended(job: Job) -> bool:
+    """Whether no worker has taken the job, or its worker has gone quiet."""
+    # The sweep resets `heard_at` each time that it sends a queued job again.
+    since = job.created_at if job.state == Job.State.QUEUED else job.heard_at
+    return not job.is_finished and timezone.now() - since > UNATTENDED_AFTER
+
+
+@transaction.atomic
+def delete_spent_uploads() -> None:
+    stored_models.take_turn()  # Or a training that starts meanwhile would lose its table.
+    needed = [_order(job)[0].upload for job in trainings().filter(UNDER_WAY)]
+    uploads.delete_all_but([upload for upload in needed if upload])
+
+
+def _with_upload(origin: Origin, file: UploadedFile | None) -> Origin:
+    if file is None:
+        return origin
+    return replace(origin, upload=uploads.save(file), file_name=sample_files.printable(file.name or ""))
+
+
+def _order(job: Job) -> tuple[Origin, Recipe]:
+    return Origin(**job.arguments["origin"]), Recipe(**job.arguments["recipe"])

@@ -1,0 +1,108 @@
+"""Setting up a training, and following it or a comparison."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.middleware import HtmxDetails
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from common.forms import posted, refusals_flashed, refusals_on
+from common.models import Job
+from nnmodel.engine.presets import PRESETS
+from nnmodel.engine.training.loop import Epoch
+from nnmodel.models import Comparison, Source, StoredModel
+from nnmodel.registry import cards, stored_models
+from nnmodel.registry.card_views import error_curve
+from nnmodel.training import training_jobs, wording
+from nnmodel.training.forms import TrainingForm
+
+
+@allow(Can.TRAIN_MODELS)
+def new_training(request: SignedInRequest) -> HttpResponse:
+    parent = _parent(request.GET["from"]) if "from" in request.GET else None
+    source = parent.source if parent else request.GET.get("source", Source.CLASS_PROFILE)
+    if source not in Source.values:
+        raise Http404
+    preset = request.GET.get("preset", "")
+    form = TrainingForm(posted(request), request.FILES or None, Source(source), parent, preset)
+    if form.is_valid():
+        with refusals_on(form):
+            origin, recipes, file = form.origin(), form.recipes(), form.cleaned_data.get("file")
+            if "check" in request.POST:
+                return page_of(training_jobs.check(origin, recipes, file))
+            return page_of(training_jobs.start(origin, recipes, request.user, file))
+    presets = [(wording.PRESET_NAMES[name], wording.settings(preset)) for name, preset in PRESETS.items()]
+    return render(
+        request,
+        "nnmodel/training/new_training.html",
+        {"form": form, "sources": list(Source), "presets": presets},
+    )
+
+
+@allow(Can.TRAIN_MODELS)
+def show_training(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(training_jobs.trainings(), pk=job_id)
+    if "model" in job.result:
+        address = reverse("model", args=[job.result["model"]])
+        return HttpResponseClientRedirect(address) if HtmxDetails(request) else redirect(address)
+    context = {
+        "job": job,
+        "is_check": job.kind == training_jobs.CHECK_KIND,
+        "is_unattended": training_jobs.is_unattended(job),
+    }
+    if job.state == Job.State.RUNNING and job.detail:
+        context["stage"] = wording.stage(job.detail["run"], job.detail["runs"])
+        context["curve"] = error_curve([Epoch(*epoch) for epoch in job.detail["curve"]])
+    return render(request, "nnmodel/training/training.html", context)
+
+
+@allow(Can.TRAIN_MODELS)
+@require_POST
+def start_checked(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(training_jobs.trainings(), pk=job_id)
+    with refusals_flashed(request):
+        return page_of(training_jobs.start_checked(job, request.user))
+    return page_of(job)
+
+
+@allow(Can.TRAIN_MODELS)
+@require_POST
+def cancel(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(training_jobs.trainings(), pk=job_id)
+    with refusals_flashed(request):
+        training_jobs.cancel(job, request.user)
+    return page_of(job.comparisons.last() or job)
+
+
+@allow(Can.TRAIN_MODELS)
+def show_comparison(request: SignedInRequest, comparison_id: int) -> HttpResponse:
+    started = get_object_or_404(Comparison, pk=comparison_id).in_order
+    models = stored_models.listing().filter(pk__in=[job.result["model"] for job in started if job.result])
+    context = {
+        "origin": started[0].arguments["origin"],
+        "results": [_result(model) for model in sorted(models, key=lambda model: model.validation.rmse)],
+        "others": [job for job in started if not job.result],
+        "is_finished": all(job.is_finished for job in started),
+    }
+    return render(request, "nnmodel/training/comparison.html", context)
+
+
+def page_of(started: Job | Comparison) -> HttpResponse:
+    return redirect("training" if isinstance(started, Job) else "model-comparison", started.pk)
+
+
+def _parent(text: str) -> StoredModel:
+    if not text.isdecimal() or len(text) > 9:
+        raise Http404
+    return get_object_or_404(stored_models.listing(), pk=int(text))
+
+
+def _result(model: StoredModel) -> dict[str, Any]:
+    validation = model.validation
+    errors = (validation.rmse, validation.indicator_mean_rmse, validation.ridge_rmse)
+    return {"model": model, "preset": wording.PRESET_NAMES[model.preset], "errors": map(cards.amount, errors)}

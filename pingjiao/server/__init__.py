@@ -1,0 +1,1 @@
+"""Running the processes, and telling how they are."""

@@ -1,0 +1,125 @@
+"""How each part of the installation is doing, for the status page and `pingjiao status`."""
+
+import shutil
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from celery import current_app
+from django.conf import settings
+from django.db import connection
+from django.db.models import Count, Min, Q
+from django.template.defaultfilters import filesizeformat
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
+from kombu.exceptions import OperationalError as BrokerError
+
+from accounts.models import ChannelState
+from accounts.notices import outbox
+from accounts.notices.channel import Channel
+from common.jobs import unfinished
+from common.models import Job
+from pingjiao.backups import saving
+from pingjiao.models import Pulse
+from pingjiao.server import health, heartbeats
+
+BACKUP_DUE_AFTER = timedelta(days=2)
+LEAST_FREE_BYTES = 500 * 1024**2
+
+
+class Finding(NamedTuple):
+    part: str
+    state: str
+    advice: str = ""  # Only where something is wrong.
+
+
+def findings() -> list[Finding]:
+    workers = heartbeats.alive(Pulse.Role.WORKER).count()
+    return [
+        _database(),
+        _broker(),
+        _workers(workers),
+        _scheduler(),
+        _jobs(workers),
+        *map(_outbox, outbox.channels()),
+        _backup(),
+    ]
+
+
+def moment(time: datetime) -> str:
+    return f"{timezone.localtime(time):%Y-%m-%d %H:%M}"
+
+
+def _database() -> Finding:
+    state, advice = f"{connection.display_name} {'.'.join(map(str, connection.get_database_version()))}", ""
+    if not health.can_take_ballots():
+        advice = _(
+            "It refuses writes, so no ballot can be saved. Check that its disk has room, and see the logs."
+        )
+    elif settings.IS_EMBEDDED:
+        free = shutil.disk_usage(settings.DATA_DIR).free
+        state = _("Embedded, with %(size)s free on its disk") % {"size": filesizeformat(free)}
+        if free < LEAST_FREE_BYTES:
+            advice = _("Make room. On a full disk no ballot can be saved.")
+    return Finding(_("Database"), state, advice)
+
+
+def _broker() -> Finding:
+    part = _("Task broker")
+    with current_app.connection_for_write() as broker:
+        try:
+            broker.ensure_connection(max_retries=0)
+        except BrokerError as error:
+            advice = _("Start Redis, or correct REDIS_URL. Signing in and rating go on, and jobs wait.")
+            return Finding(part, _("Redis does not answer"), f"{advice} ({error})")
+        is_redis = broker.transport.driver_type == "redis"
+    return Finding(part, "Redis" if is_redis else _("A queue in the data folder"))
+
+
+def _workers(count: int) -> Finding:
+    if count:
+        return Finding(_("Workers"), _("%(count)d running") % {"count": count})
+    advice = _("Start one with “pingjiao serve”. Large imports, training and mail need it.")
+    return Finding(_("Workers"), _("Not running"), advice)
+
+
+def _scheduler() -> Finding:
+    if heartbeats.alive(Pulse.Role.SCHEDULER).exists():
+        return Finding(_("Scheduler"), pgettext("process", "Running"))
+    advice = _("Start it with “pingjiao serve”. Without it no mail is sent, and no lost job is tried again.")
+    return Finding(_("Scheduler"), _("Not running"), advice)
+
+
+def _jobs(workers: int) -> Finding:
+    part = _("Background jobs")
+    jobs = unfinished().aggregate(
+        count=Count("pk"), running=Count("pk", filter=Q(state=Job.State.RUNNING)), since=Min("created_at")
+    )
+    if not jobs["count"]:
+        return Finding(part, _("None waiting"))
+    jobs |= {"waiting": jobs["count"] - jobs["running"], "since": moment(jobs["since"])}
+    if workers:
+        return Finding(part, _("%(running)d running and %(waiting)d waiting, since %(since)s") % jobs)
+    advice = _("Jobs are waiting with no worker. They will run as soon as one starts.")
+    return Finding(part, _("%(count)d waiting, since %(since)s") % jobs, advice)
+
+
+def _outbox(channel: Channel) -> Finding:
+    backlog = outbox.waiting(channel).aggregate(count=Count("pk"), since=Min("queued_at"))
+    state, advice = _("Nothing waits to be sent"), ""
+    if backlog["count"]:
+        state = _("%(count)d waiting, since %(since)s") % (backlog | {"since": moment(backlog["since"])})
+    last = ChannelState.objects.filter(name=channel.name).first()
+    if last and last.error_at:
+        values = {"backlog": state, "time": moment(last.error_at), "error": last.error}
+        state = _("%(backlog)s. Last error, at %(time)s: %(error)s") % values
+        if backlog["count"] and last.failures:
+            advice = _("The service is not taking messages. They are kept, and tried again by themselves.")
+    return Finding(str(channel.label), state, advice)
+
+
+def _backup() -> Finding:
+    made_at = saving.last_made_at()
+    is_due = made_at is None or timezone.now() - made_at > BACKUP_DUE_AFTER
+    advice = _("Run “pingjiao backup FILE” every night, and keep the file on another machine.")
+    return Finding(_("Last backup"), moment(made_at) if made_at else _("None yet"), advice if is_due else "")

@@ -1,0 +1,1 @@
+"""gunicorn, set up to take requests straight from browsers."""

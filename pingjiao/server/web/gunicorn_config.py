@@ -1,0 +1,36 @@
+"""gunicorn's settings: `gunicorn --config python:pingjiao.server.web.gunicorn_config`."""
+
+import gc
+import os
+import signal
+
+from django.urls import get_resolver
+
+wsgi_app = "pingjiao.wsgi"
+workers = int(os.environ.get("WEB_CONCURRENCY") or min(8, (os.cpu_count() or 1) + 1))
+worker_class = "pingjiao.server.web.worker.Worker"
+worker_connections = 500
+threads = 2  # They never wait for a client, and more would only contend for the interpreter.
+preload_app = True
+graceful_timeout = 3
+loglevel = "warning"
+control_socket_disable = True
+
+
+def when_ready(master: object) -> None:
+    """Workers share what is loaded here, and their collector never looks at it."""
+    get_resolver().reverse_dict  # noqa: B018
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(10_000)
+
+
+def post_request(worker: object, request: object) -> None:
+    """What outlived a collection during a large request would otherwise wait for a hundred more."""
+    if any(gc.get_count()[1:]):
+        gc.collect()
+
+
+def post_worker_init(worker: object) -> None:
+    """Ctrl-C reaches a worker both directly and through its master, and the two at once can deadlock it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)

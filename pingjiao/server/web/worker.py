@@ -1,0 +1,144 @@
+"""A gunicorn worker that gives a thread only whole requests, and takes whole responses back.
+
+gunicorn's threaded worker reads and writes in its threads, so a few stalled phones stop it. Its ASGI worker puts no limit
+on how many clients wait, nor on how long one takes over its first request or its response.
+"""
+
+import asyncio
+import io
+import os
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing, closing, suppress
+from http import HTTPStatus
+from typing import Any
+
+from django.conf import settings
+from gunicorn.http import Request, wsgi
+from gunicorn.workers import base
+
+from pingjiao.server.web import framing
+from pingjiao.server.web.body import Body
+from pingjiao.server.web.clients import RETRY_SECONDS, Client, Crowd
+
+TICK_SECONDS = 0.25
+
+
+class Recorder:
+    """Stands in for the socket, so that a thread never waits for a client to read."""
+
+    def __init__(self, response: bytearray) -> None:
+        self.sendall = response.extend
+
+    def send(self, interim: bytes) -> None:
+        """gunicorn sends only "100 Continue" this way, and the body has been read by then."""
+
+
+class Worker(base.Worker):
+    alive: bool
+
+    def run(self) -> None:
+        self.crowd, self.busy = Crowd(), set[Client]()
+        self.threads = ThreadPoolExecutor(self.cfg.threads)
+        asyncio.run(self._run())
+
+    async def _run(self) -> None:
+        accepting = [asyncio.create_task(self._accept(listener.sock)) for listener in self.sockets]
+        while self.alive and self.ppid == os.getppid():
+            self.notify()
+            self.crowd.enforce_limits()
+            await asyncio.sleep(TICK_SECONDS)
+        self.alive = False
+        for task in accepting:
+            task.cancel()
+        deadline = time.monotonic() + self.cfg.graceful_timeout
+        while self.busy and time.monotonic() < deadline:
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _accept(self, listener: socket.socket) -> None:
+        loop = asyncio.get_running_loop()
+        while True:
+            if len(self.crowd) < self.cfg.worker_connections:
+                with suppress(OSError):  # Such as too many open files.
+                    loop.create_task(self._attend(*await loop.sock_accept(listener)))  # noqa: RUF006
+                    await asyncio.sleep(0)  # It joins the crowd, and other workers get their share.
+                    continue
+            await asyncio.sleep(0 if self.crowd.drop_slowest(self.crowd) else RETRY_SECONDS)
+
+    async def _attend(self, connection: socket.socket, address: Any) -> None:
+        client = Client(connection, self.crowd)
+        self.crowd.add(client)
+        try:
+            with connection, suppress(EOFError, OSError):
+                while await self._exchange(client, address):
+                    pass
+                await client.see_off()
+        finally:
+            self.crowd.discard(client)
+            client.forget()
+
+    async def _exchange(self, client: Client, address: Any) -> bool:
+        """Answer one request, and say whether another may follow."""
+        await client.await_request()
+        self.busy.add(client)
+        try:
+            try:
+                request = await framing.read_head(client, self.cfg, address)
+                stays_open = await self._answer(client, request)
+            except framing.Unanswerable as fault:
+                client.response[:], stays_open = framing.plain_response(fault.status), False
+            client.body, client.is_uploading = Body(), False
+            await client.send_response()
+            return stays_open
+        finally:
+            self.busy.discard(client)
+
+    async def _answer(self, client: Client, request: Request) -> bool:
+        headers = dict(request.headers)
+        if "EXPECT" in headers and request.version >= (1, 1):
+            client.response += b"HTTP/1.1 100 Continue\r\n\r\n"
+            await client.send_response()
+        allowed = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        async with aclosing(framing.body_parts(client, headers)) as parts:
+            async for size in parts:
+                if (total := client.body.size + size) > allowed:
+                    verdict = await self._in_thread(client, request, announced=total)
+                    if verdict.status_code != HTTPStatus.CONTINUE:
+                        return False
+                    client.response.clear()
+                    allowed, client.is_uploading = settings.FILE_UPLOAD_MAX_MEMORY_SIZE, True
+                await client.read_body(size)
+        return not (await self._in_thread(client, request)).should_close()
+
+    async def _in_thread(self, client: Client, request: Request, announced: int = 0) -> wsgi.Response:
+        """With the `announced` size of a large body, this only asks the application whether to read it."""
+        recorder, server = Recorder(client.response), client.connection.getsockname()
+        response, environ = wsgi.create(request, recorder, request.peer_addr, server, self.cfg)
+        body = Body() if announced else client.body
+        environ.pop("HTTP_TRANSFER_ENCODING", None)
+        environ["wsgi.input"] = io.BufferedReader(body)
+        environ |= {
+            "wsgi.multithread": True,
+            "CONTENT_LENGTH": str(body.size),
+            framing.ANNOUNCED: announced,
+        }
+        if announced or not self.alive:
+            response.force_close()
+        with client.being_served():
+            await asyncio.get_running_loop().run_in_executor(
+                self.threads, self._call, request, environ, response
+            )
+        return response
+
+    def _call(self, request: Request, environ: dict[str, Any], response: wsgi.Response) -> None:
+        try:
+            with closing(self.wsgi(environ, response.start_response)) as content:
+                for piece in content:
+                    response.write(piece)
+            response.close()
+        except Exception as error:
+            self.log.exception("Error handling request")
+            raise framing.Unanswerable(HTTPStatus.INTERNAL_SERVER_ERROR) from error
+        finally:
+            self.cfg.post_request(self, request, environ, response)

@@ -1,0 +1,116 @@
+"""The office's steps through a term, each worked out from the term's own data."""
+
+from typing import NamedTuple
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from accounts.access import Can, scope_of
+from accounts.models import Person
+from campus.models import Term
+from evaluation.models import Round
+from evaluation.rounds import lifecycle
+from monitoring.alerts import handling as alert_handling
+from monitoring.appeals import appealing
+from monitoring.models import Alert
+from nnmodel.predictions import stored_predictions
+from reports.dashboards import stages
+from reports.dashboards.steps import Offers, Step, import_url, preparing_steps, rating_steps, scoring_steps
+from scoring.publication import results, visibility
+
+
+class Phase(NamedTuple):
+    title: str
+    steps: list[Step]
+
+
+def phases(person: Person, term: Term | None) -> list[Phase]:
+    """Only the steps that `person` may take."""
+    roster = Step(
+        _("Import the roster"),
+        _("It creates the term with its sections, teachers and students."),
+        import_url("roster"),
+        term is not None,
+    )
+    preparing = [(Can.IMPORT, roster)]
+    offers = {_("Getting ready"): preparing}
+    if term:
+        standing = stages.standing(term, scope_of(person, Can.RUN_ROUNDS))
+        is_published = results.publications_of(term).exists()
+        preparing += preparing_steps(person, has_begun=standing.has_begun)
+        offers[_("From rating to results")] = [
+            *rating_steps(term, standing),
+            *scoring_steps(term, standing, is_published=is_published),
+        ]
+        offers[_("After publication")] = _following_up(person, term, is_published=is_published)
+    return [
+        Phase(title, allowed)
+        for title, offered in offers.items()
+        if (allowed := [step for ability, step in offered if scope_of(person, ability)])
+    ]
+
+
+def due(listed: list[Phase]) -> list[Step]:
+    """The steps that the term still waits for, in order."""
+    return [step for phase in listed for step in phase.steps if step.is_due]
+
+
+def left_unpublished(person: Person, current: Term) -> list[Term]:
+    """Rated since the last publication. The next term's roster often comes before they are finished."""
+    rated = lifecycle.within(scope_of(person, Can.RUN_ROUNDS)).filter(
+        kind=Round.Kind.SUMMATIVE, opens_at__isnull=False, imported_for=""
+    )
+    earlier = Term.objects.filter(pk__in=rated.values("term"), starts_on__lt=current.starts_on)
+    if published := visibility.last_published_term():
+        earlier = earlier.filter(starts_on__gt=published.starts_on)
+    return list(earlier)
+
+
+def _following_up(person: Person, term: Term, *, is_published: bool) -> Offers:
+    """Appeals and alerts may come or not, so they are due while any waits and are never ticked off."""
+    open_alerts = alert_handling.visible_to(person).filter(term=term, state=Alert.State.OPEN)
+    answering = Step(
+        _("Answer the appeals"),
+        _("Teachers can appeal for some days after they get their results."),
+        reverse("appeals"),
+        is_optional=not (is_published and appealing.needing(person).filter(term=term).exists()),
+    )
+    handling = Step(
+        _("Go through the alerts"),
+        _("Dismiss each with a reason, or turn it into an improvement plan."),
+        reverse("alerts"),
+        is_optional=not (is_published and open_alerts.exists()),
+    )
+    printing = Step(
+        _("Print the reports"),
+        _("The college's is on the term dashboard. Choose a department there for its own and its teachers'."),
+        results.published_url("dashboard", term),
+        is_optional=True,
+    )
+    training = Step(
+        _("Train the network"),
+        _("It predicts what an expert would say of the classes that none visited."),
+        reverse("models"),
+        stored_predictions.for_term(term).exists(),
+        is_optional=True,
+    )
+    backing_up = Step(
+        _("Check the backups"),
+        _("They are made on the server. The system's status says when the last one was."),
+        reverse("status"),
+        is_optional=True,
+    )
+    moving_on = Step(
+        _("Begin the next term"),
+        _("Import its roster under the new term's name. Accounts, questionnaires and rules carry over."),
+        import_url("roster"),
+        is_optional=not is_published,
+    )
+    return [
+        (Can.DECIDE_APPEALS, answering),
+        (Can.SEE_DRAFTS, handling),
+        (Can.SEE_DRAFTS, printing),
+        (Can.TRAIN_MODELS, training),
+        (Can.SEE_STATUS, backing_up),
+        (Can.IMPORT, moving_on),
+    ]

@@ -1,0 +1,163 @@
+"""The home page: one part for each of the person's roles, each answering "what should I do now?"."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import Count, F, OuterRef, Prefetch, Q, Subquery
+from django.db.models.functions import Coalesce
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from accounts.access import Can, scope_of
+from accounts.guards import SignedInRequest, allow
+from accounts.models import Person, RoleName
+from accounts.notices import notices
+from campus import terms
+from evaluation.ballots import boxes, casting
+from evaluation.models import Application, Party, Subject
+from evaluation.observations import applications, quotas, recording, visits
+from evaluation.rounds import lifecycle, progress
+from monitoring.alerts import handling
+from monitoring.appeals import appealing
+from monitoring.models import Alert
+from monitoring.plans import workflow
+from portal import checklist
+from reports.teachers import formative_views
+from scoring.publication import results, visibility
+from scoring.rules import rule_sets
+
+Context = dict[str, Any]
+RECENT = 5
+
+
+def _student(person: Person) -> Context:
+    tasks, surveys = casting.open_tasks_and_surveys(person)
+    pending = [task for task in tasks if not task.is_done]
+    return {"tasks": tasks, "pending": pending, "done": len(tasks) - len(pending), "surveys": surveys}
+
+
+def _office(person: Person) -> Context:
+    term = terms.current()
+    phases = checklist.phases(person, term)
+    decidable = applications.decidable(person, scope_of(person, Can.ARRANGE_VISITS))
+    return {
+        "term": term,
+        "phases": phases,
+        "next": next(iter(checklist.due(phases)), None),
+        "unpublished": checklist.left_unpublished(person, term) if term else [],
+        "applications": decidable.filter(
+            state=Application.State.WAITING, assignment__section__term=term
+        ).count()
+        if term
+        else 0,
+    }
+
+
+def _progress(person: Person) -> Context:
+    scope = scope_of(person, Can.SEE_PROGRESS)
+    return {"rounds": progress.of_rounds(lifecycle.within(scope) & lifecycle.open_rounds(), scope)}
+
+
+def _cases(person: Person) -> Context:
+    """Empty if nothing waits for the person."""
+    waiting = {
+        "appeals": list(appealing.needing(person).select_related("teacher", "term").order_by("pk")[:RECENT]),
+        "plans": list(
+            workflow.needing(person).select_related("teacher", "department").order_by("deadline")[:RECENT]
+        ),
+    }
+    return waiting if any(waiting.values()) else {}
+
+
+def _alerts(person: Person) -> Context:
+    counts = dict(
+        handling.visible_to(person).filter(state=Alert.State.OPEN).values_list("kind").annotate(Count("pk"))
+    )
+    return {"kinds": [(kind, counts[kind]) for kind in Alert.Kind if kind in counts]} if counts else {}
+
+
+def _leader(person: Person) -> Context:
+    term = visibility.last_published_term()
+    return {"term": term, "url": term and results.published_url("dashboard", term)}
+
+
+def _teacher(person: Person) -> Context:
+    term = terms.current()
+    assignments = (
+        person.assignments.filter(section__term=term, ended_at=None) if term else person.assignments.none()
+    )
+    published = person.results.exclude(result_set__number=None)
+    latest = published.order_by("result_set__term", "result_set__number").last()
+    being_rated = Subject.objects.filter(assignment__in=assignments, box__in=boxes.taking_ballots())
+    return {
+        "term": term,
+        "result": latest,
+        "sees_result": latest and visibility.sees_own(person, latest.result_set),
+        "windows": appealing.open_windows(person),
+        "feedback": formative_views.closed_rounds_for(person)[:RECENT],
+        "assignments": assignments.select_related("section__course")
+        .prefetch_related(Prefetch("subjects", progress.counted(being_rated), "being_rated"))
+        .order_by("section__code"),
+    }
+
+
+def _observer(person: Person) -> Context:
+    term, related = terms.current(), ("subject__assignment__teacher", "subject__section__course")
+    made = person.ratings.exclude(subject__part__party=Party.SELF).select_related(*related)
+    forms = visits.teaching_forms().filter(assignment=OuterRef("assignment"), part__party=OuterRef("party"))
+    assigned = visits.pending(person.visits.filter(assignment__ended_at=None)).annotate(
+        # A plan's follow-up has a form of its own, which does not count.
+        form_id=Coalesce(
+            Subquery(forms.filter(part__round=OuterRef("plan__round")).values("pk")[:1]),
+            Subquery(forms.values("pk")[:1]),
+        )
+    )
+    return {
+        "classes": recording.while_open(recording.subjects_for(person))
+        .values("section", "assignment")
+        .distinct()
+        .count(),
+        "quotas": quotas.of_observer(person, term) if term else [],
+        "to_check": recording.awaiting_verdict(person).select_related(*related),
+        "assigned": assigned.filter(Q(assignment__section__term=term) | Q(form_id__isnull=False))
+        .select_related("assignment__teacher", "assignment__section__course", "plan")
+        .order_by(F("day").asc(nulls_last=True), "pk"),
+        "visits": made.order_by(F("visited_on").desc(nulls_last=True), "-pk")[:RECENT],
+    }
+
+
+def _admin(person: Person) -> Context:
+    active, rule_set = Person.objects.filter(is_active=True), rule_sets.current()
+    return {
+        "people": active.count(),
+        "has_office": active.filter(roles__name=RoleName.OFFICE, roles__department=None).exists(),
+        "rules_version": rule_set.version,
+        "weights": rule_set.rules.weights,
+    }
+
+
+# Each part's ability, template and context, in the page's order.
+PARTS: list[tuple[Can, str, Callable[[Person], Context]]] = [
+    (Can.STUDY, "student", _student),
+    (Can.SEE_OWN_OR_SCOPED_RESULTS, "cases", _cases),
+    (Can.SEE_ALERTS, "alerts", _alerts),
+    (Can.RUN_ROUNDS, "office", _office),
+    (Can.SEE_PROGRESS, "progress", _progress),
+    (Can.SEE_RESULTS, "leader", _leader),
+    (Can.TEACH, "teacher", _teacher),
+    (Can.OBSERVE, "observer", _observer),
+    (Can.MANAGE_PEOPLE, "admin", _admin),
+]
+
+
+@allow(Can.SIGN_IN)
+def home(request: SignedInRequest) -> HttpResponse:
+    parts = [
+        (f"portal/home/{name}.html", part)
+        for ability, name, context in PARTS
+        if scope_of(request.user, ability) and (part := context(request.user))
+    ]
+    # One query gives both the newest notices and the menu's count, which shows no more than 99.
+    unread = list(notices.unread(request.user)[:100])
+    context = {"parts": parts, "notices": unread[:RECENT], "count_unread": len(unread)}
+    return render(request, "portal/home/home.html", context)

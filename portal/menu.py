@@ -1,0 +1,137 @@
+"""The menu: each person sees the pages that they may open."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from django.http import HttpRequest
+from django.urls import resolve, reverse
+from django.utils.functional import SimpleLazyObject
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can, scope_of
+from accounts.models import Person
+from accounts.notices import notices
+
+LONGEST_PLAIN_MENU = 12  # A longer one gets headings, and its occasional groups fold.
+
+
+class Page(NamedTuple):
+    label: object
+    name: str  # Of its route.
+    icon: str
+    tab: str = ""  # The route of a tab whose address is not below the page's.
+
+
+class Group(NamedTuple):
+    label: object
+    pages: list[Page]
+    icon: str = ""  # Only a group that folds has one.
+
+
+MENU = [
+    Group(
+        "",
+        [
+            Page(_("Home"), "home", "house"),
+            Page(_("My marks"), "my-marks", "notebook-pen"),
+            Page(_("Teachers' replies"), "replies", "message-square-reply"),
+            Page(_("My results"), "my-results", "award"),
+            Page(_("Feedback to me"), "my-feedback", "message-square-text"),
+            Page(_("Reply to my classes"), "my-replies", "message-square-reply"),
+            Page(_("Observe a class"), "classes", "eye"),
+        ],
+    ),
+    Group(
+        _("The term"),
+        [
+            Page(_("Import"), "imports", "upload"),
+            Page(_("Timetable"), "sections", "school"),
+            Page(_("Rounds"), "rounds", "calendar-clock"),
+            Page(_("Yet to respond"), "chase", "bell"),
+            Page(_("Visits"), "visits", "clipboard-check"),
+            Page(_("Paper forms"), "paper", "keyboard"),
+            Page(_("Marks"), "mark-sheets", "notebook-pen"),
+        ],
+    ),
+    Group(
+        _("Quality"),
+        [
+            Page(_("Term dashboard"), "dashboard", "chart-column", tab="blended"),
+            Page(_("Alerts"), "alerts", "siren"),
+            Page(_("Improvement plans"), "plans", "trending-up"),
+            Page(_("Appeals"), "appeals", "scale"),
+            Page(_("Replies to classes"), "class-replies", "message-square-reply"),
+        ],
+    ),
+    Group(
+        _("Surveys and clubs"),
+        [
+            Page(_("Surveys"), "surveys", "clipboard-list"),
+            Page(_("Survey results"), "all-survey-results", "chart-no-axes-combined"),
+            Page(_("Clubs"), "clubs", "users-round"),
+        ],
+        "clipboard-list",
+    ),
+    Group(
+        _("Neural networks"),
+        [Page(_("Predictions"), "predictions", "telescope"), Page(_("Models"), "models", "network")],
+        "network",
+    ),
+    Group(
+        _("Settings"),
+        [
+            Page(_("Questionnaires"), "questionnaires", "list-checks"),
+            Page(_("Scoring rules"), "rules", "sliders-horizontal"),
+            Page(_("Activation codes"), "codes", "key-round"),
+            Page(_("People"), "people", "users"),
+            Page(_("Audit log"), "audit-log", "scroll-text"),
+            Page(_("System status"), "status", "activity"),
+        ],
+        "settings",
+    ),
+]
+
+
+def navigation(request: HttpRequest) -> dict[str, Any]:
+    """Both are worked out only by a page that shows them, so the ballot form pays for neither."""
+    return {"menu": SimpleLazyObject(lambda: _menu(request)), "count_unread": lambda: _count_unread(request)}
+
+
+def _count_unread(request: HttpRequest) -> int:
+    person = getattr(request, "user", None)
+    return notices.count_unread(person) if isinstance(person, Person) else 0
+
+
+def _menu(request: HttpRequest) -> list[dict[str, Any]]:
+    person = getattr(request, "user", None)
+    if not isinstance(person, Person):
+        return []
+    groups = [
+        group._replace(pages=pages)
+        for group in MENU
+        if (pages := [page for page in group.pages if scope_of(person, _route(page.name)[1])])
+    ]
+    everything = [page for group in groups for page in group.pages]
+    current = _current(request.path, everything)
+    return [
+        {
+            "label": group.label,
+            "icon": group.icon,
+            "is_open": any(page is current for page in group.pages),
+            "links": [(page.label, _route(page.name)[0], page.icon, page is current) for page in group.pages],
+        }
+        for group in (groups if len(everything) > LONGEST_PLAIN_MENU else [Group("", everything)])
+    ]
+
+
+def _current(path: str, pages: list[Page]) -> Page | None:
+    """The nearest one above `path`. The home page stands only for itself."""
+    by_url = {_route(name)[0]: page for page in pages for name in (page.name, page.tab) if name}
+    above = (url for url in by_url if path.startswith(url) and (url != "/" or path == "/"))
+    return by_url.get(max(above, key=len, default=""))
+
+
+@cache
+def _route(name: str) -> tuple[str, Can]:
+    url = reverse(name)
+    return url, resolve(url).func.ability  # type: ignore[attr-defined]

@@ -1,0 +1,1 @@
+"""A term's or a year's results for the college or a department."""

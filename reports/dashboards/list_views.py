@@ -1,0 +1,189 @@
+"""The rows behind the dashboard's charts: teachers by dimension, classes, and blended classes."""
+
+from typing import Any
+
+import django_tables2 as tables
+from django.db.models import Case, FloatField, OuterRef, QuerySet, Subquery, When
+from django.db.models.functions import Cast, Greatest, NullIf
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can, scope_of
+from accounts.guards import SignedInRequest, allow
+from campus import measures
+from campus.models import Term
+from campus.term_pages import term_page
+from common.rounding import round_half_up
+from common.web import charts
+from common.web.tables import NUMERIC, NumberColumn, ScoreColumn, SearchFilter, table_page
+from common.web.templatetags import figure
+from evaluation.models import Party
+from reports import points
+from reports.dashboards import blended, overview
+from reports.dashboards.overview import Focus
+from reports.dashboards.ranking import DepartmentFilter, StepFilter, TeacherTable
+from reports.focus import chosen_department, focus_on, focus_page, frame
+from scoring.models import ClassResult
+from scoring.publication import teacher_breakdown, visibility
+
+
+class HeatColumn(ScoreColumn):
+    def __init__(self, title: str, shades: charts.Shades) -> None:
+        super().__init__(title)
+        self.shades = shades
+
+    def render(self, value: float) -> str:
+        return format_html(
+            '<span class="shaded" style="background:{}">{}</span>', self.shades.of(value), figure(value, 1)
+        )
+
+    def value(self, value: float) -> Any:
+        return round_half_up(value, 1)
+
+
+class PartyColumn(NumberColumn):
+    def __init__(self, party: Party) -> None:
+        super().__init__(party.label, accessor="evidence", orderable=False, empty_values=())
+        self.party = party
+
+    def render(self, value: list[points.Evidence]) -> str:
+        return figure(points.party_score(value, self.party))
+
+    def value(self, value: list[points.Evidence]) -> Any:
+        return (score := points.party_score(value, self.party)) and round_half_up(score)
+
+
+class MeasureColumn(ScoreColumn):
+    def __init__(self, name: str) -> None:
+        super().__init__(measures.USUAL[name])
+        self.attrs = {**NUMERIC, "th": {"class": "num measure"}}
+
+    def render(self, value: Any) -> str:
+        return figure(value, 1)
+
+    def value(self, value: Any) -> Any:
+        return round_half_up(value)
+
+
+class ClassFilter(DepartmentFilter):
+    q = SearchFilter(
+        "section_code", "course_name", "teacher_name", "teacher_code", hint=_("Teacher or course")
+    )
+    scores = StepFilter("score", _("Any score"))
+
+
+class PredictedClassFilter(ClassFilter):
+    predictions = StepFilter("predicted", _("Any prediction"))
+
+
+class ClassTable(TeacherTable):
+    section_code = tables.Column(
+        _("Section"),
+        linkify=lambda record, table: table.class_link(record),
+        attrs={"td": {"class": "text-nowrap"}},
+    )
+    course_name = tables.Column(_("Course"))
+    score = ScoreColumn(_("Students' score"))
+    predicted = ScoreColumn(_("Predicted"))
+
+    def class_link(self, record: ClassResult) -> str:
+        return f"{reverse('class-result', args=[record.assignment_id])}?{self.query}"
+
+
+class RatedClassTable(ClassTable):
+    ballots = NumberColumn(_("Ballots"))
+    response = ScoreColumn(_("Response (%)"))
+    steadied = ScoreColumn(_("Steadied"))
+    left_out = tables.Column(_("Note"), orderable=False, attrs={"td": {"class": "muted small"}})
+
+    class Meta:
+        sequence = ("section_code", "teacher_name", "score", "steadied", "course_name", "ballots", "response")
+
+    def render_response(self, value: float) -> str:
+        return figure(value, 0)
+
+    def value_response(self, value: float) -> Any:
+        return round_half_up(value, 1)
+
+    def render_left_out(self, record: ClassResult) -> str:
+        return "; ".join(teacher_breakdown.why_left_out(record))
+
+
+class BlendedClassTable(ClassTable):
+    peer, expert = PartyColumn(Party.PEER), PartyColumn(Party.EXPERT)
+    attendance, online_hours, homework, discussion, quiz = map(MeasureColumn, measures.USUAL)
+
+    class Meta:
+        sequence = ("section_code", "course_name", "...", "predicted")
+
+
+@allow(Can.SEE_RESULTS)
+@focus_page
+def list_dimensions(request: SignedInRequest, focus: Focus, context: dict[str, Any]) -> HttpResponse:
+    dimensions, teachers = overview.by_dimension(focus)
+    everything = [value for teacher in teachers for value in teacher["points"]]
+    shades = charts.Shades(overview.mean(everything), everything)
+    names = [f"d{place}" for place in range(len(dimensions))]
+    table = TeacherTable(
+        [teacher | dict(zip(names, teacher["points"], strict=True)) for teacher in teachers],
+        focus.result_set,
+        extra_columns=[
+            (name, HeatColumn(str(one), shades)) for name, one in zip(names, dimensions, strict=True)
+        ],
+    )
+    context["filter"] = DepartmentFilter(request.GET, focus.teachers, request=request)
+    name = focus.file_name(_("Dimensions"))
+    return table_page(request, "reports/dashboards/dimensions.html", table, context, export_as=name)
+
+
+@allow(Can.SEE_RESULTS)
+@focus_page
+def list_classes(request: SignedInRequest, focus: Focus, context: dict[str, Any]) -> HttpResponse:
+    asked = Cast(NullIf(Greatest("enrolled", "ballots"), 0), FloatField())
+    rows = focus.classes.defer("evidence").annotate(response=100 * Cast("ballots", FloatField()) / asked)
+    table = _class_table(request, focus, context, RatedClassTable, rows)
+    name = focus.file_name(_("Classes"))
+    return table_page(request, "reports/dashboards/classes.html", table, context, export_as=name)
+
+
+@allow(Can.SEE_RESULTS)
+@term_page
+def list_blended_classes(request: SignedInRequest, term: Term) -> HttpResponse:
+    """Importing platform figures leads here, maybe before the term has results."""
+    may_import = {"may_import": scope_of(request.user, Can.IMPORT)}
+    if not (versions := visibility.result_sets(request.user, term)):
+        context = frame(request, term, [], chosen_department(request))
+        return render(request, "reports/dashboards/blended.html", context | may_import)
+    focus, context = focus_on(request, term, versions)
+    classes = focus.classes.filter(blended.is_blended(term))
+    rows = classes.annotate(**{name: blended.measure(name) for name in measures.USUAL})
+    table = _class_table(request, focus, context, BlendedClassTable, rows)
+    # Asked only whether there is one, PostgreSQL hopes for an early find, and takes seconds if there is none.
+    context |= may_import | {"has_classes": classes.count() > 0}
+    name = focus.file_name(_("Blended courses"))
+    return table_page(request, "reports/dashboards/blended.html", table, context, export_as=name)
+
+
+def _class_table(
+    request: SignedInRequest,
+    focus: Focus,
+    context: dict[str, Any],
+    kind: type[ClassTable],
+    rows: QuerySet[Any],
+) -> ClassTable:
+    """The lowest score first. Its filter goes into `context`."""
+    own = focus.result_set.teachers.filter(teacher=OuterRef("teacher"))
+    rows = rows.annotate(teacher_name=Subquery(own.values("teacher_name")))
+    hidden = ["department_name", "teacher_code", *(visibility.STEADIED if context["own_is_hidden"] else ())]
+    context["has_predictions"] = context["is_office"] and rows.filter(focus.is_predicted).exists()
+    if context["has_predictions"]:
+        rows = rows.annotate(predicted=Case(When(focus.is_predicted, then=overview.PREDICTED)))
+    else:
+        hidden.append("predicted")
+    search = PredictedClassFilter if context["has_predictions"] else ClassFilter
+    context["filter"] = search(request.GET, rows, request=request)
+    order = request.GET.get("sort") or "score"
+    return kind(context["filter"].qs, focus.result_set, order_by=order, exclude=hidden)

@@ -1,0 +1,261 @@
+"""A term's figures for the college or a department, as the dashboard and the quality reports show them.
+
+Each is made only of rows that the viewer may see one by one, so no total holds anything to subtract.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from django.db.models import Avg, Count, F, FloatField, Q, QuerySet, Sum
+from django.db.models.functions import Cast
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from accounts.access import Can, scope_of
+from accounts.models import Department, Person
+from campus.models import Term
+from common.web import charts
+from common.web.charts import Point
+from evaluation.models import Party
+from reports.dashboards import aggregates
+from reports.points import Dimension
+from reports.teachers import history
+from scoring.calculation import distribution
+from scoring.calculation.distribution import FIRST, LAST, WIDTH
+from scoring.formulas.rules import WEIGHTED_PARTIES
+from scoring.models import Band, ClassResult, ResultSet, TeacherResult
+from scoring.publication import visibility
+
+# Labels, by lowest score.
+STEPS = dict(zip(range(FIRST, LAST + 1, WIDTH), distribution.binned([]), strict=True))
+TEACHERS_ON_THE_MAP = 6
+NO_BAND = "none"  # In an address, where an empty band means all.
+PREDICTED = "assignment__prediction__predicted"  # From a class's result.
+
+
+@dataclass
+class Focus:
+    """What someone is looking at: a version of a term's results, for one department or all within their scope."""
+
+    viewer: Person
+    result_set: ResultSet
+    department: Department | None
+
+    @cached_property
+    def teachers(self) -> QuerySet[TeacherResult]:
+        return _of_department(visibility.teachers(self.viewer, self.result_set), self.department)
+
+    @property
+    def classes(self) -> QuerySet[ClassResult]:
+        return self.result_set.classes.filter(teacher__in=self.teachers.values("teacher"))
+
+    @cached_property
+    def is_predicted(self) -> Q:
+        """For classes: those that count here, of teachers whose predictions the viewer may see. Never their own."""
+        others = self.teachers.filter(scope_of(self.viewer, Can.SEE_PREDICTIONS).q("department"))
+        teachers = others.exclude(teacher=self.viewer).values("teacher")
+        return Q(teacher__in=teachers, score__isnull=False, assignment__prediction__isnull=False)
+
+    @property
+    def address(self) -> dict[str, Any]:
+        return history.address(self.result_set) | (
+            {"department": self.department.pk} if self.department else {}
+        )
+
+    def url(self, name: str, **query: Any) -> str:
+        return reverse(name, query=self.address | query)
+
+    def file_name(self, subject: object) -> str:
+        return " ".join(
+            map(str, filter(None, (self.result_set.term, self.department, subject, self.result_set)))
+        )
+
+
+class Predicted(NamedTuple):
+    """A class's prediction beside its students' score."""
+
+    points: float
+    assignment: int
+    score: float
+    model: int
+
+
+class HeatRow(NamedTuple):
+    label: str
+    url: str
+    cells: list[Point]
+
+
+def in_step(field: str, start: int) -> Q:
+    """The first and the last step are open-ended."""
+    return Q(**{f"{field}__gte": 0 if start == FIRST else start}) & (
+        Q() if start == LAST else Q(**{f"{field}__lt": start + WIDTH})
+    )
+
+
+def summary(focus: Focus) -> dict[str, Any]:
+    figures = {
+        "teachers": Count("pk"),
+        "scored": Count("total"),
+        "mean": Avg("total"),
+        **{f"mean_{party}": Avg(party) for party in WEIGHTED_PARTIES},
+        **{band: Count("pk", filter=Q(band=band)) for band in Band.values},
+    }
+    whole = focus.teachers.aggregate(**figures, marked=Count("pass_rate"))
+    departments = focus.teachers.values("department", "department_name").annotate(**figures)
+    bands = [(band.value, str(band.label), whole[band]) for band in Band]
+    if without := whole["teachers"] - sum(whole[band] for band in Band):
+        bands.append((NO_BAND, _("No band"), without))
+    parties = [Party(party) for party in WEIGHTED_PARTIES if whole[f"mean_{party}"] is not None]
+    return {
+        "whole": whole,
+        "parties": parties,
+        "party_means": [(party, whole[f"mean_{party}"]) for party in parties],
+        "bands": [(*band, Fraction(100 * band[2], whole["teachers"] or 1)) for band in bands],
+        "departments": list(departments.order_by(F("mean").desc(nulls_last=True), "department_name")),
+        "turnout": _turnout(focus),
+        "distribution": _distribution(focus),
+        **heat_map(focus),
+    }
+
+
+def trend(
+    viewer: Person,
+    term: Term,
+    shown: ResultSet | None,
+    department: Department | None,
+    *,
+    is_report: bool = False,
+) -> dict[str, Any]:
+    terms = history.leading_up_to(term, shown, is_report=is_report)
+    rows = _of_department(visibility.teachers_across(viewer, terms), department).exclude(total=None)
+    means = dict(rows.values_list("result_set").annotate(Avg("total")))
+    scored = [one for one in terms if one.pk in means]
+    points = [
+        Point(one.term.code, means[one.pk], Focus(viewer, one, department).url("dashboard")) for one in scored
+    ]
+    return {"trend": history.chart(points), "trend_versions": scored}
+
+
+def by_dimension(focus: Focus) -> tuple[list[Dimension], list[dict[str, Any]]]:
+    """The teachers whom students rated, each with `points` in every dimension."""
+    digest = aggregates.of(focus.result_set)
+    names = ("teacher_id", "teacher_name", "teacher_code", "department", "department_name")
+    rows = [
+        {**row, "points": points}
+        for row in focus.teachers.order_by("student", "teacher_code").values(*names)
+        if (points := digest.points.get(str(row["teacher_id"])))
+    ]
+    return [Dimension(*names) for names in digest.dimensions], rows
+
+
+def heat_map(focus: Focus) -> dict[str, Any]:
+    """Departments by dimension, or within one its teachers with the lowest students' scores."""
+    dimensions, teachers = by_dimension(focus)
+
+    def row(label: str, url: str, members: Sequence[dict[str, Any]], **query: Any) -> HeatRow:
+        columns = zip(*(member["points"] for member in members), strict=True)
+        behind = focus.url("result-dimensions", **query)
+        cells = [
+            Point(str(dimension), mean(column), f"{behind}&sort=d{place}")
+            for place, (dimension, column) in enumerate(zip(dimensions, columns, strict=True))
+        ]
+        return HeatRow(label, url, cells)
+
+    if not teachers or len(dimensions) < 2:  # One alone would repeat the students' score.
+        return {"dimensions": [], "heat_rows": []}
+    is_by_teacher = len({one["department"] for one in teachers}) == 1
+    if is_by_teacher:
+        rows = [
+            row(
+                one["teacher_name"],
+                history.teacher_url(focus.viewer, one["teacher_id"], focus.result_set),
+                [one],
+            )
+            for one in teachers[:TEACHERS_ON_THE_MAP]
+        ]
+    else:
+        departments = defaultdict(list)
+        for one in teachers:
+            departments[one["department"], one["department_name"]].append(one)
+        rows = [
+            row(name, focus.url("dashboard", department=pk), members, department=pk)
+            for (pk, name), members in departments.items()
+        ]
+        rows.sort(key=lambda one: -(mean(cell.value for cell in one.cells) or 0))
+    rows.append(row(_("All teachers"), focus.url("result-dimensions"), teachers))
+    shades = charts.Shades(
+        mean(cell.value for cell in rows[-1].cells), (c.value for r in rows for c in r.cells)
+    )
+    return {
+        "dimensions": dimensions,
+        "is_by_teacher": is_by_teacher,
+        "heat_rows": [(one, [(cell, shades.of(cell.value)) for cell in one.cells]) for one in rows],
+    }
+
+
+def predicted(focus: Focus) -> list[Predicted]:
+    """The lowest first."""
+    rows = focus.result_set.classes.filter(focus.is_predicted).values_list(
+        _as_float(PREDICTED), "assignment", _as_float("score"), "assignment__prediction__model"
+    )
+    return list(map(Predicted._make, sorted(rows)))
+
+
+def against_predictions(focus: Focus, classes: Sequence[Predicted]) -> str:
+    """Classes counted by their students' score and their predicted score."""
+    counts = Counter((_step(one.score), _step(one.points)) for one in classes)
+    shown = {start: label for start, label in STEPS.items() if start >= min(map(min, counts))}
+    title = _("Students' score %(score)s, predicted %(predicted)s")
+    url = focus.url("result-classes")
+    cells = {
+        (STEPS[x], STEPS[y]): Point(
+            title % {"score": STEPS[x], "predicted": STEPS[y]}, count, f"{url}&scores={x}&predictions={y}"
+        )
+        for (x, y), count in counts.items()
+    }
+    return charts.bubbles(list(shown.values()), cells, _("Students' score"), _("Predicted"))
+
+
+def _distribution(focus: Focus) -> str:
+    totals = focus.teachers.exclude(total=None).values_list(_as_float("total"), flat=True)
+    counts, url = Counter(map(_step, totals)), focus.url("dashboard")
+    return charts.columns(
+        _("Teachers by total"),
+        {label: counts[start] for start, label in STEPS.items()},
+        [f"{url}&totals={start}#teachers" for start in STEPS],
+    )
+
+
+def _turnout(focus: Focus) -> dict[str, Any]:
+    counts = focus.classes.aggregate(
+        classes=Count("pk"),
+        counted=Count("score"),
+        done=Sum("ballots", default=0),
+        due=Sum("enrolled", default=0),
+    )
+    percent = 100 * counts["done"] / max(counts["done"], counts["due"]) if counts["done"] else None
+    return counts | {"percent": percent, "uncounted": counts["classes"] - counts["counted"]}
+
+
+def _step(score: float) -> int:
+    return FIRST if score < FIRST else LAST if score > LAST else int(score) // WIDTH * WIDTH
+
+
+def _as_float(field: str) -> Cast:
+    """Reading thousands of decimals takes several times as long."""
+    return Cast(field, FloatField())
+
+
+def _of_department(rows: QuerySet[TeacherResult], department: Department | None) -> QuerySet[TeacherResult]:
+    return rows.filter(department=department) if department else rows
+
+
+def mean(values: Iterable[Any]) -> float | None:
+    present = [value for value in values if value is not None]
+    return fmean(present) if present else None

@@ -1,0 +1,156 @@
+"""The dashboard's table of teachers."""
+
+from functools import cached_property
+from typing import Any
+
+import django_filters
+import django_tables2 as tables
+from django.db.models import Avg, OuterRef, QuerySet, Subquery
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.http import urlencode
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from accounts.guards import SignedInRequest
+from accounts.models import Department
+from common.rounding import round_half_up
+from common.web import charts
+from common.web.tables import NumberColumn, ScoreColumn, SearchFilter, Table, TagColumn
+from common.web.templatetags import figure
+from evaluation.models import Party
+from reports.dashboards import overview
+from reports.dashboards.overview import Focus
+from reports.teachers import history
+from scoring.formulas.rules import WEIGHTED_PARTIES
+from scoring.models import Band, ResultSet, TeacherResult
+
+RANKS = ("rank", "department_rank", "best_rank", "worst_rank")
+
+
+class StepFilter(django_filters.ChoiceFilter):
+    """The rows behind one step of a chart."""
+
+    def __init__(self, field: str, label: object) -> None:
+        super().__init__(
+            field_name=field, label=label, empty_label=label, choices=list(overview.STEPS.items())
+        )
+
+    def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
+        return queryset.filter(overview.in_step(self.field_name, int(value))) if value else queryset
+
+
+class DepartmentFilter(django_filters.FilterSet):
+    # The page's focus has already narrowed the rows.
+    department = django_filters.ModelChoiceFilter(
+        label=_("Department"),
+        empty_label=_("All departments"),
+        queryset=lambda request: Department.objects.filter(request.scope.q("pk")),
+        method=lambda rows, _name, _department: rows,
+    )
+
+
+class ResultFilter(DepartmentFilter):
+    q = SearchFilter("teacher_name", "teacher_code", hint=_("Teacher's name or ID"))
+    totals = StepFilter("total", _("Any total"))
+    band = django_filters.ChoiceFilter(
+        label=_("Band"),
+        choices=[*Band.choices, (overview.NO_BAND, _("No band"))],
+        empty_label=_("All bands"),
+        method=lambda rows, _name, band: rows.filter(band="" if band == overview.NO_BAND else band),
+    )
+    missing = django_filters.ChoiceFilter(
+        label=_("Missing party"),
+        choices=[(party, Party(party).label) for party in WEIGHTED_PARTIES],
+        empty_label=_("Missing party"),
+        method=lambda rows, _name, party: rows.filter(**{party: None}),
+    )
+
+
+class TeacherTable(Table):
+    """Rows that lead to a teacher's page in the same version."""
+
+    teacher_name = tables.Column(_("Teacher"), linkify=lambda record, table: table.link(record))
+    teacher_code = tables.Column(_("Teacher's ID"))
+    department_name = tables.Column(_("Department"))
+
+    def __init__(self, data: Any, result_set: ResultSet, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.query = urlencode(history.address(result_set))
+
+    def link(self, record: Any) -> str:
+        return f"{reverse('teacher-result', args=[tables.A('teacher_id').resolve(record)])}?{self.query}"
+
+
+class ResultTable(TeacherTable):
+    rank = NumberColumn(_("Rank"))
+    department_rank = NumberColumn(_("Rank in the department"), visible=False)
+    student = ScoreColumn(pgettext_lazy("party", "Students"))
+    peer = ScoreColumn(pgettext_lazy("party", "Peers"))
+    expert = ScoreColumn(pgettext_lazy("party", "Experts"))
+    leader = ScoreColumn(pgettext_lazy("party", "Leaders"))
+    adjustment = ScoreColumn(_("Adjustment"))
+    total = ScoreColumn(_("Total"))
+    band = TagColumn(_("Band"), accessor="band", order_by="total")
+    predicted = ScoreColumn(_("Predicted"))
+    margin = ScoreColumn(_("Margin"))
+    # Only in downloads.
+    best_rank = NumberColumn(_("Best plausible rank"), visible=False)
+    worst_rank = NumberColumn(_("Worst plausible rank"), visible=False)
+
+    class Meta:
+        # A phone shows the first four.
+        sequence = ("rank", "teacher_name", "total", "band", "predicted", "margin", "department_rank", "...")
+
+    def render_rank(self, record: TeacherResult, value: int) -> str:
+        if record.best_rank == record.worst_rank:
+            return str(value)
+        return format_html(
+            '{} <small class="muted">({}–{})</small>', value, record.best_rank, record.worst_rank
+        )
+
+    def value_rank(self, value: int) -> int:
+        return value
+
+    @cached_property
+    def track(self) -> tuple[float, float]:
+        """The lowest and the highest that a total on this page could be."""
+        shown = [row.record for row in self.paginated_rows if row.record.margin is not None]
+        ends = [float(one.total + side * one.margin) for one in shown for side in (-1, 1)]
+        return min(ends), max(ends)
+
+    def render_margin(self, record: TeacherResult, value: Any) -> str:
+        drawn = charts.interval(float(record.total or 0), float(value), *self.track)
+        return format_html('{} <small class="muted margin">±{}</small>', drawn, figure(value, 1))
+
+    def value_margin(self, value: Any) -> Any:
+        return value
+
+    def value_predicted(self, value: Any) -> Any:
+        return round_half_up(value)
+
+
+def table_of(request: SignedInRequest, focus: Focus, context: dict[str, Any]) -> ResultTable:
+    """Its filter goes into the dashboard's `context`. Columns that nobody has a figure in are only downloaded."""
+    rows, barred = focus.teachers.defer("working"), [*RANKS] if context["own_is_hidden"] else []
+    if "lowest" in context:
+        rows = rows.annotate(predicted=_mean_prediction(focus))
+    else:
+        barred.append("predicted")
+    context["filter"] = ResultFilter(request.GET, rows, request=request)
+    order = request.GET.get("sort") or "-total"
+    table = ResultTable(context["filter"].qs, focus.result_set, order_by=order, exclude=barred)
+    for party in set(WEIGHTED_PARTIES) - set(context["parties"]):
+        table.columns.hide(party)
+    if not context["whole"]["marked"]:
+        table.columns.hide("adjustment")
+    if focus.department:
+        table.columns.hide("department_name")
+        if not context["own_is_hidden"]:
+            table.columns.show("department_rank")
+    return table
+
+
+def _mean_prediction(focus: Focus) -> Subquery:
+    own = focus.result_set.classes.filter(focus.is_predicted, teacher=OuterRef("teacher"))
+    return Subquery(own.values("teacher").annotate(mean=Avg(overview.PREDICTED)).values("mean"))

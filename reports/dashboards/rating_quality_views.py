@@ -1,0 +1,47 @@
+"""How well each questionnaire measured in a term."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from campus.models import Term
+from campus.term_pages import term_page, term_picker
+from evaluation.models import Party
+from evaluation.questionnaires import versions as questionnaire_versions
+from reports.focus import chosen_version
+from scoring.formulas import reliability
+from scoring.publication import visibility
+
+
+@allow(Can.SEE_DRAFTS)
+@term_page
+def show_quality(request: SignedInRequest, term: Term) -> HttpResponse:
+    versions = visibility.result_sets(request.user, term)
+    result_set = chosen_version(request, versions) if versions else None
+    own_is_hidden = result_set and not visibility.sees_ranks(request.user, result_set)
+    panels = [
+        {
+            "questionnaire": questionnaire_versions.by_id(UUID(figures["questionnaire"])),
+            "parties": [{**row, "label": Party(row["party"]).label} for row in figures["parties"]],
+            "agreement": [
+                {**row, "labels": [Party(party).label for party in row["parties"]]}
+                for row in figures["agreement"]
+                if row["classes"] and not own_is_hidden
+            ],
+        }
+        for figures in (result_set.quality if result_set else ())
+    ]
+    context = {
+        **term_picker(term),
+        "versions": versions,
+        "result_set": result_set,
+        "own_is_hidden": own_is_hidden,
+        "panels": panels,
+        "has_agreement": any(panel["agreement"] for panel in panels),
+        "least_forms": reliability.LEAST_FORMS,
+        "least_classes": reliability.LEAST_CLASSES,
+    }
+    return render(request, "reports/dashboards/rating_quality.html", context)

@@ -1,0 +1,135 @@
+"""The term dashboard: the office sees the draft and the predictions, leaders what is published."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.access import Can, Scope, scope_of
+from accounts.guards import SignedInRequest, allow
+from accounts.models import Person
+from campus.models import Term
+from campus.term_pages import term_page, term_url
+from common import audit
+from common.sheets.writing import download
+from common.web import charts
+from common.web.charts import Point
+from common.web.tables import table_page
+from imports.records import headings
+from nnmodel.models import Prediction, StoredModel
+from nnmodel.predictions import stored_predictions
+from reports import exports
+from reports.dashboards import overview, ranking, responses, stages
+from reports.dashboards import steps as dashboard_steps
+from reports.dashboards.overview import Focus
+from reports.dashboards.steps import Step
+from reports.focus import about, chosen_department, chosen_version, focus_on, frame, narrowed
+from scoring.calculation import freshness
+from scoring.publication import results, visibility
+
+LOWEST_SHOWN = 5
+
+
+@allow(Can.SEE_RESULTS)
+@term_page
+def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
+    person, department = request.user, chosen_department(request)
+    versions = visibility.result_sets(person, term)
+    context = frame(request, term, versions, department)
+    is_office = context["is_office"]
+    last_published = None if versions else visibility.last_published_term()
+    if last_published and not is_office and "term" not in request.GET:
+        return redirect(term_url("dashboard", last_published))
+    result_set = chosen_version(request, versions) if versions else None
+    scope = narrowed(request.scope, department)
+    is_published = any(version.number for version in versions)
+    context |= {
+        "last_published": last_published,
+        "last_published_url": last_published and results.published_url("dashboard", last_published),
+        "may_publish": scope_of(person, Can.PUBLISH),
+        "may_train": scope_of(person, Can.TRAIN_MODELS),
+        "response": _response(request, term, scope),
+        **({} if is_published else _stages(person, term, scope)),
+        **overview.trend(person, term, result_set, department),
+    }
+    if result_set is None:
+        if is_office and not department and context["standing"].is_closed:
+            lowest = stored_predictions.visible_to(person, term)[:LOWEST_SHOWN]
+            context |= {"lowest": lowest, "models": _models(one.model_id for one in lowest)}
+        return render(request, "reports/dashboards/dashboard.html", context)
+
+    focus = Focus(person, result_set, department)
+    context |= about(focus) | overview.summary(focus)
+    if is_office:
+        context |= _predictions(focus)
+    table = ranking.table_of(request, focus, context)
+    context |= {
+        "is_outdated": result_set.is_draft and freshness.last_known(result_set),
+        "corrects": result_set.number != 1 and is_published,
+        "reason": visibility.reason(person, result_set),
+    }
+    return table_page(
+        request, "reports/dashboards/dashboard.html", table, context, export_as=focus.file_name("")
+    )
+
+
+@allow(Can.SEE_RESULTS)
+@term_page
+def download_section_scores(request: SignedInRequest, term: Term) -> HttpResponse:
+    focus, context = focus_on(request, term, visibility.result_sets(request.user, term))
+    sheet = exports.section_scores(
+        focus.result_set, focus.classes, with_steadied=not context["own_is_hidden"]
+    )
+    name = f"{term} section-scores {focus.result_set.version}"
+    audit.record(request.user, gettext_noop("Exported"), name)
+    return download(name, headings.for_workbook("section-scores", sheet.headers), sheet.rows, "xlsx")
+
+
+def _stages(viewer: Person, term: Term, scope: Scope) -> dict[str, Any]:
+    standing = stages.standing(term, scope)
+    steps = _while_open(viewer) if standing.closes_at else dashboard_steps.still_due(viewer, term)
+    return {
+        "standing": standing,
+        "stage": next(stage for stage in standing.stages if not stage.is_done),
+        "next_step": next((step for step in steps if not step.is_done), None),
+    }
+
+
+def _while_open(viewer: Person) -> list[Step]:
+    if scope_of(viewer, Can.SEE_PROGRESS):
+        hint = _("A class with too few ballots gets no score.")
+        return [Step(_("Remind those yet to respond"), hint, reverse("chase"), False)]
+    hint = _("Leaders' visits count until the round closes.")
+    return [Step(_("Observe a class"), hint, reverse("classes"), False)]
+
+
+def _predictions(focus: Focus) -> dict[str, Any]:
+    if not (classes := overview.predicted(focus)):
+        return {}
+    lowest = Prediction.objects.filter(pk__in=[one.assignment for one in classes[:LOWEST_SHOWN]])
+    lowest = lowest.select_related("assignment__section__course", "assignment__teacher")
+    return {
+        "lowest": lowest.order_by("predicted", "pk"),
+        "models": _models(one.model for one in classes),
+        "agreement": overview.against_predictions(focus, classes),
+    }
+
+
+def _models(ids: Iterable[int]) -> QuerySet[StoredModel]:
+    """Each has an error of its own."""
+    return StoredModel.objects.filter(pk__in=set(ids)).defer("fitted").order_by("pk")
+
+
+def _response(request: SignedInRequest, term: Term, scope: Scope) -> dict[str, Any] | None:
+    rounds = responses.counted_rounds(term, scope)
+    if not rounds:
+        return None
+    chosen = next((one for one in rounds if str(one.pk) == request.GET.get("round")), rounds[0])
+    counts = responses.over_time(chosen, scope)
+    points = [Point(f"{day.of:%m-%d}", day.percent) for day in counts["days"]]
+    return counts | {"rounds": rounds, "chart": charts.line(_("Response over time"), points, is_percent=True)}

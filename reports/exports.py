@@ -1,0 +1,158 @@
+"""The tables that `pingjiao export` writes. Users' scripts rely on these column names."""
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from django.db.models import F, QuerySet, Value
+
+from accounts.models import Person, Role
+from campus import measures
+from campus.models import Assignment, Mark, Term
+from evaluation.models import Subject
+from evaluation.observations.recording import IN_A_FOLLOW_UP
+from evaluation.rounds import progress as round_progress
+from nnmodel.predictions import stored_predictions
+from scoring.models import ClassResult, ResultSet
+from scoring.publication.visibility import STEADIED
+
+
+class Export(NamedTuple):
+    headers: Sequence[str]
+    rows: Iterable[Sequence[Any]]
+
+
+def _columns(rows: QuerySet[Any], *same_name: str, **fields: Any) -> Export:
+    """Keyword arguments give each header's field; positional ones are their own header and come last."""
+    return Export([*fields, *same_name], rows.values_list(*fields.values(), *same_name).iterator(10_000))
+
+
+def terms() -> Export:
+    return _columns(Term.objects.all(), term="code")
+
+
+def people() -> Export:
+    roles: dict[int, list[str]] = {}
+    for role in Role.objects.select_related("person").order_by("pk"):
+        # A file cannot state another scope, and naming the role without it would widen the role on import.
+        if role.department_id == (
+            role.person.department_id if role.name in ("leader", "assistant") else None
+        ):
+            roles.setdefault(role.person_id, []).append(role.name)
+    fields = ("code", "name", "kind", "department__name", "class_name", "title", "email")
+    rows = Person.objects.order_by("kind", "code").values_list("pk", *fields).iterator(10_000)
+    return Export(
+        ["id", "name", "kind", "department", "class", "title", "email", "roles"],
+        ([*row, ";".join(roles.get(person, ()))] for person, *row in rows),
+    )
+
+
+def roster(term: Term) -> Export:
+    rows = Assignment.objects.filter(
+        section__term=term,
+        ended_at=None,
+        section__enrolments__isnull=False,
+        section__enrolments__ended_at=None,
+    ).annotate(student_code=F("section__enrolments__student__code"))
+    return _columns(
+        rows.order_by("section__code", "teacher__code", "student_code"),
+        section="section__code",
+        course_code="section__course__code",
+        course_name="section__course__name",
+        course_type="section__course_type",
+        department="section__department__name",
+        teacher_id="teacher__code",
+        teacher_name="teacher__name",
+        student_id="student_code",
+        student_name="section__enrolments__student__name",
+        **{"class": "section__enrolments__student__class_name"},
+        schedule="section__schedule",
+        room="section__room",
+    )
+
+
+def marks(term: Term) -> Export:
+    rows = Mark.objects.filter(enrolment__section__term=term)
+    keys = {"section": "enrolment__section__code", "student_id": "enrolment__student__code"}
+    headers, cells = _columns(rows.order_by(*keys.values()), "coursework", "exam", "total", **keys)
+    return Export(
+        headers, ([*row[:2], *(Decimal(c) if c[:1].isdigit() else c for c in row[2:])] for row in cells)
+    )
+
+
+def platform_figures(term: Term) -> Export:
+    names = measures.in_order([*measures.USUAL, *measures.names_in(term)])
+    figures = measures.by_section(measures.of_term(term))
+    sections = term.sections.order_by("code").values_list("pk", "code")
+    return Export(
+        ["section", *names],
+        (
+            [code, *(_figure_cell(name, figures[pk].get(name)) for name in names)]
+            for pk, code in sections
+            if pk in figures
+        ),
+    )
+
+
+def _figure_cell(name: str, value: Decimal | None) -> Decimal | str | None:
+    """Without its sign, 0.5% would be read back as a half."""
+    return f"{value}%" if value and value <= 1 and measures.is_percentage(name) else value
+
+
+def progress(term: Term) -> Export:
+    """Only students are invited; any observer in scope may visit, so theirs is empty."""
+    subjects = round_progress.counted(Subject.objects.filter(~IN_A_FOLLOW_UP, part__round__term=term))
+    rows = subjects.order_by("part__round", "section__code", "assignment__teacher__code", "part").values_list(
+        *("part__round__name", "section__code", "assignment__teacher__code", "part__party"),
+        *("part__is_anonymous", "enrolled", "submitted"),
+    )
+    return Export(
+        ["round", "section", "teacher_id", "party", "invited", "submitted"],
+        (
+            [*row, enrolled if is_anonymous else None, submitted]
+            for *row, is_anonymous, enrolled, submitted in rows
+        ),
+    )
+
+
+def predictions(term: Term) -> Export:
+    stored_predictions.refresh(term)
+    keys = {"section": "assignment__section__code", "teacher_id": "assignment__teacher__code"}
+    return _columns(
+        stored_predictions.for_term(term).order_by(*keys.values()), "predicted", "low", "high", **keys
+    )
+
+
+def section_scores(
+    result_set: ResultSet, classes: QuerySet[ClassResult] | None = None, *, with_steadied: bool = True
+) -> Export:
+    rows = result_set.classes.all() if classes is None else classes
+    return _columns(
+        rows.annotate(version=Value(result_set.version)).order_by("section_code", "teacher_code"),
+        *("ballots", "score", *(STEADIED if with_steadied else ()), "version"),
+        section="section_code",
+        teacher_id="teacher_code",
+    )
+
+
+def teacher_scores(result_set: ResultSet) -> Export:
+    return _columns(
+        result_set.teachers.annotate(version=Value(result_set.version)).order_by("teacher_code"),
+        *("student", "peer", "expert", "leader", "evaluation", "pass_rate", "excellent_rate", "adjustment"),
+        *("total", "band", "rank", "department_rank", "best_rank", "worst_rank", "margin", "version"),
+        teacher_id="teacher_code",
+        teacher_name="teacher_name",
+        department="department_name",
+    )
+
+
+def student_scores(result_set: ResultSet) -> Export:
+    sheets = result_set.mark_sheets.order_by("section_code").values_list("section_code", "rows")
+    return Export(
+        ["section", "student_id", "total", "status", "version"],
+        (
+            [section, student, total and Decimal(total), status, result_set.version]
+            for section, rows in sheets
+            for student, total, status in rows
+        ),
+    )

@@ -1,0 +1,105 @@
+"""What graduates and employers say, by programme and academic year."""
+
+from collections import defaultdict
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from accounts.access import Scope
+from common.rounding import round_half_up
+from evaluation.models import Subject
+from evaluation.surveys.kinds import KINDS, Kind
+from reports.models import ReportedSurveys
+from reports.surveys import results
+from reports.surveys.results import Result
+from scoring.models import ResultSet
+from scoring.publication import years
+
+YEARS_SHOWN = 5
+BY_LINK = [kind for kind in KINDS.values() if kind.about.by_link]
+PLACE = ("pk", "programme__name", "programme__department", "programme__department__name")
+
+
+class Cell(NamedTuple):
+    """A programme's surveys in one year, taken together."""
+
+    score: Decimal | None
+    forms: int
+    pk: int  # The subject of the last of them.
+
+
+class Row(NamedTuple):
+    programme: str
+    department: str | None
+    by_year: list[Cell | None]
+
+
+class Voice(NamedTuple):
+    kind: Kind
+    years: list[str]
+    rows: list[Row]
+
+
+def context(scope: Scope) -> dict[str, Any]:
+    """For reports/surveys/outside_voices_section.html."""
+    return _context(list(_answered().values_list(*PLACE)), scope)
+
+
+def published(publication: ResultSet, scope: Scope) -> dict[str, Any]:
+    """The same for a quality report, which no later survey, new name or move of a programme changes."""
+    return _context(_reported(publication).subjects, scope, years.year_of(publication.term.code))
+
+
+def sweep() -> None:
+    """Notes programmes' names and departments as they are at a publication, long before anyone may print it."""
+    noted = ReportedSurveys.objects.values("publication")
+    for publication in ResultSet.objects.exclude(number=None).exclude(pk__in=noted).only("created_at"):
+        _reported(publication)
+
+
+def _answered() -> QuerySet[Subject]:
+    return results.closed(*BY_LINK).filter(box__count__gt=0)
+
+
+def _reported(publication: ResultSet) -> ReportedSurveys:
+    def closed_by_then() -> list[Any]:
+        earlier = _answered().filter(part__round__closes_at__lte=publication.created_at)
+        return list(earlier.order_by("pk").values_list(*PLACE))
+
+    return ReportedSurveys.objects.get_or_create({"subjects": closed_by_then}, publication=publication)[0]
+
+
+def _context(subjects: list[Any], scope: Scope, last_year: str = "") -> dict[str, Any]:
+    """`last_year`, such as 2025-2026, leaves later ones out."""
+    names = {
+        pk: (department, programme) for pk, programme, home, department in subjects if scope.covers(home)
+    }
+    voices = (_voice(kind, names, last_year) for kind in BY_LINK)
+    return {"outside_voices": [voice for voice in voices if voice.rows]}
+
+
+def _voice(kind: Kind, names: dict[int, tuple[str, str]], last_year: str) -> Voice:
+    found = results.of_subjects(kind, results.closed(kind).filter(pk__in=names))
+    shown = sorted({one.year for one in found if not last_year or one.year <= last_year})[-YEARS_SHOWN:]
+    surveys: defaultdict[tuple[str, str], defaultdict[str, list[Result]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for one in found:
+        if one.year in shown:
+            surveys[names[one.pk]][one.year].append(one)
+    rows = [
+        Row(programme, department, [_together(by_year[year]) for year in shown])
+        for (department, programme), by_year in sorted(surveys.items())
+    ]
+    return Voice(kind, shown, rows)
+
+
+def _together(surveys: list[Result]) -> Cell | None:
+    """The mean of the scores that are shown, each weighted by its forms. So it says nothing that they do not."""
+    if not (scored := [one for one in surveys if one.score is not None]):
+        return Cell(None, sum(one.forms for one in surveys), surveys[-1].pk) if surveys else None
+    forms = sum(one.forms for one in scored)
+    points = sum(Fraction(one.score or 0) * one.forms for one in scored)
+    return Cell(round_half_up(Fraction(points, forms)), forms, scored[-1].pk)

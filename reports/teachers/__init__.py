@@ -1,0 +1,1 @@
+"""One teacher's results and feedback."""

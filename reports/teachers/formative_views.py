@@ -1,0 +1,124 @@
+"""Feedback that enters no score: observers' words, formative rounds, and questionnaires that never count."""
+
+from collections import defaultdict
+
+import django_tables2 as tables
+from django.db.models import Q, QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from accounts.models import Person
+from common.rounding import round_half_up
+from common.web.tables import NumberColumn, ScoreColumn, Table, table_page
+from evaluation.ballots import released
+from evaluation.models import Part, Party, Rating, Round, Subject
+from evaluation.observations import recording
+from evaluation.rounds import progress
+from reports.points import Evidence
+from reports.teachers import feedback
+from scoring.calculation import breakdown, evidence
+from scoring.formulas.ballots import pooled
+from scoring.publication import visibility
+
+LATEST_WORDS = 50
+
+
+class SubjectTable(Table):
+    section = tables.Column(_("Section"))
+    course = tables.Column(_("Course"))
+    teacher = tables.Column(_("Teacher"))
+    forms = NumberColumn(_("Forms"))
+    score = ScoreColumn(_("Score"))
+
+
+def closed_rounds_for(teacher: Person) -> list[Round]:
+    """Those in which something about the teacher was asked that does not count."""
+    parts = _uncounted().filter(subjects__in=Subject.objects.filter(recording.about(teacher)))
+    rounds = Round.objects.filter(parts__in=parts).distinct().select_related("term").order_by("-closes_at")
+    return [round_ for round_ in rounds if round_.state == Round.State.CLOSED]
+
+
+@allow(Can.TEACH)
+def my_feedback(request: SignedInRequest) -> HttpResponse:
+    words = Rating.objects.filter(
+        ~Q(comment="", strengths=""), subject__in=Subject.objects.filter(recording.about(request.user))
+    )
+    words = words.exclude(subject__part__party=Party.SELF).select_related(
+        "subject__section__course", "subject__part"
+    )
+    context = {
+        "ratings": words.order_by("-submitted_at", "-pk")[:LATEST_WORDS],
+        "rounds": closed_rounds_for(request.user),
+    }
+    return render(request, "reports/teachers/my_feedback.html", context)
+
+
+@allow(Can.TEACH)
+def round_feedback(request: SignedInRequest, round_id: int) -> HttpResponse:
+    round_ = next((round_ for round_ in closed_rounds_for(request.user) if round_.pk == round_id), None)
+    if round_ is None:
+        raise Http404
+    parts, own = _uncounted().filter(round=round_), Subject.objects.filter(recording.about(request.user))
+    named = Rating.objects.filter(
+        ~Q(subject__part__party=Party.SELF) | Q(rater=request.user), subject__in=own
+    )
+    boxed = own
+    if round_.kind == Round.Kind.SUMMATIVE:  # Students were told that their marks would be locked first.
+        boxed = own.exclude(section__in=visibility.awaiting_marks(request.user, round_.term_id or 0))
+    batches = [
+        *released.box_batches(parts, subject__in=boxed),
+        *released.rating_batches(parts, pk__in=named),
+    ]
+    context = feedback.context(_described(batches), request.GET.get("q", ""))
+    return render(request, "reports/teachers/formative.html", {"round": round_, **context})
+
+
+@allow(Can.RUN_ROUNDS)
+def part_results(request: SignedInRequest, part_id: int) -> HttpResponse:
+    """The office's view of a summative round's part that does not count, such as exam papers."""
+    part = get_object_or_404(_uncounted(), round__kind=Round.Kind.SUMMATIVE, pk=part_id)
+    if part.round.state != Round.State.CLOSED:
+        raise Http404
+    subjects = part.subjects.filter(request.scope.q("section__department")).exclude(
+        recording.about(request.user)
+    )
+    only = Part.objects.filter(pk=part_id)
+    batches = [
+        *released.box_batches(only, subject__in=subjects),
+        *released.rating_batches(only, subject__in=subjects),
+    ]
+    scorer, tallies = evidence.scorer(part.questionnaire_id), defaultdict(list)
+    for batch in batches:
+        tallies[batch.subject_id].append(scorer.tally(batch.answers))
+    named = subjects.values_list("pk", "section__code", "section__course__name", "assignment__teacher__name")
+    rows = [
+        {
+            "section": section,
+            "course": course,
+            "teacher": teacher,
+            "forms": tally.count,
+            "score": round_half_up(tally.mean),
+        }
+        for subject, section, course, teacher in named
+        if (tally := pooled(tallies[subject])).count
+    ]
+    context = {"part": part, "indicator_tables": feedback.indicator_tables(_described(batches))}
+    table = SubjectTable(rows, order_by="score")
+    return table_page(
+        request, "reports/teachers/part_results.html", table, context, export_as=part.questionnaire
+    )
+
+
+def _described(batches: list[released.Batch]) -> list[Evidence]:
+    boxed = Subject.objects.filter(pk__in=[batch.subject_id for batch in batches if batch.is_box])
+    asked = dict(progress.counted(boxed).values_list("pk", "enrolled"))
+    return [breakdown.of_batch(batch) | {"asked": asked.get(batch.subject_id, 0)} for batch in batches]
+
+
+def _uncounted() -> QuerySet[Part]:
+    """A summative self-assessment of teaching is left to the published results, where it stands beside the rest."""
+    beside_results = Q(round__kind=Round.Kind.SUMMATIVE, party=Party.SELF, questionnaire__purpose="teaching")
+    return Part.objects.filter(counts=False).exclude(beside_results)

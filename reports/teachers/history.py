@@ -1,0 +1,119 @@
+"""Results over the terms, each term by its newest publication."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, groupby
+from typing import Any
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from accounts.access import Can, scope_of
+from accounts.models import Person
+from campus.models import Term
+from common.web import charts
+from common.web.charts import Point
+from scoring.models import ClassResult, ResultSet, TeacherResult
+from scoring.publication import visibility, years
+
+TERMS_IN_A_TREND = 6
+
+
+def publications(before: ResultSet | None = None) -> list[ResultSet]:
+    """Oldest first."""
+    return sorted(chain.from_iterable(years.publications(before).values()), key=lambda one: _order(one.term))
+
+
+def terms_of(teacher: Person) -> list[Term]:
+    """Those with a publication that has the teacher, oldest first."""
+    published = TeacherResult.objects.filter(teacher=teacher, result_set__number__isnull=False)
+    return list(Term.objects.filter(pk__in=published.values("result_set__term")))
+
+
+def leading_up_to(term: Term, shown: ResultSet | None, *, is_report: bool = False) -> list[ResultSet]:
+    """The terms of a trend. It ends on the version being looked at.
+
+    A report is signed, so it keeps the earlier terms as they stood when it was published.
+    """
+    earlier = [one for one in publications(shown if is_report else None) if _order(one.term) < _order(term)]
+    return [*earlier, *filter(None, [shown])][-TERMS_IN_A_TREND:]
+
+
+def totals(viewer: Person, terms: list[ResultSet], teachers: Sequence[int]) -> dict[int, list[Point]]:
+    """Each teacher's trend."""
+    rows = visibility.teachers_across(viewer, terms).filter(teacher__in=teachers, total__isnull=False)
+    found = {
+        (teacher, one): total for teacher, one, total in rows.values_list("teacher", "result_set", "total")
+    }
+    return {
+        teacher: [
+            Point(one.term.code, found[teacher, one.pk], teacher_url(viewer, teacher, one))
+            for one in terms
+            if (teacher, one.pk) in found
+        ]
+        for teacher in teachers
+    }
+
+
+def chart(totals: Sequence[Point]) -> str:
+    """Empty until there are two terms with a total."""
+    scored = [point for point in totals if point.value is not None]
+    return charts.line(_("Term by term"), scored) if len(scored) > 1 else ""
+
+
+def teacher_url(viewer: Person, teacher: int, result_set: ResultSet) -> str:
+    if teacher == viewer.pk and scope_of(viewer, Can.TEACH):
+        return reverse("my-results", query=address(result_set))
+    return reverse("teacher-result", args=[teacher], query=address(result_set))
+
+
+def address(result_set: ResultSet) -> dict[str, Any]:
+    return {"term": result_set.term.code, "version": result_set.version}
+
+
+def record(viewer: Person, teacher: int) -> tuple[list[dict[str, Any]], bool]:
+    """The academic years, oldest first, and whether a term is hidden from `viewer`. Its year then has no total."""
+    published = publications()
+    rows = visibility.teachers_across(viewer, published).filter(teacher=teacher).defer("working")
+    visible = {row.result_set_id: row for row in rows}
+    taught = set(
+        TeacherResult.objects.filter(result_set__in=published, teacher=teacher).values_list(
+            "result_set", flat=True
+        )
+    )
+    held_back = visibility.held_back(viewer, published)
+    unranked = [one for one in held_back if not visibility.sees_ranks(viewer, one)]
+    courses: defaultdict[int, list[str]] = defaultdict(list)
+    classes = ClassResult.objects.filter(result_set__in=list(visible), teacher=teacher).order_by(
+        "section_code"
+    )
+    for result_set, course in classes.values_list("result_set", "course_name"):
+        courses[result_set].append(course)
+    found = []
+    for year, grouped in groupby((one for one in published if one.pk in taught), _year):
+        whole = list(grouped)
+        terms = [
+            {
+                "publication": one,
+                "result": visible[one.pk],
+                "sees_ranks": one not in unranked,
+                "courses": list(dict.fromkeys(courses[one.pk])),
+                "classes": len(courses[one.pk]),
+            }
+            for one in whole
+            if one.pk in visible
+        ]
+        scored = [
+            total for one in whole if one.pk in visible and (total := visible[one.pk].total) is not None
+        ]
+        total = years.mean_total(scored) if year and scored and len(terms) == len(whole) else None
+        found.append({"year": year, "terms": terms, "total": total})
+    return [year for year in found if year["terms"]], len(visible) < len(taught)
+
+
+def _order(term: Term) -> tuple[Any, int]:
+    return term.starts_on, term.pk
+
+
+def _year(publication: ResultSet) -> str:
+    return years.year_of(publication.term.code)

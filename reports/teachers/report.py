@@ -1,0 +1,108 @@
+"""Teachers' terms as their pages and their reports show them. Many take no more queries than one."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db.models import Count, F, QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.models import Person
+from common.queries import compiled_once
+from reports import points
+from reports.dashboards import aggregates
+from reports.points import Evidence
+from reports.teachers import comparisons, feedback, history
+from reports.teachers.feedback import Comparison
+from scoring.models import ClassResult, ResultSet, TeacherResult
+from scoring.publication import teacher_breakdown, visibility
+
+Context = dict[str, Any]
+Figures = Mapping[str, comparisons.Figures]
+
+
+def of_teachers(
+    viewer: Person, result_set: ResultSet, results: Sequence[TeacherResult], *, is_report: bool = False
+) -> list[Context]:
+    """`results` must come from `visibility.teachers`."""
+    teachers = [result.teacher_id for result in results]
+    everyones = listed(result_set.classes.filter(teacher__in=teachers))
+    words, taught = feedback.observers_words(evidence_of(everyones)), defaultdict(list)
+    for one in everyones:
+        taught[one.teacher_id].append(one)
+    sees_ranks = visibility.sees_ranks(viewer, result_set)
+    figures = _figures(result_set, sees_ranks)
+    ranked = dict(_ranked(result_set.pk))
+    trends = history.totals(
+        viewer, history.leading_up_to(result_set.term, result_set, is_report=is_report), teachers
+    )
+    portraits = []
+    for result in results:
+        classes = taught[result.teacher_id]
+        portraits.append(
+            {
+                "result": result,
+                "sees_ranks": sees_ranks,
+                "ranked": sum(ranked.values()),
+                "ranked_here": ranked.get(result.department_id),
+                "ahead": (result.rank or 1) - 1,
+                "ahead_here": (result.department_rank or 1) - 1,
+                "trend": history.chart(trends[result.teacher_id]),
+                **teacher_breakdown.context(result, classes),
+                **_of_classes(classes, _groups(figures, result.department_id, classes), words),
+            }
+        )
+    return portraits
+
+
+def of_classes(viewer: Person, result_set: ResultSet, classes: list[Any]) -> Context:
+    """Some of one teacher's classes, as `listed` gives them."""
+    sees_ranks = visibility.sees_ranks(viewer, result_set)
+    figures = _figures(result_set, sees_ranks)
+    home = result_set.teachers.filter(teacher__in=[one.teacher_id for one in classes])
+    groups = _groups(figures, home.values_list("department", flat=True).first(), classes)
+    words = feedback.observers_words(evidence_of(classes))
+    return {"sees_ranks": sees_ranks, **_of_classes(classes, groups, words)}
+
+
+def listed(classes: QuerySet[ClassResult]) -> list[Any]:
+    return list(classes.annotate(course_type=F("assignment__section__course_type")).order_by("section_code"))
+
+
+def evidence_of(classes: Sequence[ClassResult]) -> list[Evidence]:
+    return [source for one in classes for source in points.with_asked(one.evidence, one.enrolled)]
+
+
+@compiled_once
+def _ranked(result_set_id: int) -> QuerySet[TeacherResult, Any]:
+    with_rank = TeacherResult.objects.filter(result_set=result_set_id, rank__isnull=False)
+    return with_rank.values_list("department").annotate(Count("pk"))
+
+
+def _figures(result_set: ResultSet, sees_ranks: bool) -> Figures:
+    return aggregates.comparisons_for(result_set.term_id) if sees_ranks else comparisons.of([])
+
+
+def _groups(figures: Figures, department: int | None, classes: list[Any]) -> list[Comparison]:
+    types = sorted({one.course_type for one in classes if one.score is not None})
+    groups = [
+        Comparison(_("Department"), figures["departments"].get(str(department), {})),
+        *(Comparison(name, figures["course_types"].get(name, {})) for name in types),
+    ]
+    return [group for group in groups if group.figures]
+
+
+def _of_classes(
+    classes: list[Any], groups: list[Comparison], words: Mapping[int, feedback.Advice]
+) -> Context:
+    evidence, counted = evidence_of(classes), [one for one in classes if one.score is not None]
+    ballots = sum(one.ballots for one in counted)
+    return {
+        "classes": [(one, teacher_breakdown.why_left_out(one)) for one in classes],
+        "evidence": evidence,
+        "response": 100 * ballots / max(ballots, sum(one.enrolled for one in counted)) if ballots else None,
+        "responses": [(group.label, *group.figures[aggregates.RESPONSE]) for group in groups],
+        "least_teachers": comparisons.LEAST_TEACHERS,
+        "advice": feedback.advice_in(evidence, words),
+        **feedback.figures(evidence, groups),
+    }

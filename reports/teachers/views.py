@@ -1,0 +1,141 @@
+"""One teacher's results and one class's, for the teacher and for those who oversee them."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import urlencode
+
+from accounts.access import Can, scope_of
+from accounts.guards import SignedInRequest, allow
+from accounts.models import Person
+from campus.models import Assignment, Term
+from campus.term_pages import term_page
+from evaluation.models import OBSERVERS
+from nnmodel.predictions import stored_predictions
+from nnmodel.registry import cards
+from reports import points, search
+from reports.dashboards import blended
+from reports.focus import chosen_version
+from reports.teachers import feedback, history, report
+from scoring.models import ResultSet, TeacherResult
+from scoring.publication import changes, results, visibility, years
+
+
+@allow(Can.TEACH)
+def my_results(request: SignedInRequest) -> HttpResponse:
+    terms = history.terms_of(request.user)
+    if not terms:
+        return render(request, "reports/teachers/no_results.html")
+    term = next((term for term in terms if term.code == request.GET.get("term", terms[-1].code)), None)
+    if term is None:
+        raise Http404
+    # A correction that leaves this teacher out is still the version to show them.
+    versions = list(results.publications_of(term).select_related("rule_set").defer("quality"))
+    context = {"term": term, "terms": terms, "is_own": True}
+    if (year := years.year_of(term.code)) and sum(years.year_of(other.code) == year for other in terms) > 1:
+        context |= {"year": year, "year_result": years.own_result(request.user, years.publications()[year])}
+    return _result_page(request, request.user.pk, versions, context)
+
+
+@allow(Can.SEE_RESULTS)
+@term_page
+def teacher_result(request: SignedInRequest, term: Term, teacher_id: int) -> HttpResponse:
+    return _result_page(request, teacher_id, visibility.result_sets(request.user, term), {"term": term})
+
+
+@allow(Can.SEE_OWN_OR_SCOPED_RESULTS)
+def class_result(request: SignedInRequest, assignment_id: int) -> HttpResponse:
+    """A class that search finds has this page even before it has results."""
+    viewer, oversight = request.user, scope_of(request.user, Can.SEE_RESULTS)
+    listed = Assignment.objects.select_related(
+        "section__term", "section__course", "section__department", "teacher"
+    )
+    assignment = get_object_or_404(listed, pk=assignment_id)
+    versions = visibility.result_sets(viewer, assignment.section.term)
+    context: dict[str, Any] = {
+        "assignment": assignment,
+        "term": assignment.section.term,
+        "may_edit": scope_of(viewer, Can.EDIT_SECTIONS).covers(assignment.section.department_id),
+    }
+    if assignment.teacher == viewer:
+        versions = [version for version in versions if not version.is_draft]
+    if versions:
+        result_set = chosen_version(request, versions)
+        own = visibility.classes(viewer, result_set).filter(
+            teacher=assignment.teacher_id, assignment=assignment
+        )
+        if classes := report.listed(own):
+            context |= report.of_classes(viewer, result_set, classes) | _prediction(viewer, assignment)
+            context |= {
+                "versions": versions,
+                "result_set": result_set,
+                "teacher_url": history.teacher_url(viewer, assignment.teacher_id, result_set),
+                "observers": [(one, points.party_score(context["evidence"], one)) for one in OBSERVERS],
+            }
+            return _with_live_panels(request, "reports/teachers/class.html", context)
+    if assignment.teacher != viewer:
+        get_object_or_404(search.classes_within(oversight), pk=assignment_id)
+    return render(request, "reports/teachers/class.html", context)
+
+
+def _result_page(
+    request: SignedInRequest, teacher_id: int, versions: list[ResultSet], context: dict[str, Any]
+) -> HttpResponse:
+    viewer, result_set = request.user, chosen_version(request, versions)
+    if result := visibility.teachers(viewer, result_set).filter(teacher=teacher_id).first():
+        [portrait] = report.of_teachers(viewer, result_set, [result])
+        context |= _standing(viewer, result)
+    elif context.get("is_own"):
+        classes = report.listed(visibility.classes(viewer, result_set).filter(teacher=viewer))
+        portrait = report.of_classes(viewer, result_set, classes)
+        context["awaiting"] = visibility.awaiting_marks(viewer, result_set.term_id).select_related("course")
+    else:
+        raise Http404
+    context |= {
+        "result_set": result_set,
+        "versions": versions,
+        "teacher_id": teacher_id,
+        "here": urlencode(history.address(result_set)),
+    }
+    return _with_live_panels(request, "reports/teachers/teacher.html", context | portrait)
+
+
+def _with_live_panels(request: SignedInRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+    """Comments and platform figures can change after publication, so no report has them."""
+    comments = feedback.comments_in(context["evidence"], request.GET.get("q", ""))
+    platform = blended.platform_context(context["term"], [one for one, _reasons in context["classes"]])
+    return render(request, template, context | comments | platform)
+
+
+def _prediction(viewer: Person, assignment: Assignment) -> dict[str, Any]:
+    if not scope_of(viewer, Can.SEE_PREDICTIONS):
+        return {}
+    found = (
+        stored_predictions.visible_to(viewer, assignment.section.term).filter(assignment=assignment).first()
+    )
+    return {"prediction": found, "verdict": cards.verdict(found.model.validation)} if found else {}
+
+
+def _standing(viewer: Person, result: TeacherResult) -> dict[str, Any]:
+    result_set = result.result_set
+    # This page is printed and shown around, so it never tells of another teacher's case.
+    is_appellant = result_set.appellant_id == result.teacher_id
+    return {
+        "is_in_scope": scope_of(viewer, Can.SEE_RESULTS).covers(result.department_id),
+        "may_decide": viewer.pk != result.teacher_id
+        and scope_of(viewer, Can.SEE_DRAFTS).covers(result.department_id),
+        "reason": is_appellant and visibility.reason(viewer, result_set),
+        "what_changed": _what_changed(viewer, result),
+    }
+
+
+def _what_changed(viewer: Person, result: TeacherResult) -> list[str] | None:
+    """None unless this is a correction, and the viewer may see the result that it corrects."""
+    result_set, teacher = result.result_set, result.teacher_id
+    before = changes.predecessor(result_set) if result_set.number not in (None, 1) else None
+    if not before or not visibility.teachers(viewer, before).filter(teacher=teacher).exists():
+        return None
+    change = changes.of_teacher(before, result_set, teacher)
+    sees_ranks = all(visibility.sees_ranks(viewer, one) for one in (before, result_set))
+    return [*change.main_changes(with_ranks=sees_ranks), *change.other_changes()]

@@ -1,0 +1,37 @@
+from django.urls import path
+
+from reports import documents, search
+from reports.dashboards import change_views, list_views, rating_quality_views, year_views
+from reports.dashboards import views as dashboard_views
+from reports.surveys import views as survey_views
+from reports.teachers import formative_views
+from reports.teachers import views as teacher_views
+
+urlpatterns = [
+    path("my/feedback/<int:round_id>/", formative_views.round_feedback, name="feedback"),
+    path("my/feedback/", formative_views.my_feedback, name="my-feedback"),
+    path("rounds/parts/<int:part_id>/", formative_views.part_results, name="part-results"),
+    path("results/", dashboard_views.dashboard, name="dashboard"),
+    path("results/teachers/<int:teacher_id>/", teacher_views.teacher_result, name="teacher-result"),
+    path("results/teachers/<int:teacher_id>/report/", documents.teacher_report, name="teacher-report"),
+    path("results/teachers/<int:teacher_id>/record/", documents.teacher_record, name="teacher-record"),
+    path("results/teachers/reports/", documents.department_teachers_reports, name="teachers-reports"),
+    path("results/report/", documents.quality_report, name="quality-report"),
+    path("results/dimensions/", list_views.list_dimensions, name="result-dimensions"),
+    path("results/classes/", list_views.list_classes, name="result-classes"),
+    path("results/classes/<int:assignment_id>/", teacher_views.class_result, name="class-result"),
+    path("blended/", list_views.list_blended_classes, name="blended"),
+    path("results/search/", search.search_page, name="search"),
+    path(
+        "results/section-scores.xlsx", dashboard_views.download_section_scores, name="download-section-scores"
+    ),
+    path("results/changes/", change_views.list_changes, name="result-changes"),
+    path("results/quality/", rating_quality_views.show_quality, name="rating-quality"),
+    path("results/year/", year_views.year_results, name="year-results"),
+    path("my/results/", teacher_views.my_results, name="my-results"),
+    path("survey-results/", survey_views.list_results, name="all-survey-results"),
+    path("survey-results/outside-voices/", survey_views.show_outside_voices, name="outside-voices"),
+    path("survey-results/<slug:key>/", survey_views.list_results, name="survey-results"),
+    path("survey-results/<slug:key>/train/", survey_views.train, name="train-on-survey"),
+    path("survey-results/<slug:key>/<int:subject_id>/", survey_views.show_result, name="survey-result"),
+]

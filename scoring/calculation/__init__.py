@@ -1,0 +1,1 @@
+"""From a term's ratings and marks to its result rows."""

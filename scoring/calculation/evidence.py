@@ -1,0 +1,240 @@
+"""Gathering what a term's scores rest on: each teacher's classes, counted ratings and decisions."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from operator import itemgetter
+from typing import NamedTuple
+from uuid import UUID
+
+from campus.models import Assignment
+from campus.sections import teaching
+from common.queries import count_of
+from evaluation.ballots import released
+from evaluation.models import Party, Questionnaire, Skip, Subject
+from evaluation.questionnaires import versions
+from evaluation.rounds import progress
+from scoring.calculation.facts import PERSONAL, Fact, Facts
+from scoring.formulas.ballots import BallotScorer, Tally, pooled
+from scoring.formulas.boxes import UNDER_FLOOR, Turnout
+from scoring.formulas.rules import BoxRules, Rules
+from scoring.models import Decision, PublishedTrim
+
+VOID, UNSEALED = "void", "unsealed"
+
+
+class Source(NamedTuple):
+    """A box that counts or a named rating, with its ballots' scores added up."""
+
+    party: str
+    tally: Tally
+    turnout: Turnout | None = None  # Only a box has one.
+    trimmed: int = 0  # From each end.
+    round_name: str = ""
+
+
+class LeftOut(NamedTuple):
+    """A box that does not count. Nothing of its answers is kept."""
+
+    why: str
+    turnout: Turnout
+    round_name: str
+
+
+class Taught(NamedTuple):
+    """A teaching assignment, with the names that results copy."""
+
+    id: int
+    section: int
+    section_code: str
+    course_name: str
+    enrolled: int
+    has_ended: bool
+    sources: list[Source]
+    batches: list[released.Batch]  # Each source's answers, without the trimmed ballots.
+    left_out: list[LeftOut]
+
+    def add(self, batch: released.Batch, source: Source) -> None:
+        self.sources.append(source)
+        self.batches.append(batch)
+
+
+@dataclass
+class Case:
+    """One teacher's term."""
+
+    teacher: int
+    code: str
+    name: str
+    title: str
+    department: int
+    department_name: str
+    course_type: str = ""
+    classes: list[Taught] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+
+
+class BoxTurnout(NamedTuple):
+    box: int
+    assignment: int
+    round_name: str
+    is_void: bool
+    is_sealed: bool
+    turnout: Turnout
+
+
+class Evidence(NamedTuple):
+    cases: list[Case]
+    whole_batches: list[released.Batch]  # What counts, before any trimming.
+    trims: dict[str, int]  # As `PublishedTrim` should hold them once this is published.
+
+
+def gather(facts: Facts, rules: Rules) -> Evidence:
+    term = facts.term
+    parts = released.counting_parts(term)
+    # Self-assessments are shown beside the others, with no weight.
+    self_assessments = released.summative_parts(term).filter(
+        party=Party.SELF, questionnaire__purpose=Questionnaire.Purpose.TEACHING
+    )
+    batches = [
+        *released.box_batches(parts, subject__assignment__isnull=False),
+        *released.rating_batches(parts | self_assessments, subject__assignment__isnull=False),
+    ]
+    turnouts = _turnouts(facts)
+    cases = _cases(facts, {batch.assignment_id for batch in batches}, turnouts)
+    owners = {
+        taught.id: (taught, rules.resolved(case.department_name, case.course_type).boxes)
+        for case in cases
+        for taught in case.classes
+    }
+    trims = PublishedTrim.objects.filter(term=term).values_list("by_box", flat=True).first() or {}
+    whole = []
+    for batch in batches:
+        if not batch.is_box:
+            tally = scorer(batch.questionnaire.pk).tally(batch.answers)
+            owners[batch.assignment_id][0].add(batch, Source(batch.party, tally))
+            whole.append(batch)
+
+    released_boxes = {batch.id: batch for batch in batches if batch.is_box}
+    for box, assignment, round_name, is_void, is_sealed, turnout in turnouts:
+        taught, box_rules = owners[assignment]
+        if box not in released_boxes:
+            taught.left_out.append(
+                LeftOut(VOID if is_void else UNDER_FLOOR if is_sealed else UNSEALED, turnout, round_name)
+            )
+        elif why := turnout.why_withheld(box_rules):
+            taught.left_out.append(LeftOut(why, turnout, round_name))
+        else:
+            _add_box(taught, released_boxes[box], turnout, round_name, box_rules, trims)
+            whole.append(released_boxes[box])
+    return Evidence(cases, whole, trims)
+
+
+def published_cases(facts: Facts) -> list[Case]:
+    """Without their ratings."""
+    return _cases(facts, facts.published_classes, _turnouts(facts))
+
+
+def by_party(sources: Iterable[Source]) -> dict[str, Tally]:
+    tallies = defaultdict(list)
+    for source in sources:
+        tallies[source.party].append(source.tally)
+    return {party: pooled(party_tallies) for party, party_tallies in tallies.items()}
+
+
+@lru_cache(maxsize=256)
+def scorer(questionnaire_id: UUID) -> BallotScorer:
+    indicators = versions.by_id(questionnaire_id).indicators
+    return BallotScorer([q.weight for q in indicators if q.weight], [q.top for q in indicators])
+
+
+def _add_box(
+    taught: Taught,
+    batch: released.Batch,
+    turnout: Turnout,
+    round_name: str,
+    rules: BoxRules,
+    trims: dict[str, int],
+) -> None:
+    turnout = turnout._replace(ballots=len(batch.answers))  # An import may have swapped them since.
+    each_end = trims.setdefault(_trim_key(batch), turnout.trimmed(rules))
+    kept, tally = scorer(batch.questionnaire.pk).trim(batch.answers, each_end)
+    if each_end or rules.floor > batch.floor:
+        batch = replace(batch, answers=kept, floor=turnout.floor(rules))
+    taught.add(batch, Source(batch.party, tally, turnout, each_end, round_name))
+
+
+def _trim_key(batch: released.Batch) -> str:
+    """The same for the same ballots, though an import has changed their comments or their questionnaire."""
+    sums = sorted(batch.answers.sum(axis=1).tolist())
+    return hashlib.sha256(repr((batch.assignment_id, batch.floor, sums)).encode()).hexdigest()[:16]
+
+
+def _turnouts(facts: Facts) -> list[BoxTurnout]:
+    """Of the term's counting boxes that hold a ballot."""
+    parts = released.counting_parts(facts.term)
+    boxed = Subject.objects.filter(part__in=parts, box__count__gt=0, assignment__isnull=False)
+    counted = progress.counted(boxed).annotate(skipped=count_of(Skip.objects.all(), "box"))
+    rows = counted.order_by("pk").values_list(
+        *("pk", "assignment", "skipped", "part__round__name", "box__is_void", "box__is_sealed"),
+        *("box__count", "enrolled", "part__round__floor"),
+    )
+    skips: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    for box, assignment, skipped, *_rest in rows:
+        skips[assignment][box] = skipped
+    found = []
+    for box, assignment, skipped, round_name, is_void, is_sealed, ballots, invited, floor in rows:
+        students = facts.students(assignment, invited + skipped, skips[assignment])
+        turnout = Turnout(ballots, students - skipped, floor)
+        found.append(BoxTurnout(box, assignment, round_name, is_void, is_sealed, turnout))
+    return found
+
+
+def _cases(facts: Facts, rated: set[int], turnouts: list[BoxTurnout]) -> list[Case]:
+    term, keep = facts.term, facts.keep
+    assignments = Assignment.objects.filter(section__term=term).values_list(
+        *("pk", "teacher", "ended_at", "section__code", "section", "section__course__name"),
+        *("section__course_type", "teacher__code", "teacher__name", "teacher__title"),
+    )
+    rows = [
+        (
+            pk,
+            teacher,
+            keep(Fact.HAS_ENDED, pk, bool(ended_at)),
+            keep(Fact.SECTION_CODE, section, code),
+            section,
+            *rest,
+        )
+        for pk, teacher, ended_at, code, section, *rest in assignments
+    ]
+    sizes, homes = teaching.class_sizes(term), teaching.home_departments(term)
+    boxed = {one.assignment for one in turnouts}
+    standing = term.decisions.filter(withdrawn_at=None)
+    decisions = list(standing.select_related("author").order_by("pk"))
+    # An assignment that has ended stays if it has ballots, ratings or decisions. Else it was a slip in the roster.
+    cited = rated | boxed | set(standing.values_list("rating__subject__assignment", flat=True))
+    kept = {pk: teacher for pk, teacher, has_ended, *_rest in rows if not has_ended or pk in cited}
+    only_decided = {decision.teacher_id for decision in decisions} - set(kept.values())
+    cases: dict[int, Case] = {}
+    students_by_type: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for pk, teacher, has_ended, code, section, course, course_type, *names in sorted(rows, key=itemgetter(3)):
+        if pk not in kept and teacher not in only_decided:
+            continue
+        if teacher not in cases:
+            personal = zip(PERSONAL, (*names, homes[teacher]), strict=True)
+            own_code, name, title, home = (keep(fact, teacher, present) for fact, present in personal)
+            cases[teacher] = Case(teacher, own_code, name, title, home, facts.department_names[home])
+        size = sizes.get(section, 0)
+        enrolled = size if pk in boxed else facts.students(pk, size, {})
+        course = keep(Fact.COURSE_NAME, section, course)
+        cases[teacher].classes.append(Taught(pk, section, code, course, enrolled, has_ended, [], [], []))
+        students_by_type[teacher][course_type] += 0 if has_ended else size
+    for teacher, students in students_by_type.items():
+        main = students.most_common(1)[0][0]  # A tie goes to the first section by code.
+        cases[teacher].course_type = facts.course_type(Fact.MAIN_COURSE_TYPE, teacher, main)
+    for decision in decisions:
+        if decision.teacher_id in cases:
+            cases[decision.teacher_id].decisions.append(decision)
+    return [cases[teacher] for teacher in sorted(cases)]

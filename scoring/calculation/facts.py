@@ -1,0 +1,181 @@
+"""Who taught what, where and to how many, as a term's results take it.
+
+Until a term is published these facts are the present records. From then on they are those of its latest
+publication, so that a transfer or a graduation moves no result. Only a decision changes one.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import Department
+from campus.models import Term
+from campus.sections import teaching
+from scoring.formulas.rules import COURSE_TYPE, DEPARTMENT, Rules, Target
+from scoring.models import Decision, ResultSet
+
+Value = TypeVar("Value")
+
+
+class Fact(models.TextChoices):
+    # Of a teacher. These four are named as in `TeacherResult`.
+    TEACHER_CODE = "teacher_code", _("Teacher's ID")
+    TEACHER_NAME = "teacher_name", _("Name")
+    TITLE = "title", _("Professional title")
+    HOME = "department", _("Department")
+    MAIN_COURSE_TYPE = "main_course_type", _("Main course type")
+    # Of a department.
+    DEPARTMENT_NAME = "department_name", _("Department's name, for all its teachers")
+    # Of a section.
+    SECTION_CODE = "section_code", _("Section")
+    COURSE_NAME = "course_name", _("Course name")
+    SECTION_DEPARTMENT = "section_department", _("Department whose rules the marks follow")
+    COURSE_TYPE = "course_type", _("Course type")
+    # Of a teaching assignment.
+    HAS_ENDED = "has_ended", _("No longer teaches it")
+    STUDENTS = "students", _("Students asked to rate")
+
+
+PERSONAL = (Fact.TEACHER_CODE, Fact.TEACHER_NAME, Fact.TITLE, Fact.HOME)
+Key = tuple[str, int]  # A fact, and the id of what it is a fact of.
+
+
+class Facts:
+    """Each method takes what the records say now, and returns what the results use."""
+
+    def __init__(self, term: Term) -> None:
+        self.term = term
+        self.outdated: dict[Key, tuple[Any, Any]] = {}  # The kept and the present value, where they differ.
+        self._kept: dict[Key, Any] = {}
+        self._turnouts: dict[int, tuple[int, list[int], list[dict[str, Any]]]] = {}
+        self._overrides: dict[Key, Target | None] = {}
+        self._publication = _latest(term)
+        if self._publication:
+            self._read(self._publication)
+            self._kept.update(_decided(term))
+        self._present_names = dict(Department.objects.values_list("pk", "name"))
+        self.department_names = self._names()
+
+    @property
+    def published_classes(self) -> set[int]:
+        return set(self._turnouts)
+
+    def keep(self, fact: Fact, of: int, present: Value) -> Value:
+        kept: Value = self._kept.get((fact, of), present)
+        if kept != present:
+            self.outdated[fact, of] = kept, present
+        return kept
+
+    def named(self, rules: Rules) -> Rules:
+        """`rules`, with their departments called as these results call them."""
+        names = {self._present_names[pk]: name for pk, name in self.department_names.items()}
+        overrides = {
+            Target(kind, names.get(name, name) if kind == DEPARTMENT else name): groups
+            for (kind, name), groups in rules.overrides.items()
+        }
+        return replace(rules, overrides=overrides)
+
+    def students(self, assignment: int, present: int, skips: Mapping[int, int]) -> int:
+        """`skips` counts, for each of the class's boxes, those who said that this teacher never taught them."""
+        if assignment in self._turnouts:
+            invited, counted, left_out = self._turnouts[assignment]
+            if counted:
+                invited = (invited + sum(skips.get(box, 0) for box in counted)) // len(counted)
+            elif left_out:
+                invited = left_out[0]["invited"] + next(iter(skips.values()), 0)
+            self._kept.setdefault((Fact.STUDENTS, assignment), invited)
+        return self.keep(Fact.STUDENTS, assignment, present)
+
+    def course_type(self, fact: Fact, of: int, present: str) -> str:
+        """A publication holds only the override that a type led to, so that is what is kept."""
+        if (fact, of) in self._overrides:
+            override = self._overrides[fact, of]
+            if override and override.kind == COURSE_TYPE:
+                self._kept.setdefault((fact, of), override.name)
+            elif not override and self._had_override(COURSE_TYPE, present):
+                self._kept.setdefault((fact, of), "")
+        return self.keep(fact, of, present)
+
+    def sections(self) -> dict[int, tuple[str, str, str]]:
+        """By id: each section's code, and the department and course type whose rules its marks follow."""
+        return {
+            pk: (
+                self.keep(Fact.SECTION_CODE, pk, code),
+                self.department_names.get(self._section_department(pk, department), ""),
+                self.course_type(Fact.COURSE_TYPE, pk, course_type),
+            )
+            for pk, code, department, course_type in self.term.sections.values_list(
+                "pk", "code", "department", "course_type"
+            )
+        }
+
+    def _section_department(self, section: int, present: int) -> int:
+        """0 stands for some department that had no override."""
+        if (Fact.COURSE_TYPE, section) in self._overrides:
+            override, key = self._overrides[Fact.COURSE_TYPE, section], (Fact.SECTION_DEPARTMENT, section)
+            if override and override.kind == DEPARTMENT:
+                named = (pk for pk, name in self.department_names.items() if name == override.name)
+                self._kept.setdefault(key, next(named, present))
+            elif self._had_override(DEPARTMENT, self.department_names[present]):
+                self._kept.setdefault(key, 0)
+        return self.keep(Fact.SECTION_DEPARTMENT, section, present)
+
+    def _had_override(self, kind: str, name: str) -> bool:
+        return self._publication is not None and Target(kind, name) in self._publication.rules.overrides
+
+    def _names(self) -> dict[int, str]:
+        """Overrides go by name, so a department that has since taken another's old name is set apart."""
+        taken = {name: pk for (fact, pk), name in self._kept.items() if fact == Fact.DEPARTMENT_NAME}
+        names = {pk: self.keep(Fact.DEPARTMENT_NAME, pk, name) for pk, name in self._present_names.items()}
+        return {pk: name if taken.get(name, pk) == pk else f"{name} ({pk})" for pk, name in names.items()}
+
+    def _read(self, publication: ResultSet) -> None:
+        ended: set[tuple[int, str]] = set()
+        steps = ("working__override", "working__ended")
+        for row in publication.teachers.values("teacher", "department_name", *PERSONAL, *steps):
+            teacher = row["teacher"]
+            self._kept.update({(fact, teacher): row[fact] for fact in PERSONAL})
+            self._kept[Fact.DEPARTMENT_NAME, row["department"]] = row["department_name"]
+            self._overrides[Fact.MAIN_COURSE_TYPE, teacher] = _target(row["working__override"])
+            ended.update((teacher, code) for code in row["working__ended"])
+        for section, code, override in publication.mark_sheets.values_list(
+            "section", "section_code", "override"
+        ):
+            self._kept[Fact.SECTION_CODE, section] = code
+            self._overrides[Fact.COURSE_TYPE, section] = _target(override)
+        classes = publication.classes.values_list(
+            *("assignment", "assignment__section", "teacher", "section_code", "course_name"),
+            *("enrolled", "evidence", "left_out"),
+        )
+        for assignment, section, teacher, code, course, invited, evidence, left_out in classes:
+            self._kept[Fact.SECTION_CODE, section], self._kept[Fact.COURSE_NAME, section] = code, course
+            self._kept[Fact.HAS_ENDED, assignment] = (teacher, code) in ended
+            self._turnouts[assignment] = invited, [one["id"] for one in evidence if one["is_box"]], left_out
+
+
+def home_departments(term: Term) -> dict[int, int]:
+    """By teacher id: the department whose ranks and quota they share in this term, and whose office decides."""
+    homes = teaching.home_departments(term)
+    if publication := _latest(term):
+        homes.update(publication.teachers.values_list("teacher", "department"))
+        homes.update({teacher: home for (fact, teacher), home in _decided(term) if fact == Fact.HOME})
+    return homes
+
+
+def _latest(term: Term) -> ResultSet | None:
+    return term.result_sets.exclude(number=None).defer("quality").order_by("number").last()
+
+
+def _decided(term: Term) -> Iterator[tuple[Key, Any]]:
+    """Each decision is first undone, since a publication may hold one that was later withdrawn."""
+    decisions = list(term.decisions.filter(kind=Decision.Kind.FACTS).order_by("pk"))
+    standing = [decision for decision in decisions if not decision.withdrawn_at]
+    for side, made in (("kept", reversed(decisions)), ("present", standing)):
+        yield from (((one["fact"], one["of"]), one[side]) for decision in made for one in decision.facts)
+
+
+def _target(stored: list[str] | None) -> Target | None:
+    return Target(*stored) if stored else None

@@ -1,0 +1,212 @@
+"""People's rulings on a teacher's term. Each has a reason, can be withdrawn, and shows in the working."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.access import Can, scope_of
+from accounts.models import Person
+from campus.models import Term
+from common import audit
+from common.errors import Refusal
+from evaluation.ballots import boxes, released
+from evaluation.models import Box, Rating
+from scoring.calculation import facts
+from scoring.calculation.facts import Fact
+from scoring.formulas.standings import SECOND, TIED, TOP
+from scoring.models import Decision, TeacherResult
+from scoring.publication import outdated_facts, results
+from scoring.publication.outdated_facts import Difference
+
+Kind = Decision.Kind
+
+
+def teachers_for(actor: Person, term: Term) -> list[int]:
+    """The ids of the teachers on whom `actor` may decide: those in their office's scope, but not themselves."""
+    scope = scope_of(actor, Can.SEE_DRAFTS)
+    homes = facts.home_departments(term)
+    return [teacher for teacher, home in homes.items() if scope.covers(home) and teacher != actor.pk]
+
+
+def colleagues_of(actor: Person, term: Term) -> set[int]:
+    """The ids of those who share a quota with `actor`, if they teach in this term."""
+    homes = facts.home_departments(term)
+    return {teacher for teacher, home in homes.items() if home == homes.get(actor.pk)}
+
+
+def visible_to(actor: Person, term: Term) -> QuerySet[Decision]:
+    """A tie among their colleagues would tell someone who teaches their own total."""
+    made = term.decisions.filter(teacher__in=teachers_for(actor, term))
+    return made.exclude(kind=Kind.TIE, teacher__in=colleagues_of(actor, term))
+
+
+def standing(term: Term, teacher: Person) -> QuerySet[Decision]:
+    return term.decisions.filter(teacher=teacher, withdrawn_at=None)
+
+
+def draft_result(term: Term, teacher: Person) -> TeacherResult | None:
+    return TeacherResult.objects.filter(
+        result_set__term=term, result_set__number=None, teacher=teacher
+    ).first()
+
+
+def voidable_boxes(term: Term, teacher: Person) -> QuerySet[Box]:
+    """A box is sealed first, so that no student goes on rating into one that is void."""
+    boxes.seal_overdue()
+    own = Box.objects.filter(
+        subject__part__in=released.counting_parts(term), subject__assignment__teacher=teacher
+    )
+    return own.filter(is_sealed=True, is_void=False, count__gt=0).defer("answers", "comments")
+
+
+def voidable_ratings(term: Term, teacher: Person) -> QuerySet[Rating]:
+    return Rating.objects.filter(
+        subject__part__in=released.counting_parts(term), subject__assignment__teacher=teacher
+    )
+
+
+@transaction.atomic
+def void_box(term: Term, teacher: Person, box: Box, actor: Person, reason: str) -> Decision:
+    _begin(term, teacher, actor, reason)
+    if not voidable_boxes(term, teacher).filter(pk=box.pk).update(is_void=True):
+        raise Refusal(_("These ballots are already void, or their box is not sealed yet."))
+    details = {"box": box, "section_code": box.subject.rated_section.code, "party": box.subject.part.party}
+    return _record(term, teacher, Kind.VOID_BOX, actor, reason, **details)
+
+
+@transaction.atomic
+def void_rating(term: Term, teacher: Person, rating: Rating, actor: Person, reason: str) -> Decision:
+    _begin(term, teacher, actor, reason, rating)
+    if not voidable_ratings(term, teacher).filter(pk=rating.pk).update(is_void=True):
+        raise Refusal(_("This observation is already void."))
+    details = {
+        "rating": rating,
+        "section_code": rating.subject.rated_section.code,
+        "party": rating.subject.part.party,
+    }
+    return _record(term, teacher, Kind.VOID_RATING, actor, reason, **details)
+
+
+@transaction.atomic
+def record_incident(term: Term, teacher: Person, actor: Person, reason: str) -> Decision:
+    _begin(term, teacher, actor, reason)
+    return _record(term, teacher, Kind.INCIDENT, actor, reason)
+
+
+@transaction.atomic
+def give_band(term: Term, teacher: Person, band: str, actor: Person, reason: str) -> Decision:
+    """A committee's band. It applies only for as long as the teacher has no total."""
+    _begin(term, teacher, actor, reason)
+    result = draft_result(term, teacher)
+    if result is None or result.total is not None:
+        raise Refusal(_("A committee gives a band only to a teacher who has no total in the draft."))
+    _refuse_second(standing(term, teacher).filter(kind=Kind.COMMITTEE))
+    return _record(term, teacher, Kind.COMMITTEE, actor, reason, band=band)
+
+
+@transaction.atomic
+def settle_tie(term: Term, teacher: Person, band: str, actor: Person, reason: str) -> Decision:
+    """Give a teacher who is tied at the quota's line one of the places left, or none."""
+    _begin(term, teacher, actor, reason)
+    _refuse_own_quota(term, teacher, actor)
+    result = draft_result(term, teacher)
+    if result is None or result.quota_outcome not in TIED or band not in (TOP, SECOND):
+        raise Refusal(_("This teacher is not tied at a quota in the draft."))
+    tied = result.result_set.teachers.filter(department=result.department_id, quota_outcome__in=TIED)
+    decided = term.decisions.filter(kind=Kind.TIE, withdrawn_at=None, tied_total=result.total)
+    _refuse_second(decided.filter(teacher=teacher))
+    chosen = decided.filter(teacher__in=tied.values("teacher"), band=TOP).count()
+    if band == TOP and chosen >= result.working["quota"]["tied_places"]:
+        raise Refusal(
+            _("The places left in the quota have all been given. Withdraw one of those decisions first.")
+        )
+    return _record(term, teacher, Kind.TIE, actor, reason, band=band, tied_total=result.total)
+
+
+@transaction.atomic
+def update_facts(
+    term: Term, teacher: Person, differences: list[Difference], actor: Person, reason: str
+) -> Decision:
+    """Let the next correction take these present facts in place of the published ones."""
+    _begin(term, teacher, actor, reason)
+    open_ = outdated_facts.by_teacher(term).get(teacher.pk, [])
+    if not differences or any(one not in open_ for one in differences):
+        raise Refusal(_("That decision is no longer open. Nothing was changed."))
+    chosen = [one._asdict() for one in differences]
+    _refuse_beyond_scope(chosen, actor)
+    return _record(term, teacher, Kind.FACTS, actor, reason, facts=chosen)
+
+
+@transaction.atomic
+def withdraw(decision: Decision, actor: Person, reason: str) -> None:
+    _begin(decision.term, decision.teacher, actor, reason, decision.rating)
+    if decision.kind == Kind.TIE:
+        _refuse_own_quota(decision.term, decision.teacher, actor)
+    _refuse_beyond_scope(decision.facts, actor)
+    open_ = Decision.objects.filter(pk=decision.pk, withdrawn_at=None)
+    if not open_.update(withdrawn_at=timezone.now(), withdrawn_by=actor, withdrawal_reason=reason):
+        raise Refusal(_("This decision has already been withdrawn."))
+    if _was_replaced(decision):
+        raise Refusal(_("Newer ratings have taken the place of these. Restoring them would count both."))
+    Box.objects.filter(decisions=decision).update(is_void=False)
+    Rating.with_void.filter(decisions=decision).update(is_void=False)
+    audit.record(actor, gettext_noop("Withdrew a decision"), decision.term)
+
+
+def _was_replaced(decision: Decision) -> bool:
+    if rating := Rating.with_void.filter(decisions=decision).first():
+        same_visit = Rating.objects.filter(
+            subject=rating.subject_id, rater=rating.rater_id, visited_on=rating.visited_on
+        )
+        return rating.verdict == Rating.Verdict.RETYPED or bool(rating.visited_on and same_visit.exists())
+    if box := decision.box:
+        others = Box.objects.filter(
+            subject__part__in=released.counting_parts(decision.term),
+            subject__assignment=box.subject.assignment,
+        )
+        return others.filter(is_void=False, count__gt=0).exclude(is_paper=box.is_paper).exists()
+    return False
+
+
+def _begin(term: Term, teacher: Person, actor: Person, reason: str, rating: Rating | None = None) -> None:
+    results.take_turns(term)
+    if actor == teacher or (rating and rating.rater_id == actor.pk):
+        raise Refusal(_("Nobody decides their own case."))
+    if teacher.pk not in teachers_for(actor, term):
+        raise Refusal(_("This teacher is not within your scope in this term."))
+    if not reason.strip():
+        raise Refusal(_("A decision needs a reason."))
+
+
+def _refuse_own_quota(term: Term, teacher: Person, actor: Person) -> None:
+    """Whether or not they are in the tie, since the refusal would otherwise tell them."""
+    if teacher.pk in colleagues_of(actor, term):
+        raise Refusal(_("Nobody decides their own case, and you share this department's quota."))
+
+
+def _refuse_beyond_scope(differences: list[dict[str, Any]], actor: Person) -> None:
+    """A move changes the ranks and the quota of both departments."""
+    scope = scope_of(actor, Can.SEE_DRAFTS)
+    moves = [one for one in differences if one["fact"] == Fact.HOME]
+    if not all(scope.covers(one[side]) for one in moves for side in ("kept", "present")):
+        raise Refusal(_("Only an office over both departments can move a result from one to the other."))
+
+
+def _refuse_second(earlier: QuerySet[Decision]) -> None:
+    if earlier.exists():
+        raise Refusal(_("This has already been decided. Withdraw that decision first."))
+
+
+def _record(
+    term: Term, teacher: Person, kind: str, actor: Person, reason: str, **details: object
+) -> Decision:
+    decision = Decision.objects.create(
+        term=term, teacher=teacher, kind=kind, author=actor, reason=reason, **details
+    )
+    # On whom and why would tell an administrator who teaches about their own result.
+    audit.record(actor, gettext_noop("Recorded a decision"), term)
+    return decision

@@ -1,0 +1,162 @@
+"""The office's rulings: the term's list, and the page on which one teacher's are made and withdrawn."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import django_tables2 as tables
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_lazy as _
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from accounts.models import Person
+from campus.models import Term
+from campus.term_pages import term_page, term_picker, term_url
+from common.form_guards.stale import refuse_if_stale, stamp
+from common.forms import refusals_on
+from common.web.tables import Table, table_page
+from scoring.decisions import deciding
+from scoring.decisions import forms as decision_forms
+from scoring.formulas.standings import TIED, TOP, UNDECIDED
+from scoring.models import Decision, TeacherResult
+from scoring.publication import outdated_facts, results, teacher_breakdown, visibility
+from scoring.publication.outdated_facts import Difference
+from scoring.rules import rule_sets
+
+WAITING_SHOWN = 200
+
+
+class DecisionTable(Table):
+    teacher = tables.Column(
+        _("Teacher"),
+        order_by="teacher__code",
+        linkify=lambda record: term_url("decide", record.term, record.teacher_id),
+    )
+    kind = tables.Column(_("Decision"))
+    section_code = tables.Column(_("Section"))
+    band = tables.Column(_("Band"))
+    reason = tables.Column(_("Reason"))
+    author = tables.Column(_("Who"), accessor="author__name")
+    created_at = tables.DateTimeColumn(verbose_name=_("Time"), format="Y-m-d H:i")
+    withdrawal_reason = tables.Column(_("Withdrawn because"))
+
+
+@allow(Can.SEE_DRAFTS)
+@term_page
+def list_decisions(request: SignedInRequest, term: Term) -> HttpResponse:
+    made = deciding.visible_to(request.user, term)
+    table = DecisionTable(made.select_related("teacher", "author", "term").order_by("-pk"))
+    context = term_picker(term)
+    changed = set(outdated_facts.worth_a_look(term)).intersection(deciding.teachers_for(request.user, term))
+    context["changed"] = Person.objects.filter(pk__in=sorted(changed)[:WAITING_SHOWN]).order_by("code")
+    if draft := results.draft_of(term):
+        rows = (
+            visibility.teachers(request.user, draft)
+            .defer("working")
+            .order_by("department_name", "teacher_code")
+        )
+        context |= {
+            "quota_is_hidden": visibility.hidden_quota(request.user, draft),
+            "tied": rows.filter(quota_outcome=UNDECIDED)[:WAITING_SHOWN],
+            "without_band": rows.filter(band="")[:WAITING_SHOWN],
+        }
+    return table_page(
+        request, "scoring/decisions/decisions.html", table, context, export_as=f"{term} {_('Decisions')}"
+    )
+
+
+@allow(Can.SEE_DRAFTS)
+@term_page
+def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpResponse:
+    if teacher_id not in deciding.teachers_for(request.user, term):
+        raise Http404
+    teacher = get_object_or_404(Person, pk=teacher_id)
+    draft = results.draft_of(term)
+    result = visibility.teachers(request.user, draft).filter(teacher=teacher).first() if draft else None
+    made = deciding.visible_to(request.user, term).filter(teacher=teacher)
+    standing = list(made.filter(withdrawn_at=None))
+    differences = outdated_facts.by_teacher(term).get(teacher_id, [])
+    offered = _offered(request, term, teacher, result, standing, differences)
+    seen = stamp(
+        [decision.pk for decision in standing],
+        differences,
+        result and result.total,
+        # An import swaps what a box holds under the same id.
+        list(deciding.voidable_boxes(term, teacher).order_by("pk").values_list("pk", "revision")),
+    )
+    form, act = offered.get(request.POST.get("action", ""), (None, None))
+    if form and act and form.is_valid():
+        with refusals_on(form):
+            refuse_if_stale(request, seen)
+            act(actor=request.user, **form.cleaned_data)
+            messages.success(
+                request, _("It is recorded, and takes effect when the scores are next computed.")
+            )
+            return redirect(term_url("decide", term, teacher_id))
+    elif request.method == "POST" and not form:
+        messages.error(request, _("That decision is no longer open. Nothing was changed."))
+    made = made.select_related("author", "withdrawn_by").order_by("-pk")
+    rules = rule_sets.for_draft(term).rules.under(teacher_breakdown.target_of(result) if result else None)
+    context = {
+        "term": term,
+        "teacher": teacher,
+        "result": result,
+        "seen": seen,
+        "forms": {name: form for name, (form, _act) in offered.items()},
+        "decisions": [
+            (
+                decision,
+                [Difference(**one) for one in decision.facts],
+                offered.get(f"withdraw-{decision.pk}", [None])[0],
+            )
+            for decision in made
+        ],
+        "incidents_cap": rules.incident.highest_band != TOP,
+    }
+    return render(request, "scoring/decisions/decide.html", context)
+
+
+def _offered(
+    request: SignedInRequest,
+    term: Term,
+    teacher: Person,
+    result: TeacherResult | None,
+    standing: list[Decision],
+    differences: list[Difference],
+) -> dict[str, tuple[forms.Form, Callable[..., Any]]]:
+    """By name: each form that applies to this teacher, and the rule that takes its fields."""
+    boxes, ratings = deciding.voidable_boxes(term, teacher), deciding.voidable_ratings(term, teacher)
+    has_committee = any(decision.kind == Decision.Kind.COMMITTEE for decision in standing)
+    possible: dict[str, tuple[Any, Callable[..., forms.Form], Callable[..., Any]]] = {
+        "tie": (
+            result and result.quota_outcome in TIED,
+            decision_forms.TieForm,
+            deciding.settle_tie,
+        ),
+        "band": (
+            result and result.total is None and not has_committee,
+            decision_forms.BandForm,
+            deciding.give_band,
+        ),
+        "box": (boxes.exists(), partial(decision_forms.BoxForm, boxes), deciding.void_box),
+        "rating": (ratings.exists(), partial(decision_forms.RatingForm, ratings), deciding.void_rating),
+        "facts": (differences, partial(decision_forms.FactsForm, differences), deciding.update_facts),
+        "incident": (True, decision_forms.DecisionForm, deciding.record_incident),
+    }
+
+    def bound(name: str, make: Callable[..., forms.Form]) -> forms.Form:
+        return make(data=request.POST if request.POST.get("action") == name else None, prefix=name)
+
+    offered: dict[str, tuple[forms.Form, Callable[..., Any]]] = {
+        name: (bound(name, make), partial(rule, term, teacher))
+        for name, (applies, make, rule) in possible.items()
+        if applies
+    }
+    for decision in standing:
+        name = f"withdraw-{decision.pk}"
+        offered[name] = (bound(name, decision_forms.DecisionForm), partial(deciding.withdraw, decision))
+    return offered

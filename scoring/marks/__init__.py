@@ -1,0 +1,1 @@
+"""Entering, locking and showing students' marks."""

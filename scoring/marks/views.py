@@ -1,0 +1,148 @@
+"""Mark sheets and their locks. They live here because a sheet shows each student's total."""
+
+import django_filters
+import django_tables2 as tables
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from accounts.access import Can, scope_of
+from accounts.guards import SignedInRequest, allow
+from campus.marks import register
+from campus.models import Enrolment, Section, Term
+from campus.term_pages import term_page, term_picker
+from common.form_guards import stale
+from common.forms import posted, refusals_flashed, refusals_on
+from common.queries import count_of
+from common.web.tables import NumberColumn, SearchFilter, Table, TagColumn, table_page
+from scoring.marks.student_breakdown import explain
+from scoring.rules import rule_sets
+from scoring.rules.forms import ReasonForm
+
+
+class SectionFilter(django_filters.FilterSet):
+    q = SearchFilter("code", "course__name", "department__name", hint=_("Section, course or department"))
+    marks_state = django_filters.ChoiceFilter(
+        label=_("State"), choices=Section.Marks.choices, empty_label=_("Any state")
+    )
+
+
+class SectionTable(Table):
+    code = tables.Column(_("Section"), linkify=("mark-sheet", [tables.A("pk")]))
+    course = tables.Column(_("Course"), accessor="course__name")
+    department = tables.Column(_("Department"), accessor="department__name")
+    enrolled = NumberColumn(_("Enrolled"))
+    marked = NumberColumn(_("With marks"))
+    marks_state = TagColumn(_("State"), accessor="marks_state")
+
+
+@allow(Can.OPEN_MARK_SHEETS)
+@term_page
+def list_sheets(request: SignedInRequest, term: Term) -> HttpResponse:
+    sections = register.sections_for(request.user).filter(term=term)
+    rows = sections.select_related("course", "department").order_by("code")
+    rows = rows.annotate(
+        enrolled=count_of(Enrolment.objects.filter(ended_at=None), "section"),
+        marked=count_of(register.given().filter(enrolment__ended_at=None), "enrolment__section"),
+    )
+    search = SectionFilter(request.GET, rows)
+    context = {**term_picker(term), "filter": search, "may_import": scope_of(request.user, Can.IMPORT)}
+    if scope_of(request.user, Can.MANAGE_MARKS):
+        lockable, unmarked = _open_sheets(_listed_for_office(request, term))
+        context |= {
+            "lockable": len(lockable),
+            "unmarked": len(unmarked),
+            "stamp": stale.stamp(lockable, unmarked),
+            "is_filtered": search.form.has_changed(),
+        }
+    return table_page(
+        request, "scoring/marks/mark_sheets.html", SectionTable(search.qs), context, export_as=_("Marks")
+    )
+
+
+@allow(Can.MANAGE_MARKS)
+@require_POST
+@term_page
+def close_sheets(request: SignedInRequest, term: Term) -> HttpResponse:
+    lockable, unmarked = _open_sheets(_listed_for_office(request, term))
+    with refusals_flashed(request):
+        stale.refuse_if_stale(request, stale.stamp(lockable, unmarked))
+        _close(request, Section.objects.filter(pk__in=unmarked if "unmarked" in request.POST else lockable))
+    return redirect(reverse("mark-sheets", query={**request.GET.dict(), "term": term.code}))
+
+
+@allow(Can.OPEN_MARK_SHEETS)
+def show_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
+    section = get_object_or_404(
+        register.sections_for(request.user).select_related("term", "course"), pk=section_id
+    )
+    manages = scope_of(request.user, Can.MANAGE_MARKS).covers(section.department_id)
+    form = ReasonForm(posted(request))
+    if manages and form.is_valid():
+        with refusals_on(form):
+            stale.refuse_if_stale(request, _stamp(section))
+            register.unlock(section, request.user, form.cleaned_data["reason"])
+            messages.success(request, _("The marks are unlocked."))
+            return redirect("mark-sheet", section.pk)
+    stamp, rules = _stamp(section), rule_sets.for_section(section)
+    rows = []
+    for enrolment in section.enrolments.select_related("student", "mark").order_by("student__code"):
+        if mark := getattr(enrolment, "mark", None):
+            rows.append({"student": enrolment.student, "mark": mark, "working": explain(mark, rules)})
+        elif not enrolment.ended_at:
+            rows.append({"student": enrolment.student})
+    context = {
+        "section": section,
+        "rows": rows,
+        "rules": rules,
+        "form": form,
+        "manages": manages,
+        "has_marks": register.given().filter(enrolment__section=section).exists(),
+        "stamp": stamp,
+    }
+    return render(request, "scoring/marks/mark_sheet.html", context)
+
+
+@allow(Can.OPEN_MARK_SHEETS)
+@require_POST
+def close_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
+    section = get_object_or_404(register.sections_for(request.user), pk=section_id)
+    with refusals_flashed(request), transaction.atomic():
+        stale.refuse_if_stale(request, _stamp(*register.hold([section.pk])))
+        _close(request, Section.objects.filter(pk=section.pk))
+    return redirect("mark-sheet", section.pk)
+
+
+def _listed_for_office(request: SignedInRequest, term: Term) -> QuerySet[Section]:
+    managed = term.sections.filter(scope_of(request.user, Can.MANAGE_MARKS).q("department"))
+    return SectionFilter(request.GET, managed).qs
+
+
+def _open_sheets(sections: QuerySet[Section]) -> tuple[list[int], list[int]]:
+    """The ids of those that have marks, and of those that have none."""
+    still_open = sections.filter(marks_state=Section.Marks.OPEN)
+    marked = set(register.with_marks(still_open).values_list("pk", flat=True))
+    return sorted(marked), sorted(set(still_open.values_list("pk", flat=True)) - marked)
+
+
+def _stamp(section: Section) -> str:
+    """Whoever locks a sheet vouches for the marks that they saw, and for no student who was added since."""
+    rows = section.enrolments.order_by("pk").values_list(
+        "pk", "mark__coursework", "mark__exam", "mark__total"
+    )
+    return stale.stamp(section.marks_state, section.marks_closed_at, list(rows))
+
+
+def _close(request: SignedInRequest, sections: QuerySet[Section]) -> None:
+    if "unmarked" in request.POST:
+        count = register.declare_unmarked(sections, request.user)
+        text = _("Sections now recorded as taking no marks: %(count)d.")
+    else:
+        count = register.lock(sections, request.user)
+        text = _("Sections whose marks are now locked: %(count)d.")
+    messages.add_message(request, messages.SUCCESS if count else messages.WARNING, text % {"count": count})

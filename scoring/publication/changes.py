@@ -1,0 +1,119 @@
+"""Whose results differ between two versions of a term."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from django.db.models import F
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from evaluation.models import Party
+from scoring.calculation.facts import Fact
+from scoring.formulas.rules import WEIGHTED_PARTIES
+from scoring.models import Band, Decision, ResultSet
+from scoring.publication.outdated_facts import Difference, describe
+
+SCORES = (*WEIGHTED_PARTIES, "evaluation", "pass_rate", "excellent_rate", "adjustment", "total", "band")
+RANKS = ("rank", "department_rank")
+DETAILS = ("classes", "decisions")
+NAMES = ("teacher", "teacher_code", "teacher_name", "title", "department", "department_name")
+LABELS = {
+    **{fact.value: fact.label for fact in (Fact.TEACHER_CODE, Fact.TEACHER_NAME, Fact.TITLE)},
+    "department_name": Fact.HOME.label,
+    **{party: Party(party).label for party in WEIGHTED_PARTIES},
+    "pass_rate": gettext_lazy("Pass rate"),
+    "excellent_rate": gettext_lazy("Excellent rate"),
+    "adjustment": gettext_lazy("Adjustment"),
+}
+
+
+class Change(NamedTuple):
+    """A teacher's row in each version; empty in the one that lacks them."""
+
+    old: dict[str, Any]
+    new: dict[str, Any]
+
+    @property
+    def who(self) -> dict[str, Any]:
+        return self.new or self.old
+
+    @property
+    def is_rank_only(self) -> bool:
+        return not self.differs_in(*SCORES, *DETAILS, *NAMES)
+
+    def differs_in(self, *keys: str) -> bool:
+        return any(self.old.get(key) != self.new.get(key) for key in keys)
+
+    def main_changes(self, *, with_ranks: bool) -> list[str]:
+        """In words: those of the total, the band and the ranks that differ."""
+        labels = {"total": _("Total"), "band": _("Band")}
+        if with_ranks:
+            labels |= {"department_rank": _("Rank in the department"), "rank": _("Rank in the college")}
+        bands = dict(Band.choices)
+        return [
+            describe(label, *(bands.get(row[key], row[key]) for row in self))
+            for key, label in labels.items()
+            if self.differs_in(key)
+        ]
+
+    def other_changes(self) -> list[str]:
+        """In words: what differs beside the total, the band and the ranks."""
+        if not (self.old and self.new):
+            return [_("Added to the results") if self.new else _("No longer in the results")]
+        found = [
+            describe(label, self.old[key], self.new[key])
+            for key, label in LABELS.items()
+            if key in self.old and key in self.new and self.differs_in(key)
+        ]
+        if "total" in self.old and "total" in self.new:
+            old, new = self.old["decisions"], self.new["decisions"]
+            found += [words for one in new if one not in old for words in _of_decision(one)]
+            found += [
+                f"{_('Withdrawn')}: {Decision.Kind(one['kind']).label}" for one in old if one not in new
+            ]
+            if self.differs_in("classes") and not self.differs_in("student"):
+                found.append(_("A class's score"))
+        return found
+
+
+def _of_decision(decision: dict[str, Any]) -> Iterator[str]:
+    yield str(Decision.Kind(decision["kind"]).label)
+    # The others are columns of the row itself.
+    yield from (str(Difference(**one)) for one in decision.get("facts", []) if one["fact"] not in NAMES)
+
+
+def predecessor(result_set: ResultSet) -> ResultSet | None:
+    """The publication that `result_set` corrects, or would."""
+    earlier = ResultSet.objects.filter(term=result_set.term_id).exclude(number=None).order_by("number")
+    return (earlier.filter(number__lt=result_set.number) if result_set.number else earlier).last()
+
+
+def between(old: ResultSet, new: ResultSet) -> list[Change]:
+    """Advice, such as a steadied score, moves a little with everyone else's ratings and is no change."""
+    before, after = _rows(old), _rows(new)
+    pairs = (Change(before.get(teacher, {}), after.get(teacher, {})) for teacher in sorted({*before, *after}))
+    return [change for change in pairs if change.differs_in(*SCORES, *RANKS, *DETAILS, *NAMES)]
+
+
+def of_teacher(old: ResultSet, new: ResultSet, teacher: int) -> Change:
+    return Change(*(_rows(one, teacher=teacher).get(teacher, {}) for one in (old, new)))
+
+
+def _rows(result_set: ResultSet, **only: int) -> dict[int, dict[str, Any]]:
+    classes: defaultdict[int, dict[int, Any]] = defaultdict(dict)
+    scored = result_set.classes.filter(**only).exclude(score=None)
+    for teacher, assignment, score in scored.values_list("teacher", "assignment", "score"):
+        classes[teacher][assignment] = score
+    rows = result_set.teachers.filter(**only).values(
+        *NAMES, *SCORES, *RANKS, "quota_outcome", decided=F("working__decisions")
+    )
+    return {
+        row["teacher"]: {
+            **row,
+            "classes": classes[row["teacher"]],
+            # Without the author, whose change of name is no news.
+            "decisions": [{**decision, "author": ""} for decision in row["decided"]],
+        }
+        for row in rows
+    }

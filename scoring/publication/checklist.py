@@ -1,0 +1,88 @@
+"""What the office should know before it publishes. What forbids publishing is in `results.blockers`."""
+
+from typing import NamedTuple
+
+from django.db.models import Count, Q
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from accounts.models import Person
+from campus.models import Section, Term
+from evaluation.models import Party, Round
+from evaluation.rounds import lifecycle
+from scoring.formulas.rules import WEIGHTED_PARTIES
+from scoring.formulas.standings import UNDECIDED
+from scoring.models import ResultSet
+from scoring.publication import outdated_facts, visibility
+from scoring.rules import rule_sets
+
+
+class Item(NamedTuple):
+    label: str
+    found: int  # Nought is as it should be.
+    note: str
+    url: str
+
+
+def of_draft(term: Term, draft: ResultSet, viewer: Person) -> list[Item]:
+    def url(name: str, **query: str) -> str:
+        return reverse(name, query={"term": term.code, **query})
+
+    counts = visibility.teachers(viewer, draft).aggregate(
+        tied=Count("pk", filter=Q(quota_outcome=UNDECIDED)),
+        no_band=Count("pk", filter=Q(band="")),
+        **{f"no_{party}": Count("pk", filter=Q(**{party: None})) for party in WEIGHTED_PARTIES},
+    )
+    rules = draft.rule_set.rules
+    weighted = {
+        p
+        for target in (None, *rules.overrides)
+        for p, weight in rules.under(target).weights.items()
+        if weight
+    }
+    items = [
+        Item(
+            _("Counting rounds still open"),
+            lifecycle.open_rounds().filter(term=term, kind=Round.Kind.SUMMATIVE).count(),
+            _("They must close first."),
+            url("rounds"),
+        ),
+        Item(
+            _("Teachers in other departments tied at a quota")
+            if visibility.hidden_quota(viewer, draft)
+            else _("Teachers tied at a quota"),
+            counts["tied"],
+            _("The office must decide first."),
+            url("decisions"),
+        ),
+        Item(
+            _("Sections whose marks are not locked"),
+            term.sections.filter(marks_state=Section.Marks.OPEN).count(),
+            _("Their teachers must wait for the lock to see their results."),
+            url("mark-sheets", marks_state=Section.Marks.OPEN),
+        ),
+        Item(
+            _("Teachers with neither a total nor a band"),
+            counts["no_band"],
+            _("Too few parties rated them. A committee can give them a band."),
+            url("decisions"),
+        ),
+        *(
+            Item(
+                _("Teachers with no score from “%(party)s”") % {"party": Party(party).label},
+                counts[f"no_{party}"],
+                _("That weight goes to the other parties."),
+                url("dashboard", version="draft", missing=party) + "#teachers",
+            )
+            for party in WEIGHTED_PARTIES
+            if party in weighted
+        ),
+    ]
+    if changed := outdated_facts.worth_a_look(term):
+        label = _("Teachers whose details have changed since publication")
+        note = _("A correction keeps them as published, unless you decide otherwise.")
+        items.append(Item(label, len(changed), note, url("decisions")))
+    if unmatched := rule_sets.unmatched(rules):
+        names = ", ".join(target.name for target in unmatched)
+        items.append(Item(_("Overrides that match no roster"), len(unmatched), names, reverse("rules")))
+    return items

@@ -1,0 +1,177 @@
+"""Computing a term's draft, and publishing it as a copy that never changes."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.access import Can, scope_of
+from accounts.models import Person
+from accounts.notices import notices
+from campus.models import Term
+from common import audit, jobs
+from common.errors import Refusal
+from evaluation.imported import replacement_guard
+from evaluation.models import Round
+from evaluation.rounds import lifecycle
+from scoring.calculation import freshness
+from scoring.calculation.result_rows import ResultRows
+from scoring.calculation.term_results import Calculation, calculate
+from scoring.formulas.standings import UNDECIDED
+from scoring.models import PublishedTrim, ResultSet, RuleSet
+from scoring.publication import changes, visibility
+from scoring.rules import rule_sets
+
+JOB_KIND = "publish"
+
+
+def draft_of(term: Term) -> ResultSet | None:
+    return term.result_sets.filter(number=None).first()
+
+
+def publications_of(term: Term) -> QuerySet[ResultSet]:
+    """Newest first."""
+    return term.result_sets.exclude(number=None).order_by("-number")
+
+
+def published_url(name: str, term: Term, *args: object) -> str:
+    """A page of results at the term's newest publication. With no version named, the office would get its draft."""
+    newest = publications_of(term).values_list("number", flat=True).first()
+    return reverse(name, args=args, query={"term": term.code} | ({"version": newest} if newest else {}))
+
+
+def find(term: Term, publication: int | None = None) -> ResultSet:
+    """That publication, or with no number the latest run."""
+    if found := term.result_sets.filter(number=publication).first():
+        return found
+    if publication is None:
+        raise Refusal(_("%(term)s has not been scored yet. Run `pingjiao score` first.") % {"term": term})
+    raise Refusal(_("%(term)s has no publication %(number)d.") % {"term": term, "number": publication})
+
+
+def compute_draft(term: Term, actor: Person | None, rule_set: RuleSet | None = None) -> ResultSet:
+    """Later drafts of a published term keep to `rule_set`, until another is given."""
+    draft, rows, _calculation = _calculated(term, actor, rule_set)
+    with transaction.atomic():
+        take_turns(term)
+        term.result_sets.filter(number=None).delete()
+        draft.save()
+        rows.insert(draft)
+        audit.record(actor, gettext_noop("Computed draft results"), term, f"v{draft.rule_set.version}")
+    return draft
+
+
+def blockers(term: Term, actor: Person | None = None) -> list[str]:
+    """What stands in the way of publishing. The page lists these, and `publish` refuses on them."""
+    found = [
+        _("The round “%(round)s” is still open. Close it first.") % {"round": round_}
+        for round_ in lifecycle.open_rounds().filter(term=term, kind=Round.Kind.SUMMATIVE)
+    ]
+    draft, latest = draft_of(term), publications_of(term).first()
+    if draft is None:
+        found.append(_("There is no draft. Compute the scores and look them over."))
+    elif actor and visibility.hidden_quota(actor, draft):
+        # Whether or not there is a tie: to be stopped only by one would tell them their total.
+        found.append(
+            _(
+                "You teach in a department with a quota, and a tie there could tell you your own total. "
+                "Someone else in the office must check the quota and publish."
+            )
+        )
+    elif not draft.teachers.exclude(total=None).exists():
+        found.append(_("No teacher has a total in the draft."))
+    elif latest and latest.fingerprint == draft.fingerprint:
+        found.append(_("The draft is the same as published version %(number)d.") % {"number": latest.number})
+    else:
+        tied = draft.teachers.filter(quota_outcome=UNDECIDED).values_list("department_name", flat=True)
+        found += [
+            _("Teachers in %(department)s are tied at the quota. Decide the tie, then compute again.")
+            % {"department": department}
+            for department in sorted(set(tied))
+        ]
+    return found
+
+
+def publish(
+    term: Term, reviewed: str, actor: Person | None, reason: str = "", about: Person | None = None
+) -> ResultSet:
+    """Publish the results whose fingerprint is `reviewed`, provided that they are still the right ones.
+
+    `about` is the teacher whose appeal a correction answers. They may read its reason.
+    """
+    asked = {"term": term.pk, "reviewed": reviewed, "actor": actor and actor.pk, "reason": reason}
+    asked["about"] = about and about.pk
+    return find(term, jobs.run_here(JOB_KIND, run_publication, **asked)["number"])
+
+
+def is_being_published(term: Term) -> bool:
+    return jobs.unfinished().filter(kind=JOB_KIND, arguments__term=term.pk).exists()
+
+
+def run_publication(attempt: jobs.Attempt) -> jobs.Store:
+    asked = attempt.arguments
+    term, actor = Term.objects.get(pk=asked["term"]), Person.objects.filter(pk=asked["actor"]).first()
+    if attempt.job.attempt > 1 and actor and not (actor.is_active and scope_of(actor, Can.PUBLISH)):
+        raise Refusal(_("Whoever asked for this publication may no longer publish."))
+    reviewed, reason = asked["reviewed"], asked["reason"]
+    publication, rows, calculation = _calculated(term, actor)
+
+    def store() -> dict[str, int | None]:
+        take_turns(term)
+        if found := blockers(term, actor):
+            raise Refusal(*found)
+        draft = draft_of(term)
+        if not draft or not publication.fingerprint == draft.fingerprint == reviewed:
+            raise Refusal(
+                _(
+                    "Ratings, marks, people or rules have changed since this draft. Compute it again and look it over."
+                )
+            )
+        publication.number, publication.reason = publications_of(term).count() + 1, reason
+        if publication.number > 1 and not reason:
+            raise Refusal(_("A correction needs a reason."))
+        publication.appellant_id = asked.get("about")
+        publication.save()
+        rows.insert(publication)
+        rule_sets.pin(term, publication.rule_set, actor)
+        PublishedTrim.objects.update_or_create(term=term, defaults={"by_box": calculation.trims})
+        replacement_guard.mark_published(term, calculation.revisions)
+        _tell_teachers(publication)
+        audit.record(actor, gettext_noop("Published results"), f"{term} v{publication.number}")
+        return {"number": publication.number}
+
+    return store
+
+
+def _tell_teachers(publication: ResultSet) -> None:
+    term = publication.term.code
+    if corrected := changes.predecessor(publication):
+        changed = changes.between(corrected, publication)
+        teachers = [change.who["teacher"] for change in changed]
+        message = gettext_noop(
+            "Your results for %(term)s were corrected. Version %(number)s shows what changed."
+        )
+    else:
+        teachers = list(publication.teachers.values_list("teacher", flat=True))
+        message = gettext_noop("Your results for %(term)s are published.")
+    url = reverse("my-results", query={"term": term})
+    notices.send(teachers, message, url, term=term, number=publication.version)
+
+
+def _calculated(
+    term: Term, actor: Person | None, chosen: RuleSet | None = None
+) -> tuple[ResultSet, ResultRows, Calculation]:
+    stamp = freshness.stamp(term)  # Taken first, so that a change during the calculation shows.
+    rule_set = chosen or rule_sets.for_draft(term)
+    calculation = calculate(term, rule_set.rules)
+    result_set = ResultSet(
+        term=term, rule_set=rule_set, author=actor, stamp=stamp, quality=calculation.quality
+    )
+    result_set.parameters, rows = calculation.rules.to_dict(), ResultRows(calculation)
+    result_set.fingerprint = rows.fingerprint(rule_set.version)
+    return result_set, rows, calculation
+
+
+def take_turns(term: Term) -> None:
+    Term.objects.select_for_update(no_key=True).get(pk=term.pk)

@@ -1,0 +1,143 @@
+"""Who may see which results, for pages, downloads and the API alike."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from accounts.access import Can, scope_of
+from accounts.models import Person
+from campus.models import Section, Term
+from common.queries import compiled_once
+from scoring.models import ClassResult, ResultSet, TeacherResult
+from scoring.publication.changes import NAMES, Change, predecessor
+
+# Those of a class's figures that are drawn toward the term's mean. See `sees_ranks`.
+STEADIED = ("steadied", "low", "high")
+
+
+def result_sets(person: Person, term: Term) -> list[ResultSet]:
+    """The versions open to `person`, the most recent first. Only the office sees the draft."""
+    versions = term.result_sets.select_related("rule_set").defer("quality").order_by("-created_at", "-pk")
+    return list(versions if scope_of(person, Can.SEE_DRAFTS) else versions.exclude(number=None))
+
+
+def last_published_term() -> Term | None:
+    return Term.objects.filter(result_sets__number=1).last()
+
+
+def choose(versions: list[ResultSet], wanted: str | None) -> ResultSet | None:
+    return next((version for version in versions if not wanted or version.version == wanted), None)
+
+
+def awaiting_marks(person: Person, term_id: int) -> QuerySet[Section]:
+    """The sections whose marks `person` could still change, in answer to their ratings."""
+    return _unlocked(person.pk).filter(term=term_id)
+
+
+def held_back(person: Person, versions: Sequence[ResultSet]) -> list[ResultSet]:
+    """Whatever their other roles, people see their own total only when a teacher would: not in these."""
+    waiting = {term for (term,) in _terms_with_unlocked(person.pk)}
+    return [one for one in versions if one.is_draft or one.term_id in waiting]
+
+
+def sees_own(person: Person, result_set: ResultSet) -> bool:
+    return not held_back(person, [result_set])
+
+
+def teachers(person: Person, result_set: ResultSet) -> QuerySet[TeacherResult]:
+    return result_set.teachers.filter(_visible(person, result_set, sees_own(person, result_set)))
+
+
+def teachers_across(person: Person, versions: Sequence[ResultSet]) -> QuerySet[TeacherResult]:
+    """`teachers` of them all."""
+    hidden, alike = held_back(person, versions), defaultdict(list)
+    for one in versions:
+        alike[_visible(person, one, one not in hidden)].append(one.pk)
+    visible = Q()
+    for rows, ids in alike.items():
+        visible |= rows & Q(result_set__in=ids)
+    return TeacherResult.objects.filter(visible) if visible else TeacherResult.objects.none()
+
+
+def classes(person: Person, result_set: ResultSet) -> QuerySet[ClassResult]:
+    """One's own classes appear one by one, as each section's marks are locked."""
+    visible = Q(teacher__in=teachers(person, result_set).values("teacher"))
+    if not result_set.is_draft:
+        visible |= Q(teacher=person) & ~Q(assignment__section__in=awaiting_marks(person, result_set.term_id))
+    return result_set.classes.filter(visible)
+
+
+def sees_ranks(person: Person, result_set: ResultSet) -> bool:
+    """Ranks, and whatever else rests on everyone's results: comparisons, steadied scores, the parties' agreement.
+
+    Any of them, less the rows that someone may see, would tell them their own result early.
+    """
+    return sees_own(person, result_set) or not result_set.teachers.filter(teacher=person).exists()
+
+
+def hidden_quota(person: Person, result_set: ResultSet) -> int | None:
+    """The id of `person`'s department, if it has a quota and they may not see their own result yet.
+
+    Which colleagues are within the quota, outside it or tied would tell them their own total. So all who compete
+    for it are hidden, and who those are does not depend on that total.
+    """
+    return None if sees_own(person, result_set) else _own_quota(person, result_set)
+
+
+def changes_in(person: Person, result_set: ResultSet, changes: list[Change]) -> list[Change]:
+    """Those of `changes` that concern teachers whose results `person` may see.
+
+    Of a result that has moved into or out of their scope, the version outside it has only the names.
+    """
+    scope = scope_of(person, Can.SEE_DRAFTS if result_set.is_draft else Can.SEE_RESULTS)
+    own = sees_own(person, result_set)
+    hidden = [hidden_quota(person, one) if one else None for one in (predecessor(result_set), result_set)]
+
+    def is_visible(change: Change) -> bool:
+        if change.who["teacher"] == person.pk:
+            return own
+        return any(row and scope.covers(row["department"]) for row in change) and not any(
+            row.get("quota_outcome") and row["department"] == department
+            for row, department in zip(change, hidden, strict=True)
+        )
+
+    def within_scope(row: dict[str, Any]) -> dict[str, Any]:
+        is_open = not row or row["teacher"] == person.pk or scope.covers(row["department"])
+        return row if is_open else {key: row[key] for key in NAMES}
+
+    return [Change(*map(within_scope, change)) for change in changes if is_visible(change)]
+
+
+def reason(person: Person, result_set: ResultSet) -> str:
+    """Why a version was published, for those who may read it. It usually tells of one teacher's case."""
+    may_read = person.pk == result_set.appellant_id or scope_of(person, Can.PUBLISH)
+    return result_set.reason if may_read else ""
+
+
+def _visible(person: Person, result_set: ResultSet, with_own: bool) -> Q:
+    scope = scope_of(person, Can.SEE_DRAFTS if result_set.is_draft else Can.SEE_RESULTS)
+    if with_own:
+        return Q(teacher=person) | (scope.q("department") if scope else Q())
+    others = scope.q("department") & ~Q(teacher=person)
+    if department := _own_quota(person, result_set):
+        others &= ~Q(department=department) | Q(quota_outcome="")
+    return others
+
+
+def _own_quota(person: Person, result_set: ResultSet) -> int | None:
+    own = result_set.teachers.filter(teacher=person).values_list("department", "department_name").first()
+    return own[0] if own and result_set.rules.resolved(own[1]).quota.share < 100 else None
+
+
+def _unlocked(person_id: int) -> QuerySet[Section]:
+    return Section.objects.filter(
+        marks_state=Section.Marks.OPEN, assignments__teacher=person_id, assignments__ended_at=None
+    )
+
+
+@compiled_once
+def _terms_with_unlocked(person_id: int) -> QuerySet[Section, Any]:
+    """Every page of results asks this."""
+    return _unlocked(person_id).order_by().values_list("term")

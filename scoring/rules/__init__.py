@@ -1,0 +1,1 @@
+"""Rule sets: their parameters, editor, preview and files."""

@@ -1,0 +1,105 @@
+"""What `scoring/rules/preview.html` shows of a preview."""
+
+from collections import Counter
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, gettext_noop
+
+from accounts.guards import SignedInRequest
+from common import audit
+from common.forms import refusals_on
+from common.sheets.writing import download
+from scoring.calculation import distribution
+from scoring.formulas.rules import Rules, Target
+from scoring.formulas.standings import UNDECIDED
+from scoring.models import Band
+from scoring.rules import parameters, preview, rule_words
+from scoring.rules.forms import ParametersForm
+from scoring.rules.preview import Move, Place, Preview
+
+MOVES_PER_PAGE = 15
+BAND_LABELS = {
+    **dict(Band.choices),
+    UNDECIDED: gettext_lazy("Tied at the quota"),
+    "": gettext_lazy("No band"),
+}
+
+
+def context(
+    request: SignedInRequest, form: ParametersForm, saved: Rules, target: Target | None
+) -> dict[str, Any]:
+    proposed = None
+    if form.is_valid():
+        with refusals_on(form):
+            proposed = form.applied_to(saved)
+    if proposed is None:
+        return {"form": form, "is_faulty": True}
+    terms = list(preview.terms())
+    shown = {
+        "words": rule_words.by_group(proposed.under(target)),
+        "differences": list(parameters.differences(saved, proposed)),
+    }
+    if not terms:
+        return {**shown, "has_nothing": True}
+    term = next((term for term in terms if term.code == request.POST.get("term")), terms[0])
+    outcome = preview.preview(term, proposed, request.user)
+    moves, search = outcome.moves(), request.POST.get("q", "").strip().casefold()
+    found = [m for m in moves if search in f"{m.case.name} {m.case.code} {m.case.department_name}".casefold()]
+    page = Paginator(found, MOVES_PER_PAGE).get_page(request.POST.get("page"))
+    return {
+        **shown,
+        **_summary(outcome, moves),
+        "term": term,
+        "is_published": term.pins.exists(),
+        "outcome": outcome,
+        "moves": moves,
+        "page": page,
+        "rows": [(move, BAND_LABELS[move.old.outcome], BAND_LABELS[move.new.outcome]) for move in page],
+    }
+
+
+def download_moves(request: SignedInRequest, shown: dict[str, Any]) -> HttpResponse:
+    figures = (_("Total"), _("Band"), _("Rank in the college"), _("Rank in the department"))
+    headers = [_("ID"), _("Teacher"), _("Department")]
+    headers += [f"{figure} ({when})" for when in (_("Saved rules"), _("Your change")) for figure in figures]
+    rows = (
+        [move.case.code, move.case.name, move.case.department_name, *_cells(move.old), *_cells(move.new)]
+        for move in shown["moves"]
+    )
+    name = f"{shown['term']} {_('Effect of the change')}"
+    audit.record(request.user, gettext_noop("Exported"), name)
+    return download(name, headers, rows, "xlsx")
+
+
+def _cells(place: Place) -> list[Any]:
+    return [place.total, place.outcome and str(BAND_LABELS[place.outcome]), place.rank, place.department_rank]
+
+
+def _summary(outcome: Preview, moves: list[Move]) -> dict[str, Any]:
+    old, new = [move.old for move in outcome.teachers], [move.new for move in outcome.teachers]
+    old_bins, new_bins = (distribution.binned(place.total for place in places) for places in (old, new))
+    old_bands, new_bands = (Counter(place.outcome for place in places) for places in (old, new))
+    old_mean, new_mean = (_mean(places) for places in (old, new))
+    return {
+        "totals_moved": sum(move.old.total != move.new.total for move in moves),
+        "bands_moved": sum(move.changes_band for move in moves),
+        "ranks_moved": sum(move.old.rank != move.new.rank for move in moves),
+        "tied_in": sorted({move.case.department_name for move in outcome.teachers if move.new.is_tied}),
+        "old_mean": old_mean,
+        "new_mean": new_mean,
+        "bins": [(label, old_bins[label], new_bins[label]) for label in old_bins],
+        "tallest": max(1, *old_bins.values(), *new_bins.values()),
+        "bands": [
+            (band, label, old_bands[band], new_bands[band], new_bands[band] - old_bands[band])
+            for band, label in BAND_LABELS.items()
+            if band in Band.values or old_bands[band] or new_bands[band]
+        ],
+    }
+
+
+def _mean(places: list[Place]) -> Any:
+    totals = [place.total for place in places if place.total is not None]
+    return sum(totals) / len(totals) if totals else None

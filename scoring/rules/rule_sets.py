@@ -1,0 +1,116 @@
+"""Versions of the college's rules, and which one a term uses."""
+
+from collections.abc import Iterator
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from accounts.models import Department, Person
+from campus.models import Section, Term
+from common import audit
+from common.errors import Refusal
+from scoring.formulas.rules import COURSE_TYPE, DEPARTMENT, Rules, Target
+from scoring.models import MarkSheet, RuleSet
+from scoring.rules import parameters, rule_files
+
+
+def current() -> RuleSet:
+    newest = RuleSet.objects.order_by("version").last()
+    return newest or RuleSet.objects.get_or_create(version=1, defaults={"parameters": Rules().to_dict()})[0]
+
+
+def for_term(term: Term) -> RuleSet:
+    """A term follows the college's newest rules until it is published."""
+    return RuleSet.objects.filter(pins__term=term).first() or current()
+
+
+def for_draft(term: Term) -> RuleSet:
+    """A correction keeps the rules that the office chose for its draft. Only publishing it pins them."""
+    drafted = RuleSet.objects.filter(result_sets__term=term, result_sets__number=None)
+    return (drafted.first() if term.pins.exists() else None) or for_term(term)
+
+
+def for_section(section: Section) -> Rules:
+    """The rules for a section's marks: those that they were last published under.
+
+    Until then its department's override applies, else its course type's, else the college's rules.
+    """
+    sheets = MarkSheet.objects.filter(
+        section=section, result_set__term=section.term_id, result_set__number__isnull=False
+    )
+    published = sheets.order_by("result_set__number").values_list("result_set__parameters", "override").last()
+    if published:
+        stored, override = published
+        return Rules.from_dict(stored).under(Target(*override) if override else None)
+    rules = for_term(section.term).rules
+    return rules.resolved(section.department.name, section.course_type) if rules.overrides else rules
+
+
+def targets() -> list[Target]:
+    """All that can have an override."""
+    types = (
+        Section.objects.exclude(course_type="").order_by("course_type").values_list("course_type", flat=True)
+    )
+    return [
+        *(Target(DEPARTMENT, name) for name in Department.objects.values_list("name", flat=True)),
+        *(Target(COURSE_TYPE, name) for name in types.distinct()),
+    ]
+
+
+def unmatched(rules: Rules) -> list[Target]:
+    """Overrides whose department or course type is not there, under that name."""
+    return sorted(rules.overrides.keys() - targets()) if rules.overrides else []
+
+
+@transaction.atomic
+def pin(term: Term, rule_set: RuleSet, actor: Person | None) -> None:
+    term.pins.exclude(rule_set=rule_set).delete()
+    if term.pins.get_or_create(rule_set=rule_set)[1]:
+        audit.record(actor, gettext_noop("Pinned a term to its rules"), term, f"v{rule_set.version}")
+
+
+@transaction.atomic
+def save(
+    rules: Rules, actor: Person | None, reason: str, *, based_on: int | None = None
+) -> tuple[RuleSet, bool]:
+    """Store `rules` as the next version, unless they are the current ones. Says whether anything changed."""
+    current()
+    RuleSet.objects.select_for_update(no_key=True).get(version=1)  # Two editors take turns.
+    old = current()
+    if old.rules == rules:
+        return old, False
+    if based_on not in (None, old.version):
+        raise Refusal(
+            _("Version %(version)d was saved while you were editing. Open the page again to start from it.")
+            % {"version": old.version}
+        )
+    if faults := list(_override_faults(rules, old.rules)):
+        raise Refusal(*faults)
+    ids = dict(Department.objects.values_list("name", "pk"))
+    new = RuleSet.objects.create(
+        version=old.version + 1,
+        parameters=rules.to_dict(),
+        department_ids={name: ids.get(name) for kind, name in rules.overrides if kind == DEPARTMENT},
+        author=actor,
+        reason=reason,
+    )
+    audit.record(actor, gettext_noop("Changed the scoring rules"), f"v{new.version}", reason)
+    return new, True
+
+
+def import_toml(data: bytes, actor: Person | None, *, reason: str = "") -> tuple[RuleSet, bool]:
+    return save(rule_files.load(data), actor, reason or _("Imported from a file"))
+
+
+def _override_faults(rules: Rules, old: Rules) -> Iterator[str]:
+    for target in unmatched(rules):
+        if target not in old.overrides:
+            yield _("“%(target)s” is in no roster. Check its spelling, or import the roster first.") % {
+                "target": parameters.target_label(target)
+            }
+    for target, groups in rules.overrides.items():
+        if target.kind == COURSE_TYPE and "quota" in groups:
+            yield _("A quota is filled within a department, so the course type %(name)s cannot have one.") % {
+                "name": target.name
+            }

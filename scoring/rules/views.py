@@ -1,0 +1,161 @@
+"""The rules editor, its versions, and TOML in and out."""
+
+from itertools import pairwise
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+from django.views.decorators.http import require_POST
+
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
+from common import audit
+from common.forms import posted, refusals_on
+from scoring.formulas.rules import DEFAULTS, Rules, Target
+from scoring.models import RuleSet
+from scoring.rules import parameters, preview, preview_panel, rule_files, rule_sets, rule_words
+from scoring.rules.forms import ParametersForm, RulesFileForm, RulesForm
+
+VERSIONS_PER_PAGE = 20
+
+
+@allow(Can.EDIT_RULES)
+def edit_rules(request: SignedInRequest) -> HttpResponse:
+    saved = rule_sets.current()
+    targets = list(dict.fromkeys([*saved.rules.overrides, *rule_sets.targets()]))
+    target = _target(request, targets)
+    if "preview" in request.POST or "page" in request.POST or "export" in request.POST:
+        return _preview(request, saved, target, targets)
+    form = RulesForm(posted(request), _starting_point(request, saved.rules), target)
+    form.initial["based_on"] = saved.version
+    if form.is_valid():
+        with refusals_on(form):
+            data, rules = form.cleaned_data, form.applied_to(saved.rules)
+            _say_saved(
+                request, *rule_sets.save(rules, request.user, data["reason"], based_on=data["based_on"])
+            )
+            return redirect(_url(target))
+    return _editor(request, form, saved, target, targets, {})
+
+
+@allow(Can.EDIT_RULES)
+@require_POST
+def preview_rules(request: SignedInRequest) -> HttpResponse:
+    """The part of the editor that follows each keystroke."""
+    saved = rule_sets.current()
+    target = (
+        _target(request, [*saved.rules.overrides, *rule_sets.targets()]) if request.GET.get("for") else None
+    )
+    context = preview_panel.context(
+        request, ParametersForm(request.POST, saved.rules, target), saved.rules, target
+    )
+    return render(request, "scoring/rules/preview_update.html", context)
+
+
+@allow(Can.EDIT_RULES)
+def list_versions(request: SignedInRequest) -> HttpResponse:
+    form = RulesFileForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with refusals_on(form):
+            data = form.cleaned_data["file"].read(rule_files.MAX_BYTES + 1)
+            _say_saved(
+                request, *rule_sets.import_toml(data, request.user, reason=form.cleaned_data["reason"])
+            )
+            return redirect("rule-versions")
+    rule_sets.current()
+    versions = RuleSet.objects.select_related("author").prefetch_related("pins__term").order_by("-version")
+    page = Paginator(versions, VERSIONS_PER_PAGE).get_page(request.GET.get("page"))
+    shown = list(page)
+    rules = [
+        *(version.rules for version in [*shown, *versions.filter(version=shown[-1].version - 1)]),
+        DEFAULTS,
+    ]
+    differences = [list(parameters.differences(old, new)) for new, old in pairwise(rules)]
+    context = {"form": form, "page": page, "versions": zip(shown, differences, strict=False)}
+    return render(request, "scoring/rules/rule_versions.html", context)
+
+
+@allow(Can.EDIT_RULES)
+def download_rules(request: SignedInRequest, version: int) -> HttpResponse:
+    rules = get_object_or_404(RuleSet, version=version).rules
+    audit.record(request.user, gettext_noop("Exported"), f"rules v{version}")
+    return rule_files.download(rules, f"rules-v{version}")
+
+
+def _preview(
+    request: SignedInRequest, saved: RuleSet, target: Target | None, targets: list[Target]
+) -> HttpResponse:
+    """The whole page again, for a browser without scripts, or the list of moves as a workbook."""
+    form = RulesForm(request.POST, saved.rules, target)
+    form.fields["reason"].required = False
+    context = preview_panel.context(request, form, saved.rules, target)
+    if "export" in request.POST and "moves" in context:
+        return preview_panel.download_moves(request, context)
+    return _editor(request, form, saved, target, targets, context)
+
+
+def _editor(
+    request: SignedInRequest,
+    form: RulesForm,
+    saved: RuleSet,
+    target: Target | None,
+    targets: list[Target],
+    panel: dict[str, Any],
+) -> HttpResponse:
+    overrides, unmatched = saved.rules.overrides, rule_sets.unmatched(saved.rules)
+    context = {
+        "form": form,
+        "saved": saved,
+        "target": target,
+        "target_key": _key(target),
+        "target_label": parameters.target_label(target),
+        "own_groups": [parameters.GROUP_LABELS[group] for group in overrides.get(target, ())]
+        if target
+        else [],
+        "tabs": [(_url(one), parameters.target_label(one), one == target) for one in (None, *overrides)],
+        "others": [(_url(one), parameters.target_label(one)) for one in targets if one not in overrides],
+        "unmatched": [parameters.target_label(one) for one in unmatched],
+        "terms": preview.terms(),
+        "words": {}
+        if form.is_bound
+        else rule_words.by_group(_starting_point(request, saved.rules).under(target)),
+        "labels": parameters.GROUP_LABELS,
+        **panel,
+    }
+    return render(request, "scoring/rules/rules.html", context)
+
+
+def _starting_point(request: SignedInRequest, rules: Rules) -> Rules:
+    """`?from=college` starts from the college's values, which ends an override, and `?from=3` from version 3."""
+    source = request.GET.get("from", "")
+    if source.isdecimal() and len(source) < 10:
+        rules = get_object_or_404(RuleSet, version=int(source)).rules
+    return rules.under(None) if source == "college" else rules
+
+
+def _target(request: SignedInRequest, known: list[Target]) -> Target | None:
+    by_key = {_key(target): target for target in (None, *known)}
+    if (key := request.GET.get("for", "")) not in by_key:
+        raise Http404
+    return by_key[key]
+
+
+def _key(target: Target | None) -> str:
+    return ":".join(target or ())
+
+
+def _url(target: Target | None) -> str:
+    return reverse("rules", query={"for": _key(target)} if target else None)
+
+
+def _say_saved(request: SignedInRequest, rule_set: RuleSet, changed: bool) -> None:
+    if changed:
+        text = _("Saved as version %(version)d. It applies the next time that an unpublished term is scored.")
+        messages.success(request, text % {"version": rule_set.version})
+    else:
+        messages.info(request, _("Nothing was changed."))

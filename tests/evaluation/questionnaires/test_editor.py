@@ -1,0 +1,101 @@
+import pytest
+
+from evaluation.models import Box, Questionnaire
+from evaluation.questionnaires import versions
+from tests.factories import class_rates, open_round, publish, questionnaire, staff, students_of, teach
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def office(client_of):
+    return client_of(staff("office"))
+
+
+def as_shown(office, path):
+    """What the editor at `path` would send if it were saved untouched."""
+    editor = office.get(path).context["editor"]
+    fields = [field for form in (editor.head, editor.rows.management_form, *editor.rows) for field in form]
+    values = {field.html_name: field.value() for field in fields}
+    return {name: value for name, value in values.items() if value is not None and value is not False}
+
+
+def test_a_questionnaire_is_made_from_rows_in_the_order_of_their_positions(office):
+    data = as_shown(office, "/questionnaires/new/") | {
+        "name": "Mine",
+        "top": 10,
+        "overall": "In all?",
+        "rows-TOTAL_FORMS": 3,
+    }
+    data |= {
+        "rows-0-text": "Second",
+        "rows-0-weight": 1,
+        "rows-2-text": "First",
+        "rows-2-weight": "2.5",
+        "rows-2-position": 1,
+    }
+    office.post("/questionnaires/new/", data)
+    saved = [(q.key, q.text, str(q.weight), q.top) for q in versions.find("Mine").questions]
+    assert saved == [
+        ("q1", "First", "2.5", 10),
+        ("q2", "Second", "1", 10),
+        ("overall", "In all?", "None", 10),
+    ]
+
+
+@pytest.mark.parametrize("top", [5, 7])
+def test_saving_untouched_changes_nothing(office, top):
+    original = questionnaire(top=top)
+    path = f"/questionnaires/{original.pk}/edit/"
+    assert office.post(path, as_shown(office, path)).url == f"/questionnaires/{original.pk}/"
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ({"rows-0-weight": ""}, "needs a weight"),
+        ({"rows-0-key": "q2"}, "used twice"),
+        ({"name": "Short"}, "already in use"),
+        ({"rows-0-key": "overall"}, "kept for the overall"),
+    ],
+)
+def test_a_fault_keeps_what_was_typed(office, change, fault):
+    path = f"/questionnaires/{questionnaire().pk}/copy/"
+    page = office.post(
+        path, as_shown(office, path) | {"name": "Copy", "rows-1-text": "Typed with care"} | change
+    ).text
+    assert fault in page
+    assert 'value="Typed with care"' in page
+
+
+def test_the_preview_follows_unsaved_work_and_keeps_markup_as_text(office):
+    path, before = f"/questionnaires/{questionnaire().pk}/edit/", Questionnaire.objects.count()
+    data = as_shown(office, path) | {"rows-0-text": "<b>Bold</b>", "rows-0-weight": "x", "top": 100}
+    preview = office.post(path, data, headers={"HX-Request": "true"}).text
+    assert "&lt;b&gt;Bold" in preview
+    assert 'max="100"' in preview
+    assert (Questionnaire.objects.count(), versions.find("Short").questions[0].top) == (before, 5)
+
+
+def test_editing_or_deleting_a_form_that_has_ballots_alters_none_of_them(office):
+    assignment, original = teach(), questionnaire()
+    open_round(original)
+    class_rates(assignment, (5, 1, 5))
+    path = f"/questionnaires/{original.pk}/"
+    office.post(path + "edit/", as_shown(office, path + "edit/") | {"rows-0-text": "", "top": 10})
+    assert "cannot be deleted" in office.post(path + "delete/", follow=True).text
+    assert versions.find("Short").version == 2
+    assert str(publish().teachers.get().student) == "80.00"
+
+
+def test_not_applicable_and_the_comment_can_be_switched_off(office, client_of):
+    path = f"/questionnaires/{questionnaire().pk}/edit/"
+    data = as_shown(office, path)
+    del data["offers_not_applicable"], data["takes_comment"]
+    office.post(path, data)
+    student = client_of(students_of(teach())[0])
+    open_round(versions.find("Short"))
+    ballot = f"/rate/{Box.objects.get().pk}/"
+    assert 'name="q1" value="na"' not in student.get(ballot).text
+    assert "<textarea" not in student.get(ballot).text
+    assert "needs an answer" in student.post(ballot, {"q1": "na", "q2": 4}).text

@@ -1,0 +1,67 @@
+"""That a teacher has a plan says something of their result, so only they and those who oversee them learn it."""
+
+import pytest
+
+from accounts.access import COLLEGE
+from common.models import AuditEntry
+from evaluation.observations import recording
+from evaluation.paper import entry
+from evaluation.rounds import lifecycle
+from monitoring.appeals import appealing
+from monitoring.plans import workflow
+from monitoring.replies import replying
+from reports import exports
+from tests.factories import staff, teach
+from tests.monitoring.cases import low_alert, running_plan, soon, swept, told
+
+pytestmark = pytest.mark.django_db
+
+
+def test_an_administrator_learns_only_the_cases_numbers():
+    admin, leader, alert = staff("admin"), staff("leader"), low_alert()
+    teacher, expert, before = alert.teacher, staff("expert"), AuditEntry.objects.latest("pk")
+    plan = workflow.start(alert, leader, "The total is 64", soon())
+    workflow.submit(plan, teacher, "More exercises", soon())
+    workflow.decide(workflow.APPROVE, plan, leader)
+    workflow.assign(plan, leader, teacher.assignments.get(), expert, "expert")
+    workflow.decide(workflow.CANCEL, plan, leader, "No need")
+    office = staff("office")
+    appealing.answer(
+        appealing.REJECT, appealing.lodge(teacher, alert.term, "other", "64 is unfair"), office, "No"
+    )
+    replying.post(replying.answerable(teacher).get(), teacher, "You gave me 64")
+    swept()
+    entries = AuditEntry.objects.filter(pk__gt=before.pk).order_by("pk")
+    assert [entry.note for entry in entries] == [
+        "Started a plan",
+        "Started a plan",
+        "Approved the plan",
+        "Arranged the follow-up",
+        "Called off the plan",
+        "Called off the plan",
+        "Turned the appeal down",
+    ]
+    assert {(entry.actor, entry.subject.rstrip("0123456789")) for entry in entries} == {
+        (leader.code, "#"),
+        (office.code, "#"),
+    }
+    assert told(admin) == []
+
+
+def test_the_follow_ups_round_is_in_no_list_and_only_its_observer_finds_the_form(client_of):
+    leader, expert = staff("leader"), staff("expert")
+    plan = running_plan(leader)
+    own = plan.teacher.assignments.get()
+    teach(0, section=own.section)
+    workflow.assign(plan, leader, own, expert, "expert")
+    lifecycle.cover_new_assignments()
+    form = plan.round.parts.get().subjects.get()
+    assert [form in recording.subjects_for(one) for one in (expert, staff("expert"))] == [True, False]
+    assert form not in entry.subjects_for(staff("assistant"), COLLEGE)
+    assert plan.round.name not in str(list(exports.progress(plan.term).rows))
+    browser = client_of(staff("office"))
+    for path in ("/", "/rounds/", "/results/", "/chase/", f"/api/v1/rounds/?term={plan.term}"):
+        page = browser.get(path)
+        assert (page.status_code, plan.round.name in page.text) == (200, False), path
+    assert client_of(staff("assistant")).get(f"/rounds/{plan.round_id}/").status_code == 404
+    assert swept(response_days=365, quota_days=365) == []
