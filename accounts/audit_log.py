@@ -1,3 +1,5 @@
+"""The pages on which administrators search and download the audit log."""
+
 import re
 from datetime import timedelta
 from typing import Any
@@ -13,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
-from common.audit import Access
+from common.audit import Access, Action
 from common.forms import DayField
 from common.models import AccessEntry, AuditEntry
 from common.web.tables import SearchFilter, Table, table_page
@@ -22,14 +24,14 @@ WEEK = timedelta(days=7)
 ROUTE_PARAMETER = re.compile(r"<[^>]*>")
 # Their entries hold a number of people or things: as the note, or with no note as the subject.
 COUNTED = {
-    "Assigned peers in bulk",
-    "Entered marks",
-    "Hid comments",
-    "Issued activation codes",
-    "Issued survey links",
-    "Restored comments",
-    "Sent reminders",
-    "Withdrew survey links",
+    Action.ASSIGN_PEERS,
+    Action.ENTER_MARKS,
+    Action.HIDE_COMMENTS,
+    Action.ISSUE_CODES,
+    Action.ISSUE_LINKS,
+    Action.RESTORE_COMMENTS,
+    Action.SEND_REMINDERS,
+    Action.WITHDRAW_LINKS,
 }
 
 
@@ -51,9 +53,14 @@ class TextOrNameFilter(SearchFilter):
         return super().filter(queryset, value) | named if value else queryset
 
 
+def _worded(action: str) -> str:
+    """Nothing ever leaves the log, so an entry without a known code is shown as it was stored."""
+    return str(Action(action).label) if action in Action.values else action
+
+
 def _recorded_actions() -> list[tuple[str, str]]:
     actions = AuditEntry.objects.values_list("action", flat=True).distinct()
-    return sorted(((action, gettext(action)) for action in actions), key=lambda choice: choice[1])
+    return sorted(((action, _worded(action)) for action in actions), key=lambda choice: choice[1])
 
 
 class AuditFilter(django_filters.FilterSet):
@@ -92,7 +99,7 @@ class AuditTable(LogTable):
         sequence = ["at", "actor", "..."]
 
     def render_action(self, value: str) -> str:
-        return gettext(value)
+        return _worded(value)
 
     def render_subject(self, record: AuditEntry, value: str) -> str:
         is_count = record.action in COUNTED and value.isdigit() and not record.note

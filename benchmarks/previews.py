@@ -38,7 +38,7 @@ def run(size: str) -> list[Figure]:
         return {"weights.student": 49 - step, "weights.expert": 26 + step}
 
     def after_a_change(step: int) -> dict[str, int]:
-        audit.record(None, "Benchmark")
+        audit.record(None, audit.Action.CHANGE_PERSON)
         return weights(step)
 
     return [

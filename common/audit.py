@@ -11,6 +11,81 @@ from django.utils.translation import gettext_lazy as _
 from common.models import AccessEntry, AuditEntry
 
 
+class Action(TextChoices):
+    """What someone changed or took. The code is stored for good; the words may change."""
+
+    BECOME_FIRST_ADMIN = "admin.first", _("Became the first administrator")
+    ADD_PERSON = "person.add", _("Added a person")
+    CHANGE_PERSON = "person.change", _("Changed a person")
+    GIVE_ROLE = "role.give", _("Gave a role")
+    TAKE_ROLE = "role.take", _("Took a role away")
+    ISSUE_CODES = "codes.issue", _("Issued activation codes")
+    REVOKE_TOKEN = "token.revoke", _("Revoked an API token")
+    EDIT_TIMETABLE = "timetable.edit", _("Edited the timetable")
+    DELETE_FROM_TIMETABLE = "timetable.delete", _("Deleted from the timetable")
+    ADD_TEACHER = "teacher.add", _("Added a teacher")
+    END_TEACHING = "teaching.end", _("Ended a teaching assignment")
+    ENROL_STUDENTS = "students.enrol", _("Enrolled students")
+    EXCUSE_STUDENTS = "students.excuse", _("Excused students from rating")
+    END_ENROLMENTS = "enrolments.end", _("Ended enrolments")
+    RESTORE_ENROLMENTS = "enrolments.restore", _("Restored enrolments")
+    ADD_MEMBERS = "members.add", _("Added club members")
+    REMOVE_MEMBERS = "members.remove", _("Removed club members")
+    ENTER_MARKS = "marks.enter", _("Entered marks")
+    LOCK_MARKS = "marks.lock", _("Locked marks")
+    UNLOCK_MARKS = "marks.unlock", _("Unlocked marks")
+    WAIVE_MARKS = "marks.waive", _("Declared that sections take no marks")
+    IMPORT_FILE = "file.import", _("Imported a file")
+    EXPORT = "data.export", _("Exported")
+    SAVE_QUESTIONNAIRE = "questionnaire.save", _("Saved a questionnaire")
+    DELETE_QUESTIONNAIRE = "questionnaire.delete", _("Deleted a questionnaire")
+    SET_UP_ROUND = "round.set_up", _("Set up a round")
+    OPEN_ROUND = "round.open", _("Opened a round")
+    UNSCHEDULE_ROUND = "round.unschedule", _("Called off a scheduled round")
+    CLOSE_ROUND = "round.close", _("Closed a round")
+    DELETE_ROUND = "round.delete", _("Deleted a round")
+    MOVE_DEADLINE = "deadline.move", _("Moved a round's deadline")
+    EXTEND_DEADLINE = "deadline.extend", _("Extended a class's deadline")
+    SEND_REMINDERS = "reminders.send", _("Sent reminders")
+    SET_TO_PAPER = "class.paper", _("Set a class to paper")
+    SET_TO_ONLINE = "class.online", _("Set a class to online")
+    ISSUE_LINKS = "links.issue", _("Issued survey links")
+    WITHDRAW_LINKS = "links.withdraw", _("Withdrew survey links")
+    HIDE_COMMENTS = "comments.hide", _("Hid comments")
+    RESTORE_COMMENTS = "comments.restore", _("Restored comments")
+    RELEASE_COMMENTS = "comments.release", _("Released a round's comments")
+    ASSIGN_OBSERVER = "observer.assign", _("Assigned an observer")
+    ASSIGN_PEERS = "peers.assign", _("Assigned peers in bulk")
+    CANCEL_VISIT = "visit.cancel", _("Called off a visit")
+    SET_QUOTAS = "quotas.set", _("Set visit quotas")
+    APPROVE_APPLICATION = "application.approve", _("Approved an application")
+    RETURN_APPLICATION = "application.return", _("Returned an application")
+    TYPE_IN_FORM = "form.type_in", _("Typed in an observer's form")
+    DISPUTE_FORM = "form.dispute", _("Disputed a typed-in form")
+    DISMISS_FORM = "form.dismiss", _("Dismissed a disputed form")
+    CHANGE_RULES = "rules.change", _("Changed the scoring rules")
+    PREVIEW_RULES = "rules.preview", _("Previewed a change to the rules")
+    PIN_RULES = "rules.pin", _("Pinned a term to its rules")
+    RECORD_DECISION = "decision.record", _("Recorded a decision")
+    WITHDRAW_DECISION = "decision.withdraw", _("Withdrew a decision")
+    COMPUTE_DRAFT = "draft.compute", _("Computed draft results")
+    PUBLISH_RESULTS = "results.publish", _("Published results")
+    SET_THRESHOLDS = "thresholds.set", _("Set the alerts' thresholds")
+    ACT_ON_ALERT = "alert.act_on", _("Acted on an alert")
+    ACT_ON_PLAN = "plan.act_on", _("Acted on an improvement plan")
+    ACT_ON_APPEAL = "appeal.act_on", _("Acted on an appeal")
+    ACT_ON_REPLY = "reply.act_on", _("Acted on a reply to a class")
+    TRAIN_MODEL = "model.train", _("Trained a model")
+    CANCEL_TRAINING = "training.cancel", _("Cancelled a training")
+    PROMOTE_MODEL = "model.promote", _("Put a model in use")
+    DECLINE_MODEL = "model.decline", _("Declined a model")
+    ROLL_BACK_MODEL = "model.roll_back", _("Rolled back a model")
+    MAKE_BACKUP = "backup.make", _("Made a backup")
+    RESTORE_BACKUP = "backup.restore", _("Restored a backup")
+    EMPTY_BOXES = "boxes.empty", _("Emptied the open boxes")
+    BUILD_DEMO = "demo.build", _("Built the demo college")
+
+
 class Access(TextChoices):
     SIGNED_IN = "signed-in", _("Signed in with a password")
     CAMPUS = "campus", _("Signed in with a campus account")
@@ -26,8 +101,8 @@ class Access(TextChoices):
     REVOKED_TOKEN = "revoked-token", _("Revoked an API token")
 
 
-def record(actor: AbstractBaseUser | None, action: str, subject: object = "", note: str = "") -> None:
-    """`actor` is None for the command line; `action` is marked with gettext_noop and translated when shown."""
+def record(actor: AbstractBaseUser | None, action: Action, subject: object = "", note: str = "") -> None:
+    """`actor` is None for the command line."""
     AuditEntry.objects.create(actor=_id_of(actor), action=action, subject=str(subject), note=note)
 
 

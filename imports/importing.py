@@ -4,7 +4,6 @@ from functools import partial
 
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from campus import terms
 from common import audit
@@ -65,4 +64,4 @@ def _record(kind: str, upload: Upload, summary: Summary) -> None:
     filename = ", ".join(file.label for file in upload.files)
     subject = " · ".join(filter(None, [str(KINDS[kind].label), summary.subject, filename]))
     note = "; ".join(map(str, [*summary.tallies, *summary.logged]))
-    audit.record(upload.actor, gettext_noop("Imported a file"), subject, note)
+    audit.record(upload.actor, audit.Action.IMPORT_FILE, subject, note)

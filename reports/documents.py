@@ -6,7 +6,6 @@ from django.db.models import F, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
-from django.utils.translation import gettext_noop
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
@@ -41,7 +40,7 @@ def department_teachers_reports(request: SignedInRequest, term: Term) -> HttpRes
     if focus.department is None:
         raise Http404
     response = _teachers_reports(request, focus.teachers.order_by("teacher_code"), context)
-    audit.record(request.user, gettext_noop("Exported"), f"{term} {focus.department} {focus.result_set}")
+    audit.record(request.user, audit.Action.EXPORT, f"{term} {focus.department} {focus.result_set}")
     return response
 
 

@@ -5,7 +5,6 @@ import secrets
 
 from django.db import transaction
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.models import ApiToken, Person
 from common import audit
@@ -37,7 +36,7 @@ def revoke(token: ApiToken, actor: Person) -> None:
     if actor == token.person:
         audit.record_access(actor, Access.REVOKED_TOKEN)
     else:
-        audit.record(actor, gettext_noop("Revoked an API token"), token.person, token.purpose)
+        audit.record(actor, audit.Action.REVOKE_TOKEN, token.person, token.purpose)
     token.delete()
 
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 from django.db import transaction
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.models import Department, Person, Role, RoleName
 from accounts.sign_in.first_admin import administrators
@@ -16,7 +15,7 @@ from common.errors import Refusal
 def save(person: Person, actor: Person, changed_fields: Sequence[str], changes: str) -> None:
     """Only what was changed is written, so that a password or a deactivation of the same moment stands."""
     with transaction.atomic() if person.is_active else _keeping_an_administrator():
-        action = gettext_noop("Changed a person") if person.pk else gettext_noop("Added a person")
+        action = audit.Action.CHANGE_PERSON if person.pk else audit.Action.ADD_PERSON
         person.save(update_fields=changed_fields if person.pk else None)
         audit.record(actor, action, person, changes)
 
@@ -27,12 +26,12 @@ def grant(person: Person, name: str, department: Department | None, actor: Perso
         raise Refusal(_("An administrator works for the whole college. Leave the department empty."))
     role, created = Role.objects.get_or_create(person=person, name=name, department=department)
     if created:
-        audit.record(actor, gettext_noop("Gave a role"), person, str(role))
+        audit.record(actor, audit.Action.GIVE_ROLE, person, str(role))
 
 
 def revoke(role: Role, actor: Person) -> None:
     with _keeping_an_administrator():
-        audit.record(actor, gettext_noop("Took a role away"), role.person, str(role))
+        audit.record(actor, audit.Action.TAKE_ROLE, role.person, str(role))
         role.delete()
 
 

@@ -11,7 +11,6 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.access import Can, Scope, scope_of
 from accounts.api.tokens import digest
@@ -72,9 +71,7 @@ def issue(people: Sequence[Person], issuer: Person | None) -> list[tuple[Person,
         )
         roles = Role.objects.filter(person__in=among(person.pk for person in people))
         roles.exclude(name__in=_roles_beyond(issuer)).update(predates_code=True)
-        audit.record(
-            issuer, gettext_noop("Issued activation codes"), people[0] if len(people) == 1 else len(people)
-        )
+        audit.record(issuer, audit.Action.ISSUE_CODES, people[0] if len(people) == 1 else len(people))
     return codes
 
 

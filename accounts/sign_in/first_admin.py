@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.models import Person, Role, RoleName
 from accounts.people import ids
@@ -58,5 +57,5 @@ def create(code: str, name: str, password: str, *, runs_evaluation: bool) -> Per
     person.save()
     for role in [RoleName.ADMIN, RoleName.OFFICE] if runs_evaluation else [RoleName.ADMIN]:
         Role.objects.get_or_create(person=person, name=role, department=None)
-    audit.record(person, gettext_noop("Became the first administrator"))
+    audit.record(person, audit.Action.BECOME_FIRST_ADMIN)
     return person

@@ -6,7 +6,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.models import Person
 from campus.models import Club, Membership
@@ -43,11 +42,11 @@ def add_members(club: Club, students: Collection[Person], actor: Person) -> None
     if others := [person for person in students if person.kind != Person.Kind.STUDENT]:
         raise Refusal(*(not_a_student(person.code) for person in others))
     join((club.pk, student.pk) for student in students)
-    audit.record(actor, gettext_noop("Added club members"), club, ", ".join(one.code for one in students))
+    audit.record(actor, audit.Action.ADD_MEMBERS, club, ", ".join(one.code for one in students))
 
 
 @transaction.atomic
 def remove_members(club: Club, membership_ids: Collection[int], actor: Person) -> None:
     leaving = dict(club.memberships.filter(pk__in=membership_ids).values_list("pk", "student__code"))
     leave(list(leaving))
-    audit.record(actor, gettext_noop("Removed club members"), club, ", ".join(leaving.values()))
+    audit.record(actor, audit.Action.REMOVE_MEMBERS, club, ", ".join(leaving.values()))

@@ -74,7 +74,7 @@ def with_marks(sections: QuerySet[Section]) -> QuerySet[Section]:
 @transaction.atomic
 def lock(sections: QuerySet[Section], actor: Person | None) -> int:
     """Lock those of `sections` that have marks, and say how many that was."""
-    return _close(with_marks(sections), Section.Marks.LOCKED, actor, gettext_noop("Locked marks"))
+    return _close(with_marks(sections), Section.Marks.LOCKED, actor, audit.Action.LOCK_MARKS)
 
 
 @transaction.atomic
@@ -84,7 +84,7 @@ def declare_unmarked(sections: QuerySet[Section], actor: Person) -> int:
         assignments__teacher=actor
     )
     unmarked = managed.exclude(pk__in=with_marks(sections))
-    return _close(unmarked, Section.Marks.NONE, actor, gettext_noop("Declared that sections take no marks"))
+    return _close(unmarked, Section.Marks.NONE, actor, audit.Action.WAIVE_MARKS)
 
 
 @transaction.atomic
@@ -94,7 +94,7 @@ def unlock(section: Section, actor: Person, reason: str) -> None:
     closed = Section.objects.filter(pk=section.pk).exclude(marks_state=Section.Marks.OPEN)
     if not closed.update(marks_state=Section.Marks.OPEN):
         raise Refusal(_("These marks are already unlocked."))
-    audit.record(actor, gettext_noop("Unlocked marks"), f"{section.term} {section}", reason)
+    audit.record(actor, audit.Action.UNLOCK_MARKS, f"{section.term} {section}", reason)
     teachers = section.assignments.filter(ended_at=None).values_list("teacher", flat=True)
     message = gettext_noop(
         "The marks of %(section)s have been unlocked. Lock them again when they are right."
@@ -102,7 +102,7 @@ def unlock(section: Section, actor: Person, reason: str) -> None:
     notices.send(teachers, message, reverse("mark-sheet", args=[section.pk]), section=section.code)
 
 
-def _close(sections: QuerySet[Section], state: str, actor: Person | None, action: str) -> int:
+def _close(sections: QuerySet[Section], state: str, actor: Person | None, action: audit.Action) -> int:
     still_open = sections.filter(marks_state=Section.Marks.OPEN)
     hold(list(still_open.values_list("pk", flat=True)))  # Marks that are being saved come first.
     codes = list(still_open.order_by("code").values_list("code", flat=True))

@@ -6,7 +6,6 @@ from django.db import IntegrityError, transaction
 from django.db.models import Model, ProtectedError, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.models import Person, Role, RoleName
 from accounts.people import editing
@@ -22,7 +21,7 @@ def save(record: Model, actor: Person, fields: Sequence[str]) -> None:
         with transaction.atomic():
             _lock_term_of(record)
             record.save(update_fields=fields if record.pk else None)
-            audit.record(actor, gettext_noop("Edited the timetable"), record)
+            audit.record(actor, audit.Action.EDIT_TIMETABLE, record)
     except IntegrityError as error:
         raise Refusal(_("That code or name is already in use.")) from error
 
@@ -30,7 +29,7 @@ def save(record: Model, actor: Person, fields: Sequence[str]) -> None:
 @transaction.atomic
 def delete(record: Model, actor: Person) -> None:
     _lock_term_of(record)
-    audit.record(actor, gettext_noop("Deleted from the timetable"), record)
+    audit.record(actor, audit.Action.DELETE_FROM_TIMETABLE, record)
     try:
         record.delete()
     except ProtectedError as error:
@@ -45,7 +44,7 @@ def add_teacher(section: Section, teacher: Person, actor: Person) -> None:
     Assignment.objects.update_or_create(section=section, teacher=teacher, defaults={"ended_at": None})
     if not teacher.roles.filter(name=RoleName.TEACHER).exists():
         editing.grant(teacher, RoleName.TEACHER, None, actor)
-    audit.record(actor, gettext_noop("Added a teacher"), section, str(teacher))
+    audit.record(actor, audit.Action.ADD_TEACHER, section, str(teacher))
 
 
 @transaction.atomic
@@ -54,9 +53,7 @@ def end_assignment(assignment: Assignment, actor: Person) -> None:
     _begin_change(assignment.section, actor)
     if not Assignment.objects.filter(pk=assignment.pk, ended_at=None).update(ended_at=timezone.now()):
         return
-    audit.record(
-        actor, gettext_noop("Ended a teaching assignment"), assignment.section, str(assignment.teacher)
-    )
+    audit.record(actor, audit.Action.END_TEACHING, assignment.section, str(assignment.teacher))
     drop_teacher_roles([assignment.teacher_id], actor)
 
 
@@ -66,7 +63,7 @@ def drop_teacher_roles(person_ids: Collection[int], actor: Person | None) -> Non
     roles = Role.objects.filter(name=RoleName.TEACHER, person__kind=Person.Kind.STUDENT)
     for role in roles.exclude(person__in=teaching).select_related("person"):
         if role.person_id in person_ids:
-            audit.record(actor, gettext_noop("Took a role away"), role.person, str(role))
+            audit.record(actor, audit.Action.TAKE_ROLE, role.person, str(role))
             role.delete()
 
 
@@ -78,9 +75,7 @@ def enrol(section: Section, students: Sequence[Person], actor: Person) -> None:
         Enrolment.objects.update_or_create(section=section, student=student, defaults={"ended_at": None})
         if student.kind != Person.Kind.STUDENT:
             editing.grant(student, RoleName.STUDENT, None, actor)
-    audit.record(
-        actor, gettext_noop("Enrolled students"), section, ", ".join(student.code for student in students)
-    )
+    audit.record(actor, audit.Action.ENROL_STUDENTS, section, ", ".join(student.code for student in students))
 
 
 @transaction.atomic
@@ -90,9 +85,9 @@ def change_enrolments(section: Section, enrolments: QuerySet[Enrolment], change:
     if change == "restore":
         _refuse_teachers(section, list(enrolments.values_list("student", flat=True)))
     action, fields = {
-        "end": (gettext_noop("Ended enrolments"), {"ended_at": timezone.now()}),
-        "excuse": (gettext_noop("Excused students from rating"), {"is_excused": True}),
-        "restore": (gettext_noop("Restored enrolments"), {"ended_at": None, "is_excused": False}),
+        "end": (audit.Action.END_ENROLMENTS, {"ended_at": timezone.now()}),
+        "excuse": (audit.Action.EXCUSE_STUDENTS, {"is_excused": True}),
+        "restore": (audit.Action.RESTORE_ENROLMENTS, {"ended_at": None, "is_excused": False}),
     }[change]
     audit.record(actor, action, section, ", ".join(enrolments.values_list("student__code", flat=True)))
     enrolments.update(**fields)  # type: ignore[arg-type]

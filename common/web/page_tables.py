@@ -10,7 +10,6 @@ from decimal import Decimal
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.utils.translation import gettext_noop
 from lxml import html
 
 from common import audit
@@ -36,7 +35,7 @@ class DownloadPageTable:
             raise Http404
         headers, *rows = read_table(tables[0])
         name = f"{page.findtext('head/title', '').rpartition(' · ')[0].strip()} {table_id}"
-        audit.record(request.user, gettext_noop("Exported"), name)
+        audit.record(request.user, audit.Action.EXPORT, name)
         return download(name, [header or "" for header in headers], rows, file_type)
 
 

@@ -16,7 +16,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import gettext_noop
 from django_tables2.data import TableListData, TableQuerysetData
 
 from common import audit
@@ -138,9 +137,7 @@ def table_page(
             table.rows.data = records.iterator(ROWS_IN_MEMORY)
         rows = table.as_values()
         response = download(str(export_as), next(rows), rows, file_type)
-        audit.record(
-            request.user if request.user.is_authenticated else None, gettext_noop("Exported"), export_as
-        )
+        audit.record(request.user if request.user.is_authenticated else None, audit.Action.EXPORT, export_as)
         return response
     table.paginate(per_page=ROWS_PER_PAGE)
     table.page = table.paginator.get_page(request.GET.get("page"))

@@ -6,7 +6,6 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.access import Scope
 from accounts.models import Person
@@ -46,7 +45,7 @@ def set_hidden(comments: QuerySet[Comment], actor: Person, *, is_hidden: bool) -
     changing = comments.exclude(is_hidden=is_hidden)
     sections = sorted(set(changing.values_list("box__subject__section__code", flat=True)))
     if count := changing.update(is_hidden=is_hidden):
-        action = gettext_noop("Hid comments") if is_hidden else gettext_noop("Restored comments")
+        action = audit.Action.HIDE_COMMENTS if is_hidden else audit.Action.RESTORE_COMMENTS
         audit.record(actor, action, ", ".join(sections), str(count))
     return count
 
@@ -56,7 +55,7 @@ def release(round_: Round, actor: Person) -> None:
     if round_.state != Round.State.CLOSED:
         raise Refusal(_("Comments can be released only once the round has closed."))
     Round.objects.filter(pk=round_.pk, comments_released_by=None).update(comments_released_by=actor)
-    audit.record(actor, gettext_noop("Released a round's comments"), round_)
+    audit.record(actor, audit.Action.RELEASE_COMMENTS, round_)
 
 
 def holding(box_ids: Collection[int]) -> list[Round]:

@@ -66,12 +66,12 @@ def decide(application: Application, actor: Person, answer: str, *, approve: boo
         raise Refusal(_("This application has already been decided."))
     if approve:
         action, message = (
-            gettext_noop("Approved an application"),
+            audit.Action.APPROVE_APPLICATION,
             gettext_noop("Your application for %(section)s is approved."),
         )
     else:
         action, message = (
-            gettext_noop("Returned an application"),
+            audit.Action.RETURN_APPLICATION,
             gettext_noop("Your application for %(section)s has been returned."),
         )
     audit.record(actor, action, f"{assignment.teacher} {assignment.section}", answer)

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils.translation import gettext_noop
 
 from accounts.access import Scope
 from accounts.models import Person
@@ -28,7 +27,7 @@ def save(term: Term, visits_by_party: Mapping[str, int], actor: Person) -> None:
         term.quotas.update_or_create(party=party, defaults={"visits": count})
     audit.record(
         actor,
-        gettext_noop("Set visit quotas"),
+        audit.Action.SET_QUOTAS,
         term,
         ", ".join(f"{Party(party).label} {count}" for party, count in visits_by_party.items()),
     )

@@ -177,7 +177,7 @@ def give_verdict(rating: Rating, *, is_right: bool) -> None:
             raise Refusal(_("This form no longer awaits your word, so nothing was changed."))
     elif not is_right:
         # With the section it would name an observer.
-        audit.record(rating.rater, gettext_noop("Disputed a typed-in form"))
+        audit.record(rating.rater, audit.Action.DISPUTE_FORM)
         message = gettext_noop(
             "%(rater)s disputes the form that you typed in for %(section)s. Please type it in again."
         )
@@ -222,7 +222,7 @@ def _announce(rating: Rating) -> None:
     subject = rating.subject
     section = str(subject.section)
     if rating.typist:
-        audit.record(rating.typist, gettext_noop("Typed in an observer's form"), section)
+        audit.record(rating.typist, audit.Action.TYPE_IN_FORM, section)
         message = gettext_noop("Your form for %(section)s has been typed in. Please check it.")
         notices.send([rating.rater_id], message, reverse("my-rating", args=[rating.pk]), section=section)
     if subject.part.party != Party.SELF and (rating.strengths or rating.comment):

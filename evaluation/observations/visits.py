@@ -77,7 +77,7 @@ def assign(visit: Visit, actor: Person, *, is_logged: bool = True) -> None:
     visit.save()
     _tell([visit.observer_id])
     if is_logged:
-        audit.record(actor, gettext_noop("Assigned an observer"), visit.assignment.section)
+        audit.record(actor, audit.Action.ASSIGN_OBSERVER, visit.assignment.section)
 
 
 @transaction.atomic
@@ -85,7 +85,7 @@ def cancel(visit: Visit, actor: Person, *, is_logged: bool = True) -> None:
     if not pending(Visit.objects.filter(pk=visit.pk)).delete()[0]:
         raise Refusal(_("This visit has been made, so it cannot be called off."))
     if is_logged:
-        audit.record(actor, gettext_noop("Called off a visit"), visit.assignment.section)
+        audit.record(actor, audit.Action.CANCEL_VISIT, visit.assignment.section)
     message = gettext_noop("Your visit to %(section)s has been called off.")
     notices.send([visit.observer_id], message, section=visit.assignment.section.code)
 
@@ -125,7 +125,7 @@ def assign_peers(
         for observer, teacher in pairs
     )
     _tell([observer for observer, _teacher in pairs])
-    audit.record(actor, gettext_noop("Assigned peers in bulk"), f"{term} {department}", str(len(pairs)))
+    audit.record(actor, audit.Action.ASSIGN_PEERS, f"{term} {department}", str(len(pairs)))
     return len(pairs), short
 
 

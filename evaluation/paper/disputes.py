@@ -47,7 +47,7 @@ def dismiss(dispute: Rating, actor: Person) -> None:
     """For a form that should never have been typed in. It stays void, and nothing takes its place."""
     _close(dispute, Verdict.DISMISSED)
     section = str(dispute.subject.section)
-    audit.record(actor, gettext_noop("Dismissed a disputed form"), section)
+    audit.record(actor, audit.Action.DISMISS_FORM, section)
     message = gettext_noop(
         "The form that you disputed for %(section)s stays void, and will not be typed again."
     )

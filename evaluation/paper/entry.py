@@ -7,7 +7,6 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.access import Scope
 from accounts.models import Person
@@ -58,7 +57,7 @@ def set_paper(box: Box, actor: Person, *, is_paper: bool) -> None:
     """A box is online or on paper, never both, so this is settled by its first ballot."""
     if not Box.objects.filter(pk=box.pk, count=0, is_sealed=False).update(is_paper=is_paper):
         raise Refusal(_("This class has begun to rate, so it cannot change between paper and online."))
-    action = gettext_noop("Set a class to paper") if is_paper else gettext_noop("Set a class to online")
+    action = audit.Action.SET_TO_PAPER if is_paper else audit.Action.SET_TO_ONLINE
     audit.record(actor, action, box.subject.section)
 
 

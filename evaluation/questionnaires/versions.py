@@ -13,7 +13,6 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.models import Person
 from common import audit
@@ -123,7 +122,7 @@ def unsaved(name: str, questions: Sequence[Question], **options: Any) -> Questio
 def delete(questionnaire: Questionnaire, actor: Person) -> None:
     if questionnaire.parts.exists():
         raise Refusal(_("A round uses this questionnaire, so it cannot be deleted."))
-    audit.record(actor, gettext_noop("Deleted a questionnaire"), questionnaire)
+    audit.record(actor, audit.Action.DELETE_QUESTIONNAIRE, questionnaire)
     questionnaire.delete()
 
 

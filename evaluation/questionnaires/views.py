@@ -8,7 +8,6 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from accounts.access import Can, scope_of
@@ -78,7 +77,7 @@ def edit(
                 editor.head.cleaned_data["name"], editor.questions(), **editor.options()
             )
             if changed:
-                audit.record(request.user, gettext_noop("Saved a questionnaire"), saved)
+                audit.record(request.user, audit.Action.SAVE_QUESTIONNAIRE, saved)
             messages.success(request, _("Saved.") if changed else _("Nothing was changed."))
             return redirect("questionnaire", saved.pk)
     context = {

@@ -54,7 +54,7 @@ def remind(viewer: Person, scope: Scope, people: QuerySet[Person] | None = None)
         students &= set(people.values_list("pk", flat=True))
     Notice.objects.filter(message=REMINDER, created_at__lte=timezone.now() - REMINDER_GAP).delete()
     if students:
-        audit.record(viewer, gettext_noop("Sent reminders"), len(students))
+        audit.record(viewer, audit.Action.SEND_REMINDERS, len(students))
     return notices.send(students, REMINDER)
 
 

@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import Max, ProtectedError, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.access import Scope
 from accounts.models import Person
@@ -75,14 +74,14 @@ def save_draft(round_: Round, parts: Iterable[PartChoice], actor: Person | None)
     round_.save()
     for part in parts:
         add_part(round_, *part)
-    audit.record(actor, gettext_noop("Set up a round"), round_)
+    audit.record(actor, audit.Action.SET_UP_ROUND, round_)
     return round_
 
 
 @transaction.atomic
 def delete_draft(round_: Round, actor: Person) -> None:
     _lock_draft(round_)
-    audit.record(actor, gettext_noop("Deleted a round"), round_)
+    audit.record(actor, audit.Action.DELETE_ROUND, round_)
     round_.delete()
 
 
@@ -143,7 +142,7 @@ def open_round(round_: Round, actor: Person | None) -> None:
     round_.opens_at = max(filter(None, (timezone.now(), round_.planned_for)))
     round_.save(update_fields=["opens_at"])
     subjects.add_missing(round_)
-    audit.record(actor, gettext_noop("Opened a round"), round_)
+    audit.record(actor, audit.Action.OPEN_ROUND, round_)
 
 
 @transaction.atomic
@@ -159,7 +158,7 @@ def unschedule(round_: Round, actor: Person) -> None:
     except ProtectedError:  # It has answers, and looks scheduled only because the clock was set back.
         raise Refusal(_("This round has already been opened.")) from None
     Round.objects.filter(pk=round_.pk).update(opens_at=None)
-    audit.record(actor, gettext_noop("Called off a scheduled round"), round_)
+    audit.record(actor, audit.Action.UNSCHEDULE_ROUND, round_)
 
 
 @transaction.atomic
@@ -172,7 +171,7 @@ def move_deadline(round_: Round, closes_at: datetime, actor: Person) -> int:
     round_.closes_at = closes_at
     round_.extended_to = boxes_of(round_).filter(is_sealed=False).aggregate(last=Max("deadline"))["last"]
     round_.save(update_fields=["closes_at", "extended_to"])
-    audit.record(actor, gettext_noop("Moved a round's deadline"), round_, _local(closes_at))
+    audit.record(actor, audit.Action.MOVE_DEADLINE, round_, _local(closes_at))
     return count_sealed(round_)
 
 
@@ -189,7 +188,7 @@ def extend_box(box: Box, deadline: datetime, actor: Person) -> None:
     Round.objects.filter(pk=round_.pk).update(extended_to=max(deadline, round_.ends_at))
     audit.record(
         actor,
-        gettext_noop("Extended a class's deadline"),
+        audit.Action.EXTEND_DEADLINE,
         f"{round_} {box.subject.section}",
         _local(deadline),
     )
@@ -202,7 +201,7 @@ def close_round(round_: Round, actor: Person | None) -> None:
     round_.closes_at, round_.extended_to, round_.is_closed = timezone.now(), None, True
     round_.save(update_fields=["closes_at", "extended_to", "is_closed"])
     boxes.seal(boxes_of(round_))
-    audit.record(actor, gettext_noop("Closed a round"), round_)
+    audit.record(actor, audit.Action.CLOSE_ROUND, round_)
 
 
 @transaction.atomic

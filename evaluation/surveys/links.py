@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.api.tokens import digest
 from accounts.models import Person
@@ -39,7 +38,7 @@ def issue(subject: Subject, count: int, expires_at: datetime, actor: Person | No
     # In the order of their hashes, so that a row's place says nothing of whose slip it was.
     ids = sorted(map(_id_of, codes))
     Link.objects.bulk_create((Link(id=one, box_id=box.id, expires_at=expires_at) for one in ids), 1000)
-    audit.record(actor, gettext_noop("Issued survey links"), _named(subject), str(count))
+    audit.record(actor, audit.Action.ISSUE_LINKS, _named(subject), str(count))
     return codes
 
 
@@ -47,7 +46,7 @@ def issue(subject: Subject, count: int, expires_at: datetime, actor: Person | No
 def withdraw_unused(subject: Subject, actor: Person) -> int:
     boxes.lock(subject.pk)
     count = unused(subject).delete()[0]
-    audit.record(actor, gettext_noop("Withdrew survey links"), _named(subject), str(count))
+    audit.record(actor, audit.Action.WITHDRAW_LINKS, _named(subject), str(count))
     return count
 
 

@@ -5,7 +5,6 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.access import Scope
 from accounts.models import Person
@@ -34,7 +33,7 @@ def discard(round_: Round, actor: Person) -> None:
         raise Refusal(_("Somebody has answered this survey, so it cannot be deleted. Close it instead."))
     if Link.objects.filter(box__subject__part__round=round_, box__is_sealed=False).exists():
         raise Refusal(_("Links to this survey have been made. Withdraw them before you delete it."))
-    audit.record(actor, gettext_noop("Deleted a round"), round_)
+    audit.record(actor, audit.Action.DELETE_ROUND, round_)
     lifecycle.boxes_of(round_).delete()
     round_.delete()
 

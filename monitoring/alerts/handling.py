@@ -7,7 +7,7 @@ from operator import or_
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can, scope_of
@@ -164,4 +164,4 @@ def set_policy(policy: Policy, actor: Person) -> None:
     policy.save()
     fields = (field for field in Policy._meta.fields if not field.primary_key)
     settings = ", ".join(f"{field.verbose_name} {getattr(policy, field.name) or NOTHING}" for field in fields)
-    audit.record(actor, gettext_noop("Set the alerts' thresholds"), note=settings)
+    audit.record(actor, audit.Action.SET_THRESHOLDS, note=settings)

@@ -5,17 +5,18 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import gettext_noop, pgettext_lazy
+from django.utils.translation import pgettext_lazy
 
 from accounts.models import Department, Person
 from campus.models import Term
+from common.audit import Action
 from common.form_guards import stale
 from evaluation.models import Round, Subject, Visit
 from scoring.models import ResultSet
 
 
 class Case(models.Model):
-    AUDITED_AS: str
+    AUDITED_AS: Action
     state: "models.CharField[str, str]"
 
     term = models.ForeignKey(Term, models.PROTECT, related_name="+")
@@ -48,7 +49,7 @@ class Case(models.Model):
 class Plan(Case):
     """整改: what its owner will do about a problem found in `term`."""
 
-    AUDITED_AS = gettext_noop("Acted on an improvement plan")
+    AUDITED_AS = Action.ACT_ON_PLAN
 
     class State(models.TextChoices):
         DRAFT = "draft", pgettext_lazy("plan", "To be written")
@@ -84,7 +85,7 @@ class Plan(Case):
 
 
 class Alert(Case):
-    AUDITED_AS = gettext_noop("Acted on an alert")
+    AUDITED_AS = Action.ACT_ON_ALERT
 
     class Kind(models.TextChoices):
         LOW = "low", _("Low score")
@@ -120,7 +121,7 @@ class Alert(Case):
 class Appeal(Case):
     """申诉: a teacher contests their published result. It can point at no ballot."""
 
-    AUDITED_AS = gettext_noop("Acted on an appeal")
+    AUDITED_AS = Action.ACT_ON_APPEAL
 
     class Ground(models.TextChoices):
         BALLOTS = "ballots", _("A class's ballots should not count")
@@ -152,7 +153,7 @@ class Appeal(Case):
 class Reply(Case):
     """A teacher's answer to what one class said in one round. Its department is the section's."""
 
-    AUDITED_AS = gettext_noop("Acted on a reply to a class")
+    AUDITED_AS = Action.ACT_ON_REPLY
 
     class State(models.TextChoices):
         POSTED = "done", pgettext_lazy("reply", "Posted")

@@ -39,14 +39,14 @@ def roll_back(model: StoredModel, actor: Person) -> StoredModel:
     if not model.is_in_use or model.replaced is None:
         raise Refusal(_("Only a model that is in use, and that replaced another, can be rolled back."))
     _switch_to(model.replaced)
-    audit.record(actor, gettext_noop("Rolled back a model"), f"{model} → {model.replaced}")
+    audit.record(actor, audit.Action.ROLL_BACK_MODEL, f"{model} → {model.replaced}")
     jobs.enqueue(REFRESH_KIND)
     return model.replaced
 
 
 def decline(model: StoredModel, actor: Person) -> None:
     if StoredModel.objects.filter(pk=model.pk, is_offered=True).update(is_offered=False):
-        audit.record(actor, gettext_noop("Declined a model"), model)
+        audit.record(actor, audit.Action.DECLINE_MODEL, model)
 
 
 def put_in_use(model: StoredModel, actor: Person | None) -> None:
@@ -56,7 +56,7 @@ def put_in_use(model: StoredModel, actor: Person | None) -> None:
     if before != model:
         model.replaced = before
         _switch_to(model)
-        audit.record(actor, gettext_noop("Put a model in use"), model)
+        audit.record(actor, audit.Action.PROMOTE_MODEL, model)
 
 
 def run_refresh(attempt: jobs.Attempt) -> jobs.Store:

@@ -5,7 +5,6 @@ from dataclasses import asdict
 
 from django.db import transaction
 from django.db.models import Max
-from django.utils.translation import gettext_noop
 
 from accounts.models import Person
 from campus.models import Term
@@ -79,7 +78,7 @@ def store(training_set: TrainingSet, fitted: Fitted, recipe: Recipe, actor: Pers
     )
     model.terms.set(training_set.term_ids)
     held_out.record(model, training_set, fitted)
-    audit.record(actor, gettext_noop("Trained a model"), model)
+    audit.record(actor, audit.Action.TRAIN_MODEL, model)
     if model.can_be_used:
         _introduce(model, recipe, actor)
     return model

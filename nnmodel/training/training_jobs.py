@@ -98,7 +98,7 @@ def start_checked(job: Job, actor: Person) -> Job | Comparison:
 def cancel(job: Job, actor: Person) -> None:
     if not jobs.cancel(job):
         raise Refusal(_("The training had already finished."))
-    audit.record(actor, gettext_noop("Cancelled a training"), job.arguments["recipe"]["name"])
+    audit.record(actor, audit.Action.CANCEL_TRAINING, job.arguments["recipe"]["name"])
 
 
 def run(attempt: jobs.Attempt) -> jobs.Store:

@@ -10,7 +10,6 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from common import audit
 from common.errors import Refusal
@@ -35,10 +34,10 @@ def restore(path: Path, key: str, may_lose_ballots: bool) -> tuple[archive.Manif
             _apply(set(loader.disk_migrations))
             # With nothing left to apply, this installs what a release ships, such as questionnaires.
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-            audit.record(None, gettext_noop("Restored a backup"), path.name, file.manifest.made_at)
+            audit.record(None, audit.Action.RESTORE_BACKUP, path.name, file.manifest.made_at)
             if secret is None:
                 open_boxes.ask_again()
-                audit.record(None, gettext_noop("Emptied the open boxes"), path.name)
+                audit.record(None, audit.Action.EMPTY_BOXES, path.name)
             with connection.cursor() as cursor:
                 cursor.execute("ANALYZE")
     return file.manifest, secret is not None

@@ -12,7 +12,6 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from common import audit
 from common.errors import Refusal
@@ -21,7 +20,6 @@ from pingjiao import database
 from pingjiao.backups import archive, open_boxes, tables
 from scoring.calculation.freshness import HARMLESS
 
-MADE = gettext_noop("Made a backup")
 # Not `atomic`, which on SQLite takes the write lock and so would hold ballots up.
 BEGIN_READING = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 ROOTS = ("accounts_person", "accounts_department", "campus_term", "campus_course")
@@ -46,14 +44,19 @@ def back_up(path: Path) -> archive.Manifest:
             if secret := open_boxes.secret_rows(kept):
                 file.write_encrypted(secret, settings.SECRET_KEY)
     try:
-        audit.record(None, MADE, path.name)
+        audit.record(None, audit.Action.MAKE_BACKUP, path.name)
     except db.Error as error:  # A database that takes no writes is when a backup matters most.
         logger.warning("The backup is whole, but the status page will not show it: %s", error)
     return manifest
 
 
 def last_made_at() -> datetime | None:
-    return AuditEntry.objects.filter(action=MADE).order_by("at").values_list("at", flat=True).last()
+    return (
+        AuditEntry.objects.filter(action=audit.Action.MAKE_BACKUP)
+        .order_by("at")
+        .values_list("at", flat=True)
+        .last()
+    )
 
 
 def is_empty(present: dict[str, tables.Table]) -> bool:

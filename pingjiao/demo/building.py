@@ -9,7 +9,6 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.models import Department, Notice, Person, RoleName
 from campus import terms
@@ -28,13 +27,12 @@ from pingjiao.demo import blended, college, dashboards, follow_up, surveys
 from pingjiao.demo.simulation import Simulation
 from scoring.publication import results
 
-BUILT = gettext_noop("Built the demo college")
 EPOCHS = 100  # Fewer than usual, so that the demo is ready sooner.
 
 
 def built_size() -> str | None:
     """The size of the demo that this database holds, or None if it is empty. Any other database is refused."""
-    if entry := AuditEntry.objects.filter(action=BUILT).first():
+    if entry := AuditEntry.objects.filter(action=audit.Action.BUILD_DEMO).first():
         return entry.subject
     if any(model._default_manager.exists() for model in (Person, Department, Term, AuditEntry)):
         raise Refusal(
@@ -93,7 +91,7 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
     blended.train(past, office)
     follow_up.tell_story(faculties, past, office, simulation)
     dashboards.fill(seed)
-    audit.record(None, BUILT, size)
+    audit.record(None, audit.Action.BUILD_DEMO, size)
     _analyse()
 
 

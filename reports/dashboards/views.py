@@ -8,7 +8,6 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.access import Can, Scope, scope_of
 from accounts.guards import SignedInRequest, allow
@@ -86,7 +85,7 @@ def download_section_scores(request: SignedInRequest, term: Term) -> HttpRespons
         focus.result_set, focus.classes, with_steadied=not context["own_is_hidden"]
     )
     name = f"{term} section-scores {focus.result_set.version}"
-    audit.record(request.user, gettext_noop("Exported"), name)
+    audit.record(request.user, audit.Action.EXPORT, name)
     return download(name, headings.for_workbook("section-scores", sheet.headers), sheet.rows, "xlsx")
 
 

@@ -9,6 +9,7 @@ import hashlib
 from django.db.models import Count, Max, Q, Sum
 
 from campus.models import Term
+from common.audit import Action
 from common.models import AuditEntry
 from evaluation.ballots import boxes, released
 from evaluation.models import Box, Rating
@@ -19,25 +20,25 @@ from scoring.rules import rule_sets
 
 # Frequent entries that change no input. Any other action, however new, is taken to be a change.
 HARMLESS = (
-    "Exported",
-    "Made a backup",
-    "Restored a backup",
-    "Previewed a change to the rules",
-    "Computed draft results",
-    "Locked marks",
-    "Sent reminders",
-    "Hid comments",
-    "Added club members",
-    "Removed club members",
-    "Issued survey links",
-    "Withdrew survey links",
-    "Acted on an alert",
-    "Acted on an improvement plan",
-    "Acted on an appeal",
-    "Set the alerts' thresholds",
-    "Acted on a reply to a class",
-    "Issued activation codes",
-    "Revoked an API token",
+    Action.EXPORT,
+    Action.MAKE_BACKUP,
+    Action.RESTORE_BACKUP,
+    Action.PREVIEW_RULES,
+    Action.COMPUTE_DRAFT,
+    Action.LOCK_MARKS,
+    Action.SEND_REMINDERS,
+    Action.HIDE_COMMENTS,
+    Action.ADD_MEMBERS,
+    Action.REMOVE_MEMBERS,
+    Action.ISSUE_LINKS,
+    Action.WITHDRAW_LINKS,
+    Action.ACT_ON_ALERT,
+    Action.ACT_ON_PLAN,
+    Action.ACT_ON_APPEAL,
+    Action.SET_THRESHOLDS,
+    Action.ACT_ON_REPLY,
+    Action.ISSUE_CODES,
+    Action.REVOKE_TOKEN,
 )
 
 

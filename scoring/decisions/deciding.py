@@ -6,7 +6,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.access import Can, scope_of
 from accounts.models import Person
@@ -154,7 +153,7 @@ def withdraw(decision: Decision, actor: Person, reason: str) -> None:
         raise Refusal(_("Newer ratings have taken the place of these. Restoring them would count both."))
     Box.objects.filter(decisions=decision).update(is_void=False)
     Rating.with_void.filter(decisions=decision).update(is_void=False)
-    audit.record(actor, gettext_noop("Withdrew a decision"), decision.term)
+    audit.record(actor, audit.Action.WITHDRAW_DECISION, decision.term)
 
 
 def _was_replaced(decision: Decision) -> bool:
@@ -208,5 +207,5 @@ def _record(
         term=term, teacher=teacher, kind=kind, author=actor, reason=reason, **details
     )
     # On whom and why would tell an administrator who teaches about their own result.
-    audit.record(actor, gettext_noop("Recorded a decision"), term)
+    audit.record(actor, audit.Action.RECORD_DECISION, term)
     return decision

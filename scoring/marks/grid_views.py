@@ -8,7 +8,6 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
@@ -50,7 +49,7 @@ def enter_marks(request: SignedInRequest, section_id: int) -> HttpResponse:
 def _save(request: SignedInRequest, section: Section, form: GridForm) -> None:
     register.store(form.changed_marks, [section.pk])
     if count := len(form.changed_marks):
-        audit.record(request.user, gettext_noop("Entered marks"), f"{section.term} {section}", str(count))
+        audit.record(request.user, audit.Action.ENTER_MARKS, f"{section.term} {section}", str(count))
     messages.success(request, _("Saved."))
     for text, students in (
         (

@@ -58,7 +58,7 @@ def compute_draft(term: Term, actor: Person | None, rule_set: RuleSet | None = N
         term.result_sets.filter(number=None).delete()
         draft.save()
         rows.insert(draft)
-        audit.record(actor, gettext_noop("Computed draft results"), term, f"v{draft.rule_set.version}")
+        audit.record(actor, audit.Action.COMPUTE_DRAFT, term, f"v{draft.rule_set.version}")
     return draft
 
 
@@ -138,7 +138,7 @@ def run_publication(attempt: jobs.Attempt) -> jobs.Store:
         PublishedTrim.objects.update_or_create(term=term, defaults={"by_box": calculation.trims})
         replacement_guard.mark_published(term, calculation.revisions)
         _tell_teachers(publication)
-        audit.record(actor, gettext_noop("Published results"), f"{term} v{publication.number}")
+        audit.record(actor, audit.Action.PUBLISH_RESULTS, f"{term} v{publication.number}")
         return {"number": publication.number}
 
     return store

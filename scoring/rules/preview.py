@@ -11,7 +11,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
-from django.utils.translation import gettext_noop
 
 from accounts.models import Person
 from campus.models import Term
@@ -105,7 +104,7 @@ def preview(term: Term, proposed: Rules, viewer: Person) -> Preview:
     if proposed != saved.rules:
         new = _places(cases, basis.marks, new_rules)
         tried = "; ".join(map(str, parameters.differences(saved.rules, proposed)))
-        audit.record(viewer, gettext_noop("Previewed a change to the rules"), term, tried)
+        audit.record(viewer, audit.Action.PREVIEW_RULES, term, tried)
     return Preview(list(map(Move, cases, old, new)), omits_viewer, _box_changes(cases, old_rules, new_rules))
 
 

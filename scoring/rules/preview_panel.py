@@ -6,7 +6,7 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, gettext_noop
+from django.utils.translation import gettext_lazy
 
 from accounts.guards import SignedInRequest
 from common import audit
@@ -70,7 +70,7 @@ def download_moves(request: SignedInRequest, shown: dict[str, Any]) -> HttpRespo
         for move in shown["moves"]
     )
     name = f"{shown['term']} {_('Effect of the change')}"
-    audit.record(request.user, gettext_noop("Exported"), name)
+    audit.record(request.user, audit.Action.EXPORT, name)
     return download(name, headers, rows, "xlsx")
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from django.db import transaction
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from accounts.models import Department, Person
 from campus.models import Section, Term
@@ -67,7 +66,7 @@ def unmatched(rules: Rules) -> list[Target]:
 def pin(term: Term, rule_set: RuleSet, actor: Person | None) -> None:
     term.pins.exclude(rule_set=rule_set).delete()
     if term.pins.get_or_create(rule_set=rule_set)[1]:
-        audit.record(actor, gettext_noop("Pinned a term to its rules"), term, f"v{rule_set.version}")
+        audit.record(actor, audit.Action.PIN_RULES, term, f"v{rule_set.version}")
 
 
 @transaction.atomic
@@ -95,7 +94,7 @@ def save(
         author=actor,
         reason=reason,
     )
-    audit.record(actor, gettext_noop("Changed the scoring rules"), f"v{new.version}", reason)
+    audit.record(actor, audit.Action.CHANGE_RULES, f"v{new.version}", reason)
     return new, True
 
 

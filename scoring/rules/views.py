@@ -9,7 +9,6 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from accounts.access import Can
@@ -83,7 +82,7 @@ def list_versions(request: SignedInRequest) -> HttpResponse:
 @allow(Can.EDIT_RULES)
 def download_rules(request: SignedInRequest, version: int) -> HttpResponse:
     rules = get_object_or_404(RuleSet, version=version).rules
-    audit.record(request.user, gettext_noop("Exported"), f"rules v{version}")
+    audit.record(request.user, audit.Action.EXPORT, f"rules v{version}")
     return rule_files.download(rules, f"rules-v{version}")
 
 

@@ -93,7 +93,7 @@ def test_old_sessions_and_failures_are_forgotten(client, client_of, student):
 
 @pytest.mark.parametrize("model", [AuditEntry, AccessEntry])
 def test_an_entry_is_never_changed_or_deleted(model):
-    audit.record(None, "Exported"), audit.record_access(None, audit.Access.FAILED)
+    audit.record(None, audit.Action.EXPORT), audit.record_access(None, audit.Access.FAILED)
     entry = model.objects.get()
     for change in (entry.delete, model.objects.all().delete, lambda: model.objects.update(actor="x")):
         with pytest.raises(TypeError, match="append-only"):
@@ -112,7 +112,7 @@ def test_changes_are_found_by_text_action_and_day(admin):
         ["Gave a role", str(person), "Expert"],
         True,
     )
-    assert [row[2] for row in rows(admin, "/audit/", action="Exported")] == ["People"]
+    assert [row[2] for row in rows(admin, "/audit/", action="data.export")] == ["People"]
     assert rows(admin, "/audit/", until=timezone.localdate() - timedelta(days=1)) == []
 
 
@@ -143,7 +143,7 @@ def test_a_terms_imports_rules_marks_and_publications_are_recorded(client_of):
     rule_sets.save(Rules(quota=QuotaRules(Decimal(30))), None, "Stricter")
     open_round(), class_rates(assignment), publish()
     actions = set(AuditEntry.objects.values_list("action", flat=True))
-    assert {"Imported a file", "Changed the scoring rules", "Published results"} <= actions
+    assert {"file.import", "rules.change", "results.publish"} <= actions
     assert "E1 Expert" in AuditEntry.objects.get(subject__startswith="People").note
     assert AuditEntry.objects.filter(subject__startswith="Marks").exists()
 
@@ -163,11 +163,14 @@ def test_downloading_the_rules_is_logged(client_of):
     admin = staff("admin")
     client_of(admin).get(reverse("download-rules", args=[rule_sets.current().version]))
     entry = AuditEntry.objects.latest("pk")
-    assert (entry.actor, entry.action, entry.subject) == (admin.code, "Exported", "rules v1")
+    assert (entry.actor, entry.action, entry.subject) == (admin.code, "data.export", "rules v1")
 
 
 def test_an_entry_is_found_by_its_actors_name_and_shown_in_words(admin, student):
-    audit.record(staff(name="Wang Fang"), "Sent reminders", 37), audit.record(student, "Exported", "12")
+    (
+        audit.record(staff(name="Wang Fang"), audit.Action.SEND_REMINDERS, 37),
+        audit.record(student, audit.Action.EXPORT, "12"),
+    )
     assert [row[1:] for row in rows(admin, "/audit/", q="wang f")] == [["Sent reminders", "37 in all", "–"]]
     assert "Wang Fang" in admin.get("/audit/").text
     audit.record_access(student, audit.Access.REFUSED, "/rate/<int:box_id>/")
@@ -175,5 +178,5 @@ def test_an_entry_is_found_by_its_actors_name_and_shown_in_words(admin, student)
 
 
 def test_a_download_has_the_colleges_time(admin):
-    AuditEntry.objects.create(action="Exported", at="2026-03-01T20:30:00.5Z")
+    AuditEntry.objects.create(action="data.export", at="2026-03-01T20:30:00.5Z")
     assert "2026-03-02 04:30:00" in admin.get("/audit/?export=csv").text

@@ -8,6 +8,7 @@ from django.utils import timezone
 from accounts.models import OutboxMessage, Person
 from accounts.sign_in import activation, recovery
 from common import audit
+from common.models import AuditEntry
 
 FIRST = ("accounts", "0001_initial")
 
@@ -21,11 +22,13 @@ def test_they_outlast_the_upgrade_unless_a_role_came_later():
             person.roles.create(name="admin")
             person.notices.create(message="Look", awaits_email=code == "kept")
             old.get_model("ResetAddress").objects.create(person=person, email=person.email)
-            audit.record(None, "Gave a role", f"Name ({code})")
+            AuditEntry.objects.create(action="Gave a role", subject=f"Name ({code})")
             expires_at = timezone.now() + activation.LIFETIME
             old.get_model("ActivationCode").objects.create(person=person, expires_at=expires_at)
-        audit.record(None, "Gave a role", "Name (by-hand)")
-        audit.record(None, "Imported a file", "People", "People: 1 changed; imported Administrator")
+        AuditEntry.objects.create(action="Gave a role", subject="Name (by-hand)")
+        AuditEntry.objects.create(
+            action="Imported a file", subject="People", note="People: 1 changed; imported Administrator"
+        )
         audit.record_access(Person(code="kept"), audit.Access.EMAIL)
     finally:
         executor = MigrationExecutor(connection)

@@ -3,7 +3,6 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from campus import terms
 from common import audit
@@ -56,7 +55,7 @@ class Command(Verb):
             write_file(output, file_bytes(headers, rows, file_format))
         else:
             self.stdout.write(plain_csv(*_table(kind, term, publication)))
-        audit.record(None, gettext_noop("Exported"), f"{kind} {term or ''}".strip())
+        audit.record(None, audit.Action.EXPORT, f"{kind} {term or ''}".strip())
 
     def _write_rules(self, term: str | None, publication: int | None, output: str | None) -> None:
         if publication is not None:

@@ -8,7 +8,6 @@ from django.utils import timezone
 from common import jobs
 from common.errors import Refusal
 from common.models import AuditEntry
-from pingjiao.backups import saving
 from pingjiao.models import Pulse
 from pingjiao.server import status
 from tests.factories import staff
@@ -31,10 +30,10 @@ def test_waiting_jobs_are_a_trouble_only_without_a_worker():
 
 def test_the_command_fails_while_the_last_backup_is_old():
     Pulse.objects.bulk_create(Pulse(role=role) for role in Pulse.Role.values)
-    AuditEntry.objects.create(action=saving.MADE, at=timezone.now() - timedelta(days=3))
+    AuditEntry.objects.create(action="backup.make", at=timezone.now() - timedelta(days=3))
     with pytest.raises(Refusal, match="every night"):
         call_command("status", stdout=io.StringIO())
-    made = AuditEntry.objects.create(action=saving.MADE)
+    made = AuditEntry.objects.create(action="backup.make")
     call_command("status", stdout=(output := io.StringIO()))
     assert f"Last backup: {status.moment(made.at)}" in output.getvalue()
 

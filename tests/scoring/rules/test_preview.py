@@ -55,7 +55,7 @@ def test_an_admin_sees_who_would_move_and_is_audited_but_nothing_is_saved(client
     admin = staff("admin")
     page = shown(client_of(admin), **SWAPPED)
     assert all(text in page for text in (pair[0].teacher.name, "80.00 →</span> 60.00", "25% × Students"))
-    entry = AuditEntry.objects.get(action="Previewed a change to the rules")
+    entry = AuditEntry.objects.get(action="rules.preview")
     assert (entry.actor, "Students: 50 → 25" in entry.note) == (admin.code, True)
     assert rule_sets.current().version == 1
 
