@@ -12,6 +12,7 @@ from uuid import UUID
 from evaluation.models import Questionnaire
 from evaluation.questionnaires import versions
 from evaluation.questionnaires.questions import Question, in_language
+from evaluation.rounds.progress import response_rate
 
 # A released box or a named rating, as `scoring.calculation.breakdown.of_batch` describes it.
 Evidence = Mapping[str, Any]
@@ -41,7 +42,7 @@ class Spread(NamedTuple):
 
     @property
     def response(self) -> float:
-        return 100 * sum(self.counts) / max(self.asked, sum(self.counts))
+        return response_rate(sum(self.counts), self.asked) or 0
 
 
 @lru_cache(maxsize=256)

@@ -13,7 +13,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from pygal.style import Style
 
-from common.web.templatetags import figure
+from common.web.templatetags import figure, percent
 
 THEME = Style(
     background="transparent",
@@ -98,7 +98,7 @@ def line(description: str, points: Sequence[Point], *, is_percent: bool = False)
         _mark(
             point,
             height,
-            f"{point.value}%" if is_percent else figure(point.value),
+            percent(point.value) if is_percent else figure(point.value),
             (len(points) - place) % every,
         )
         for place, (point, height) in enumerate(zip(points, heights, strict=True), 1)

@@ -49,6 +49,12 @@ def figure(value: Fraction | Decimal | float | str | None, places: int = 2) -> s
     return NOTHING if value is None or value == "" else str(round_half_up(Fraction(value), places))
 
 
+@register.filter
+def percent(value: Fraction | Decimal | float | str | None) -> str:
+    """A rate as pages show it, such as 79.6%, or a dash where there is none."""
+    return NOTHING if value is None or value == "" else f"{figure(value, 1)}%"
+
+
 @register.simple_tag
 def bar(value: Fraction | Decimal | float | str | None, whole: float = 100) -> SafeString:
     """A plain CSS bar. It is decoration: the figure stands beside it."""

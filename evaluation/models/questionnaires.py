@@ -27,6 +27,9 @@ class Questionnaire(models.Model):
     purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.TEACHING)
     takes_comment = models.BooleanField(default=True)
     offers_not_applicable = models.BooleanField(default=True)
+    is_blended = models.BooleanField(default=False)  # The classes rated on it are blended courses.
+    # Which of the product's questionnaires this is a version of. Empty for the college's own, copies included.
+    shipped_as = models.CharField(max_length=40, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -9,13 +9,12 @@ from evaluation.models import Questionnaire
 from evaluation.questionnaires import versions
 from evaluation.rounds.lifecycle import PartChoice
 
-NAME = "混合式教学评价"
 _COURSE_TYPE = re.compile("混合|线上线下|blended|hybrid", re.IGNORECASE)
 
 
 def questionnaire() -> Questionnaire | None:
-    """Its newest version, unless the college has deleted it."""
-    return versions.latest_versions().filter(name=NAME).first()
+    """The college's own newest one for blended courses, else the shipped one unless it was deleted."""
+    return versions.for_rounds().filter(is_blended=True).order_by("shipped_as", "-created_at").first()
 
 
 def usual_parts(term: Term, parties: Iterable[str]) -> list[PartChoice]:

@@ -36,6 +36,7 @@ class HeadForm(forms.Form):
     overall_top = forms.IntegerField(widget=forms.HiddenInput, required=False, min_value=2, max_value=MAX_TOP)
     offers_not_applicable = forms.BooleanField(label=_("Offer “not applicable”"), required=False)
     takes_comment = forms.BooleanField(label=_("Ask for a comment"), required=False)
+    is_blended = forms.BooleanField(label=_("The classes rated on it are blended courses"), required=False)
 
 
 class IndicatorForm(forms.Form):
@@ -70,6 +71,8 @@ class Editor:
         is_survey = not is_new and source is not None and source.purpose == survey
         purposes = [(one, one.label) for one in Questionnaire.Purpose if (one == survey) == is_survey]
         offer_choices(self.head.fields["purpose"], purposes)
+        if is_survey:
+            del self.head.fields["is_blended"]
         if self.head.initial["top"] == AS_THEY_ARE:
             offer_choices(self.head.fields["top"], [(AS_THEY_ARE, _("As imported")), *SCALES])
         rows = (

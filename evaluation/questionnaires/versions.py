@@ -24,7 +24,7 @@ MAX_QUESTIONS = 100
 MAX_NAME_LENGTH = 100
 MAX_TEXT_LENGTH = 500
 MAX_WEIGHT = 1_000_000
-OPTIONS = ("name_en", "purpose", "takes_comment", "offers_not_applicable")
+OPTIONS = ("name_en", "purpose", "takes_comment", "offers_not_applicable", "is_blended", "shipped_as")
 SHIPPED = Path(__file__).parent / "shipped"
 # A key is a field's name in the rating form and a column's in a ratings file.
 KEY = re.compile(r"\w[\w.\- ]{0,39}")
@@ -122,6 +122,10 @@ def unsaved(name: str, questions: Sequence[Question], **options: Any) -> Questio
 def delete(questionnaire: Questionnaire, actor: Person) -> None:
     if questionnaire.parts.exists():
         raise Refusal(_("A round uses this questionnaire, so it cannot be deleted."))
+    if questionnaire.shipped_as and questionnaire.purpose == Questionnaire.Purpose.SURVEY:
+        versions = Questionnaire.objects.filter(shipped_as=questionnaire.shipped_as)
+        if versions.count() == 1:
+            raise Refusal(_("A kind of survey uses this questionnaire, so it cannot be deleted."))
     audit.record(actor, audit.Action.DELETE_QUESTIONNAIRE, questionnaire)
     questionnaire.delete()
 
@@ -133,21 +137,17 @@ def has_answers(questionnaire: Questionnaire) -> bool:
 
 def usual_for(party: str) -> Questionnaire | None:
     """The college's own newest questionnaire on teaching, else the classroom one in that party's wording."""
-    teaching = latest_versions().filter(purpose=Questionnaire.Purpose.TEACHING)
-    own = teaching.exclude(name__in=[data["name"] for data in _shipped()]).first()
-    return (
-        own
-        or teaching.filter(
-            name__in=[data["name"] for data in _shipped() if party in data.get("usual_for", ())]
-        ).first()
-    )
+    teaching = latest_versions().filter(purpose=Questionnaire.Purpose.TEACHING, is_blended=False)
+    usual = [data["shipped_as"] for data in _shipped() if party in data.get("usual_for", ())]
+    return teaching.filter(shipped_as="").first() or teaching.filter(shipped_as__in=usual).first()
 
 
 def install_shipped() -> None:
     """Add the questionnaires that come with the product, unless the college has its own by that name."""
-    present = set(Questionnaire.objects.values_list("name", flat=True))
+    names = set(Questionnaire.objects.values_list("name", flat=True))
+    keys = set(Questionnaire.objects.values_list("shipped_as", flat=True))
     for data in reversed(_shipped()):
-        if data["name"] not in present:
+        if data["name"] not in names and data["shipped_as"] not in keys:
             questions = [Question.from_json({"weight": None, **question}) for question in data["questions"]]
             save(data["name"], questions, **{option: data[option] for option in OPTIONS if option in data})
 

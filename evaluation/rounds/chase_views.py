@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import django_filters
 import django_tables2 as tables
 from django.contrib import messages
@@ -11,6 +13,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
+from common.rounding import round_half_up
 from common.web.tables import NUMERIC, NumberColumn, SearchFilter, Table, table_page
 from evaluation.rounds import chasing
 
@@ -31,6 +34,9 @@ class ClassTable(Table):
     done = NumberColumn(_("Submitted"))
     due = NumberColumn(_("Asked for"))
     percent = NumberColumn("%")
+
+    def render_percent(self, value: float) -> Decimal:
+        return round_half_up(value, 1)
 
 
 @allow(Can.SEE_PROGRESS)

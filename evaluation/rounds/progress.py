@@ -12,6 +12,11 @@ from evaluation.models import Part, Rating, Round, Subject
 from evaluation.rounds import invitations
 
 
+def response_rate(responses: int, asked: int) -> float | None:
+    """In per cent, or None if nobody was asked. Whoever responded was asked, even if they have since left."""
+    return 100 * responses / max(responses, asked) if responses or asked else None
+
+
 class Completion(NamedTuple):
     """In an anonymous part: ballots in, of those asked for. In a named one: classes visited, of all classes."""
 
@@ -21,8 +26,8 @@ class Completion(NamedTuple):
     departments: Sequence["Completion"] = ()
 
     @property
-    def percent(self) -> int:
-        return min(100, 100 * self.done // self.due) if self.due else 0
+    def percent(self) -> float:
+        return response_rate(self.done, self.due) or 0
 
 
 def counted(subjects: QuerySet[Subject]) -> QuerySet[Any]:

@@ -125,7 +125,7 @@ def _code_page(request: HttpRequest, fault: str = "") -> HttpResponse:
 def _form_page(
     request: HttpRequest, questionnaire: Questionnaire, faults: Mapping[str, str], context: dict[str, Any]
 ) -> HttpResponse:
-    kind, named = kinds.BY_QUESTIONNAIRE[questionnaire.name], kinds.named_keys(questionnaire)
+    kind, named = kinds.KINDS[questionnaire.shipped_as], kinds.named_keys(questionnaire)
     form = {
         "kind": kind,
         "is_named": bool(named),

@@ -13,9 +13,8 @@ from evaluation.surveys.topics import CLUBS, PROGRAMMES, SECTIONS, About
 
 @dataclass(frozen=True)
 class Kind:
-    key: str
+    key: str  # Also its questionnaire's `shipped_as`.
     label: StrOrPromise
-    questionnaire_name: str
     about: About
     preset: str = ""  # The network that learns from its forms.
     settings: Mapping[str, float] = field(default_factory=dict)  # Those that differ from the preset's.
@@ -33,7 +32,7 @@ class Kind:
         return "" if self.about.by_link else Party.STUDENT
 
     def questionnaire(self) -> Questionnaire:
-        return versions.find(self.questionnaire_name)
+        return versions.latest_versions().get(shipped_as=self.key)
 
     def blockers(self, round_: Round) -> Iterator[str]:
         if not self.about.topics(round_).exists():
@@ -47,19 +46,17 @@ _KINDS = [
     Kind(
         "learning-state",
         _("Learning state"),
-        "学生学习状态调查",
         SECTIONS,
-        preset="learning-state",
+        "learning-state",
         has_levels=True,
         named_prefix="study_",
     ),
     # At the preset's own goal, training stops while the network still scores all clubs much alike.
-    Kind("clubs", _("Club review"), "学生社团年度评价", CLUBS, "club", {"goal": 0.001}, is_ranked=True),
-    Kind("graduates", _("Graduates"), "毕业生对专业的评价", PROGRAMMES),
-    Kind("employers", _("Employers"), "用人单位对毕业生的评价", PROGRAMMES),
+    Kind("clubs", _("Club review"), CLUBS, "club", {"goal": 0.001}, is_ranked=True),
+    Kind("graduates", _("Graduates"), PROGRAMMES),
+    Kind("employers", _("Employers"), PROGRAMMES),
 ]
 KINDS = {kind.key: kind for kind in _KINDS}
-BY_QUESTIONNAIRE = {kind.questionnaire_name: kind for kind in _KINDS}
 
 
 def private_places(questionnaire: Questionnaire) -> list[int]:
@@ -78,4 +75,4 @@ def named_keys(questionnaire: Questionnaire) -> list[str]:
 
 
 def _named_prefix(questionnaire: Questionnaire) -> str:
-    return kind.named_prefix if (kind := BY_QUESTIONNAIRE.get(questionnaire.name)) else ""
+    return kind.named_prefix if (kind := KINDS.get(questionnaire.shipped_as)) else ""

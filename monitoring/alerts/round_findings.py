@@ -10,6 +10,7 @@ from django.utils import timezone
 from accounts.access import COLLEGE
 from accounts.models import Department
 from campus.models import Term
+from common.web.templatetags import figure
 from evaluation.models import Round
 from evaluation.observations import quotas, visits
 from evaluation.rounds import lifecycle, progress
@@ -38,7 +39,12 @@ def _response(term: Term, limit: int, days: int) -> Iterator[Finding]:
         ids = dict(Department.objects.values_list("name", "pk"))
         for one in progress.by_department(progress.by_part(round_, COLLEGE)):
             if one.due and one.percent < limit:
-                facts = {"round": round_.name, "done": one.done, "due": one.due, "percent": one.percent}
+                facts = {
+                    "round": round_.name,
+                    "done": one.done,
+                    "due": one.due,
+                    "percent": figure(one.percent, 1),
+                }
                 facts |= {"day": _day(round_), "limit": limit}
                 yield Finding(Alert.Kind.RESPONSE, facts, ids[one.of], about=round_.pk)
 

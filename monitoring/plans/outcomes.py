@@ -12,6 +12,7 @@ from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Term
 from evaluation.models import OBSERVERS, Party
+from evaluation.rounds.progress import response_rate
 from monitoring.alerts import result_findings
 from monitoring.models import Plan
 from reports import points
@@ -101,7 +102,7 @@ def _of_department(plan: Plan, viewer: Person, publication: ResultSet) -> Column
     ballots, asked = classes.aggregate(Sum("ballots"), Sum("enrolled")).values()
     figures = {
         _("Mean total"): teachers.aggregate(mean=Avg("total"))["mean"],
-        _("Response, in per cent"): 100 * ballots / asked if asked else None,
+        _("Response, in per cent"): response_rate(ballots or 0, asked or 0),
         **{
             _("Teachers with a score from “%(party)s”") % {"party": party.label}: teachers.exclude(
                 **{party.value: None}

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from campus import measures
 from campus.models import Assignment, Term
 from campus.sections import teaching
+from evaluation.rounds.progress import response_rate
 from nnmodel.datasets.profiles import Profile
 from scoring.models import MarkStatus, ResultSet
 
@@ -52,7 +53,7 @@ def add_to(profiles: Sequence[Profile], terms: Sequence[Term]) -> list[Profile]:
         measured = {name: float(value) for name, value in platform.get(section, {}).items()}
         at_exam = 100 - 100 * marks[MarkStatus.ABSENT] / due if due else None
         figures = {
-            RESPONSE: min(100 * profile.ballots / (size * len(profile.boxes)), 100) if size else None,
+            RESPONSE: response_rate(profile.ballots, size * len(profile.boxes)) if size else None,
             PASSED: 100 * marks[MarkStatus.PASSED] / due if due else None,
             ATTENDED: measured.get(measures.ATTENDANCE, at_exam),
             SIZE: size,

@@ -10,7 +10,6 @@ from django.utils import timezone
 from common.errors import Refusal
 from evaluation.ballots import released
 from evaluation.models import Part, Party, Rating, Round
-from evaluation.questionnaires import blended
 from nnmodel.datasets import gathering, profiles
 from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.models import Review, StoredModel
@@ -55,7 +54,7 @@ def _orders() -> Iterator[tuple[Origin, Recipe]]:
             automatic, name=model.name, preset=model.preset, seed=model.seed, settings=model.settings
         )
         yield Origin(uses_figures=model.uses_figures, indicator_set=model.indicator_set), recipe
-    if not models.exclude(questionnaire__name=blended.NAME).exists():
+    if not models.exclude(questionnaire__is_blended=True).exists():
         yield Origin(), automatic
 
 

@@ -11,6 +11,7 @@ from django.db.models import F, OuterRef, QuerySet, Subquery
 from common.queries import compiled_once
 from common.rounding import round_half_up
 from evaluation.models import Party
+from evaluation.rounds.progress import response_rate
 from reports import points
 from reports.models import Digest
 from reports.teachers import comparisons
@@ -85,7 +86,7 @@ def _readings(taught: dict[int, list[dict[str, Any]]]) -> Iterator[Reading]:
 def _measured(classes: list[dict[str, Any]]) -> Iterator[tuple[str, list[float]]]:
     """An indicator's values are its mean, its response rate and the percentage of answers at each level."""
     ballots, enrolled = (sum(row[count] for row in classes) for count in ("ballots", "enrolled"))
-    yield RESPONSE, [100 * ballots / max(ballots, enrolled)]
+    yield RESPONSE, [response_rate(ballots, enrolled) or 0]
     by_name = defaultdict(list)
     for box in _evidence(classes):
         by_name[points.questionnaire(box["questionnaire"]).name].append(box)

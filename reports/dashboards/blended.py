@@ -11,7 +11,6 @@ from campus import measures
 from campus.models import Measure, Term
 from common.queries import compiled_once
 from evaluation.models import Subject
-from evaluation.questionnaires import blended
 from reports.teachers.comparisons import LEAST_TEACHERS
 from scoring.models import ClassResult
 
@@ -23,8 +22,8 @@ class PlatformRow(NamedTuple):
 
 
 def is_blended(term: Term) -> Q:
-    """For classes: those that were rated on the blended questionnaire, or that have platform figures."""
-    rated = Subject.objects.filter(part__round__term=term, part__questionnaire__name=blended.NAME)
+    """For classes: those that were rated on a blended questionnaire, or that have platform figures."""
+    rated = Subject.objects.filter(part__round__term=term, part__questionnaire__is_blended=True)
     return Q(assignment__in=rated.values("assignment")) | Q(
         assignment__section__in=measures.of_term(term).values("section")
     )

@@ -1,9 +1,10 @@
 """The rows behind the dashboard's charts: teachers by dimension, classes, and blended classes."""
 
+from decimal import Decimal
 from typing import Any
 
 import django_tables2 as tables
-from django.db.models import Case, FloatField, OuterRef, QuerySet, Subquery, When
+from django.db.models import Case, F, FloatField, OuterRef, QuerySet, Subquery, When
 from django.db.models.functions import Cast, Greatest, NullIf
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -21,10 +22,11 @@ from common.web import charts
 from common.web.tables import NUMERIC, NumberColumn, ScoreColumn, SearchFilter, table_page
 from common.web.templatetags import figure
 from evaluation.models import Party
+from evaluation.rounds.progress import response_rate
 from reports import points
 from reports.dashboards import blended, overview
 from reports.dashboards.overview import Focus
-from reports.dashboards.ranking import DepartmentFilter, StepFilter, TeacherTable
+from reports.dashboards.ranking import BinFilter, DepartmentFilter, TeacherTable
 from reports.focus import chosen_department, focus_on, focus_page, frame
 from scoring.models import ClassResult
 from scoring.publication import teacher_breakdown, visibility
@@ -72,11 +74,11 @@ class ClassFilter(DepartmentFilter):
     q = SearchFilter(
         "section_code", "course_name", "teacher_name", "teacher_code", hint=_("Teacher or course")
     )
-    scores = StepFilter("score", _("Any score"))
+    scores = BinFilter("score", _("Any score"))
 
 
 class PredictedClassFilter(ClassFilter):
-    predictions = StepFilter("predicted", _("Any prediction"))
+    predictions = BinFilter("predicted", _("Any prediction"))
 
 
 class ClassTable(TeacherTable):
@@ -95,18 +97,15 @@ class ClassTable(TeacherTable):
 
 class RatedClassTable(ClassTable):
     ballots = NumberColumn(_("Ballots"))
-    response = ScoreColumn(_("Response (%)"))
+    response = NumberColumn(_("Response (%)"))
     steadied = ScoreColumn(_("Steadied"))
     left_out = tables.Column(_("Note"), orderable=False, attrs={"td": {"class": "muted small"}})
 
     class Meta:
         sequence = ("section_code", "teacher_name", "score", "steadied", "course_name", "ballots", "response")
 
-    def render_response(self, value: float) -> str:
-        return figure(value, 0)
-
-    def value_response(self, value: float) -> Any:
-        return round_half_up(value, 1)
+    def render_response(self, record: ClassResult) -> Decimal:
+        return round_half_up(response_rate(record.ballots, record.enrolled) or 0, 1)
 
     def render_left_out(self, record: ClassResult) -> str:
         return "; ".join(teacher_breakdown.why_left_out(record))
@@ -143,7 +142,7 @@ def list_dimensions(request: SignedInRequest, focus: Focus, context: dict[str, A
 @focus_page
 def list_classes(request: SignedInRequest, focus: Focus, context: dict[str, Any]) -> HttpResponse:
     asked = Cast(NullIf(Greatest("enrolled", "ballots"), 0), FloatField())
-    rows = focus.classes.defer("evidence").annotate(response=100 * Cast("ballots", FloatField()) / asked)
+    rows = focus.classes.defer("evidence").annotate(response=F("ballots") / asked)  # Only to sort by.
     table = _class_table(request, focus, context, RatedClassTable, rows)
     name = focus.file_name(_("Classes"))
     return table_page(request, "reports/dashboards/classes.html", table, context, export_as=name)

@@ -22,17 +22,15 @@ from campus.models import Term
 from common.web import charts
 from common.web.charts import Point
 from evaluation.models import Party
+from evaluation.rounds.progress import response_rate
 from reports.dashboards import aggregates
 from reports.points import Dimension
 from reports.teachers import history
-from scoring.calculation import distribution
-from scoring.calculation.distribution import FIRST, LAST, WIDTH
+from scoring.calculation.distribution import BINS, bin_of, histogram
 from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import Band, ClassResult, ResultSet, TeacherResult
 from scoring.publication import visibility
 
-# Labels, by lowest score.
-STEPS = dict(zip(range(FIRST, LAST + 1, WIDTH), distribution.binned([]), strict=True))
 TEACHERS_ON_THE_MAP = 6
 NO_BAND = "none"  # In an address, where an empty band means all.
 PREDICTED = "assignment__prediction__predicted"  # From a class's result.
@@ -89,13 +87,6 @@ class HeatRow(NamedTuple):
     label: str
     url: str
     cells: list[Point]
-
-
-def in_step(field: str, start: int) -> Q:
-    """The first and the last step are open-ended."""
-    return Q(**{f"{field}__gte": 0 if start == FIRST else start}) & (
-        Q() if start == LAST else Q(**{f"{field}__lt": start + WIDTH})
-    )
 
 
 def summary(focus: Focus) -> dict[str, Any]:
@@ -209,13 +200,13 @@ def predicted(focus: Focus) -> list[Predicted]:
 
 def against_predictions(focus: Focus, classes: Sequence[Predicted]) -> str:
     """Classes counted by their students' score and their predicted score."""
-    counts = Counter((_step(one.score), _step(one.points)) for one in classes)
-    shown = {start: label for start, label in STEPS.items() if start >= min(map(min, counts))}
+    counts = Counter((bin_of(one.score), bin_of(one.points)) for one in classes)
+    shown = {start: label for start, label in BINS.items() if start >= min(map(min, counts))}
     title = _("Students' score %(score)s, predicted %(predicted)s")
     url = focus.url("result-classes")
     cells = {
-        (STEPS[x], STEPS[y]): Point(
-            title % {"score": STEPS[x], "predicted": STEPS[y]}, count, f"{url}&scores={x}&predictions={y}"
+        (BINS[x], BINS[y]): Point(
+            title % {"score": BINS[x], "predicted": BINS[y]}, count, f"{url}&scores={x}&predictions={y}"
         )
         for (x, y), count in counts.items()
     }
@@ -224,11 +215,11 @@ def against_predictions(focus: Focus, classes: Sequence[Predicted]) -> str:
 
 def _distribution(focus: Focus) -> str:
     totals = focus.teachers.exclude(total=None).values_list(_as_float("total"), flat=True)
-    counts, url = Counter(map(_step, totals)), focus.url("dashboard")
+    url = focus.url("dashboard")
     return charts.columns(
         _("Teachers by total"),
-        {label: counts[start] for start, label in STEPS.items()},
-        [f"{url}&totals={start}#teachers" for start in STEPS],
+        histogram(totals),
+        [f"{url}&totals={start}#teachers" for start in BINS],
     )
 
 
@@ -239,12 +230,8 @@ def _turnout(focus: Focus) -> dict[str, Any]:
         done=Sum("ballots", default=0),
         due=Sum("enrolled", default=0),
     )
-    percent = 100 * counts["done"] / max(counts["done"], counts["due"]) if counts["done"] else None
+    percent = response_rate(counts["done"], counts["due"]) if counts["done"] else None
     return counts | {"percent": percent, "uncounted": counts["classes"] - counts["counted"]}
-
-
-def _step(score: float) -> int:
-    return FIRST if score < FIRST else LAST if score > LAST else int(score) // WIDTH * WIDTH
 
 
 def _as_float(field: str) -> Cast:

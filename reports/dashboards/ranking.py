@@ -22,22 +22,23 @@ from evaluation.models import Party
 from reports.dashboards import overview
 from reports.dashboards.overview import Focus
 from reports.teachers import history
+from scoring.calculation import distribution
 from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import Band, ResultSet, TeacherResult
 
 RANKS = ("rank", "department_rank", "best_rank", "worst_rank")
 
 
-class StepFilter(django_filters.ChoiceFilter):
-    """The rows behind one step of a chart."""
+class BinFilter(django_filters.ChoiceFilter):
+    """The rows behind one bin of a chart."""
 
     def __init__(self, field: str, label: object) -> None:
         super().__init__(
-            field_name=field, label=label, empty_label=label, choices=list(overview.STEPS.items())
+            field_name=field, label=label, empty_label=label, choices=list(distribution.BINS.items())
         )
 
     def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
-        return queryset.filter(overview.in_step(self.field_name, int(value))) if value else queryset
+        return queryset.filter(distribution.in_bin(self.field_name, int(value))) if value else queryset
 
 
 class DepartmentFilter(django_filters.FilterSet):
@@ -52,7 +53,7 @@ class DepartmentFilter(django_filters.FilterSet):
 
 class ResultFilter(DepartmentFilter):
     q = SearchFilter("teacher_name", "teacher_code", hint=_("Teacher's name or ID"))
-    totals = StepFilter("total", _("Any total"))
+    totals = BinFilter("total", _("Any total"))
     band = django_filters.ChoiceFilter(
         label=_("Band"),
         choices=[*Band.choices, (overview.NO_BAND, _("No band"))],

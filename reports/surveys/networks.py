@@ -16,7 +16,7 @@ from nnmodel.registry import stored_models
 
 
 def origin(kind: Kind) -> Origin:
-    return Origin(Source.FORMS, questionnaire=kind.questionnaire_name)
+    return Origin(Source.FORMS, questionnaire=kind.questionnaire().name)
 
 
 def recipe(kind: Kind) -> Recipe:
@@ -25,7 +25,7 @@ def recipe(kind: Kind) -> Recipe:
 
 def newest(kind: Kind) -> StoredModel | None:
     """Of the models that learnt from this survey's forms with this survey's preset."""
-    own = StoredModel.objects.filter(source=Source.FORMS, questionnaire__name=kind.questionnaire_name)
+    own = StoredModel.objects.filter(source=Source.FORMS, questionnaire__shipped_as=kind.key)
     return own.filter(preset=kind.preset).order_by("pk").last()
 
 

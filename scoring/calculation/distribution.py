@@ -1,17 +1,27 @@
-"""Totals counted in steps of five points, for charts."""
+"""Sorting scores into bins five points wide, for charts and for the lists behind them."""
 
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
 
-WIDTH, FIRST, LAST = 5, 55, 95
+from django.db.models import Q
+
+WIDTH, FIRST, LAST = 5, 55, 95  # The first and the last bin are open-ended.
+# Labels, by each bin's start.
+BINS = {FIRST: f"<{FIRST + WIDTH}"} | {start: f"{start}+" for start in range(FIRST + WIDTH, LAST + 1, WIDTH)}
 
 
-def binned(totals: Iterable[Decimal | None]) -> dict[str, int]:
-    bins = Counter(
-        min(LAST, max(FIRST, int(total) // WIDTH * WIDTH)) for total in totals if total is not None
-    )
-    return {
-        f"<{FIRST + WIDTH}" if start == FIRST else f"{start}+": bins[start]
-        for start in range(FIRST, LAST + 1, WIDTH)
-    }
+def bin_of(score: Decimal | float) -> int:
+    return min(LAST, max(FIRST, int(score) // WIDTH * WIDTH))
+
+
+def in_bin(field: str, start: int) -> Q:
+    """The rows whose `field` falls in that bin."""
+    from_start = Q(**{f"{field}__gte": 0 if start == FIRST else start})
+    return from_start if start == LAST else from_start & Q(**{f"{field}__lt": start + WIDTH})
+
+
+def histogram(scores: Iterable[Decimal | float | None]) -> dict[str, int]:
+    """How many scores each bin holds, by its label."""
+    counts = Counter(bin_of(score) for score in scores if score is not None)
+    return {label: counts[start] for start, label in BINS.items()}

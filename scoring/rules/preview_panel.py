@@ -80,7 +80,7 @@ def _cells(place: Place) -> list[Any]:
 
 def _summary(outcome: Preview, moves: list[Move]) -> dict[str, Any]:
     old, new = [move.old for move in outcome.teachers], [move.new for move in outcome.teachers]
-    old_bins, new_bins = (distribution.binned(place.total for place in places) for places in (old, new))
+    old_bins, new_bins = (distribution.histogram(place.total for place in places) for places in (old, new))
     old_bands, new_bands = (Counter(place.outcome for place in places) for places in (old, new))
     old_mean, new_mean = (_mean(places) for places in (old, new))
     return {

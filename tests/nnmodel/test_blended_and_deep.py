@@ -61,7 +61,7 @@ def test_the_blended_preset_takes_its_own_classes_and_leaves_the_default_alone(m
 
 def test_a_questionnaire_can_be_named(visited):
     visited_classes(10, blended.questionnaire())
-    assert train("monotone", "--questionnaire", blended.NAME).questionnaire.name == blended.NAME
+    assert train("monotone", "--questionnaire", blended.questionnaire().name).questionnaire.is_blended
 
 
 def test_lesson_attendance_stands_in_for_the_exams(term):

@@ -29,6 +29,12 @@ def rows(text):
     return list(csv.DictReader(io.StringIO(text)))
 
 
+def response_over_time(visitor, path):
+    """The rates in the dashboard's panel. They are counts of the round, and no part of a publication."""
+    texts = html.fromstring(visitor.get(path).text).xpath("//*[@id='response']//text()")
+    return [float(rate) for rate in re.findall(r"([\d.]+)%", " ".join(texts))]
+
+
 def figures(visitor, path):
     """The decimals and percentages in the page's text. Charts' axes are no figures."""
     page = visitor.get(path)

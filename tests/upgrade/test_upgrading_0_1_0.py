@@ -14,7 +14,7 @@ import pytest
 
 from tests import databases
 from tests.site import PASSWORD, Site, wait_for
-from tests.upgrade.observing import RELEASE, figures, outputs, rows
+from tests.upgrade.observing import RELEASE, figures, outputs, response_over_time, rows
 
 pytestmark = pytest.mark.xdist_group("upgrade")
 FIRST_MIGRATIONS = {
@@ -90,7 +90,19 @@ def test_exports_and_predictions_are_unchanged(upgraded):
 def test_published_pages_keep_every_figure(upgraded):
     office = upgraded.visitor("00002")
     lost = {path: set(shown) - set(figures(office, path)) for path, shown in SEEN["pages"].items()}
+    for path in (path for path in lost if path.startswith("/results/?")):
+        # 0.1.0 cut this panel's rates down to whole numbers: its 79% is now from 79.0% to 80.0%.
+        rates = response_over_time(office, path)
+        lost[path] -= {f"{whole}%" for rate in rates for whole in (int(rate), int(rate - 0.05))}
     assert {path: missing for path, missing in lost.items() if missing} == {}
+
+
+def test_the_shipped_questionnaires_are_marked_and_not_installed_again(upgraded):
+    marks = upgraded.query("SELECT DISTINCT name, shipped_as, is_blended FROM evaluation_questionnaire")
+    assert [name for name, _key, is_blended in marks if is_blended] == ["混合式教学评价"]
+    assert len({key for _name, key, _is_blended in marks if key}) == 12
+    assert len(marks) == len({name for name, *_marks in marks})
+    assert "/results/classes/" in upgraded.visitor("00002").get("/blended/?term=2023-2024-2").text
 
 
 def test_every_case_and_notice_still_opens(upgraded):

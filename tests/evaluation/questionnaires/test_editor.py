@@ -1,7 +1,9 @@
 import pytest
+from django.db.models import F
 
 from evaluation.models import Box, Questionnaire
-from evaluation.questionnaires import versions
+from evaluation.questionnaires import blended, versions
+from evaluation.surveys import kinds
 from tests.factories import class_rates, open_round, publish, questionnaire, staff, students_of, teach
 
 pytestmark = pytest.mark.django_db
@@ -99,3 +101,41 @@ def test_not_applicable_and_the_comment_can_be_switched_off(office, client_of):
     assert 'name="q1" value="na"' not in student.get(ballot).text
     assert "<textarea" not in student.get(ballot).text
     assert "needs an answer" in student.post(ballot, {"q1": "na", "q2": 4}).text
+
+
+def saved_from(office, path, **changes):
+    data = {name: value for name, value in (as_shown(office, path) | changes).items() if value is not False}
+    return Questionnaire.objects.get(pk=office.post(path, data).url.split("/")[2])
+
+
+def test_a_copy_of_the_blended_questionnaire_serves_blended_courses_and_no_others(office):
+    shipped, usual = blended.questionnaire(), versions.usual_for("student")
+    copy = saved_from(office, f"/questionnaires/{shipped.pk}/copy/", name="Ours")
+    assert (copy.is_blended, copy.shipped_as) == (True, "")
+    assert (blended.questionnaire(), versions.usual_for("student")) == (copy, usual)
+    plain = saved_from(office, f"/questionnaires/{copy.pk}/edit/", is_blended=False)
+    assert (blended.questionnaire(), versions.usual_for("student")) == (shipped, plain)
+
+
+def test_an_edit_or_an_import_keeps_what_a_questionnaire_is_for(office):
+    edited = saved_from(office, f"/questionnaires/{blended.questionnaire().pk}/edit/", name_en="Hybrid")
+    assert (edited.is_blended, edited.shipped_as) == (True, "blended")
+    imported, _changed = versions.save(edited.name, edited.questions[1:])
+    assert (imported.is_blended, imported.shipped_as) == (True, "blended")
+
+
+def test_shipped_questionnaires_are_not_known_by_their_names():
+    Questionnaire.objects.update(name=F("name_en"))
+    before = Questionnaire.objects.count()
+    versions.install_shipped()
+    assert Questionnaire.objects.count() == before
+    assert versions.usual_for("student").name == "Classroom teaching"
+    assert blended.questionnaire().name == "Blended online and classroom teaching"
+    assert kinds.private_places(kinds.KINDS["learning-state"].questionnaire())
+
+
+def test_a_kind_of_survey_keeps_its_questionnaire(office):
+    form = kinds.KINDS["clubs"].questionnaire()
+    page = office.post(f"/questionnaires/{form.pk}/delete/", follow=True)
+    assert "A kind of survey uses this questionnaire" in page.text
+    assert kinds.KINDS["clubs"].questionnaire() == form

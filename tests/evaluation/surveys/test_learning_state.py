@@ -20,8 +20,9 @@ from tests.factories import DepartmentFactory, staff, students_of, teach
 
 KIND = KINDS["learning-state"]
 FORM = versions.unsaved(
-    KIND.questionnaire_name,
+    "Learning state",
     [Question("study_plan", "Plan", Decimal(1)), Question("life_mood", "Mood", Decimal(1))],
+    shipped_as=KIND.key,
 )
 
 

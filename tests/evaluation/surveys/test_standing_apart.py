@@ -108,5 +108,5 @@ def test_pages_on_teaching_do_not_know_a_surveys_boxes(client_of):
 def test_a_terms_round_is_not_offered_a_surveys_questionnaire(client_of):
     teach()
     page = client_of(staff("office")).get("/rounds/new/").text
-    assert not any(kind.questionnaire_name in page for kind in KINDS.values())
+    assert not any(kind.questionnaire().name in page for kind in KINDS.values())
     assert 'value="survey"' not in page

@@ -146,5 +146,5 @@ def test_a_club_rates_online_or_by_file_never_both(load, refused):
 def test_a_surveys_questionnaire_rates_no_teacher(refused):
     TermFactory()
     assert "rates no teacher" in refused(
-        "ratings", "a,b", questionnaire=KINDS["learning-state"].questionnaire_name
+        "ratings", "a,b", questionnaire=KINDS["learning-state"].questionnaire().name
     )

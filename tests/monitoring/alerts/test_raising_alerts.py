@@ -131,7 +131,7 @@ def test_low_response_fires_near_the_deadline_and_lapses_as_ballots_come():
     assert swept() == []
     lifecycle.move_deadline(round_, timezone.now() + timedelta(days=1), staff("office"))
     (alert,) = swept()
-    assert "2 of 10 ballots (20%)" in handling.why(alert)
+    assert "2 of 10 ballots (20.0%)" in handling.why(alert)
     assert list(handling.visible_to(assistant)) == [alert]
     lifecycle.close_round(round_, None)
     assert swept() == []

@@ -1,13 +1,24 @@
+import re
 from datetime import timedelta
 
 import pytest
 from django.db.models import F
 from django.utils import timezone
+from lxml import html
 
 from evaluation.rounds import lifecycle
 from reports.dashboards import responses
 from reports.models import ResponseCount
-from tests.factories import DepartmentFactory, cast, class_rates, open_round, staff, students_of, teach
+from tests.factories import (
+    DepartmentFactory,
+    cast,
+    class_rates,
+    open_round,
+    publish,
+    staff,
+    students_of,
+    teach,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -46,3 +57,19 @@ def test_an_open_round_is_counted_now_and_then_and_a_closed_one_a_last_time():
     lifecycle.close_round(round_, None)
     last = swept()
     assert (last.done, swept().counted_at) == (2, last.counted_at)
+
+
+def test_the_dashboard_shows_one_rate_for_the_same_ballots(client_of):
+    assignment, round_, rate = teach(students=9), open_round(), "66.7%"
+    class_rates(assignment, count=6)
+    publish()
+    responses.sweep()
+    office = client_of(staff("office"))
+    page = html.fromstring(office.get("/results/").text)
+    [headline] = page.xpath("//dt[.='Response rate']/../dd")
+    panel = " ".join(page.xpath("//*[@id='response']//text()"))
+    assert headline.text_content() == rate
+    assert set(re.findall(r"[\d.]+%", panel)) == {rate}
+    assert f">{rate}<" in office.get(f"/rounds/{round_.pk}/").text
+    assert f">{rate}<" in office.get(f"/results/teachers/{assignment.teacher_id}/").text
+    assert rate[:-1] in office.get("/results/classes/?export=csv", follow=True).text
