@@ -1,4 +1,7 @@
-"""Django's database sessions and password sign-in, with the two queries of every request compiled once."""
+"""Who is signed in: Django's database sessions and password check, with the two queries of every request compiled.
+
+Stored sessions name `BACKEND`, so moving this module would sign everyone out.
+"""
 
 from typing import Any
 
@@ -25,8 +28,7 @@ class SessionStore(db.SessionStore):
         for data, expires_at in _session(self.session_key):
             if expires_at > timezone.now():
                 return self.decode(data)
-        self._session_key = None
-        return {}
+        return super().load()  # It finds none either, and forgets the key.
 
 
 class PersonBackend(AllowAllUsersModelBackend):

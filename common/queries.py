@@ -1,8 +1,8 @@
-"""Query helpers."""
+"""Queries that the ORM lacks, or writes too slowly: counts, long lists of ids, and the ballot path's reads."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakSet
 
 from django.db import DEFAULT_DB_ALIAS, connection, transaction
@@ -10,10 +10,7 @@ from django.db.models import Func, IntegerField, Model, OuterRef, QuerySet, Subq
 from django.db.models.expressions import RawSQL
 from psycopg2.extensions import AsIs
 
-# Stands in for an argument while a query is compiled. No real id or count is negative.
-PLACEHOLDER = -987_654_321
-
-Row = TypeVar("Row", bound=Model)
+M = TypeVar("M", bound=Model)
 
 
 def count_of(rows: QuerySet[Any], field: str, outer: str = "pk") -> Subquery:
@@ -28,7 +25,7 @@ def among(ids: Iterable[int]) -> RawSQL:
 
 
 @transaction.atomic(savepoint=False)
-def create_with_ids(model: type[Row], rows: Iterable[Row], batch_size: int | None = None) -> list[Row]:
+def create_with_ids(model: type[M], rows: Iterable[M], batch_size: int | None = None) -> list[M]:
     """`bulk_create` for callers that need the rows' ids, which SQLite reports only from 3.35 on."""
     created = model._base_manager.bulk_create(rows, batch_size)
     if created and created[0].pk is None:
@@ -39,39 +36,48 @@ def create_with_ids(model: type[Row], rows: Iterable[Row], batch_size: int | Non
     return created
 
 
-def compiled_once(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any]]:
-    """Run a query of ids or keys without building its SQL again. The rows come as lists of column values.
+class _Argument(NamedTuple):
+    """Stands in for an argument of a compiled query, among its parameters."""
 
-    On the ballot path, the ORM's writing of a query and PostgreSQL's planning of it each take several times as
-    long as answering it. SQLite keeps its own plans.
+    position: int
+
+
+def compiled_once(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any]]:
+    """Run one of the ballot path's queries without writing its SQL again. Rows come as lists of column values.
+
+    There, Django's writing of a query and PostgreSQL's planning of it each take several times as long as the
+    answer: see docs/performance.md. Use the ORM everywhere else. Arguments reach the database as they are, so
+    each must be an integer or a text that a column equals; any other use raises TypeError.
     """
     name = f"{build.__module__}{build.__name__}".replace(".", "_")
-    placeholders = [PLACEHOLDER - position for position in range(build.__code__.co_argcount)]
+    stand_ins = [_Argument(position) for position in range(build.__code__.co_argcount)]
     prepared_on: WeakSet[Any] = WeakSet()
 
     @cache
-    def compiled() -> tuple[Any, str, list[tuple[Any, int | None]], dict[int, Any]]:
-        compiler = build(*placeholders).query.get_compiler(DEFAULT_DB_ALIAS)
+    def compiled() -> tuple[Any, str, Any, dict[int, Any]]:
+        compiler = build(*(RawSQL("%s", [one]) for one in stand_ins)).query.get_compiler(DEFAULT_DB_ALIAS)
         sql, parameters = compiler.as_sql()
-        positions = {str(placeholder): position for position, placeholder in enumerate(placeholders)}
-        slots = [(parameter, positions.get(str(parameter))) for parameter in parameters]
-        return compiler, sql, slots, compiler.get_converters([column[0] for column in compiler.select])
+        written = sql % tuple(map(repr, parameters))  # Shows what the lookups did with each argument.
+        is_exact = written.count("_Argument(") == written.count('" = (_Argument(')
+        if not is_exact or not all(one in parameters for one in stand_ins):
+            raise TypeError(f"{build.__name__} must use each argument, and only in exact lookups on columns.")
+        return compiler, sql, parameters, compiler.get_converters([column[0] for column in compiler.select])
 
     def run(*arguments: int | str) -> list[Any]:
-        compiler, sql, slots, converters = compiled()
+        compiler, sql, parameters, converters = compiled()
+
+        def bound(values: Sequence[object]) -> list[Any]:
+            return [values[one.position] if isinstance(one, _Argument) else one for one in parameters]
+
         with connection.cursor() as cursor:
             if connection.vendor == "postgresql":
                 if connection.connection not in prepared_on:
-                    marks: list[Any] = [
-                        fixed if position is None else AsIs(f"${position + 1}") for fixed, position in slots
-                    ]
-                    cursor.execute(f"PREPARE {name} AS {sql}", marks)
+                    marks = [AsIs(f"${one.position + 1}") for one in stand_ins]
+                    cursor.execute(f"PREPARE {name} AS {sql}", bound(marks))
                     prepared_on.add(connection.connection)
                 cursor.execute(f"EXECUTE {name}({', '.join(['%s'] * len(arguments))})", arguments)
             else:
-                cursor.execute(
-                    sql, [fixed if position is None else arguments[position] for fixed, position in slots]
-                )
+                cursor.execute(sql, bound(arguments))  # SQLite keeps its own plans.
             return list(compiler.apply_converters(cursor.fetchall(), converters))
 
     return run

@@ -2,7 +2,6 @@ import gc
 from importlib import import_module
 
 from django.apps import AppConfig
-from django.core.signals import request_started
 from django.db.backends.signals import connection_created
 
 from pingjiao import database
@@ -14,7 +13,6 @@ class PingjiaoConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("pingjiao.celery")
-        request_started.connect(database.drop_dead_connection)
         connection_created.connect(database.tune_connection)
         lifeline.hold()
         # At the default of 700, scoring and importing spend a quarter of their time searching for cycles.

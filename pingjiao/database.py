@@ -1,6 +1,5 @@
-"""Keeping the database fit for use: its tables up to date, and its connections alive."""
+"""Keeping the database fit for use: migrating it, checking it, and advising the operator on its errors."""
 
-import select
 from typing import Any
 
 from django.conf import settings
@@ -80,12 +79,3 @@ def tune_connection(**signal: Any) -> None:
     if (opened := signal["connection"]).vendor == "postgresql":
         with opened.cursor() as cursor:
             cursor.execute("SET jit = off")
-
-
-def drop_dead_connection(**signal: Any) -> None:
-    """PostgreSQL says nothing to an idle connection but goodbye, so this finds a dead one without a query."""
-    if connection.vendor == "postgresql" and connection.connection and not connection.connection.closed:
-        socket = select.poll()
-        socket.register(connection.connection, select.POLLIN)
-        if socket.poll(0):
-            connection.close()

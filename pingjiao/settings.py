@@ -128,7 +128,7 @@ else:
         "tcp_user_timeout": 30_000,
     }
     DATABASES["default"]["OPTIONS"] = PATIENCE | DATABASES["default"].get("OPTIONS", {})
-DATABASES["default"].update(CONN_MAX_AGE=None)
+DATABASES["default"].update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 QUEUE_DIR = DATA_DIR / "queue"
@@ -223,7 +223,7 @@ REST_FRAMEWORK = {
         "person": f"{int(env.str('PINGJIAO_API_RATE', '') or 600)}/minute",
         "heavy": "30/minute",
     },
-    "DEFAULT_FILTER_BACKENDS": ["common.web.api.ExactFilters"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PARSER_CLASSES": [
         "common.web.api.StorableJson",
         "rest_framework.parsers.FormParser",

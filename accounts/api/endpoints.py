@@ -20,7 +20,6 @@ class BearerTokenScheme(TokenScheme):
 
 class Endpoint(GenericAPIView[Any]):
     ability: Can
-    filters: dict[str, str] = {}  # See common.api.ExactFilters.
     is_heavy = False  # Whether a POST here starts long work, and so is throttled harder.
 
     @property

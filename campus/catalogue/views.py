@@ -43,7 +43,7 @@ LISTINGS = {
 @allow(Can.EDIT_COLLEGE)
 def list_records(request: SignedInRequest, kind: str) -> HttpResponse:
     listing = LISTINGS[kind]
-    model, (first, *others) = listing.form._meta.model, listing.form.base_fields
+    model, (first, *others) = listing.form.Meta.model, listing.form.base_fields
     search = django_filters.FilterSet(request.GET, model._default_manager.select_related().order_by(first))
     search.filters["q"] = SearchFilter(*listing.searched, hint=_("Search"))
     columns = [
@@ -63,5 +63,5 @@ def list_records(request: SignedInRequest, kind: str) -> HttpResponse:
 @allow(Can.EDIT_COLLEGE)
 def edit_record(request: SignedInRequest, kind: str, record_id: int | None = None) -> HttpResponse:
     listing = LISTINGS[kind]
-    record = get_object_or_404(listing.form._meta.model, pk=record_id) if record_id is not None else None
+    record = get_object_or_404(listing.form.Meta.model, pk=record_id) if record_id is not None else None
     return record_page(request, listing.form(posted(request), instance=record), listing.add, reverse(kind))

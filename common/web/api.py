@@ -3,14 +3,12 @@
 import json
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
+from django_filters.rest_framework import CharFilter, FilterSet
 from rest_framework.exceptions import NotFound, ParseError, ValidationError
-from rest_framework.filters import BaseFilterBackend
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.parsers import JSONParser
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -36,21 +34,11 @@ class Pages(PageNumberPagination):
     max_page_size = 1000
 
 
-class ExactFilters(BaseFilterBackend):
-    """A list's `filters` names its query parameters, each with the text field that must equal it."""
-
-    def filter_queryset(self, request: Request, queryset: QuerySet[Any], view: Any) -> QuerySet[Any]:
-        query = request.query_params
-        wanted = {field: query[name] for name, field in view.filters.items() if query.get(name)}
-        return queryset.filter(**wanted) if wanted else queryset
-
-    def get_schema_operation_parameters(self, view: Any) -> list[Any]:
-        common = {
-            "in": "query",
-            "description": "Only rows with just this value.",
-            "schema": {"type": "string"},
-        }
-        return [{"name": name, **common} for name in view.filters]
+def exact_filters(**fields: str) -> type[FilterSet]:
+    """A list's `filterset_class`, from its query parameters, each with the text field that must equal it."""
+    hint = "Only rows with just this value."
+    filters = {name: CharFilter(field, strip=False, help_text=hint) for name, field in fields.items()}
+    return type("Filters", (FilterSet,), filters)
 
 
 class StorableJson(JSONParser):

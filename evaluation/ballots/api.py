@@ -69,6 +69,7 @@ class Ballots(Endpoint, ListAPIView[Any]):
 
     ability = Can.STUDY
     serializer_class = BallotTask
+    filter_backends = []
 
     def get_queryset(self) -> Any:
         return [] if getattr(self, "swagger_fake_view", False) else casting.open_tasks(self.person)

@@ -49,7 +49,8 @@ class Observations(NamedRating, ListAPIView[Any]):
     """What the caller may rate now as a peer, an expert, a leader or in a self-assessment."""
 
     serializer_class = ObservationTask
-    filters = SUBJECT_FILTERS
+    queryset = Subject.objects.none()
+    filterset_class = SUBJECT_FILTERS
 
     def get_queryset(self) -> QuerySet[Subject]:
         given = count_of(self.person.ratings.all(), "subject")

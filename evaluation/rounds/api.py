@@ -11,6 +11,7 @@ from rest_framework.generics import ListAPIView
 from accounts.access import Can
 from accounts.api.endpoints import Endpoint
 from campus import terms
+from common.web.api import exact_filters
 from evaluation.models import Party, Round, Subject
 from evaluation.rounds import lifecycle, progress
 
@@ -40,11 +41,9 @@ class RoundSummary(serializers.ModelSerializer[Round]):
 
 RELATED = ("assignment__teacher", "section__course", "part__round")
 
-SUBJECT_FILTERS = {
-    "section": "section__code",
-    "teacher_id": "assignment__teacher__code",
-    "party": "part__party",
-}
+SUBJECT_FILTERS = exact_filters(
+    section="section__code", teacher_id="assignment__teacher__code", party="part__party"
+)
 
 
 @extend_schema(
@@ -55,7 +54,8 @@ class Rounds(Endpoint, ListAPIView[Any]):
 
     ability = Can.SEE_PROGRESS
     serializer_class = RoundSummary
-    filters = {"kind": "kind"}
+    queryset = Round.objects.none()
+    filterset_class = exact_filters(kind="kind")
 
     def get_queryset(self) -> QuerySet[Round]:
         term = terms.find(self.request.query_params.get("term"))
@@ -68,7 +68,8 @@ class Progress(Endpoint, ListAPIView[Any]):
 
     ability = Can.SEE_PROGRESS
     serializer_class = SubjectProgress
-    filters = SUBJECT_FILTERS
+    queryset = Subject.objects.none()
+    filterset_class = SUBJECT_FILTERS
 
     def get_queryset(self) -> QuerySet[Subject]:
         round_ = get_object_or_404(lifecycle.within(self.scope), pk=self.kwargs["round_id"])

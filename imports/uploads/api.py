@@ -17,6 +17,7 @@ from accounts.access import Can
 from accounts.api.endpoints import Endpoint
 from common.errors import Refusal
 from common.sheets import limits
+from common.web.api import exact_filters
 from imports.catalogue import KINDS, Kind
 from imports.importing import import_file
 from imports.models import PendingImport
@@ -52,7 +53,8 @@ class Imports(OwnImports, ListAPIView[Any]):
 
     serializer_class = serializers.ImportSummary
     parser_classes = [MultiPartParser]
-    filters = {"kind": "kind"}
+    queryset = PendingImport.objects.none()
+    filterset_class = exact_filters(kind="kind")
 
     @extend_schema(request=serializers.NewImport, responses={201: serializers.ImportDetails})
     def post(self, request: Request) -> Response:

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from accounts.access import Can
 from accounts.api.endpoints import Endpoint
 from campus import terms
+from common.web.api import exact_filters
 from nnmodel.models import Prediction
 from nnmodel.predictions import stored_predictions, what_if
 from nnmodel.predictions.visit_list import Ground
@@ -84,7 +85,10 @@ class Predictions(Endpoint, ListAPIView[Prediction]):
 
     ability = Can.SEE_PREDICTIONS
     serializer_class: type[PredictionSerializer] = PredictionSerializer
-    filters = {"section": "assignment__section__code", "teacher_id": "assignment__teacher__code"}
+    queryset = Prediction.objects.none()
+    filterset_class = exact_filters(
+        section="assignment__section__code", teacher_id="assignment__teacher__code"
+    )
 
     def get_queryset(self) -> QuerySet[Prediction]:
         return stored_predictions.visible_to(self.person, terms.find(self.request.query_params.get("term")))

@@ -12,6 +12,7 @@ from rest_framework.response import Response
 
 from accounts.access import Can
 from accounts.api.endpoints import Endpoint
+from common.web.api import exact_filters
 from nnmodel.engine.fitted import Validation
 from nnmodel.models import StoredModel
 from nnmodel.registry import cards, held_out, promotion, stored_models
@@ -81,7 +82,8 @@ class Models(Endpoint, ListAPIView[StoredModel]):
 
     ability = Can.TRAIN_MODELS
     serializer_class = StoredModelSerializer
-    filters = {"name": "name", "source": "source"}
+    queryset = StoredModel.objects.none()
+    filterset_class = exact_filters(name="name", source="source")
 
     def get_queryset(self) -> QuerySet[StoredModel]:
         return stored_models.listing()

@@ -11,6 +11,7 @@ from rest_framework.generics import ListAPIView
 from accounts.access import Can
 from accounts.api.endpoints import Endpoint
 from campus import terms
+from common.web.api import exact_filters
 from scoring.models import ClassResult, ResultSet, TeacherResult
 from scoring.publication import visibility, years
 from scoring.publication.years import YearResult
@@ -90,7 +91,8 @@ class TeacherScores(ResultList):
     """Teachers' scores within the caller's scope. A teacher gets their own."""
 
     serializer_class = TeacherScoreSerializer
-    filters = {"teacher_id": "teacher_code", "department": "department_name", "band": "band"}
+    queryset = TeacherResult.objects.none()
+    filterset_class = exact_filters(teacher_id="teacher_code", department="department_name", band="band")
 
     def get_queryset(self) -> QuerySet[TeacherResult]:
         result_set = self.result_set()
@@ -102,7 +104,8 @@ class SectionScores(ResultList):
     """Students' ratings of each teacher in each section. The figures are null where a box is withheld."""
 
     serializer_class = SectionScoreSerializer
-    filters = {"teacher_id": "teacher_code", "section": "section_code"}
+    queryset = ClassResult.objects.none()
+    filterset_class = exact_filters(teacher_id="teacher_code", section="section_code")
 
     def get_queryset(self) -> QuerySet[ClassResult]:
         classes = visibility.classes(self.person, self.result_set())
@@ -125,6 +128,7 @@ class YearScores(Endpoint, ListAPIView[Any]):
 
     ability = Can.SEE_OWN_OR_SCOPED_RESULTS
     serializer_class = YearScoreSerializer
+    filter_backends = []
 
     def get_queryset(self) -> Any:
         query, published = self.request.query_params, years.publications()

@@ -9,7 +9,6 @@ from django.db.models import Q, QuerySet
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Section, Term
-from common.queries import compiled_once
 from scoring.models import ClassResult, ResultSet, TeacherResult
 from scoring.publication.changes import NAMES, Change, predecessor
 
@@ -38,7 +37,7 @@ def awaiting_marks(person: Person, term_id: int) -> QuerySet[Section]:
 
 def held_back(person: Person, versions: Sequence[ResultSet]) -> list[ResultSet]:
     """Whatever their other roles, people see their own total only when a teacher would: not in these."""
-    waiting = {term for (term,) in _terms_with_unlocked(person.pk)}
+    waiting = set(_unlocked(person.pk).order_by().values_list("term", flat=True))
     return [one for one in versions if one.is_draft or one.term_id in waiting]
 
 
@@ -135,9 +134,3 @@ def _unlocked(person_id: int) -> QuerySet[Section]:
     return Section.objects.filter(
         marks_state=Section.Marks.OPEN, assignments__teacher=person_id, assignments__ended_at=None
     )
-
-
-@compiled_once
-def _terms_with_unlocked(person_id: int) -> QuerySet[Section, Any]:
-    """Every page of results asks this."""
-    return _unlocked(person_id).order_by().values_list("term")

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 
 from accounts.access import Can
 from accounts.api.endpoints import Endpoint
-from common.web.api import StorableJson
+from common.web.api import StorableJson, exact_filters
 from scoring.formulas.rules import Rules
 from scoring.models import RuleSet
 from scoring.rules import rule_files, rule_sets
@@ -61,7 +61,8 @@ class RuleSets(Versions, ListAPIView[Any]):
     """Every version of the college's rules, the newest first."""
 
     parser_classes = [StorableJson]
-    filters = {"author": "author__code", "term": "pins__term__code"}
+    queryset = RuleSet.objects.none()
+    filterset_class = exact_filters(author="author__code", term="pins__term__code")
 
     @extend_schema(request=NewRuleSetSerializer, responses={201: RuleSetSerializer, 200: RuleSetSerializer})
     def post(self, request: Request) -> Response:

@@ -2,6 +2,7 @@
 
 import pytest
 from django.urls import resolve
+from django_filters import FilterSet
 
 from accounts.api import tokens
 from accounts.api.permissions import PersonThrottle
@@ -14,7 +15,7 @@ JSON = "application/json"
 
 def test_every_error_has_one_shape(client, client_of, settings, monkeypatch):
     settings.DATA_UPLOAD_MAX_NUMBER_FIELDS = 3
-    monkeypatch.setattr("nnmodel.registry.stored_models.listing", lambda: 1 / 0)
+    monkeypatch.setattr("nnmodel.registry.api.Models.get_queryset", lambda view: 1 / 0)
     office = client_of(staff("office"))
     office.raise_request_exception = False
     answers = [
@@ -79,7 +80,7 @@ def test_every_filter_finds_nothing_for_a_value_that_no_row_has(client_of):
     insiders = college.build().insiders
     for route in (route for route in private_routes() if route.is_api):
         address = next(route.addresses())
-        for name in resolve(address).func.cls.filters:
+        for name in getattr(resolve(address).func.cls, "filterset_class", FilterSet).base_filters:
             client = client_of(
                 insiders["office" if "office" in TABLE[route.name] else min(TABLE[route.name])]
             )
