@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.formulas.ballots import Tally
-from scoring.formulas.shrinkage import steady
+from scoring.formulas.shrinkage import shrink
 
 SHUFFLES, LEAST_RATINGS = 20, 60
 GAINS = {5: 25, 10: 15, 20: 7}
@@ -44,7 +44,7 @@ def gain(lecturers: list[NDArray[np.int64]], first: int, random: np.random.Gener
 
 
 def _steadied(classes: list[NDArray[np.int64]]) -> NDArray[np.float64]:
-    return np.array(steady([Tally(len(c), Fraction(int(c.sum())), float((c**2).sum())) for c in classes])).T
+    return np.array(shrink([Tally(len(c), Fraction(int(c.sum())), float((c**2).sum())) for c in classes])).T
 
 
 def main() -> None:

@@ -100,8 +100,8 @@ def _teachers_reports(
     if not teachers:
         raise Http404
     sheets = [
-        render_to_string("reports/documents/teacher_sheet.html", context | portrait)
-        for portrait in report.of_teachers(request.user, context["result_set"], teachers, is_report=True)
+        render_to_string("reports/documents/teacher_sheet.html", context | shown)
+        for shown in report.of_teachers(request.user, context["result_set"], teachers, is_report=True)
     ]
     return render(
         request, "reports/documents/teachers.html", context | {"sheets": sheets, "result": teachers[0]}

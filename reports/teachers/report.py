@@ -36,10 +36,10 @@ def of_teachers(
     trends = history.totals(
         viewer, history.leading_up_to(result_set.term, result_set, is_report=is_report), teachers
     )
-    portraits = []
+    reports = []
     for result in results:
         classes = taught[result.teacher_id]
-        portraits.append(
+        reports.append(
             {
                 "result": result,
                 "sees_ranks": sees_ranks,
@@ -52,7 +52,7 @@ def of_teachers(
                 **_of_classes(classes, _groups(figures, result.department_id, classes), words),
             }
         )
-    return portraits
+    return reports
 
 
 def of_classes(viewer: Person, result_set: ResultSet, classes: list[Any]) -> Context:

@@ -84,11 +84,11 @@ def _result_page(
 ) -> HttpResponse:
     viewer, result_set = request.user, chosen_version(request, versions)
     if result := visibility.teachers(viewer, result_set).filter(teacher=teacher_id).first():
-        [portrait] = report.of_teachers(viewer, result_set, [result])
+        [shown] = report.of_teachers(viewer, result_set, [result])
         context |= _standing(viewer, result)
     elif context.get("is_own"):
         classes = report.listed(visibility.classes(viewer, result_set).filter(teacher=viewer))
-        portrait = report.of_classes(viewer, result_set, classes)
+        shown = report.of_classes(viewer, result_set, classes)
         context["awaiting"] = visibility.awaiting_marks(viewer, result_set.term_id).select_related("course")
     else:
         raise Http404
@@ -98,7 +98,7 @@ def _result_page(
         "teacher_id": teacher_id,
         "here": urlencode(history.address(result_set)),
     }
-    return _with_live_panels(request, "reports/teachers/teacher.html", context | portrait)
+    return _with_live_panels(request, "reports/teachers/teacher.html", context | shown)
 
 
 def _with_live_panels(request: SignedInRequest, template: str, context: dict[str, Any]) -> HttpResponse:

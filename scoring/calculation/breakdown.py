@@ -8,8 +8,8 @@ from django.utils import timezone
 from common.rounding import plain, round_half_up
 from evaluation.ballots.released import Batch
 from evaluation.questionnaires import levels
-from scoring.calculation.evidence import LeftOut, Source
-from scoring.calculation.teacher_scores import Verdict
+from scoring.calculation.evidence import Counted, LeftOut
+from scoring.calculation.teacher_scores import ScoredTeacher
 from scoring.formulas.rules import Rules
 from scoring.formulas.teachers import TeacherScore
 from scoring.models import Decision
@@ -26,39 +26,39 @@ def places_needed(score: TeacherScore, rules: Rules) -> int | None:
     return next((places for places in PLACES if from_a_half > roundings / 10**places), None)
 
 
-def of_teacher(verdict: Verdict, places: int | None) -> dict[str, Any]:
-    score, standing = verdict.score, verdict.standing
+def of_teacher(scored: ScoredTeacher, places: int | None) -> dict[str, Any]:
+    score, standing = scored.score, scored.standing
     steps = ("evaluation", "pass_rate", "excellent_rate", "uncapped_adjustment", "adjustment", "unrounded")
     return {
-        "override": verdict.target,
+        "override": scored.target,
         "parties": {
             party: {
                 "count": tally.count,
                 "sum": _shown(tally.total, places),
                 "score": _shown(score.party_scores[party], places),
             }
-            for party, tally in verdict.tallies.items()
+            for party, tally in scored.tallies.items()
         },
         "held": plain(score.held),
         "weights": {party: plain(weight) for party, weight in score.weights.items()},
         "handed_to": score.handed_to,
-        "marks": verdict.marks._asdict(),
-        "ended": [taught.section_code for taught in verdict.case.classes if taught.has_ended],
+        "marks": scored.marks._asdict(),
+        "ended": [taught.section_code for taught in scored.teacher.classes if taught.has_ended],
         **{step: _shown(getattr(score, step), places) for step in steps},
         "band": score.band,
         "is_capped": standing.is_capped,
         "quota": standing.quota and {**standing.quota._asdict(), "share": plain(standing.quota.share)},
-        "decisions": [_of_decision(decision) for decision in verdict.case.decisions],
+        "decisions": [_of_decision(decision) for decision in scored.teacher.decisions],
     }
 
 
-def of_source(source: Source, batch: Batch, places: int | None) -> dict[str, Any]:
+def of_source(one: Counted, batch: Batch, places: int | None) -> dict[str, Any]:
     return {
         **of_batch(batch),
-        "count": source.tally.count,
-        "sum": _shown(source.tally.total, places),
-        "trimmed": source.trimmed,
-        "round": source.round_name,
+        "count": one.tally.count,
+        "sum": _shown(one.tally.total, places),
+        "trimmed": one.trimmed,
+        "round": one.round_name,
     }
 
 

@@ -25,7 +25,7 @@ from scoring.models import Decision, PublishedTrim
 VOID, UNSEALED = "void", "unsealed"
 
 
-class Source(NamedTuple):
+class Counted(NamedTuple):
     """A box that counts or a named rating, with its ballots' scores added up."""
 
     party: str
@@ -52,20 +52,20 @@ class Taught(NamedTuple):
     course_name: str
     enrolled: int
     has_ended: bool
-    sources: list[Source]
-    batches: list[released.Batch]  # Each source's answers, without the trimmed ballots.
+    counted: list[Counted]
+    batches: list[released.Batch]  # The answers of each of `counted`, without the trimmed ballots.
     left_out: list[LeftOut]
 
-    def add(self, batch: released.Batch, source: Source) -> None:
-        self.sources.append(source)
+    def add(self, batch: released.Batch, one: Counted) -> None:
+        self.counted.append(one)
         self.batches.append(batch)
 
 
 @dataclass
-class Case:
+class TeacherTerm:
     """One teacher's term."""
 
-    teacher: int
+    id: int
     code: str
     name: str
     title: str
@@ -86,7 +86,7 @@ class BoxTurnout(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    cases: list[Case]
+    teachers: list[TeacherTerm]
     whole_batches: list[released.Batch]  # What counts, before any trimming.
     trims: dict[str, int]  # As `PublishedTrim` should hold them once this is published.
 
@@ -103,18 +103,18 @@ def gather(facts: Facts, rules: Rules) -> Evidence:
         *released.rating_batches(parts | self_assessments, subject__assignment__isnull=False),
     ]
     turnouts = _turnouts(facts)
-    cases = _cases(facts, {batch.assignment_id for batch in batches}, turnouts)
+    teachers = _teachers(facts, {batch.assignment_id for batch in batches}, turnouts)
     owners = {
-        taught.id: (taught, rules.resolved(case.department_name, case.course_type).boxes)
-        for case in cases
-        for taught in case.classes
+        taught.id: (taught, rules.resolved(teacher.department_name, teacher.course_type).boxes)
+        for teacher in teachers
+        for taught in teacher.classes
     }
     trims = PublishedTrim.objects.filter(term=term).values_list("by_box", flat=True).first() or {}
     whole = []
     for batch in batches:
         if not batch.is_box:
             tally = scorer(batch.questionnaire.pk).tally(batch.answers)
-            owners[batch.assignment_id][0].add(batch, Source(batch.party, tally))
+            owners[batch.assignment_id][0].add(batch, Counted(batch.party, tally))
             whole.append(batch)
 
     released_boxes = {batch.id: batch for batch in batches if batch.is_box}
@@ -129,18 +129,18 @@ def gather(facts: Facts, rules: Rules) -> Evidence:
         else:
             _add_box(taught, released_boxes[box], turnout, round_name, box_rules, trims)
             whole.append(released_boxes[box])
-    return Evidence(cases, whole, trims)
+    return Evidence(teachers, whole, trims)
 
 
-def published_cases(facts: Facts) -> list[Case]:
+def published_teachers(facts: Facts) -> list[TeacherTerm]:
     """Without their ratings."""
-    return _cases(facts, facts.published_classes, _turnouts(facts))
+    return _teachers(facts, facts.published_classes, _turnouts(facts))
 
 
-def by_party(sources: Iterable[Source]) -> dict[str, Tally]:
+def by_party(counted: Iterable[Counted]) -> dict[str, Tally]:
     tallies = defaultdict(list)
-    for source in sources:
-        tallies[source.party].append(source.tally)
+    for one in counted:
+        tallies[one.party].append(one.tally)
     return {party: pooled(party_tallies) for party, party_tallies in tallies.items()}
 
 
@@ -163,7 +163,7 @@ def _add_box(
     kept, tally = scorer(batch.questionnaire.pk).trim(batch.answers, each_end)
     if each_end or rules.floor > batch.floor:
         batch = replace(batch, answers=kept, floor=turnout.floor(rules))
-    taught.add(batch, Source(batch.party, tally, turnout, each_end, round_name))
+    taught.add(batch, Counted(batch.party, tally, turnout, each_end, round_name))
 
 
 def _trim_key(batch: released.Batch) -> str:
@@ -192,7 +192,7 @@ def _turnouts(facts: Facts) -> list[BoxTurnout]:
     return found
 
 
-def _cases(facts: Facts, rated: set[int], turnouts: list[BoxTurnout]) -> list[Case]:
+def _teachers(facts: Facts, rated: set[int], turnouts: list[BoxTurnout]) -> list[TeacherTerm]:
     term, keep = facts.term, facts.keep
     assignments = Assignment.objects.filter(section__term=term).values_list(
         *("pk", "teacher", "ended_at", "section__code", "section", "section__course__name"),
@@ -217,24 +217,26 @@ def _cases(facts: Facts, rated: set[int], turnouts: list[BoxTurnout]) -> list[Ca
     cited = rated | boxed | set(standing.values_list("rating__subject__assignment", flat=True))
     kept = {pk: teacher for pk, teacher, has_ended, *_rest in rows if not has_ended or pk in cited}
     only_decided = {decision.teacher_id for decision in decisions} - set(kept.values())
-    cases: dict[int, Case] = {}
+    teachers: dict[int, TeacherTerm] = {}
     students_by_type: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for pk, teacher, has_ended, code, section, course, course_type, *names in sorted(rows, key=itemgetter(3)):
         if pk not in kept and teacher not in only_decided:
             continue
-        if teacher not in cases:
+        if teacher not in teachers:
             personal = zip(PERSONAL, (*names, homes[teacher]), strict=True)
             own_code, name, title, home = (keep(fact, teacher, present) for fact, present in personal)
-            cases[teacher] = Case(teacher, own_code, name, title, home, facts.department_names[home])
+            teachers[teacher] = TeacherTerm(
+                teacher, own_code, name, title, home, facts.department_names[home]
+            )
         size = sizes.get(section, 0)
         enrolled = size if pk in boxed else facts.students(pk, size, {})
         course = keep(Fact.COURSE_NAME, section, course)
-        cases[teacher].classes.append(Taught(pk, section, code, course, enrolled, has_ended, [], [], []))
+        teachers[teacher].classes.append(Taught(pk, section, code, course, enrolled, has_ended, [], [], []))
         students_by_type[teacher][course_type] += 0 if has_ended else size
     for teacher, students in students_by_type.items():
         main = students.most_common(1)[0][0]  # A tie goes to the first section by code.
-        cases[teacher].course_type = facts.course_type(Fact.MAIN_COURSE_TYPE, teacher, main)
+        teachers[teacher].course_type = facts.course_type(Fact.MAIN_COURSE_TYPE, teacher, main)
     for decision in decisions:
-        if decision.teacher_id in cases:
-            cases[decision.teacher_id].decisions.append(decision)
-    return [cases[teacher] for teacher in sorted(cases)]
+        if decision.teacher_id in teachers:
+            teachers[decision.teacher_id].decisions.append(decision)
+    return [teachers[teacher] for teacher in sorted(teachers)]

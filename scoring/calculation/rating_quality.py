@@ -62,9 +62,9 @@ def _agreement(
 def _class_scores(evidence: Evidence) -> dict[str, dict[int, float]]:
     """By party, then by teaching assignment."""
     scores: defaultdict[str, dict[int, float]] = defaultdict(dict)
-    for case in evidence.cases:
-        for taught in case.classes:
-            for party, tally in by_party(taught.sources).items():
+    for teacher in evidence.teachers:
+        for taught in teacher.classes:
+            for party, tally in by_party(taught.counted).items():
                 scores[party][taught.id] = float(tally.total) / tally.count
     return dict(scores)
 

@@ -1,10 +1,10 @@
-"""Applying a rule set to every teacher's case. Drafts, publications and the preview all come through here."""
+"""Applying a rule set to every teacher's term. Drafts, publications and the preview all come through here."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from scoring.calculation import evidence
-from scoring.calculation.evidence import Case
+from scoring.calculation.evidence import TeacherTerm
 from scoring.formulas.ballots import Tally
 from scoring.formulas.rules import Rules, Target
 from scoring.formulas.standings import TOP, Entry, Standing, standings
@@ -12,8 +12,8 @@ from scoring.formulas.teachers import MarkCounts, TeacherScore, teacher_score
 from scoring.models import Decision
 
 
-class Verdict(NamedTuple):
-    case: Case
+class ScoredTeacher(NamedTuple):
+    teacher: TeacherTerm
     target: Target | None
     tallies: dict[str, Tally]
     marks: MarkCounts
@@ -21,33 +21,40 @@ class Verdict(NamedTuple):
     standing: Standing
 
 
-def judge(cases: Sequence[Case], section_marks: Mapping[int, MarkCounts], rules: Rules) -> list[Verdict]:
+def score_teachers(
+    teachers: Sequence[TeacherTerm], section_marks: Mapping[int, MarkCounts], rules: Rules
+) -> list[ScoredTeacher]:
     scored, entries = [], []
-    for case in cases:
-        target = rules.target_for(case.department_name, case.course_type)
+    for teacher in teachers:
+        target = rules.target_for(teacher.department_name, teacher.course_type)
         own = rules.under(target)
         tallies = evidence.by_party(
-            source
-            for taught in case.classes
-            for source in taught.sources
-            if not (source.turnout and source.turnout.why_withheld(own.boxes))
+            one
+            for taught in teacher.classes
+            for one in taught.counted
+            if not (one.turnout and one.turnout.why_withheld(own.boxes))
         )
         marked = [
-            section_marks[c.section] for c in case.classes if c.section in section_marks and not c.has_ended
+            section_marks[c.section]
+            for c in teacher.classes
+            if c.section in section_marks and not c.has_ended
         ]
         marks = MarkCounts(*map(sum, zip(*marked, strict=True)))
         score = teacher_score(tallies, marks, own)
-        scored.append((case, target, tallies, marks, score))
-        entries.append(_entry(case, score, own))
-    quotas = {case.department: rules.resolved(case.department_name).quota.share for case in cases}
-    return [Verdict(*one, standing) for one, standing in zip(scored, standings(entries, quotas), strict=True)]
+        scored.append((teacher, target, tallies, marks, score))
+        entries.append(_entry(teacher, score, own))
+    quotas = {teacher.department: rules.resolved(teacher.department_name).quota.share for teacher in teachers}
+    return [
+        ScoredTeacher(*one, standing)
+        for one, standing in zip(scored, standings(entries, quotas), strict=True)
+    ]
 
 
-def _entry(case: Case, score: TeacherScore, rules: Rules) -> Entry:
+def _entry(teacher: TeacherTerm, score: TeacherScore, rules: Rules) -> Entry:
     # A decision on a tie settles only the total that it was made for.
-    bands = {one.kind: one.band for one in case.decisions if one.tied_total in (None, score.total)}
+    bands = {one.kind: one.band for one in teacher.decisions if one.tied_total in (None, score.total)}
     return Entry(
-        case.department,
+        teacher.department,
         score.total,
         score.band or bands.get(Decision.Kind.COMMITTEE, ""),
         rules.incident.highest_band if Decision.Kind.INCIDENT in bands else TOP,

@@ -1,4 +1,4 @@
-"""The steadied score: empirical Bayes shrinkage toward the term's mean. Advice, never part of a total."""
+"""Empirical Bayes shrinkage of a class's score toward the term's mean. Advice, never part of a total."""
 
 from collections.abc import Sequence
 from statistics import NormalDist
@@ -12,13 +12,13 @@ Z_90 = NormalDist().inv_cdf(0.95)
 ITERATIONS = 30
 
 
-class Steadied(NamedTuple):
+class Shrunk(NamedTuple):
     score: float
     low: float
     high: float
 
 
-def steady(classes: Sequence[Tally]) -> list[Steadied]:
+def shrink(classes: Sequence[Tally]) -> list[Shrunk]:
     """Morris's estimator (1983). Its interval also allows for the term's mean and spread being estimates.
 
     Three classes or fewer say nothing about the spread, so they keep their own means.
@@ -45,4 +45,4 @@ def steady(classes: Sequence[Tally]) -> list[Steadied]:
         )
     margins = Z_90 * np.sqrt(variances)
     rows = np.clip([scores, scores - margins, scores + margins], 0, 100).T
-    return [Steadied(*row) for row in rows.tolist()]
+    return [Shrunk(*row) for row in rows.tolist()]

@@ -26,7 +26,7 @@ def student_score(coursework: str, exam: str, given_total: str, rules: Rules) ->
         return StudentScore(None, status)
     if given_total:
         total = _value(given_total, rules)
-        return StudentScore(total, *_verdict(total, rules))
+        return StudentScore(total, *_pass_status(total, rules))
     if coursework and exam:
         return _weighted(_value(coursework, rules), _value(exam, rules), rules)
     return StudentScore(None, "missing")
@@ -41,11 +41,11 @@ def _value(cell: str, rules: Rules) -> Decimal:
 def _weighted(coursework: Decimal, exam: Decimal, rules: Rules, status: str = "") -> StudentScore:
     unrounded = rules.marks.coursework_weight * coursework + rules.marks.exam_weight * exam
     total = round_half_up(unrounded, rules.marks.decimals)
-    verdict = (status, False) if status else _verdict(total, rules)
-    return StudentScore(total, *verdict, (coursework, exam), unrounded)
+    outcome = (status, False) if status else _pass_status(total, rules)
+    return StudentScore(total, *outcome, (coursework, exam), unrounded)
 
 
-def _verdict(total: Decimal, rules: Rules) -> tuple[str, bool]:
+def _pass_status(total: Decimal, rules: Rules) -> tuple[str, bool]:
     if total < rules.marks.pass_mark:
         return "failed", False
     return "passed", total >= rules.marks.excellent_mark

@@ -80,6 +80,6 @@ def my_marks(request: SignedInRequest, term: Term) -> HttpResponse:
     for enrolment, is_shown in own_marks.of_student(request.user, term):
         row: dict[str, Any] = {"section": enrolment.section, "is_shown": is_shown}
         if is_shown and (mark := getattr(enrolment, "mark", None)):
-            row["working"] = explain(mark, rule_sets.for_section(enrolment.section))
+            row["breakdown"] = explain(mark, rule_sets.for_section(enrolment.section))
         rows.append(row)
     return render(request, "scoring/marks/my_marks.html", {**term_picker(term), "rows": rows})

@@ -14,15 +14,15 @@ from scoring.formulas.students import StudentScore, student_score
 from scoring.models import MarkStatus
 
 
-class StudentWorking(NamedTuple):
+class StudentBreakdown(NamedTuple):
     total: Decimal | None
     status: MarkStatus
     steps: list[str]
 
 
-def explain(mark: Mark, rules: Rules) -> StudentWorking:
+def explain(mark: Mark, rules: Rules) -> StudentBreakdown:
     score = student_score(mark.coursework, mark.exam, mark.total, rules)
-    return StudentWorking(score.total, MarkStatus(score.status), list(_steps(mark, score, rules)))
+    return StudentBreakdown(score.total, MarkStatus(score.status), list(_steps(mark, score, rules)))
 
 
 def _steps(mark: Mark, score: StudentScore, rules: Rules) -> Iterator[str]:

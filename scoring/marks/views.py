@@ -93,7 +93,7 @@ def show_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
     rows = []
     for enrolment in section.enrolments.select_related("student", "mark").order_by("student__code"):
         if mark := getattr(enrolment, "mark", None):
-            rows.append({"student": enrolment.student, "mark": mark, "working": explain(mark, rules)})
+            rows.append({"student": enrolment.student, "mark": mark, "breakdown": explain(mark, rules)})
         elif not enrolment.ended_at:
             rows.append({"student": enrolment.student})
     context = {

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from campus.models import Term
 from scoring.calculation import evidence
-from scoring.calculation.evidence import Case
+from scoring.calculation.evidence import TeacherTerm
 from scoring.calculation.facts import PERSONAL, Fact, Facts
 
 OF_SECTION = (Fact.SECTION_CODE, Fact.COURSE_NAME, Fact.SECTION_DEPARTMENT, Fact.COURSE_TYPE)
@@ -37,9 +37,9 @@ def by_teacher(term: Term) -> dict[int, list[Difference]]:
     facts = Facts(term)
     if not facts.published_classes:
         return {}
-    cases = evidence.published_cases(facts)
+    teachers = evidence.published_teachers(facts)
     facts.sections()
-    return {case.teacher: found for case in cases if (found := list(_of_case(case, facts)))}
+    return {teacher.id: found for teacher in teachers if (found := list(_of_teacher(teacher, facts)))}
 
 
 def worth_a_look(term: Term) -> list[int]:
@@ -58,10 +58,10 @@ def _word(value: object) -> object:
     return "–" if value in ("", None) else value
 
 
-def _of_case(case: Case, facts: Facts) -> Iterator[Difference]:
-    wanted = [(fact, case.teacher, "") for fact in (*PERSONAL, Fact.MAIN_COURSE_TYPE)]
-    wanted.append((Fact.DEPARTMENT_NAME, case.department, ""))
-    for taught in case.classes:
+def _of_teacher(teacher: TeacherTerm, facts: Facts) -> Iterator[Difference]:
+    wanted = [(fact, teacher.id, "") for fact in (*PERSONAL, Fact.MAIN_COURSE_TYPE)]
+    wanted.append((Fact.DEPARTMENT_NAME, teacher.department, ""))
+    for taught in teacher.classes:
         wanted += [(fact, taught.section, taught.section_code) for fact in OF_SECTION]
         wanted += [(fact, taught.id, taught.section_code) for fact in (Fact.HAS_ENDED, Fact.STUDENTS)]
     for fact, of, section in wanted:

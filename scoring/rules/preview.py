@@ -18,9 +18,9 @@ from common import audit
 from evaluation.ballots import boxes
 from evaluation.models import Box, Rating, Round
 from scoring.calculation import evidence, freshness
-from scoring.calculation.evidence import Case
+from scoring.calculation.evidence import TeacherTerm
 from scoring.calculation.facts import Facts
-from scoring.calculation.teacher_scores import judge
+from scoring.calculation.teacher_scores import score_teachers
 from scoring.formulas.boxes import LOW_RESPONSE, UNDER_FLOOR
 from scoring.formulas.rules import Rules
 from scoring.formulas.standings import UNDECIDED
@@ -43,7 +43,7 @@ class Place(NamedTuple):
 
 
 class Move(NamedTuple):
-    case: Case
+    teacher: TeacherTerm
     old: Place
     new: Place
 
@@ -67,7 +67,7 @@ class Preview(NamedTuple):
         """Changes of band first, then the largest changes of total."""
         moved = (move for move in self.teachers if move.old != move.new)
         return sorted(
-            moved, key=lambda move: (not move.changes_band, -abs(move.gain or Decimal(0)), move.case.code)
+            moved, key=lambda move: (not move.changes_band, -abs(move.gain or Decimal(0)), move.teacher.code)
         )
 
 
@@ -75,7 +75,7 @@ class Preview(NamedTuple):
 class _Basis:
     """A term's evidence, kept between one keystroke and the next."""
 
-    cases: list[Case]
+    teachers: list[TeacherTerm]
     marks: MarkBook
     facts: Facts
     saved_places: dict[int, list[Place]] = field(default_factory=dict)  # By who is omitted.
@@ -94,58 +94,60 @@ def preview(term: Term, proposed: Rules, viewer: Person) -> Preview:
     """The viewer is taken out before ranks and quotas, whose gaps would tell them their own result."""
     saved = rule_sets.current()
     basis = _basis(term, saved, freshness.stamp(term))
-    cases = [case for case in basis.cases if case.teacher != viewer.pk]
-    omits_viewer = len(cases) < len(basis.cases)
+    teachers = [teacher for teacher in basis.teachers if teacher.id != viewer.pk]
+    omits_viewer = len(teachers) < len(basis.teachers)
     key = viewer.pk if omits_viewer else 0
     old_rules, new_rules = basis.facts.named(saved.rules), basis.facts.named(proposed)
     if key not in basis.saved_places:
-        basis.saved_places[key] = _places(cases, basis.marks, old_rules)
+        basis.saved_places[key] = _places(teachers, basis.marks, old_rules)
     old = new = basis.saved_places[key]
     if proposed != saved.rules:
-        new = _places(cases, basis.marks, new_rules)
+        new = _places(teachers, basis.marks, new_rules)
         tried = "; ".join(map(str, parameters.differences(saved.rules, proposed)))
         audit.record(viewer, audit.Action.PREVIEW_RULES, term, tried)
-    return Preview(list(map(Move, cases, old, new)), omits_viewer, _box_changes(cases, old_rules, new_rules))
+    return Preview(
+        list(map(Move, teachers, old, new)), omits_viewer, _box_changes(teachers, old_rules, new_rules)
+    )
 
 
 @lru_cache(maxsize=1)
 def _basis(term: Term, saved: RuleSet, _stamp: str) -> _Basis:
     facts = Facts(term)
-    cases = evidence.gather(facts, facts.named(saved.rules)).cases
-    for case in cases:
-        for taught in case.classes:
+    teachers = evidence.gather(facts, facts.named(saved.rules)).teachers
+    for teacher in teachers:
+        for taught in teacher.classes:
             taught.batches.clear()  # Only sums stay in memory, never ballots.
-    return _Basis(cases, MarkBook(facts), facts)
+    return _Basis(teachers, MarkBook(facts), facts)
 
 
-def _places(cases: list[Case], marks: MarkBook, rules: Rules) -> list[Place]:
+def _places(teachers: list[TeacherTerm], marks: MarkBook, rules: Rules) -> list[Place]:
     return [
         Place(
-            verdict.score.total,
-            verdict.standing.band,
-            verdict.standing.rank,
-            verdict.standing.department_rank,
-            bool(verdict.standing.quota and verdict.standing.quota.outcome == UNDECIDED),
+            scored.score.total,
+            scored.standing.band,
+            scored.standing.rank,
+            scored.standing.department_rank,
+            bool(scored.standing.quota and scored.standing.quota.outcome == UNDECIDED),
         )
-        for verdict in judge(cases, marks.counts(rules), rules)
+        for scored in score_teachers(teachers, marks.counts(rules), rules)
     ]
 
 
-def _box_changes(cases: list[Case], saved: Rules, proposed: Rules) -> Counter[str]:
+def _box_changes(teachers: list[TeacherTerm], saved: Rules, proposed: Rules) -> Counter[str]:
     """From turnout alone, which is no secret."""
     counts: Counter[str] = Counter()
-    for case in cases:
+    for teacher in teachers:
         old, new = (
-            rules.resolved(case.department_name, case.course_type).boxes for rules in (saved, proposed)
+            rules.resolved(teacher.department_name, teacher.course_type).boxes for rules in (saved, proposed)
         )
         if old == new:
             continue
-        for taught in case.classes:
-            for source in taught.sources:
-                if source.turnout and source.turnout.why_withheld(new):
-                    counts["withheld"] += not source.turnout.why_withheld(old)
-                elif source.turnout:
-                    counts["retrimmed"] += source.turnout.trimmed(new) != source.turnout.trimmed(old)
+        for taught in teacher.classes:
+            for one in taught.counted:
+                if one.turnout and one.turnout.why_withheld(new):
+                    counts["withheld"] += not one.turnout.why_withheld(old)
+                elif one.turnout:
+                    counts["retrimmed"] += one.turnout.trimmed(new) != one.turnout.trimmed(old)
             counts["restored"] += sum(
                 box.why in (UNDER_FLOOR, LOW_RESPONSE) and not box.turnout.why_withheld(new)
                 for box in taught.left_out

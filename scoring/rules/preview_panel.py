@@ -47,7 +47,11 @@ def context(
     term = next((term for term in terms if term.code == request.POST.get("term")), terms[0])
     outcome = preview.preview(term, proposed, request.user)
     moves, search = outcome.moves(), request.POST.get("q", "").strip().casefold()
-    found = [m for m in moves if search in f"{m.case.name} {m.case.code} {m.case.department_name}".casefold()]
+    found = [
+        m
+        for m in moves
+        if search in f"{m.teacher.name} {m.teacher.code} {m.teacher.department_name}".casefold()
+    ]
     page = Paginator(found, MOVES_PER_PAGE).get_page(request.POST.get("page"))
     return {
         **shown,
@@ -66,7 +70,13 @@ def download_moves(request: SignedInRequest, shown: dict[str, Any]) -> HttpRespo
     headers = [_("ID"), _("Teacher"), _("Department")]
     headers += [f"{figure} ({when})" for when in (_("Saved rules"), _("Your change")) for figure in figures]
     rows = (
-        [move.case.code, move.case.name, move.case.department_name, *_cells(move.old), *_cells(move.new)]
+        [
+            move.teacher.code,
+            move.teacher.name,
+            move.teacher.department_name,
+            *_cells(move.old),
+            *_cells(move.new),
+        ]
         for move in shown["moves"]
     )
     name = f"{shown['term']} {_('Effect of the change')}"
@@ -87,7 +97,7 @@ def _summary(outcome: Preview, moves: list[Move]) -> dict[str, Any]:
         "totals_moved": sum(move.old.total != move.new.total for move in moves),
         "bands_moved": sum(move.changes_band for move in moves),
         "ranks_moved": sum(move.old.rank != move.new.rank for move in moves),
-        "tied_in": sorted({move.case.department_name for move in outcome.teachers if move.new.is_tied}),
+        "tied_in": sorted({move.teacher.department_name for move in outcome.teachers if move.new.is_tied}),
         "old_mean": old_mean,
         "new_mean": new_mean,
         "bins": [(label, old_bins[label], new_bins[label]) for label in old_bins],

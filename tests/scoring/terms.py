@@ -35,7 +35,7 @@ def drafted(assignment):
     return results.compute_draft(TermFactory(), None).teachers.get(teacher=assignment.teacher)
 
 
-def working_page(client, assignment):
+def breakdown_page(client, assignment):
     return " ".join(client.get(f"/results/teachers/{assignment.teacher_id}/").text.split())
 
 

@@ -21,18 +21,18 @@ from tests.factories import (
     staff,
     teach,
 )
-from tests.scoring.terms import drafted, rate, rated, working_page
+from tests.scoring.terms import breakdown_page, drafted, rate, rated
 
 pytestmark = pytest.mark.django_db
 
 
-def test_the_working_says_that_an_ended_assignments_marks_do_not_count(client_of):
+def test_the_breakdown_says_that_an_ended_assignments_marks_do_not_count(client_of):
     assignment = rated(*[4] * 5)
     give_marks(assignment, *[("30", "30")] * 5)
     assert drafted(assignment).total == 77
     Assignment.objects.update(ended_at=timezone.now())
     assert drafted(assignment).total == 80
-    page = working_page(client_of(staff("office")), assignment)
+    page = breakdown_page(client_of(staff("office")), assignment)
     assert f"marks do not: {assignment.section.code}." in page
     assert "There are no marks" not in page
 
@@ -64,7 +64,7 @@ def test_a_leader_is_not_shown_the_term_before_a_teacher_joined_their_department
     assert "80.00" in client_of(staff("leader")).get("/results/year/").text
 
 
-def test_two_rounds_add_up_their_invitations_and_are_named_in_the_working(client_of):
+def test_two_rounds_add_up_their_invitations_and_are_named_in_the_breakdown(client_of):
     assignment = teach(5)
     for name in ("Week 8", "Week 16"):
         round_ = open_round(name=name)

@@ -10,19 +10,19 @@ from scoring.formulas.rules import Rules, Target
 from scoring.publication import results
 from scoring.rules import rule_files, rule_sets
 from tests.factories import DepartmentFactory, TermFactory, publish, questionnaire, staff, teach
-from tests.scoring.terms import drafted, rate, rated, set_rules, values, working_page
+from tests.scoring.terms import breakdown_page, drafted, rate, rated, set_rules, values
 
 pytestmark = pytest.mark.django_db
 MECHANICS, LABORATORY = Target("department", "Mechanics"), Target("course_type", "Laboratory")
 DEFAULTS = rule_files.dump(Rules())
 
 
-def test_a_missing_weight_can_go_to_a_named_party_and_the_working_says_so(client_of):
+def test_a_missing_weight_can_go_to_a_named_party_and_the_breakdown_says_so(client_of):
     assignment = rated(*[5] * 5)
     rate(assignment, "expert", 2)
     set_rules(evaluation__missing_to="expert")
     assert str(drafted(assignment).total) == "70.00"
-    page = working_page(client_of(staff("office")), assignment)
+    page = breakdown_page(client_of(staff("office")), assignment)
     assert "The rest goes to “Experts”" in page
     assert "(50 × 100 + 50 × 40)" in page
 
@@ -31,7 +31,7 @@ def test_the_response_rate_counts_only_those_still_invited(client_of):
     assignment = rated(*[5] * 5, students=13)
     set_rules(boxes__least_response=50)
     assert drafted(assignment).total is None
-    page = working_page(client_of(staff("office")), assignment)
+    page = breakdown_page(client_of(staff("office")), assignment)
     assert "too low a response rate (5 of 13)" in page
     assert "Indicator by indicator" not in page
     left, excused, skipped = assignment.section.enrolments.all()[:3]
@@ -126,7 +126,7 @@ def test_an_override_outlasts_its_departments_renaming_in_drafts_and_publication
     set_rules(MECHANICS, bands__good=70, bands__excellent=75)
     publish()
     Department.objects.update(name="Engineering")
-    assert "Excellent from 75" in working_page(office, assignment)
+    assert "Excellent from 75" in breakdown_page(office, assignment)
     assert drafted(assignment).band == "excellent"
     assert "[department.Engineering.bands]" in rule_files.dump(rule_sets.current().rules)
 

@@ -168,7 +168,7 @@ def with_a_calculator(result, classes, rules):
     )
 
 
-def test_the_engine_and_its_working_agree_with_the_book():
+def test_the_engine_and_its_breakdown_agree_with_the_book():
     seen = Counter()
     for seed in range(30):
         with transaction.atomic():

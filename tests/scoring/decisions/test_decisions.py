@@ -16,7 +16,7 @@ from tests.factories import (
     staff,
     teach,
 )
-from tests.scoring.terms import drafted, rate, rated, set_rules, working_page
+from tests.scoring.terms import breakdown_page, drafted, rate, rated, set_rules
 
 pytestmark = pytest.mark.django_db
 
@@ -54,7 +54,7 @@ def test_a_void_box_counts_nowhere_and_shows_only_its_turnout(office):
     coached = rated(*[1] * 6, teacher=honest.teacher)
     page = decide(office, honest, "box", box=Box.objects.get(count=6).pk).text
     assert drafted(coached).total == 80
-    page += working_page(office, honest)
+    page += breakdown_page(office, honest)
     assert "declared its ballots void" in page
     assert "20.0" not in strip_tags(page)
 
@@ -97,11 +97,11 @@ def test_an_incident_caps_the_band_only_where_the_rules_say_so(office):
     assignment = rated(*[5] * 5)
     decide(office, assignment, "incident")
     assert drafted(assignment).band == "excellent"
-    assert "does not change the band" in working_page(office, assignment)
+    assert "does not change the band" in breakdown_page(office, assignment)
     set_rules(incident__highest_band="pass")
     result = drafted(assignment)
     assert (result.total, result.band, result.rank) == (100, "pass", 1)
-    assert "the highest band is “Pass”" in working_page(office, assignment)
+    assert "the highest band is “Pass”" in breakdown_page(office, assignment)
 
 
 def test_a_committees_band_stands_only_while_there_is_no_total(office):
@@ -111,7 +111,7 @@ def test_a_committees_band_stands_only_while_there_is_no_total(office):
     decide(office, assignment, "band", band="good")
     result = drafted(assignment)
     assert (result.total, result.band, result.rank) == (None, "good", None)
-    assert "a committee gave the band “Good”" in working_page(office, assignment)
+    assert "a committee gave the band “Good”" in breakdown_page(office, assignment)
     rate(assignment, "student", *[5] * 5, replace=True)
     assert drafted(assignment).band == "excellent"
     with pytest.raises(Refusal, match="no total"):
@@ -128,7 +128,7 @@ def test_a_tie_at_the_quota_blocks_publishing_until_the_office_decides_it(office
     assert "have all been given" in decide(office, tied[0], "tie", band="excellent").text
     bands = publish().teachers.order_by("teacher").values_list("band", flat=True)
     assert list(bands) == ["excellent", "good", "excellent", "good"]
-    assert "tied at the line and got no place" in working_page(office, tied[0])
+    assert "tied at the line and got no place" in breakdown_page(office, tied[0])
 
 
 def test_a_tie_that_returns_to_its_total_keeps_the_decision_made_for_that_total():

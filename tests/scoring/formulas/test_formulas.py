@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from scoring.formulas.ballots import BallotScorer, Tally
 from scoring.formulas.rules import Rules
-from scoring.formulas.shrinkage import steady
+from scoring.formulas.shrinkage import shrink
 from scoring.formulas.standings import ranks
 from scoring.formulas.students import student_score
 from scoring.formulas.teachers import MarkCounts, teacher_score
@@ -108,11 +108,11 @@ def test_the_steadied_score_is_nearer_the_truth_and_its_interval_covers_nine_in_
     random = np.random.default_rng(1)
     truth = random.normal(70, 5, 2000)
     samples = [random.normal(mean, 12, random.integers(5, 40)) for mean in truth]
-    score, low, high = np.array(steady([Tally(len(s), Fraction(s.sum()), (s**2).sum()) for s in samples])).T
+    score, low, high = np.array(shrink([Tally(len(s), Fraction(s.sum()), (s**2).sum()) for s in samples])).T
     assert np.std(score - truth) < 0.9 * np.std([s.mean() for s in samples] - truth)
     assert 0.87 < np.mean((low <= truth) & (truth <= high)) < 0.93
 
 
 @pytest.mark.parametrize("classes", [1, 3, 6])
 def test_unanimous_classes_keep_their_score(classes):
-    assert np.allclose(steady([Tally(5, Fraction(400), 32000.0)] * classes), 80, atol=0.001)
+    assert np.allclose(shrink([Tally(5, Fraction(400), 32000.0)] * classes), 80, atol=0.001)

@@ -18,6 +18,6 @@ from scoring.marks.student_breakdown import explain
     ],
 )
 def test_each_step_carries_the_students_own_numbers(cells, steps):
-    working = explain(Mark(coursework=cells[0], exam=cells[1], total=cells[2]), Rules())
-    assert all(words in step for words, step in zip(steps, working.steps, strict=True))
-    assert steps[-1] in render_to_string("scoring/marks/student_breakdown.html", {"working": working})
+    breakdown = explain(Mark(coursework=cells[0], exam=cells[1], total=cells[2]), Rules())
+    assert all(words in step for words, step in zip(steps, breakdown.steps, strict=True))
+    assert steps[-1] in render_to_string("scoring/marks/student_breakdown.html", {"breakdown": breakdown})

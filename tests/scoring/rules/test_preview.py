@@ -82,7 +82,7 @@ def test_faulty_figures_are_named_and_nothing_is_previewed(client_of, pair):
 
 def test_the_viewer_is_in_no_row_mean_or_rank(pair):
     outcome = preview.preview(TermFactory(), parameters.rules_from(values(**SWAPPED)), pair[0].teacher)
-    assert [(move.case.teacher, move.old.rank) for move in outcome.teachers] == [(pair[1].teacher_id, 1)]
+    assert [(move.teacher.id, move.old.rank) for move in outcome.teachers] == [(pair[1].teacher_id, 1)]
 
 
 def test_no_rule_brings_out_a_withheld_or_open_box():

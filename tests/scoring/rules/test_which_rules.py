@@ -24,8 +24,8 @@ def shown_total(client_of, marked):
     def total():
         [row] = client_of(students_of(marked)[0]).get("/my/marks/").context["rows"]
         sheet = client_of(marked.teacher).get(f"/marks/{marked.section_id}/").context["rows"]
-        assert [one["working"] for one in sheet if "mark" in one] == [row["working"]]
-        return row["working"].total
+        assert [one["breakdown"] for one in sheet if "mark" in one] == [row["breakdown"]]
+        return row["breakdown"].total
 
     return total
 
