@@ -6,9 +6,8 @@ from itertools import chain
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import F, OuterRef, Subquery
 
-from common.queries import compiled_once
 from common.rounding import round_half_up
 from evaluation.models import Party
 from evaluation.rounds.progress import response_rate
@@ -34,14 +33,10 @@ def of(result_set: ResultSet) -> Digest:
 
 def comparisons_for(term_id: int) -> dict[str, comparisons.Figures]:
     """Always those of the first publication: a correction's, less these, would be whoever was corrected."""
-    for first, stored in _first_publication(term_id):
+    found = ResultSet.objects.filter(term=term_id, number=1).values_list("pk", "digest__comparisons")
+    for first, stored in found:
         return stored or _store(ResultSet.objects.get(pk=first)).comparisons
     return comparisons.of([])
-
-
-@compiled_once
-def _first_publication(term_id: int) -> QuerySet[ResultSet, Any]:
-    return ResultSet.objects.filter(term=term_id, number=1).values_list("pk", "digest__comparisons")
 
 
 def _store(result_set: ResultSet) -> Digest:

@@ -9,7 +9,6 @@ from django.db.models import Avg, Count, OuterRef, Q, QuerySet, Subquery
 
 from campus import measures
 from campus.models import Measure, Term
-from common.queries import compiled_once
 from evaluation.models import Subject
 from reports.teachers.comparisons import LEAST_TEACHERS
 from scoring.models import ClassResult
@@ -55,13 +54,11 @@ def platform_context(term: Term, classes: Sequence[ClassResult]) -> dict[str, An
     }
 
 
-@compiled_once
 def _of_teacher(term_id: int, teacher_id: int) -> QuerySet[Measure, Any]:
     own = Measure.objects.filter(section__term=term_id, section__assignments__teacher=teacher_id)
     return own.values_list("section__assignments", "name", "value")
 
 
-@compiled_once
 def _averages(term_id: int) -> QuerySet[Measure, Any]:
     by_name = Measure.objects.filter(section__term=term_id).values_list("name")
     return by_name.annotate(
