@@ -10,7 +10,7 @@ from benchmarks.report import Figure, Unit
 from campus.models import Term
 from common import jobs
 from common.models import Job
-from imports.upload import File
+from common.uploads import File
 from imports.uploads import pending
 from pingjiao.celery import app
 from reports import exports

@@ -21,6 +21,7 @@ from benchmarks.college import account
 from benchmarks.report import PASSWORD
 from campus.models import Term
 from common import jobs
+from common.uploads import File
 from evaluation.ballots import casting
 from evaluation.models import Party, Questionnaire, Round, Subject
 from evaluation.observations import recording
@@ -28,7 +29,6 @@ from evaluation.questionnaires import versions
 from evaluation.rounds import lifecycle
 from evaluation.rounds.lifecycle import PartChoice
 from evaluation.surveys import links
-from imports.upload import File
 from imports.uploads import pending
 from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.models import Comparison, StoredModel

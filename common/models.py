@@ -32,6 +32,25 @@ class Job(models.Model):
         return self.state in (self.State.DONE, self.State.FAILED, self.State.CANCELLED)
 
 
+class StoredUpload(models.Model):
+    """Files that were sent together, kept for an import or a training."""
+
+    keep_until = models.DateTimeField()
+    digest = models.CharField(max_length=64, blank=True)  # Of a file that is stored only once.
+
+
+class FilePiece(models.Model):
+    """A file or a piece of one, since a database driver copies a value several times."""
+
+    upload = models.ForeignKey(StoredUpload, models.CASCADE, related_name="pieces")
+    name = models.TextField()
+    data = models.BinaryField()
+    continues = models.BooleanField(default=False)  # The file of the row before.
+
+    class Meta:
+        ordering = ["pk"]
+
+
 class Submission(models.Model):
     """A form that was sent lately, and its encrypted answer. It names neither the sender nor the form."""
 

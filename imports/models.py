@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from accounts.models import Person
 from campus.models import Section
-from common.models import Job
+from common.models import Job, StoredUpload
 
 
 class PendingImport(models.Model):
@@ -13,6 +13,7 @@ class PendingImport(models.Model):
     kind = models.CharField(max_length=20)
     # Set where the upload came from this section's mark sheet.
     section = models.ForeignKey(Section, models.CASCADE, null=True, related_name="+")
+    files = models.OneToOneField(StoredUpload, models.SET_NULL, null=True)  # None once they are imported.
     options = models.JSONField(default=dict)  # Attributes of an Upload.
     report = models.JSONField(default=dict)  # See imports.reports.
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
@@ -21,18 +22,6 @@ class PendingImport(models.Model):
     @property
     def is_working(self) -> bool:
         return self.job is not None and not self.job.is_finished
-
-
-class StoredFile(models.Model):
-    """A file or a piece of one: processes share no disk, and a database driver copies a value several times."""
-
-    pending = models.ForeignKey(PendingImport, models.CASCADE, related_name="files")
-    name = models.TextField()
-    data = models.BinaryField()
-    continues = models.BooleanField(default=False)  # The file of the row before.
-
-    class Meta:
-        ordering = ["pk"]
 
 
 class CorrectedColumns(models.Model):

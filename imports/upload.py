@@ -3,26 +3,13 @@
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import PurePath
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
 from common.form_guards import stale
-
-
-class File(NamedTuple):
-    name: str
-    data: bytes
-
-    def __repr__(self) -> str:
-        return self.label  # A ratings file must not reach a log.
-
-    @property
-    def label(self) -> str:
-        # A name that was not saved as UTF-8 arrives with characters that no database takes.
-        return "".join(filter(str.isprintable, PurePath(self.name).name))
+from common.uploads import File
 
 
 class Question(NamedTuple):

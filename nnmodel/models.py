@@ -143,13 +143,6 @@ class Review(models.Model):
     digest = models.CharField(max_length=64, unique=True)
 
 
-class Upload(models.Model):
-    """A table on its way to a worker. The sweep deletes it once no job needs it."""
-
-    data = models.BinaryField()
-    keep_until = models.DateTimeField()
-
-
 class Comparison(models.Model):
     """Trainings on the same samples and folds."""
 

@@ -7,7 +7,7 @@ from common.errors import Refusal
 from common.sheets.limits import check_file_size, check_size
 from common.sheets.reading import read_sheets
 from common.sheets.sheet import Sheet
-from imports.upload import File
+from common.uploads import File
 
 
 def sheets_of(files: Sequence[File], position: int) -> list[Sheet]:

@@ -12,10 +12,10 @@ from campus.models import Section, Term
 from common.forms import posted
 from common.sheets import limits
 from common.sheets.sheet import MEGABYTE
+from common.uploads import File
 from evaluation.models import Party
 from evaluation.questionnaires import versions
 from imports.catalogue import Kind
-from imports.upload import File
 from imports.uploads import corrections
 
 WITHOUT_COLUMN = _("Only for a file without this column.")

@@ -5,8 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Sum
-from django.db.models.functions import Length
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -15,15 +14,17 @@ from accounts.access import Can, scope_of
 from accounts.models import Person
 from accounts.notices import notices
 from campus.models import Section
-from common import jobs
+from common import jobs, uploads
 from common.errors import Refusal
+from common.models import StoredUpload
 from common.sheets import limits
 from common.sheets.marked_copy import marked_copy
 from common.sheets.sheet import MEGABYTE
+from common.uploads import File
 from imports.catalogue import KINDS
 from imports.layout.files import sheets_by_file
-from imports.models import PendingImport, StoredFile
-from imports.upload import File, Upload
+from imports.models import PendingImport
+from imports.upload import Upload
 from imports.uploads import reports
 
 JOB_KIND = "import-files"
@@ -46,13 +47,10 @@ def begin(
         raise ValueError(f"A file of {kind} must never be stored.")
     with transaction.atomic():
         older = PendingImport.objects.filter(owner=owner).order_by("-pk")[KEPT_PER_PERSON - 1 :]
-        PendingImport.objects.filter(pk__in=[one.pk for one in older if not one.is_working]).delete()
-        pending = PendingImport.objects.create(owner=owner, kind=kind, section=section)
-        for file in files:
-            for start in range(0, len(file.data) or 1, MEGABYTE):
-                pending.files.create(
-                    name=file.label, data=file.data[start : start + MEGABYTE], continues=start > 0
-                )
+        discard(PendingImport.objects.filter(pk__in=[one.pk for one in older if not one.is_working]))
+        pending = PendingImport.objects.create(
+            owner=owner, kind=kind, section=section, files_id=uploads.save(files, KEPT_FOR)
+        )
     check(pending, options)
     return pending
 
@@ -87,13 +85,18 @@ def is_writing(pending: PendingImport) -> bool:
 def with_faults_marked(pending: PendingImport) -> bytes:
     """One workbook with the sheets of all the files, so that it can be imported in their place."""
     with limits.within(limits.IN_REQUEST._replace(rows=100_000)):  # Rows cost less when only copied.
-        limits.check_file_size(_size(pending))
-        sheets = [sheet for sheets in sheets_by_file(_files(pending)) for sheet in sheets]
+        limits.check_file_size(uploads.size(pending.files_id))
+        sheets = [sheet for sheets in sheets_by_file(uploads.read(pending.files_id)) for sheet in sheets]
     return marked_copy(sheets, reports.faults_of(pending.report))
 
 
+def discard(imports: QuerySet[PendingImport]) -> None:
+    StoredUpload.objects.filter(pendingimport__in=imports).delete()
+    imports.delete()
+
+
 def clear_old() -> None:
-    PendingImport.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+    discard(PendingImport.objects.filter(created_at__lt=timezone.now() - KEPT_FOR))
 
 
 def _start(pending: PendingImport, options: dict[str, Any], **how: Any) -> None:
@@ -105,22 +108,18 @@ def _start(pending: PendingImport, options: dict[str, Any], **how: Any) -> None:
             return
         pending.options, pending.report = options, {}
         pending.job = jobs.enqueue(JOB_KIND, pending=pending.pk, **how) if is_long else None
-        pending.save()
+        pending.save(update_fields=["options", "report", "job"])
     if not is_long:
         _prepare(pending, **how)()
 
 
-def _size(pending: PendingImport) -> int:
-    return pending.files.aggregate(size=Sum(Length("data")))["size"] or 0
-
-
 def _is_long(pending: PendingImport) -> bool:
     """A small file may still unpack to a large table."""
-    if _size(pending) > MAX_BYTES_IN_REQUEST:
+    if uploads.size(pending.files_id) > MAX_BYTES_IN_REQUEST:
         return True
     try:
         with limits.within(QUICK):
-            sheets_by_file(_files(pending))
+            sheets_by_file(uploads.read(pending.files_id))
     except Refusal as refusal:
         return isinstance(refusal, limits.TooLarge)
     return False
@@ -129,24 +128,17 @@ def _is_long(pending: PendingImport) -> bool:
 def _prepare(pending: PendingImport, **how: Any) -> Callable[[], dict[str, Any]]:
     if not may_import(pending.owner, pending.kind):
         raise Refusal(_("You may no longer import this kind of file."))
-    write = reports.prepare(pending.kind, Upload(_files(pending), pending.owner, **pending.options, **how))
+    write = reports.prepare(
+        pending.kind, Upload(uploads.read(pending.files_id), pending.owner, **pending.options, **how)
+    )
 
     def finish() -> dict[str, Any]:
         report = write()
         PendingImport.objects.filter(pk=pending.pk).update(report=report)
         if report.get("is_imported"):
-            StoredFile.objects.filter(pending=pending).delete()
+            StoredUpload.objects.filter(pendingimport=pending).delete()
             if pending.job_id:
                 notices.send([pending.owner_id], gettext_noop("Your import has finished."))
         return {}
 
     return finish
-
-
-def _files(pending: PendingImport) -> list[File]:
-    files: list[tuple[str, list[bytes]]] = []
-    for name, data, continues in pending.files.values_list("name", "data", "continues").iterator(10):
-        if not continues:
-            files.append((name, []))
-        files[-1][1].append(bytes(data))
-    return [File(name, b"".join(pieces)) for name, pieces in files]

@@ -44,7 +44,7 @@ def review(request: SignedInRequest, pending_id: int) -> HttpResponse:
         return HttpResponseClientRefresh()
     form = OptionsForm(request.user, kind, upload.section, posted(request), initial=upload.options)
     if "discard" in request.POST:
-        upload.delete()
+        pending.discard(PendingImport.objects.filter(pk=upload.pk))
         return redirect(context["start_again"])
     if form.is_valid():
         if "import" in request.POST:

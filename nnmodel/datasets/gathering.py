@@ -7,9 +7,10 @@ from django.utils.translation import ngettext
 
 from campus import terms
 from campus.models import Term
+from common import uploads
 from common.errors import Refusal
 from evaluation.questionnaires import blended, versions
-from nnmodel.datasets import answer_codes, class_samples, form_samples, profiles, sample_files, uploads
+from nnmodel.datasets import answer_codes, class_samples, form_samples, profiles, sample_files
 from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.datasets.training_sets import TrainingSet
 from nnmodel.engine.data.samples import Dataset, check
@@ -80,7 +81,7 @@ def describe(training_set: TrainingSet) -> list[str]:
 
 def _read(origin: Origin, file: bytes | None, preset: str, parent: StoredModel | None) -> TrainingSet:
     if origin.source == Source.FILE:
-        data = uploads.read(origin.upload) if file is None else file
+        data = uploads.read(origin.upload)[0].data if file is None else file
         like = stored_models.load(parent) if parent else None
         return sample_files.training_set(data, origin.file_name, origin.target, origin.free, like)
     chosen = Term.objects.all()

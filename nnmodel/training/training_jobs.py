@@ -16,10 +16,11 @@ from django.utils.translation import gettext_noop
 
 from accounts.models import Person
 from accounts.notices import notices
-from common import audit, jobs
+from common import audit, jobs, uploads
 from common.errors import Refusal
 from common.models import Job
-from nnmodel.datasets import gathering, sample_files, uploads
+from common.sheets.limits import check_file_size
+from nnmodel.datasets import gathering, sample_files
 from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.engine.fitting import Progress
 from nnmodel.engine.training.loop import Epoch, thinned
@@ -30,6 +31,7 @@ from nnmodel.training import runs
 KIND = "train-model"
 CHECK_KIND = "check-samples"
 MAX_COMPARED = 12
+KEPT_AFTER_CHECK = timedelta(hours=1)  # Time enough to read a table's check, and then start training on it.
 FAILURES_LISTED_FOR = timedelta(days=7)
 # A free worker takes a job within a second, and then keeps a heartbeat on it.
 UNATTENDED_AFTER = timedelta(seconds=3 * jobs.HEARTBEAT_SECONDS)
@@ -64,7 +66,7 @@ def start(
     with transaction.atomic():
         stored_models.take_turn()
         origin = _with_upload(origin, file)
-        uploads.release(origin.upload)
+        uploads.keep(origin.upload, timedelta())  # Only until its jobs are over.
         started = [enqueue(origin, recipe, actor) for recipe in recipes]
         if len(started) == 1:
             return started[0]
@@ -154,13 +156,15 @@ def is_unattended(job: Job) -> bool:
 def delete_spent_uploads() -> None:
     stored_models.take_turn()  # Or a training that starts meanwhile would lose its table.
     needed = [_order(job)[0].upload for job in trainings().filter(UNDER_WAY)]
-    uploads.delete_all_but([upload for upload in needed if upload])
+    uploads.delete_expired(but=[upload for upload in needed if upload])
 
 
 def _with_upload(origin: Origin, file: UploadedFile | None) -> Origin:
     if file is None:
         return origin
-    return replace(origin, upload=uploads.save(file), file_name=sample_files.printable(file.name or ""))
+    check_file_size(file.size or 0)
+    upload = uploads.save_once(uploads.File("", file.read()), KEPT_AFTER_CHECK)
+    return replace(origin, upload=upload, file_name=sample_files.printable(file.name or ""))
 
 
 def _order(job: Job) -> tuple[Origin, Recipe]:

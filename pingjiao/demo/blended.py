@@ -7,11 +7,12 @@ import numpy as np
 from accounts.models import Person
 from campus.models import Term
 from common.sheets.writing import plain_csv
+from common.uploads import File
 from evaluation.models import Party
 from evaluation.questionnaires import blended, versions
 from evaluation.rounds.lifecycle import PartChoice
 from imports.importing import import_file
-from imports.upload import File, Upload
+from imports.upload import Upload
 from nnmodel.datasets import gathering
 from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.models import StoredModel

@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 
 from common.errors import Refusal
+from common.uploads import File
 from imports.importing import import_file
-from imports.upload import File, Upload
+from imports.upload import Upload
 from tests.factories import staff
 from tests.imports.records import DATA, attending, everything
 

@@ -13,12 +13,12 @@ from unittest.mock import patch
 
 from accounts.api import tokens
 from accounts.models import Person
+from common.uploads import File
 from evaluation.models import Questionnaire, Round, Visit
 from evaluation.observations import applications, visits
 from evaluation.questionnaires import versions
 from evaluation.questionnaires.questions import Question
 from evaluation.rounds import lifecycle
-from imports.upload import File
 from imports.uploads import pending
 from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.engine.presets import MONOTONE, PRESETS

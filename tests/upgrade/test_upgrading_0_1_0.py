@@ -77,8 +77,9 @@ def test_no_table_has_lost_a_row(upgraded):
             for name in tables
         }
     assert min(then.values()) > 0
-    now = {name: upgraded.query(f"SELECT count(*) FROM {name}")[0][0] for name in tables}
-    assert {name: now[name] for name in tables if now[name] < then[name]} == {}
+    then["common_filepiece"] = then.pop("imports_storedfile") + then.pop("nnmodel_upload")
+    now = {name: upgraded.query(f"SELECT count(*) FROM {name}")[0][0] for name in then}
+    assert {name: now[name] for name in then if now[name] < then[name]} == {}
 
 
 def test_exports_and_predictions_are_unchanged(upgraded):
@@ -133,6 +134,15 @@ def test_tokens_activation_codes_and_survey_links_still_work(upgraded):
     passwords = {"password": PASSWORD, "password_again": PASSWORD}
     assert stranger.post("/accounts/activate/", id=newcomer, code=code, **passwords).status == 302
     assert upgraded.visitor(newcomer).get("/").status == 200
+
+
+def test_an_upload_that_was_previewed_can_be_imported(upgraded):
+    office = upgraded.visitor("00002")
+    [[number]] = upgraded.query("SELECT id FROM imports_pendingimport")
+    office.get(path := f"/imports/{number}/")
+    for button in ("check", "import"):
+        assert office.post(path, **{button: ""}).status == 302
+    assert upgraded.query("SELECT name FROM accounts_person WHERE code = '09999'") == [("新教师",)]
 
 
 def test_a_job_that_was_queued_runs(upgraded):

@@ -12,10 +12,11 @@ from common.errors import Refusal
 from common.sheets.cells import fold
 from common.sheets.faults import first_lines
 from common.sheets.limits import check_file_size
+from common.uploads import File
 from imports.catalogue import KINDS, Kind
 from imports.importing import import_file
 from imports.layout.names import IGNORE
-from imports.upload import File, Summary, Upload
+from imports.upload import Summary, Upload
 
 
 def text(value: str) -> str:

@@ -7,10 +7,11 @@ from accounts.models import Person
 from campus.models import Enrolment, Mark
 from common.errors import Refusal
 from common.models import AuditEntry
+from common.uploads import File
 from imports.catalogue import KINDS
 from imports.importing import import_file
 from imports.kinds.roster import importer
-from imports.upload import File, Upload
+from imports.upload import Upload
 from scoring.rules import rule_files, rule_sets
 from tests.factories import StudentFactory
 from tests.imports.records import DATA, counts, everything, roster

@@ -6,8 +6,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from campus.models import Mark
+from common.uploads import File
 from imports.importing import import_file
-from imports.upload import File, Upload
+from imports.upload import Upload
 from tests.imports.builders import WITH_MERGES, as_csv, as_xlsx, grid
 from tests.imports.records import marks_by_student, roster, roster_rows
 

@@ -4,9 +4,8 @@ import imports.tasks  # noqa: F401 (registers the handler, as a worker does)
 from accounts.models import Person
 from campus.models import Mark
 from common import jobs
-from common.models import AuditEntry, Job
+from common.models import AuditEntry, FilePiece, Job
 from evaluation.models import Box
-from imports.models import StoredFile
 from imports.uploads import pending
 from tests.factories import questionnaire, staff, students_of, teach
 from tests.imports.pages import files
@@ -96,4 +95,4 @@ def test_ratings_take_one_step_and_are_never_stored(office):
     assert (send(4, dry_run="true").json()["is_imported"], Box.objects.count()) == (False, 0)
     assert (send(4).json()["is_imported"], Box.objects.get().count) == (True, 5)
     assert [send(3, replace=wish).status_code for wish in ("0", "true")] == [400, 200]
-    assert not StoredFile.objects.exists()
+    assert not FilePiece.objects.exists()

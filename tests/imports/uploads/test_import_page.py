@@ -1,11 +1,11 @@
 import pytest
 
 from campus.models import Enrolment, Mark, Term
-from common.models import AuditEntry
+from common.models import AuditEntry, FilePiece
 from common.sheets.reading import read_sheets
 from evaluation.models import Box, Rating
 from imports.catalogue import KINDS
-from imports.models import PendingImport, StoredFile
+from imports.models import PendingImport
 from tests.factories import DepartmentFactory, staff
 from tests.imports.builders import as_xlsx
 from tests.imports.pages import press, upload
@@ -37,7 +37,7 @@ def test_a_preview_changes_nothing_and_importing_leads_on(office):
     assert "&lt;b&gt;0.csv" in preview.text
     assert not Term.objects.exists()
     assert "Issue activation codes" in press(office, preview, "import").text
-    assert (Enrolment.objects.count(), StoredFile.objects.count()) == (92, 0)
+    assert (Enrolment.objects.count(), FilePiece.objects.count()) == (92, 0)
     assert DONE in press(office, preview, "import").text
     assert AuditEntry.objects.get().actor == "clerk"
 

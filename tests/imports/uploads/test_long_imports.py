@@ -4,9 +4,9 @@ from django.utils import timezone
 from accounts.models import Role
 from campus.models import Enrolment
 from common import jobs
-from common.models import Job
+from common.models import FilePiece, Job
 from imports import tasks
-from imports.models import PendingImport, StoredFile
+from imports.models import PendingImport
 from imports.uploads import pending
 from tests.imports.pages import press, upload
 from tests.imports.records import roster
@@ -30,7 +30,7 @@ def test_a_worker_checks_and_then_imports(office):
     assert not Enrolment.objects.exists()
     press(office, preview, "import")
     assert "The import is done" in work(office, press(office, preview, "import")).text
-    assert (Job.objects.count(), Enrolment.objects.count(), StoredFile.objects.count()) == (2, 1, 0)
+    assert (Job.objects.count(), Enrolment.objects.count(), FilePiece.objects.count()) == (2, 1, 0)
 
 
 def test_the_page_says_what_happens_during_the_write_of_a_preview_and_of_an_import(office):
@@ -64,7 +64,7 @@ def test_uploads_are_cleared_after_a_day_or_when_discarded(office):
     upload(office, "roster", ROSTER)
     press(office, page, "discard")
     tasks.clear_old_uploads()
-    assert StoredFile.objects.count() == 1
+    assert FilePiece.objects.count() == 1
     PendingImport.objects.update(created_at=timezone.now() - pending.KEPT_FOR)
     tasks.clear_old_uploads()
-    assert not StoredFile.objects.exists()
+    assert not FilePiece.objects.exists()

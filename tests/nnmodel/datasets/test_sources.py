@@ -4,9 +4,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from common.errors import Refusal
-from common.models import Job
+from common.models import Job, StoredUpload
 from nnmodel.datasets import form_samples, objective_figures
-from nnmodel.models import Prediction, StoredModel, Upload
+from nnmodel.models import Prediction, StoredModel
 from nnmodel.predictions import stored_predictions
 from nnmodel.registry import stored_models
 from nnmodel.training import training_jobs
@@ -43,7 +43,7 @@ def test_an_upload_is_checked_then_trained_on_then_deleted(clerk):
 
     assert "t.csv" in clerk.get(job, follow=True).text
     assert StoredModel.objects.get().trials.count() == 30
-    assert not Upload.objects.exists()
+    assert not StoredUpload.objects.exists()
 
 
 def test_a_file_model_trains_on_with_new_rows_through_the_api_but_not_with_other_columns(clerk):

@@ -1,8 +1,9 @@
 import pytest
 
 from common.errors import Refusal
+from common.uploads import File
 from imports.importing import import_file
-from imports.upload import File, Upload
+from imports.upload import Upload
 from scoring.formulas.rules import Rules
 from scoring.models import RuleSet
 from scoring.publication import results
