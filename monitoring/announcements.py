@@ -20,7 +20,7 @@ from evaluation.surveys.kinds import KINDS
 from imports.models import PendingImport
 from imports.uploads import pending
 from monitoring.models import Announcement, Plan
-from monitoring.plans import follow_up_visits, workflow
+from monitoring.plans import follow_up_visits, plans
 from nnmodel.training import training_jobs
 from reports.surveys import results as survey_results
 from scoring.publication import results as publication_results
@@ -63,10 +63,10 @@ def _feedback(round_: Round) -> None:
     teachers = [one for rows in rated for one in rows.values_list("subject__assignment__teacher", flat=True)]
     message = gettext_noop("Your feedback from “%(round)s” is ready.")
     notices.send(filter(None, teachers), message, reverse("feedback", args=[round_.pk]), round=round_.name)
-    plan = Plan.objects.filter(round=round_, state__in=workflow.APPROVED).first()
+    plan = Plan.objects.filter(round=round_, state__in=plans.APPROVED).first()
     if plan and follow_up_visits.rating_of(plan):
         message = gettext_noop("The follow-up observation of %(teacher)s has been made.")
-        notices.send(workflow.approvers(plan), message, plan.get_absolute_url(), teacher=plan.owner.name)
+        notices.send(plans.approvers(plan), message, plan.get_absolute_url(), teacher=plan.owner.name)
 
 
 def _in_need(subject: Subject) -> None:
@@ -84,7 +84,7 @@ def _overdue(plan: Plan) -> None:
     url = plan.get_absolute_url()
     notices.send([plan.owner_id], gettext_noop("Your improvement plan is overdue."), url)
     message = gettext_noop("The improvement plan of %(owner)s is overdue.")
-    notices.send(workflow.approvers(plan), message, url, owner=plan.owner.name)
+    notices.send(plans.approvers(plan), message, url, owner=plan.owner.name)
 
 
 def _failure(job: Job) -> None:

@@ -1,3 +1,5 @@
+"""The addresses of alerts, plans, appeals and replies."""
+
 from django.urls import path
 
 from monitoring.alerts import views as alert_views
@@ -7,7 +9,7 @@ from monitoring.replies import views as reply_views
 
 urlpatterns = [
     path("alerts/", alert_views.list_alerts, name="alerts"),
-    path("alerts/thresholds/", alert_views.edit_policy, name="thresholds"),
+    path("alerts/thresholds/", alert_views.edit_thresholds, name="thresholds"),
     path("alerts/<int:alert_id>/", alert_views.show_alert, name="alert"),
     path("plans/", plan_views.list_plans, name="plans"),
     path("plans/new/<int:teacher_id>/", plan_views.new_plan, name="new-plan"),

@@ -10,8 +10,8 @@ from accounts.models import Person
 from campus.models import Term
 from evaluation.models import Round
 from evaluation.rounds import lifecycle
-from monitoring.alerts import handling as alert_handling
-from monitoring.appeals import appealing
+from monitoring.alerts import alerts
+from monitoring.appeals import appeals
 from monitoring.models import Alert
 from nnmodel.predictions import stored_predictions
 from reports.dashboards import stages
@@ -68,14 +68,14 @@ def left_unpublished(person: Person, current: Term) -> list[Term]:
 
 def _following_up(person: Person, term: Term, *, is_published: bool) -> Offers:
     """Appeals and alerts may come or not, so they are due while any waits and are never ticked off."""
-    open_alerts = alert_handling.visible_to(person).filter(term=term, state=Alert.State.OPEN)
+    open_alerts = alerts.visible_to(person).filter(term=term, state=Alert.State.OPEN)
     answering = Step(
         _("Answer the appeals"),
         _("Teachers can appeal for some days after they get their results."),
         reverse("appeals"),
-        is_optional=not (is_published and appealing.needing(person).filter(term=term).exists()),
+        is_optional=not (is_published and appeals.needing(person).filter(term=term).exists()),
     )
-    handling = Step(
+    reviewing = Step(
         _("Go through the alerts"),
         _("Dismiss each with a reason, or turn it into an improvement plan."),
         reverse("alerts"),
@@ -108,7 +108,7 @@ def _following_up(person: Person, term: Term, *, is_published: bool) -> Offers:
     )
     return [
         (Can.DECIDE_APPEALS, answering),
-        (Can.SEE_DRAFTS, handling),
+        (Can.SEE_DRAFTS, reviewing),
         (Can.SEE_DRAFTS, printing),
         (Can.TRAIN_MODELS, training),
         (Can.SEE_STATUS, backing_up),

@@ -17,10 +17,10 @@ from evaluation.ballots import boxes, casting
 from evaluation.models import Application, Party, Subject
 from evaluation.observations import applications, quotas, recording, visits
 from evaluation.rounds import lifecycle, progress
-from monitoring.alerts import handling
-from monitoring.appeals import appealing
+from monitoring.alerts import alerts
+from monitoring.appeals import appeals
 from monitoring.models import Alert
-from monitoring.plans import workflow
+from monitoring.plans import plans
 from portal import checklist
 from reports.teachers import formative_views
 from scoring.publication import results, visibility
@@ -61,9 +61,9 @@ def _progress(person: Person) -> Context:
 def _cases(person: Person) -> Context:
     """Empty if nothing waits for the person."""
     waiting = {
-        "appeals": list(appealing.needing(person).select_related("teacher", "term").order_by("pk")[:RECENT]),
+        "appeals": list(appeals.needing(person).select_related("teacher", "term").order_by("pk")[:RECENT]),
         "plans": list(
-            workflow.needing(person).select_related("teacher", "department").order_by("deadline")[:RECENT]
+            plans.needing(person).select_related("teacher", "department").order_by("deadline")[:RECENT]
         ),
     }
     return waiting if any(waiting.values()) else {}
@@ -71,7 +71,7 @@ def _cases(person: Person) -> Context:
 
 def _alerts(person: Person) -> Context:
     counts = dict(
-        handling.visible_to(person).filter(state=Alert.State.OPEN).values_list("kind").annotate(Count("pk"))
+        alerts.visible_to(person).filter(state=Alert.State.OPEN).values_list("kind").annotate(Count("pk"))
     )
     return {"kinds": [(kind, counts[kind]) for kind in Alert.Kind if kind in counts]} if counts else {}
 
@@ -93,7 +93,7 @@ def _teacher(person: Person) -> Context:
         "term": term,
         "result": latest,
         "sees_result": latest and visibility.sees_own(person, latest.result_set),
-        "windows": appealing.open_windows(person),
+        "windows": appeals.open_windows(person),
         "feedback": formative_views.closed_rounds_for(person)[:RECENT],
         "assignments": assignments.select_related("section__course")
         .prefetch_related(Prefetch("subjects", progress.counted(being_rated), "being_rated"))

@@ -1,3 +1,5 @@
+"""The addresses of the home page and the inbox."""
+
 from django.urls import path
 
 from portal import home, inbox

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from campus.models import Term
 from common.rounding import round_half_up
 from common.web.templatetags import figure
-from monitoring.models import Alert, Policy
+from monitoring.models import Alert, Thresholds
 from nnmodel.predictions import stored_predictions
 from reports.dashboards import aggregates
 from reports.teachers.comparisons import LEAST_TEACHERS
@@ -49,30 +49,30 @@ def previous_publication(term: Term) -> ResultSet | None:
     return earlier.order_by("term", "number").last()
 
 
-def in_results(term: Term, policy: Policy) -> Iterator[Finding]:
+def in_results(term: Term, thresholds: Thresholds) -> Iterator[Finding]:
     if (publication := results.publications_of(term).first()) is None:
         return
     rows = {row.teacher_id: row for row in publication.teachers.all()}
     for kind, find in FINDERS.items():
-        limit = _lowered(policy, rows) if kind == Kind.LOW else getattr(policy, kind)
+        limit = _lowered(thresholds, rows) if kind == Kind.LOW else getattr(thresholds, kind)
         if limit:
             for teacher, facts in find(publication, rows, limit):
                 yield Finding(kind, {**facts, "limit": limit}, rows[teacher].department_id, teacher)
 
 
-def in_predictions(term: Term, policy: Policy) -> Iterator[Finding]:
+def in_predictions(term: Term, thresholds: Thresholds) -> Iterator[Finding]:
     """At most one for a teacher: the class with the widest gap."""
     columns = ("assignment__teacher", "assignment__section__code", "predicted", "formula")
     rows = list(stored_predictions.for_term(term).exclude(formula=None).values_list(*columns))
-    if not rows or not policy.prediction:
+    if not rows or not thresholds.prediction:
         return
     usual = median(predicted - score for *_class, predicted, score in rows)
     widest = {row[0]: row for row in sorted(rows, key=lambda row: abs(row[2] - row[3] - usual))}
     homes = home_departments(term)
     for teacher, section, predicted, score in widest.values():
-        if abs(predicted - score - usual) >= policy.prediction:
+        if abs(predicted - score - usual) >= thresholds.prediction:
             facts = {"section": section, "predicted": figure(predicted, 1), "score": figure(score, 1)}
-            facts |= {"usual": f"{round(usual):+}", "limit": policy.prediction}
+            facts |= {"usual": f"{round(usual):+}", "limit": thresholds.prediction}
             yield Finding(Kind.PREDICTION, facts, homes[teacher], teacher)
 
 
@@ -80,13 +80,13 @@ Rows = Mapping[int, TeacherResult]
 Found = Iterator[tuple[int, dict[str, Any]]]  # Teachers' ids, each with the facts.
 
 
-def _lowered(policy: Policy, rows: Rows) -> int | None:
+def _lowered(thresholds: Thresholds, rows: Rows) -> int | None:
     """Where students rate sternly, most teachers are below any fixed threshold."""
-    if not (policy.low and policy.low_share):
-        return policy.low
+    if not (thresholds.low and thresholds.low_share):
+        return thresholds.low
     totals = sorted(row.total for row in rows.values() if row.total is not None)
-    beyond = totals[max(A_FEW, len(totals) * policy.low_share // 100) :]
-    return min(policy.low, floor(beyond[0])) if beyond else policy.low
+    beyond = totals[max(A_FEW, len(totals) * thresholds.low_share // 100) :]
+    return min(thresholds.low, floor(beyond[0])) if beyond else thresholds.low
 
 
 def _low(_publication: ResultSet, rows: Rows, limit: int) -> Found:

@@ -15,7 +15,7 @@ from evaluation.models import Round
 from evaluation.observations import quotas, visits
 from evaluation.rounds import lifecycle, progress
 from monitoring.alerts.result_findings import Finding
-from monitoring.models import Alert, Policy
+from monitoring.models import Alert, Thresholds
 
 
 def closing(term: Term, days: int) -> QuerySet[Round]:
@@ -23,11 +23,11 @@ def closing(term: Term, days: int) -> QuerySet[Round]:
     return _open(term).filter(closes_at__lte=timezone.now() + timedelta(days=days))
 
 
-def in_rounds(term: Term, policy: Policy) -> Iterator[Finding]:
-    if policy.response:
-        yield from _response(term, policy.response, policy.response_days)
-    if policy.quota:
-        yield from _quota(term, policy.quota, policy.quota_days)
+def in_rounds(term: Term, thresholds: Thresholds) -> Iterator[Finding]:
+    if thresholds.response:
+        yield from _response(term, thresholds.response, thresholds.response_days)
+    if thresholds.quota:
+        yield from _quota(term, thresholds.quota, thresholds.quota_days)
 
 
 def _open(term: Term) -> QuerySet[Round]:

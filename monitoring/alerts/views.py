@@ -1,3 +1,5 @@
+"""The list of alerts, one alert's page, and the form of the thresholds."""
+
 from functools import partial
 
 import django_filters
@@ -16,19 +18,19 @@ from campus.term_pages import term_url
 from common.form_guards.stale import EditGuard
 from common.forms import form_page, posted
 from common.web.tables import table_page
-from monitoring.alerts import handling
+from monitoring.alerts import alerts
 from monitoring.cases import forms as case_forms
-from monitoring.cases.views import WRAPS, CaseFilter, CaseTable, Handling, case_page, listed, state_filter
-from monitoring.models import Alert, Policy
+from monitoring.cases.views import WRAPS, CaseFilter, CaseTable, Handler, case_page, unfinished_first
+from monitoring.models import Alert, Thresholds
 from monitoring.plans import forms as plan_forms
-from monitoring.plans import workflow
+from monitoring.plans import plans
 from scoring.publication import results
 
 
-class PolicyForm(EditGuard, forms.ModelForm[Policy]):
+class ThresholdsForm(EditGuard, forms.ModelForm[Thresholds]):
     class Meta:
-        model = Policy
-        fields = [field.name for field in Policy._meta.fields if not field.primary_key]
+        model = Thresholds
+        fields = [field.name for field in Thresholds._meta.fields if not field.primary_key]
 
 
 Kind = Alert.Kind
@@ -39,7 +41,6 @@ ROWS_BEHIND: dict[str, str] = {Kind.PREDICTION: "predictions", Kind.RESPONSE: "c
 
 class AlertFilter(CaseFilter):
     kind = django_filters.ChoiceFilter(label=_("Kind"), choices=Kind.choices, empty_label=_("All kinds"))
-    state = state_filter(Alert.State)
 
 
 class AlertTable(CaseTable):
@@ -50,13 +51,13 @@ class AlertTable(CaseTable):
         sequence = ("concerns", "kind", "state", "why", "...")
 
     def render_why(self, record: Alert) -> str:
-        return handling.why(record)
+        return alerts.why(record)
 
 
 @allow(Can.SEE_ALERTS)
 def list_alerts(request: SignedInRequest) -> HttpResponse:
-    search = AlertFilter(request.GET, listed(handling.visible_to(request.user), [Alert.State.OPEN]))
-    context = {"filter": search, "sets_policy": scope_of(request.user, Can.EDIT_COLLEGE)}
+    search = AlertFilter(request.GET, unfinished_first(alerts.visible_to(request.user), [Alert.State.OPEN]))
+    context = {"filter": search, "sets_thresholds": scope_of(request.user, Can.EDIT_COLLEGE)}
     return table_page(
         request, "monitoring/alerts/alerts.html", AlertTable(search.qs), context, export_as=_("Alerts")
     )
@@ -66,35 +67,35 @@ def list_alerts(request: SignedInRequest) -> HttpResponse:
 def show_alert(request: SignedInRequest, alert_id: int) -> HttpResponse:
     person = request.user
     alert = get_object_or_404(
-        handling.visible_to(person).select_related("teacher", "department", "term"), pk=alert_id
+        alerts.visible_to(person).select_related("teacher", "department", "term"), pk=alert_id
     )
-    others = list(handling.about_the_teacher_of(alert, person).exclude(pk=alert.pk))
-    problem_form = partial(plan_forms.ProblemForm, alert, map(handling.as_problem, [alert, *others]))
-    further_form = partial(plan_forms.FurtherProblemForm, initial={"problem": handling.as_problem(alert)})
-    handlings = {
-        workflow.START: Handling(problem_form, workflow.start, is_main=True),
-        workflow.JOIN: Handling(further_form, workflow.join, is_main=True),
-        handling.DISMISS: Handling(case_forms.ReasonForm, handling.dismiss),
-        handling.REOPEN: Handling(Form, handling.reopen),
+    others = list(alerts.about_the_teacher_of(alert, person).exclude(pk=alert.pk))
+    problem_form = partial(plan_forms.ProblemForm, alert, map(alerts.as_problem, [alert, *others]))
+    further_form = partial(plan_forms.FurtherProblemForm, initial={"problem": alerts.as_problem(alert)})
+    handlers = {
+        plans.START: Handler(problem_form, plans.start, is_main=True),
+        plans.JOIN: Handler(further_form, plans.join, is_main=True),
+        alerts.DISMISS: Handler(case_forms.ReasonForm, alerts.dismiss),
+        alerts.REOPEN: Handler(Form, alerts.reopen),
     }
-    earlier = workflow.visible_to(person).filter(teacher=alert.teacher_id)
+    earlier = plans.visible_to(person).filter(teacher=alert.teacher_id)
     earlier = earlier if alert.teacher_id else earlier.filter(department=alert.department_id)
     context = {
-        "why": handling.why(alert),
+        "why": alerts.why(alert),
         "rows_url": term_url(ROWS_BEHIND[alert.kind], alert.term)
         if alert.kind in ROWS_BEHIND
         else results.published_url("teacher-result", alert.term, alert.teacher_id),
-        "others": [(one, handling.why(one)) for one in others],
+        "others": [(one, alerts.why(one)) for one in others],
         "plans": earlier.select_related("term").order_by("-pk"),
     }
-    return case_page(request, alert, handling.MOVES, handlings, context)
+    return case_page(request, "monitoring/alerts/alert.html", alert, alerts.TRANSITIONS, handlers, context)
 
 
 @allow(Can.EDIT_COLLEGE)
-def edit_policy(request: SignedInRequest) -> HttpResponse:
-    form = PolicyForm(posted(request), instance=Policy.current())
+def edit_thresholds(request: SignedInRequest) -> HttpResponse:
+    form = ThresholdsForm(posted(request), instance=Thresholds.current())
     if form.is_valid():
-        handling.set_policy(form.instance, request.user)
+        alerts.set_thresholds(form.instance, request.user)
         messages.success(request, _("Saved. The alerts follow within a minute."))
         return redirect("alerts")
     lead = _("Leave a threshold empty to turn that kind of alert off.")

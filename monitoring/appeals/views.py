@@ -1,3 +1,5 @@
+"""The list of appeals, lodging one, and the page on which it is answered and corrected."""
+
 from functools import partial
 from typing import Any
 
@@ -18,10 +20,10 @@ from campus.term_pages import term_page
 from common.form_guards.stale import refuse_if_stale, stamp
 from common.forms import form_page, posted, refusals_on
 from common.web.tables import table_page
-from monitoring.appeals import appealing
+from monitoring.appeals import appeals
 from monitoring.cases import transitions
 from monitoring.cases.forms import text_field
-from monitoring.cases.views import CaseFilter, CaseTable, Handling, case_page, listed, state_filter
+from monitoring.cases.views import CaseFilter, CaseTable, Handler, case_page, unfinished_first
 from monitoring.models import Appeal
 from scoring.models import ResultSet, TeacherResult
 from scoring.publication import results, visibility
@@ -29,7 +31,7 @@ from scoring.publication.forms import PublishForm
 
 
 class AnswerForm(forms.Form):
-    words = text_field(
+    note = text_field(
         _("Answer to the teacher"), _("The teacher will read this, so name no student or observer.")
     )
 
@@ -44,17 +46,13 @@ class AppealForm(forms.Form):
     )
 
 
-HANDLINGS = {
-    appealing.UPHOLD: Handling(AnswerForm, partial(appealing.answer, appealing.UPHOLD)),
-    appealing.REJECT: Handling(AnswerForm, partial(appealing.answer, appealing.REJECT)),
-    appealing.LINK: Handling(Form, appealing.link, is_main=True),
-    appealing.REVERSE: Handling(AnswerForm, partial(appealing.answer, appealing.REVERSE)),
-    appealing.WITHDRAW: Handling(Form, appealing.withdraw),
+HANDLERS = {
+    appeals.UPHOLD: Handler(AnswerForm, partial(appeals.answer, appeals.UPHOLD)),
+    appeals.REJECT: Handler(AnswerForm, partial(appeals.answer, appeals.REJECT)),
+    appeals.LINK: Handler(Form, appeals.link, is_main=True),
+    appeals.REVERSE: Handler(AnswerForm, partial(appeals.answer, appeals.REVERSE)),
+    appeals.WITHDRAW: Handler(Form, appeals.withdraw),
 }
-
-
-class AppealFilter(CaseFilter):
-    state = state_filter(Appeal.State)
 
 
 class AppealTable(CaseTable):
@@ -64,8 +62,8 @@ class AppealTable(CaseTable):
 
 @allow(Can.SEE_APPEALS)
 def list_appeals(request: SignedInRequest) -> HttpResponse:
-    search = AppealFilter(request.GET, listed(appealing.visible_to(request.user), appealing.UNFINISHED))
-    context = {"filter": search, "windows": appealing.open_windows(request.user)}
+    search = CaseFilter(request.GET, unfinished_first(appeals.visible_to(request.user), appeals.UNFINISHED))
+    context = {"filter": search, "windows": appeals.open_windows(request.user)}
     return table_page(
         request, "monitoring/appeals/appeals.html", AppealTable(search.qs), context, export_as=_("Appeals")
     )
@@ -74,14 +72,14 @@ def list_appeals(request: SignedInRequest) -> HttpResponse:
 @allow(Can.TEACH)
 @term_page
 def new_appeal(request: SignedInRequest, term: Term) -> HttpResponse:
-    if (window := appealing.window(request.user, term)) is None:
+    if (window := appeals.window(request.user, term)) is None:
         raise Http404
     form = AppealForm(posted(request))
     form.stamp = stamp(window.publication.pk)
     if form.is_valid():
         with refusals_on(form):
             refuse_if_stale(request, form.stamp)
-            appeal = appealing.lodge(request.user, term, **form.cleaned_data)
+            appeal = appeals.lodge(request.user, term, **form.cleaned_data)
             messages.success(request, _("Your appeal is with the office. You will get a written answer."))
             return redirect(appeal)
     elif window.blocker and not form.is_bound:
@@ -95,20 +93,20 @@ def new_appeal(request: SignedInRequest, term: Term) -> HttpResponse:
 def show_appeal(request: SignedInRequest, appeal_id: int) -> HttpResponse:
     person = request.user
     appeal = get_object_or_404(
-        appealing.visible_to(person).select_related("teacher", "department", "term", "publication"),
+        appeals.visible_to(person).select_related("teacher", "department", "term", "publication"),
         pk=appeal_id,
     )
-    if request.POST.get("action") in ("compute", "publish") and not appealing.is_correcting(person, appeal):
+    if request.POST.get("action") in ("compute", "publish") and not appeals.is_correcting(person, appeal):
         messages.error(request, transitions.too_late())
         return redirect(appeal)
     context: dict[str, Any] = {
         "is_own": appeal.teacher_id == person.pk,
-        "unlocked": appealing.unlocked_marks(appeal) if appeal.state in appealing.UNFINISHED else [],
-        "lacks_decider": appeal.state in appealing.UNFINISHED and not appealing.deciders(appeal),
+        "unlocked": appeals.unlocked_marks(appeal) if appeal.state in appeals.UNFINISHED else [],
+        "lacks_decider": appeal.state in appeals.UNFINISHED and not appeals.deciders(appeal),
     }
     versions = [appeal.publication, appeal.correction]
-    if appealing.is_correcting(person, appeal):
-        if published := appealing.correction_of(appeal):
+    if appeals.is_correcting(person, appeal):
+        if published := appeals.correction_of(appeal):
             versions.append(published)
         if request.POST.get("action") == "compute":
             results.compute_draft(appeal.term, person)
@@ -116,7 +114,7 @@ def show_appeal(request: SignedInRequest, appeal_id: int) -> HttpResponse:
         context |= _correcting(request, appeal)
         if (form := context.get("form")) and form.is_valid():
             with refusals_on(form):
-                appealing.publish_correction(appeal, person, **form.cleaned_data)
+                appeals.publish_correction(appeal, person, **form.cleaned_data)
                 messages.success(request, _("The correction is published, and the teacher has been told."))
                 return redirect(appeal)
         if context["is_changed"] and not context["is_published"]:
@@ -124,7 +122,9 @@ def show_appeal(request: SignedInRequest, appeal_id: int) -> HttpResponse:
     context["versions"] = [
         (one, _result(person, appeal, one), visibility.reason(person, one)) for one in versions if one
     ]
-    return case_page(request, appeal, appealing.MOVES, HANDLINGS, context)
+    return case_page(
+        request, "monitoring/appeals/appeal.html", appeal, appeals.TRANSITIONS, HANDLERS, context
+    )
 
 
 def _correcting(request: SignedInRequest, appeal: Appeal) -> dict[str, Any]:
@@ -134,8 +134,8 @@ def _correcting(request: SignedInRequest, appeal: Appeal) -> dict[str, Any]:
     steps: dict[str, Any] = {
         "is_correcting": True,
         "draft": draft,
-        "is_changed": draft and appealing.draft_differs(appeal, draft),
-        "is_published": draft and draft.fingerprint == latest.fingerprint and appealing.correction_of(appeal),
+        "is_changed": draft and appeals.draft_differs(appeal, draft),
+        "is_published": draft and draft.fingerprint == latest.fingerprint and appeals.correction_of(appeal),
         "may_publish": scope_of(request.user, Can.PUBLISH),
     }
     is_posted = request.POST.get("action") == "publish"

@@ -1,54 +1,60 @@
-"""A case's declared transitions. Pages offer a move, and `make` allows it, by the same declaration."""
+"""The steps that a case can take. Pages offer a transition, and `make` allows it, by one declaration."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import Generic, TypeVar
 
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
 
 from accounts.models import Person
 from common import audit
 from common.errors import Refusal
 from monitoring.models import Case
 
+SomeCase = TypeVar("SomeCase", bound=Case)
+
 
 @dataclass(frozen=True, eq=False)
-class Move:
-    name: str
-    label: object  # On its button.
-    done: object  # In the history.
-    sources: Collection[str]
-    target: str | None  # None leaves the state as it is.
-    may: Callable[[Person, Any], bool]
-    blocker: Callable[[Any], str | None] = lambda _case: None
-    needs_words: bool = False
+class Transition(Generic[SomeCase]):
+    """A step from some states to another: who may take it, and what can block it."""
+
+    name: str  # Stored in the history.
+    label: StrOrPromise  # On its button.
+    past_label: StrOrPromise  # In the history.
+    from_states: Collection[str]
+    to_state: str | None  # None leaves the state as it is.
+    may: Callable[[Person, SomeCase], bool]
+    blocker: Callable[[SomeCase], str | None] = lambda _case: None
+    needs_note: bool = False
     is_logged: bool = True
 
-    def is_offered(self, person: Person, case: Case) -> bool:
-        return case.state in self.sources and self.may(person, case)
+    def is_offered(self, person: Person, case: SomeCase) -> bool:
+        return case.state in self.from_states and self.may(person, case)
 
 
 @transaction.atomic
-def make(move: Move, case: Case, actor: Person, words: str = "", **changes: Any) -> None:
-    """The case is read again under its lock, so that of two people who act at once the second is refused."""
+def make(
+    transition: Transition[SomeCase], case: SomeCase, actor: Person, note: str = "", **changes: object
+) -> None:
+    """Take the step under the case's lock, so that of two people who act at once the second is refused."""
     lock(case)
-    check(move, case, actor)
-    if move.needs_words and not words.strip():
+    check(transition, case, actor)
+    if transition.needs_note and not note.strip():
         raise Refusal(_("This step needs a written reason."))
     for field, value in changes.items():
         setattr(case, field, value)
-    case.state = move.target or case.state
-    record(case, move, actor, words)
+    case.state = transition.to_state or case.state
+    record(case, transition, actor, note)
 
 
-def check(move: Move, case: Case, actor: Person) -> None:
-    if not move.may(actor, case):
+def check(transition: Transition[SomeCase], case: SomeCase, actor: Person) -> None:
+    if not transition.may(actor, case):
         raise Refusal(not_yours())
-    if case.state not in move.sources:
+    if case.state not in transition.from_states:
         raise Refusal(too_late())
-    if blocker := move.blocker(case):
+    if blocker := transition.blocker(case):
         raise Refusal(blocker)
 
 
@@ -56,18 +62,16 @@ def lock(case: Case) -> None:
     case.refresh_from_db(from_queryset=type(case)._default_manager.select_for_update(no_key=True))
 
 
-def record(case: Case, move: Move, actor: Person, words: str = "") -> None:
+def record(case: SomeCase, transition: Transition[SomeCase], actor: Person, note: str = "") -> None:
     """Save the case with a new line of history.
 
     Administrators read the audit log, and must not learn whom a case concerns. So it gets only the case's number,
     and no step that the teacher took themselves.
     """
-    case.history.append(
-        {"move": move.name, "by": actor.name, "at": timezone.now().isoformat(), "words": words}
-    )
     case.save()
-    if move.is_logged and actor.pk != case.teacher_id:
-        audit.record(actor, case.AUDITED_AS, f"#{case.pk}", str(move.done))
+    case.history.create(transition=transition.name, actor=actor, actor_name=actor.name, note=note)
+    if transition.is_logged and actor.pk != case.teacher_id:
+        audit.record(actor, case.AUDITED_AS, f"#{case.pk}", str(transition.past_label))
 
 
 def not_yours() -> str:

@@ -22,11 +22,11 @@ USUAL_PLAN = timedelta(days=90)
 
 
 class ReportForm(forms.Form):
-    words = text_field(_("What was done, and what came of it"))
+    note = text_field(_("What was done, and what came of it"))
 
 
 class ConclusionForm(forms.Form):
-    words = text_field(_("Conclusion"), rows=3)
+    note = text_field(_("Conclusion"), rows=3)
 
 
 class OwnerForm(forms.Form):
@@ -60,7 +60,7 @@ class ActionsForm(forms.Form):
 
 class ExtensionForm(forms.Form):
     deadline = DayField(label=_("Deadline"))
-    words = text_field(_("Reason"), rows=2)
+    note = text_field(_("Reason"), rows=2)
 
 
 class ClassField(forms.ModelChoiceField):

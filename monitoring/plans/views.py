@@ -1,3 +1,5 @@
+"""The list of improvement plans, one plan's page, and starting a plan without an alert."""
+
 from functools import partial
 from typing import Any
 
@@ -18,27 +20,22 @@ from common.web.tables import table_page
 from common.web.templatetags import tag
 from evaluation.ballots import released
 from evaluation.models import Part
-from monitoring.alerts import handling
+from monitoring.alerts import alerts
 from monitoring.cases import forms as case_forms
 from monitoring.cases.views import (
     ONE_LINE,
     CaseFilter,
     CaseTable,
     ExcerptColumn,
-    Handling,
+    Handler,
     case_page,
-    listed,
-    state_filter,
+    unfinished_first,
 )
 from monitoring.models import Plan
-from monitoring.plans import follow_up_visits, outcomes, workflow
+from monitoring.plans import follow_up_visits, outcomes, plans
 from monitoring.plans import forms as plan_forms
 from scoring.calculation import evidence
 from scoring.publication import results, visibility
-
-
-class PlanFilter(CaseFilter):
-    state = state_filter(Plan.State)
 
 
 class PlanTable(CaseTable):
@@ -60,8 +57,9 @@ class PlanTable(CaseTable):
 
 @allow(Can.SEE_OWN_OR_SCOPED_RESULTS)
 def list_plans(request: SignedInRequest) -> HttpResponse:
-    search = PlanFilter(
-        request.GET, listed(workflow.visible_to(request.user), workflow.UNFINISHED).select_related("owner")
+    search = CaseFilter(
+        request.GET,
+        unfinished_first(plans.visible_to(request.user), plans.UNFINISHED).select_related("owner"),
     )
     table, name = PlanTable(search.qs), _("Improvement plans")
     return table_page(request, "monitoring/plans/plans.html", table, {"filter": search}, export_as=name)
@@ -79,16 +77,16 @@ def new_plan(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespo
         visibility.teachers(person, version).exclude(teacher=person), teacher=teacher_id
     )
     plan = Plan(term=term, teacher=result.teacher, department=result.department)
-    problems = map(handling.as_problem, handling.about_the_teacher_of(plan, person))
+    problems = map(alerts.as_problem, alerts.about_the_teacher_of(plan, person))
     form = plan_forms.ProblemForm(plan, problems, data=posted(request))
     back = results.published_url("teacher-result", term, teacher_id)
     if form.is_valid():
         with refusals_on(form):
-            return redirect(workflow.start_unprompted(plan, person, **form.cleaned_data))
-    elif not form.is_bound and (blocker := workflow.blocker_of_new(plan)):
+            return redirect(plans.start_unprompted(plan, person, **form.cleaned_data))
+    elif not form.is_bound and (blocker := plans.blocker_of_new(plan)):
         messages.warning(request, blocker)
         return redirect(back)
-    title = handling.PLAN.label
+    title = alerts.PLAN.label
     return form_page(request, form, title, back, lead=f"{result.teacher} · {term}", submit=title)
 
 
@@ -96,41 +94,35 @@ def new_plan(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespo
 def show_plan(request: SignedInRequest, plan_id: int) -> HttpResponse:
     person = request.user
     plan = get_object_or_404(
-        workflow.visible_to(person).select_related("teacher", "owner", "department", "term", "visit"),
+        plans.visible_to(person).select_related("teacher", "owner", "department", "term", "visit"),
         pk=plan_id,
     )
     written = {"actions": plan.actions, "deadline": plan.deadline}
     observation = _observation(plan, person)
-    handlings = {
-        workflow.SUBMIT: Handling(
-            partial(plan_forms.ActionsForm, initial=written), workflow.submit, is_main=True
+    handlers = {
+        plans.SUBMIT: Handler(partial(plan_forms.ActionsForm, initial=written), plans.submit, is_main=True),
+        plans.APPROVE: Handler(case_forms.RemarkForm, partial(plans.decide, plans.APPROVE), is_main=True),
+        plans.RETURN: Handler(case_forms.ReasonForm, partial(plans.decide, plans.RETURN)),
+        plans.REPORT: Handler(plan_forms.ReportForm, plans.report, is_main=True),
+        plans.CLOSE: Handler(plan_forms.ConclusionForm, partial(plans.decide, plans.CLOSE), is_main=True),
+        plans.ASSIGN: Handler(
+            partial(plan_forms.FollowUpForm, plan), plans.assign, is_main=not observation["rating"]
         ),
-        workflow.APPROVE: Handling(
-            case_forms.RemarkForm, partial(workflow.decide, workflow.APPROVE), is_main=True
-        ),
-        workflow.RETURN: Handling(case_forms.ReasonForm, partial(workflow.decide, workflow.RETURN)),
-        workflow.REPORT: Handling(plan_forms.ReportForm, workflow.report, is_main=True),
-        workflow.CLOSE: Handling(
-            plan_forms.ConclusionForm, partial(workflow.decide, workflow.CLOSE), is_main=True
-        ),
-        workflow.ASSIGN: Handling(
-            partial(plan_forms.FollowUpForm, plan), workflow.assign, is_main=not observation["rating"]
-        ),
-        workflow.RECALL: Handling(Form, workflow.recall),
-        workflow.RESUME: Handling(case_forms.ReasonForm, partial(workflow.decide, workflow.RESUME)),
-        workflow.EXTEND: Handling(plan_forms.ExtensionForm, workflow.extend, is_main=plan.is_overdue),
-        workflow.HAND_OVER: Handling(Form, workflow.hand_over, is_main=True, leads_to="plans"),
-        workflow.CHANGE_OWNER: Handling(plan_forms.OwnerForm, workflow.change_owner),
-        workflow.CANCEL: Handling(case_forms.ReasonForm, partial(workflow.decide, workflow.CANCEL)),
+        plans.RECALL: Handler(Form, plans.recall),
+        plans.RESUME: Handler(case_forms.ReasonForm, partial(plans.decide, plans.RESUME)),
+        plans.EXTEND: Handler(plan_forms.ExtensionForm, plans.extend, is_main=plan.is_overdue),
+        plans.HAND_OVER: Handler(Form, plans.hand_over, is_main=True, leads_to="plans"),
+        plans.CHANGE_OWNER: Handler(plan_forms.OwnerForm, plans.change_owner),
+        plans.CANCEL: Handler(case_forms.ReasonForm, partial(plans.decide, plans.CANCEL)),
     }
     context = {
-        "alerts": handling.visible_to(person).filter(plan=plan).order_by("pk"),
-        "lacks_approver": plan.state == Plan.State.WAITING and not workflow.approvers(plan),
-        "has_moved": workflow.HAND_OVER.is_offered(person, plan),
+        "alerts": alerts.visible_to(person).filter(plan=plan).order_by("pk"),
+        "lacks_approver": plan.state == Plan.State.WAITING and not plans.approvers(plan),
+        "has_moved": plans.HAND_OVER.is_offered(person, plan),
         "outcome": outcomes.context(plan, person),
         **observation,
     }
-    return case_page(request, plan, workflow.MOVES, handlings, context)
+    return case_page(request, "monitoring/plans/plan.html", plan, plans.TRANSITIONS, handlers, context)
 
 
 def _observation(plan: Plan, viewer: Person) -> dict[str, Any]:

@@ -1,3 +1,5 @@
+"""The pages on which teachers write replies, students read them and the office moderates them."""
+
 from functools import partial
 
 import django_tables2 as tables
@@ -17,17 +19,9 @@ from common.web.tables import table_page
 from monitoring.cases import forms as case_forms
 from monitoring.cases import transitions
 from monitoring.cases.forms import text_field
-from monitoring.cases.views import (
-    ONE_LINE,
-    CaseFilter,
-    CaseTable,
-    ExcerptColumn,
-    Handling,
-    case_page,
-    state_filter,
-)
+from monitoring.cases.views import ONE_LINE, CaseFilter, CaseTable, ExcerptColumn, Handler, case_page
 from monitoring.models import Reply
-from monitoring.replies import replying
+from monitoring.replies import replies
 
 
 class ReplyForm(forms.Form):
@@ -35,15 +29,11 @@ class ReplyForm(forms.Form):
     text = text_field(_("Your reply"), _("Say what you heard, and what you will keep or change."), rows=6)
 
 
-HANDLINGS = {
-    replying.WITHDRAW: Handling(Form, replying.withdraw),
-    replying.REMOVE: Handling(case_forms.ReasonForm, partial(replying.moderate, replying.REMOVE)),
-    replying.ALLOW: Handling(Form, partial(replying.moderate, replying.ALLOW)),
+HANDLERS = {
+    replies.WITHDRAW: Handler(Form, replies.withdraw),
+    replies.REMOVE: Handler(case_forms.ReasonForm, partial(replies.moderate, replies.REMOVE)),
+    replies.ALLOW: Handler(Form, partial(replies.moderate, replies.ALLOW)),
 }
-
-
-class ReplyFilter(CaseFilter):
-    state = state_filter(Reply.State)
 
 
 class ReplyTable(CaseTable):
@@ -56,19 +46,19 @@ class ReplyTable(CaseTable):
 
 @allow(Can.STUDY)
 def list_replies(request: SignedInRequest) -> HttpResponse:
-    return render(request, "monitoring/replies/replies.html", {"replies": replying.for_student(request.user)})
+    return render(request, "monitoring/replies/replies.html", {"replies": replies.for_student(request.user)})
 
 
 @allow(Can.TEACH)
 def my_replies(request: SignedInRequest) -> HttpResponse:
     return render(
-        request, "monitoring/replies/my_replies.html", {"subjects": replying.answerable(request.user)}
+        request, "monitoring/replies/my_replies.html", {"subjects": replies.answerable(request.user)}
     )
 
 
 @allow(Can.TEACH)
 def write_reply(request: SignedInRequest, subject_id: int) -> HttpResponse:
-    subject = get_object_or_404(replying.answerable(request.user), pk=subject_id)
+    subject = get_object_or_404(replies.answerable(request.user), pk=subject_id)
     reply = getattr(subject, "reply", None)
     if reply and reply.state == Reply.State.REMOVED:
         if request.method == "POST":
@@ -79,23 +69,21 @@ def write_reply(request: SignedInRequest, subject_id: int) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             refuse_if_stale(request, form.stamp)
-            replying.post(subject, request.user, **form.cleaned_data)
+            replies.post(subject, request.user, **form.cleaned_data)
             messages.success(request, _("Saved."))
             return redirect("my-replies")
     lead = _("Everyone in %(section)s can read it under your name.") % {
         "section": f"{subject.rated_section.course} · {subject.section}"
     }
     return form_page(
-        request, form, _("Reply to the class"), reverse("my-replies"), lead=lead, submit=replying.POST.label
+        request, form, _("Reply to the class"), reverse("my-replies"), lead=lead, submit=replies.POST.label
     )
 
 
 @allow(Can.RUN_ROUNDS)
 def list_class_replies(request: SignedInRequest) -> HttpResponse:
-    rows = replying.visible_to(request.user).select_related(
-        "teacher", "department", "term", "subject__section"
-    )
-    search = ReplyFilter(request.GET, rows.order_by("-written_at", "-pk"))
+    rows = replies.visible_to(request.user).select_related("subject__section")
+    search = CaseFilter(request.GET, rows.order_by("-written_at", "-pk"))
     table, name = ReplyTable(search.qs), _("Replies to classes")
     return table_page(
         request, "monitoring/replies/class_replies.html", table, {"filter": search}, export_as=name
@@ -104,7 +92,12 @@ def list_class_replies(request: SignedInRequest) -> HttpResponse:
 
 @allow(Can.SEE_REPLIES)
 def show_reply(request: SignedInRequest, reply_id: int) -> HttpResponse:
-    reply = get_object_or_404(replying.visible_to(request.user), pk=reply_id)
+    reply = get_object_or_404(replies.visible_to(request.user), pk=reply_id)
     return case_page(
-        request, reply, replying.MOVES, HANDLINGS, {"is_own": reply.teacher_id == request.user.pk}
+        request,
+        "monitoring/replies/reply.html",
+        reply,
+        replies.TRANSITIONS,
+        HANDLERS,
+        {"is_own": reply.teacher_id == request.user.pk},
     )

@@ -10,10 +10,10 @@ from django import template
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Term
-from monitoring.alerts import handling
-from monitoring.appeals import appealing
+from monitoring.alerts import alerts
+from monitoring.appeals import appeals
 from monitoring.models import Alert
-from monitoring.plans import workflow
+from monitoring.plans import plans
 
 register = template.Library()
 
@@ -23,15 +23,12 @@ def follow_up_panel(viewer: Person, term: Term, teacher_id: int) -> dict[str, An
     is_own, about = viewer.pk == teacher_id, {"teacher": teacher_id, "term": term}
     context: dict[str, Any] = {
         "is_own": is_own,
-        "plans": workflow.visible_to(viewer)
-        .filter(teacher=teacher_id)
-        .select_related("term")
-        .order_by("-pk"),
+        "plans": plans.visible_to(viewer).filter(teacher=teacher_id).select_related("term").order_by("-pk"),
         **about,
     }
     if is_own or scope_of(viewer, Can.DECIDE_APPEALS):
-        context["appeals"] = appealing.visible_to(viewer).filter(**about).order_by("-pk")
+        context["appeals"] = appeals.visible_to(viewer).filter(**about).order_by("-pk")
     if not is_own:
-        waiting = handling.visible_to(viewer).filter(**about, state=Alert.State.OPEN)
-        context["alerts"] = [(alert, handling.why(alert)) for alert in waiting.order_by("pk")]
+        waiting = alerts.visible_to(viewer).filter(**about, state=Alert.State.OPEN)
+        context["alerts"] = [(alert, alerts.why(alert)) for alert in waiting.order_by("pk")]
     return context

@@ -20,8 +20,8 @@ def follow(person, text):
     person.page.wait_for_load_state()
 
 
-def move(person, name, **values):
-    """Fill in a move's form, unfolding it first, and press its button."""
+def take(person, name, **values):
+    """Fill in a transition's form, unfolding it first, and press its button."""
     panel = person.page.locator(f'details:has(button[value="{name}"])')
     panel.evaluate("panel => panel.open = true")
     person.fill(**{f"{name}-{field}": value for field, value in values.items()})
@@ -33,17 +33,17 @@ def move(person, name, **values):
 def from_alert_to_closed_plan(leader, teacher, expert):
     follow(leader, "较上学期下滑")
     leader.page.locator("tbody a").first.click()
-    move(leader, "plan")
+    take(leader, "plan")
     plan = leader.page.url
 
     teacher.page.goto("/")
     follow(teacher, "整改计划 ·")
-    move(teacher, "submit", actions="每次课增加随堂练习。")
+    take(teacher, "submit", actions="每次课增加随堂练习。")
     leader.page.goto(plan)
-    move(leader, "approve")
+    take(leader, "approve")
     leader.check("plan-approved")
     leader.page.locator('[name="assign-assignment"]').select_option(index=1)
-    move(leader, "assign", observer=EXPERT)
+    take(leader, "assign", observer=EXPERT)
 
     expert.page.goto("/")
     expert.page.locator("li", has_text="复查听课").get_by_role("link").click()
@@ -53,9 +53,9 @@ def from_alert_to_closed_plan(leader, teacher, expert):
     expert.click("提交")
 
     teacher.page.goto(plan)
-    move(teacher, "report", words="已落实。")
+    take(teacher, "report", note="已落实。")
     leader.page.goto(plan)
-    move(leader, "close", words="同意结项。")
+    take(leader, "close", note="同意结项。")
     teacher.page.goto(plan)
     assert all(text in teacher.text for text in ("已结项", "练习充分。", "100.00", "整改前后"))
 
@@ -71,10 +71,10 @@ def from_appeal_to_correction(teacher, office):
     office.page.goto("/notices/")
     follow(office, "提出了申诉")
     assert office.page.url == appeal
-    move(office, "uphold", words="情况属实。")
+    take(office, "uphold", note="情况属实。")
     office.page.locator("main").get_by_role("link", name="人工裁定").first.click()
     office.page.locator('[name="box-box"]').first.evaluate("radio => radio.checked = true")
-    move(office, "box", reason="申诉成立：由同事代课。")
+    take(office, "box", reason="申诉成立：由同事代课。")
     office.page.goto(appeal)
     office.page.locator('[value="compute"]').click()
     office.fill(reason="申诉成立。")

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 from django.utils import timezone
 
 from campus.models import Section
-from monitoring.alerts import sweep
-from monitoring.models import Alert, Policy
-from monitoring.plans import workflow
+from monitoring import tasks
+from monitoring.models import Alert, Thresholds
+from monitoring.plans import plans
 from scoring.publication import results
 from tests.factories import TermFactory
 from tests.scoring.terms import rated
@@ -29,8 +29,8 @@ def publish(term=None, reason="", *, lock=True):
 def swept(**thresholds):
     """The open alerts after a sweep."""
     if thresholds:
-        Policy(pk=1, **thresholds).save()
-    sweep.run()
+        Thresholds(pk=1, **thresholds).save()
+    tasks.sweep_follow_up()
     return list(Alert.objects.filter(state=Alert.State.OPEN).order_by("pk"))
 
 
@@ -45,9 +45,9 @@ def soon():
 
 
 def running_plan(leader, **fields):
-    plan = workflow.start(low_alert(**fields), leader, "Too low", soon())
-    workflow.submit(plan, plan.owner, "More exercises", soon())
-    workflow.decide(workflow.APPROVE, plan, leader)
+    plan = plans.start(low_alert(**fields), leader, "Too low", soon())
+    plans.submit(plan, plan.owner, "More exercises", soon())
+    plans.decide(plans.APPROVE, plan, leader)
     return plan
 
 

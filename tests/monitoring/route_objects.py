@@ -2,11 +2,11 @@
 
 from accounts.models import Notice
 from accounts.notices import notices
-from monitoring.alerts import handling
-from monitoring.appeals import appealing
+from monitoring.alerts import alerts
+from monitoring.appeals import appeals
 from monitoring.models import Alert
-from monitoring.plans import workflow
-from monitoring.replies import replying
+from monitoring.plans import plans
+from monitoring.replies import replies
 from tests.monitoring.cases import soon
 
 
@@ -19,14 +19,14 @@ def add_to(college):
     low = Alert.objects.create(
         kind="low", cause="low", facts={"total": "64", "limit": 75}, teacher=teacher, **where
     )
-    handling.dismiss(low, leader, words)
-    handling.reopen(low, leader)
-    plan = workflow.start(low, leader, words, soon())
-    workflow.submit(plan, teacher, words, soon())
-    workflow.decide(workflow.APPROVE, plan, leader, words)
-    workflow.assign(plan, leader, college.assignment, expert, "expert")
-    appeal = appealing.lodge(teacher, college.term, "other", words)
-    appealing.answer(appealing.UPHOLD, appeal, college.insiders["office"], words)
-    replying.post(replying.answerable(teacher)[0], teacher, words)
+    alerts.dismiss(low, leader, words)
+    alerts.reopen(low, leader)
+    plan = plans.start(low, leader, words, soon())
+    plans.submit(plan, teacher, words, soon())
+    plans.decide(plans.APPROVE, plan, leader, words)
+    plans.assign(plan, leader, college.assignment, expert, "expert")
+    appeal = appeals.lodge(teacher, college.term, "other", words)
+    appeals.answer(appeals.UPHOLD, appeal, college.insiders["office"], words)
+    replies.post(replies.answerable(teacher)[0], teacher, words)
     Notice.objects.all().delete()  # Only the first few of anything are tried.
     notices.send((person.pk for person in college.insiders.values()), "%(words)s", words=words)

@@ -2,8 +2,8 @@ import pytest
 
 from campus.models import Section
 from evaluation.rounds import lifecycle
-from monitoring.alerts import handling
-from monitoring.appeals import appealing
+from monitoring.alerts import alerts
+from monitoring.appeals import appeals
 from reports.dashboards import steps
 from scoring.publication import results
 from tests.factories import TermFactory, class_rates, open_round, staff, teach
@@ -41,11 +41,11 @@ def test_the_next_step_leads_from_an_empty_database_to_the_next_term(client_of):
 def test_appeals_and_alerts_are_due_while_they_wait(client_of):
     alert, clerk = low_alert(), staff("office")
     office = client_of(clerk)
-    appeal = appealing.lodge(alert.teacher, alert.term, "other", "It is wrong")
+    appeal = appeals.lodge(alert.teacher, alert.term, "other", "It is wrong")
     assert next_step(office) == "Answer the appeals"
-    appealing.withdraw(appeal, alert.teacher)
+    appeals.withdraw(appeal, alert.teacher)
     assert next_step(office) == "Go through the alerts"
-    handling.dismiss(alert, clerk, "Known")
+    alerts.dismiss(alert, clerk, "Known")
     assert next_step(office) == "Begin the next term"
 
 

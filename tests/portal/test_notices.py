@@ -7,7 +7,7 @@ from common.models import Job
 from evaluation.rounds import lifecycle
 from imports.models import PendingImport
 from imports.uploads import pending
-from monitoring.appeals import appealing
+from monitoring.appeals import appeals
 from nnmodel.registry import promotion
 from nnmodel.training import training_jobs
 from tests.factories import class_rates, open_round, staff, teach
@@ -71,8 +71,8 @@ def test_a_failed_job_is_told_once_to_whoever_asked_for_it_or_else_to_the_office
 
 def test_acting_on_a_case_reads_the_notices_about_it_and_no_others(client_of):
     alert, clerk = low_alert(), staff("office")
-    appeal = appealing.lodge(alert.teacher, alert.term, "other", "It is wrong")
+    appeal = appeals.lodge(alert.teacher, alert.term, "other", "It is wrong")
     notices.send([clerk.pk], "Look", "/plans/")
     assert notices.count_unread(clerk) == 2
-    client_of(clerk).post(appeal.get_absolute_url(), {"action": "reject", "reject-words": "It is right"})
+    client_of(clerk).post(appeal.get_absolute_url(), {"action": "reject", "reject-note": "It is right"})
     assert [str(notice) for notice in notices.unread(clerk)] == ["Look"]

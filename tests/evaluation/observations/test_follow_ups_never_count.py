@@ -9,7 +9,7 @@ from evaluation.observations import recording
 from evaluation.observations.recording import Report
 from evaluation.paper import entry
 from evaluation.questionnaires.answers import Filled
-from monitoring.plans import workflow
+from monitoring.plans import plans
 from tests.factories import observe, open_round, staff, subject_of
 from tests.monitoring.cases import running_plan
 
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.django_db
 def visit():
     leader = staff("leader")
     plan = running_plan(leader)
-    workflow.assign(plan, leader, plan.teacher.assignments.get(), staff("expert"), "expert")
+    plans.assign(plan, leader, plan.teacher.assignments.get(), staff("expert"), "expert")
     plan.refresh_from_db()
     return plan.visit
 

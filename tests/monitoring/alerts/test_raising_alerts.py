@@ -11,8 +11,8 @@ from evaluation.questionnaires import versions
 from evaluation.questionnaires.answers import Filled
 from evaluation.questionnaires.questions import Question
 from evaluation.rounds import lifecycle
-from monitoring.alerts import handling, result_findings
-from monitoring.models import Alert, Policy
+from monitoring.alerts import alerts, result_findings
+from monitoring.models import Alert, Thresholds
 from scoring.models import TeacherResult
 from tests.factories import (
     TermFactory,
@@ -36,7 +36,7 @@ def test_a_low_score_fires_once_and_only_when_published():
     assert swept() == []
     publish()
     (alert,) = swept()
-    assert (alert.teacher, handling.why(alert)) == (low.teacher, "The total is 64.00, below 75.")
+    assert (alert.teacher, alerts.why(alert)) == (low.teacher, "The total is 64.00, below 75.")
     assert swept(low=70) == [alert]
     rated(*LOW)
     publish(reason="More classes")
@@ -48,7 +48,7 @@ def test_an_alert_lapses_with_its_cause_but_a_dismissed_one_stays_dismissed():
     alert = low_alert()
     assert swept(low=None) == []
     assert swept(low=75) == [alert]
-    handling.dismiss(alert, staff("leader"), "A new course")
+    alerts.dismiss(alert, staff("leader"), "A new course")
     assert swept(low=80) == []
     assert Alert.objects.count() == 1
 
@@ -71,7 +71,7 @@ def test_a_fall_fires_only_beyond_noise_and_old_terms_raise_nothing():
     publish(later_term())
     (alert,) = swept()
     assert alert.teacher == steady
-    assert "fell from 100.00 in 2025-2026-1 to 80.00" in handling.why(alert)
+    assert "fell from 100.00 in 2025-2026-1 to 80.00" in alerts.why(alert)
 
 
 def test_a_weak_dimension_is_one_that_lags_the_teachers_others():
@@ -82,8 +82,8 @@ def test_a_weak_dimension_is_one_that_lags_the_teachers_others():
     publish()
     (alert,) = swept(low=None)
     assert alert.teacher == list(classes)[-1].teacher
-    assert "“Method” 40.0, where the college's median is 80" in handling.why(alert)
-    assert handling.as_problem(alert) == "Students gave “Method” 40.0, behind the other dimensions."
+    assert "“Method” 40.0, where the college's median is 80" in alerts.why(alert)
+    assert alerts.as_problem(alert) == "Students gave “Method” 40.0, behind the other dimensions."
 
 
 def test_parties_are_far_apart_only_beyond_their_usual_gap():
@@ -92,7 +92,7 @@ def test_parties_are_far_apart_only_beyond_their_usual_gap():
     publish()
     (alert,) = swept()
     assert alert.teacher == last.teacher
-    assert handling.why(alert).startswith("Students gave 100.00 and Experts gave 40.00: 40 points")
+    assert alerts.why(alert).startswith("Students gave 100.00 and Experts gave 40.00: 40 points")
 
 
 def test_an_unusual_pass_rate_needs_ten_marks():
@@ -101,8 +101,8 @@ def test_an_unusual_pass_rate_needs_ten_marks():
     publish()
     (alert,) = swept()
     assert (alert.teacher, alert.kind) == (last.teacher, "pass_rate")
-    assert handling.why(alert) == "The pass rate is 0.0%, where the college's median is 100%."
-    assert handling.as_problem(alert) == "The pass rate is 0.0%."
+    assert alerts.why(alert) == "The pass rate is 0.0%, where the college's median is 100%."
+    assert alerts.as_problem(alert) == "The pass rate is 0.0%."
 
 
 def test_nobody_is_held_against_a_median_of_fewer_than_five():
@@ -115,7 +115,10 @@ def test_nobody_is_held_against_a_median_of_fewer_than_five():
 @given(st.lists(st.integers(2000, 10_000), max_size=300), st.integers(1, 100))
 def test_a_stern_college_is_not_flooded_with_low_scores(hundredths, share):
     rows = {teacher: TeacherResult(total=Decimal(total) / 100) for teacher, total in enumerate(hundredths)}
-    limit, most = result_findings._lowered(Policy(low_share=share), rows), max(10, len(rows) * share // 100)
+    limit, most = (
+        result_findings._lowered(Thresholds(low_share=share), rows),
+        max(10, len(rows) * share // 100),
+    )
 
     def below(threshold):
         return sum(row.total < threshold for row in rows.values())
@@ -131,8 +134,8 @@ def test_low_response_fires_near_the_deadline_and_lapses_as_ballots_come():
     assert swept() == []
     lifecycle.move_deadline(round_, timezone.now() + timedelta(days=1), staff("office"))
     (alert,) = swept()
-    assert "2 of 10 ballots (20.0%)" in handling.why(alert)
-    assert list(handling.visible_to(assistant)) == [alert]
+    assert "2 of 10 ballots (20.0%)" in alerts.why(alert)
+    assert list(alerts.visible_to(assistant)) == [alert]
     lifecycle.close_round(round_, None)
     assert swept() == []
 
@@ -142,7 +145,7 @@ def test_a_quota_is_behind_until_half_its_visits_are_made():
     round_ = open_round()
     quotas.save(TermFactory(), {"expert": 2, "leader": 0}, staff("office"))
     (alert,) = swept()
-    assert handling.why(alert).startswith("Experts have made under 50% of their 2 visits")
+    assert alerts.why(alert).startswith("Experts have made under 50% of their 2 visits")
     observe(round_, assignment, rater=expert)
     assert swept() == []
 

@@ -2,9 +2,9 @@ import pytest
 
 from common.errors import Refusal
 from common.models import AuditEntry
-from monitoring.alerts import handling
-from monitoring.models import Policy
-from monitoring.plans import workflow
+from monitoring.alerts import alerts
+from monitoring.models import Thresholds
+from monitoring.plans import plans
 from nnmodel.models import Prediction
 from nnmodel.training import runs
 from scoring.calculation import freshness
@@ -24,7 +24,7 @@ def test_nobody_sees_hears_of_or_dismisses_an_alert_about_themselves(client_of):
     assert browser.get(f"/alerts/{alert.pk}/").status_code == 404
     assert told(both) == ["Your results for 2025-2026-1 are published."]
     with pytest.raises(Refusal, match="own case"):
-        handling.dismiss(alert, both, "It is nothing")
+        alerts.dismiss(alert, both, "It is nothing")
 
 
 def test_an_alert_stays_within_its_department(client_of):
@@ -40,7 +40,7 @@ def test_dismissing_needs_a_reason_and_leaves_no_name_in_the_audit_log(client_of
     stamp = freshness.stamp(alert.term)
     assert "There is a problem" in browser.post(f"/alerts/{alert.pk}/", {"action": "dismiss"}).text
     page = browser.post(
-        f"/alerts/{alert.pk}/", {"action": "dismiss", "dismiss-words": "<b>New</b>"}, follow=True
+        f"/alerts/{alert.pk}/", {"action": "dismiss", "dismiss-note": "<b>New</b>"}, follow=True
     )
     assert "&lt;b&gt;New" in page.text
     assert AuditEntry.objects.latest("pk").subject == f"#{alert.pk}"
@@ -53,7 +53,7 @@ def test_no_plan_tells_a_teacher_their_result_before_their_marks_are_locked():
     rated(*LOW)
     publish(lock=False)
     with pytest.raises(Refusal, match="marks locked"):
-        workflow.start(swept()[0], staff("leader"), "The total is 64", soon())
+        plans.start(swept()[0], staff("leader"), "The total is 64", soon())
 
 
 def test_only_the_colleges_office_sets_thresholds(client_of):
@@ -61,7 +61,7 @@ def test_only_the_colleges_office_sets_thresholds(client_of):
     browser, days = client_of(staff("office")), {"response_days": 3, "quota_days": 7, "appeal_days": 5}
     assert "There is a problem" in browser.post("/alerts/thresholds/", {**days, "low": 101}).text
     browser.post("/alerts/thresholds/", {**days, "low": 70, "fall": ""})
-    assert (Policy.current().low, Policy.current().fall) == (70, None)
+    assert (Thresholds.current().low, Thresholds.current().fall) == (70, None)
 
 
 def test_a_prediction_far_from_the_score_is_for_the_office_alone(client_of):
@@ -71,11 +71,11 @@ def test_a_prediction_far_from_the_score_is_for_the_office_alone(client_of):
     Prediction.objects.update(predicted=80, formula=85)
     Prediction.objects.filter(assignment=classes[-1]).update(predicted=61)
     (alert,) = swept(low=None, parties=None)
-    assert handling.why(alert).endswith(
+    assert alerts.why(alert).endswith(
         "gave 85.0, and an expert is predicted to give 61.0. The usual difference is -5."
     )
-    assert (list(handling.visible_to(leader)), told(leader)) == ([], [])
+    assert (list(alerts.visible_to(leader)), told(leader)) == ([], [])
     page = client_of(office).get(f"/alerts/{alert.pk}/")
-    assert page.context["offers"][0]["form"].initial["problem"] == ""
-    plan = workflow.start(alert, office, "Look at the methods", soon())
+    assert page.context["offers"][0][1].initial["problem"] == ""
+    plan = plans.start(alert, office, "Look at the methods", soon())
     assert "Prediction" not in client_of(leader).get(f"/plans/{plan.pk}/").text

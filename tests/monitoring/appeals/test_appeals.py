@@ -7,7 +7,7 @@ from django.utils import timezone
 from campus.marks import register
 from campus.models import Section
 from common.errors import Refusal
-from monitoring.appeals import appealing
+from monitoring.appeals import appeals
 from monitoring.models import Appeal
 from scoring.decisions import deciding
 from scoring.models import ResultSet
@@ -27,7 +27,7 @@ def teacher(db):
 
 
 def lodge(teacher):
-    return appealing.lodge(teacher, TermFactory(), "ballots", "A colleague taught that class")
+    return appeals.lodge(teacher, TermFactory(), "ballots", "A colleague taught that class")
 
 
 def void_first_class(teacher, office):
@@ -40,7 +40,7 @@ def test_an_upheld_appeal_leads_to_a_linked_correction(teacher, client_of):
     publish()
     path, browser = lodge(teacher).get_absolute_url(), client_of(office)
     assert path in browser.get("/").text
-    browser.post(path, {"action": "uphold", "uphold-words": "So it was"})
+    browser.post(path, {"action": "uphold", "uphold-note": "So it was"})
     assert "does not change" in browser.post(path, {"action": "compute"}, follow=True).text
     void_first_class(teacher, office)
     browser.post(path, {"action": "compute"})
@@ -58,14 +58,14 @@ def test_an_upheld_appeal_leads_to_a_linked_correction(teacher, client_of):
 def test_only_a_version_that_changed_the_teachers_result_can_be_the_correction(teacher):
     office = staff("office")
     publish()
-    appealing.answer(appealing.UPHOLD, appeal := lodge(teacher), office, "So it was")
+    appeals.answer(appeals.UPHOLD, appeal := lodge(teacher), office, "So it was")
     rated(*FINE)
     publish(reason="Someone else")
     with pytest.raises(Refusal):
-        appealing.link(appeal, office)
+        appeals.link(appeal, office)
     void_first_class(teacher, office)
     corrected = publish(reason="An appeal")
-    appealing.link(appeal, office)
+    appeals.link(appeal, office)
     assert appeal.correction == corrected
 
 
@@ -76,11 +76,11 @@ def test_someone_else_answers_in_writing_and_once(teacher, client_of):
     assert client_of(elsewhere).get(appeal.get_absolute_url()).status_code == 404
     for person, words in [(teacher, "I agree"), (elsewhere, "Yes"), (office, " ")]:
         with pytest.raises(Refusal):
-            appealing.answer(appealing.UPHOLD, appeal, person, words)
+            appeals.answer(appeals.UPHOLD, appeal, person, words)
     stale = Appeal.objects.get()
-    appealing.answer(appealing.REJECT, appeal, office, "You taught it")
+    appeals.answer(appeals.REJECT, appeal, office, "You taught it")
     with pytest.raises(Refusal, match="moved on"):
-        appealing.answer(appealing.UPHOLD, stale, staff("office"), "Yes")
+        appeals.answer(appeals.UPHOLD, stale, staff("office"), "Yes")
     with pytest.raises(Refusal, match="already appealed"):
         lodge(teacher)
 
@@ -96,7 +96,7 @@ def test_the_window_opens_again_only_with_a_change_to_ones_own_result(teacher):
         lodge(teacher)
     void_first_class(teacher, staff("office"))
     corrected = publish(reason="A mistake")
-    appealing.withdraw(lodge(teacher), teacher)
+    appeals.withdraw(lodge(teacher), teacher)
     assert lodge(teacher).publication == corrected
 
 
@@ -110,7 +110,7 @@ def test_the_window_runs_from_the_day_on_which_the_marks_were_locked(teacher):
     publish(lock=False)
     ResultSet.objects.update(created_at=timezone.now() - timedelta(days=40))
     register.declare_unmarked(Section.objects.all(), staff("office"))
-    (window,) = appealing.open_windows(teacher)
+    (window,) = appeals.open_windows(teacher)
     assert window.closes_at.date() == timezone.localdate() + timedelta(days=14)
     Section.objects.update(marks_closed_at=timezone.now() - timedelta(days=15))
     with pytest.raises(Refusal, match="ended on"):
@@ -124,7 +124,7 @@ def test_an_appeal_by_the_only_office_member_waits_for_a_second_one(teacher):
     assert told(admin) == [
         "An appeal is waiting that nobody may decide. Give a second person the office role."
     ]
-    assert (list(appealing.needing(teacher)), list(appealing.needing(staff("office")))) == ([], [appeal])
+    assert (list(appeals.needing(teacher)), list(appeals.needing(staff("office")))) == ([], [appeal])
 
 
 def test_the_result_pages_panel_offers_an_appeal_and_a_reply_to_the_teacher_alone(
@@ -160,17 +160,17 @@ def test_an_appeal_cannot_end_while_unlocked_marks_hide_the_teachers_total(teach
         with pytest.raises(Refusal, match=f"Lock the marks of {section.code}"):
             step(*arguments)
 
-    refused(appealing.answer, appealing.REJECT, appeal, office, "They were right")
-    appealing.answer(appealing.UPHOLD, appeal, office, "So it was")
-    refused(appealing.answer, appealing.REVERSE, appeal, office, "They were right")
+    refused(appeals.answer, appeals.REJECT, appeal, office, "They were right")
+    appeals.answer(appeals.UPHOLD, appeal, office, "So it was")
+    refused(appeals.answer, appeals.REVERSE, appeal, office, "They were right")
     void_first_class(teacher, office)
     reviewed = results.compute_draft(appeal.term, office).fingerprint
-    refused(appealing.publish_correction, appeal, office, reviewed, "An appeal")
+    refused(appeals.publish_correction, appeal, office, reviewed, "An appeal")
     assert results.publications_of(appeal.term).count() == 1
     publish(reason="From the usual page", lock=False)
-    refused(appealing.link, appeal, office)
+    refused(appeals.link, appeal, office)
     register.declare_unmarked(Section.objects.all(), office)
-    appealing.link(appeal, office)
+    appeals.link(appeal, office)
     assert "92.00" in client_of(teacher).get(appeal.get_absolute_url()).text
 
 

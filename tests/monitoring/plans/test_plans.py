@@ -10,10 +10,10 @@ from django.utils import timezone
 from common.errors import Refusal
 from evaluation.models import Round, Visit
 from evaluation.rounds import lifecycle
-from monitoring.alerts import handling
-from monitoring.appeals import appealing
+from monitoring.alerts import alerts
+from monitoring.appeals import appeals
 from monitoring.models import Alert, Plan
-from monitoring.plans import workflow
+from monitoring.plans import plans
 from tests.factories import DepartmentFactory, TermFactory, observe, open_round, staff, teach
 from tests.monitoring.cases import FINE, LOW, later_term, low_alert, publish, running_plan, soon, swept, told
 from tests.scoring.terms import drafted, rated
@@ -26,10 +26,10 @@ def test_a_plan_closes_only_after_a_follow_up_that_does_not_count(client_of):
     plan = running_plan(leader)
     later = teach(teacher=plan.teacher, term=later_term())
     open_round(term=later_term())
-    workflow.assign(plan, leader, later, expert, "expert")
-    workflow.report(plan, plan.owner, "Done")
+    plans.assign(plan, leader, later, expert, "expert")
+    plans.report(plan, plan.owner, "Done")
     with pytest.raises(Refusal, match="follow-up observation"):
-        workflow.decide(workflow.CLOSE, plan, leader, "Good")
+        plans.decide(plans.CLOSE, plan, leader, "Good")
 
     form = plan.round.parts.get().subjects.get()
     assert f"/observe/{form.pk}/" in client_of(expert).get("/").text
@@ -39,7 +39,7 @@ def test_a_plan_closes_only_after_a_follow_up_that_does_not_count(client_of):
     assert Round.objects.get(plan=plan).state == "closed"
     assert "has been made" in told(leader)[-1]
     assert "is ready" in told(plan.owner)[-1]
-    workflow.decide(workflow.CLOSE, plan, leader, "Good")
+    plans.decide(plans.CLOSE, plan, leader, "Good")
     page = client_of(plan.owner).get(f"/plans/{plan.pk}/").text
     assert "Much better" in page
     assert "80.00" in page
@@ -58,25 +58,25 @@ def test_the_figures_for_after_wait_until_the_teacher_may_see_them(client_of):
 
 def test_only_another_leader_approves_and_a_returned_plan_comes_back(client_of):
     owner, office = staff("teacher", "leader"), staff("office")
-    plan = workflow.start(low_alert(teacher=owner), office, "Too low", soon())
-    workflow.submit(plan, owner, "Try harder", soon())
+    plan = plans.start(low_alert(teacher=owner), office, "Too low", soon())
+    plans.submit(plan, owner, "Try harder", soon())
     leader = staff("leader")
     for person in (owner, office):
         with pytest.raises(Refusal, match="someone else's"):
-            workflow.decide(workflow.APPROVE, plan, person)
+            plans.decide(plans.APPROVE, plan, person)
     assert client_of(staff("teacher")).get(f"/plans/{plan.pk}/").status_code == 404
-    assert [list(workflow.needing(person)) for person in (leader, owner, office)] == [[plan], [], []]
-    workflow.decide(workflow.RETURN, plan, leader, "Say how")
-    assert list(workflow.needing(owner)) == [plan]
+    assert [list(plans.needing(person)) for person in (leader, owner, office)] == [[plan], [], []]
+    plans.decide(plans.RETURN, plan, leader, "Say how")
+    assert list(plans.needing(owner)) == [plan]
 
 
 def test_the_office_approves_where_the_only_leader_owns_the_plan():
     owner, office = staff("teacher", "leader"), staff("office")
     staff("leader", scope=DepartmentFactory(name="Arts"))
-    plan = workflow.start(low_alert(teacher=owner), office, "Too low", soon())
-    workflow.submit(plan, owner, "Try harder", soon())
-    assert ("for approval" in told(office)[-1], list(workflow.needing(office))) == (True, [plan])
-    workflow.decide(workflow.APPROVE, plan, office)
+    plan = plans.start(low_alert(teacher=owner), office, "Too low", soon())
+    plans.submit(plan, owner, "Try harder", soon())
+    assert ("for approval" in told(office)[-1], list(plans.needing(office))) == (True, [plan])
+    plans.decide(plans.APPROVE, plan, office)
     assert plan.state == Plan.State.RUNNING
 
 
@@ -104,17 +104,17 @@ def test_no_plan_starts_from_a_draft(client_of):
 def test_an_overdue_plan_is_told_of_once_and_can_be_extended_with_its_follow_up():
     leader = staff("leader")
     plan, later = running_plan(leader), soon() + timedelta(days=100)
-    workflow.assign(plan, leader, plan.teacher.assignments.get(), staff("expert"), "expert")
-    assert not workflow.needing(leader)
+    plans.assign(plan, leader, plan.teacher.assignments.get(), staff("expert"), "expert")
+    assert not plans.needing(leader)
     Plan.objects.update(deadline=timezone.localdate() - timedelta(days=1))
     swept(), swept()
     assert ["".join(told(person)).count("overdue") for person in (leader, plan.owner)] == [1, 1]
-    assert list(workflow.needing(leader)) == [plan]
+    assert list(plans.needing(leader)) == [plan]
     with pytest.raises(Refusal, match="own case"):
-        workflow.extend(plan, plan.owner, later, "More time")
-    workflow.extend(plan, leader, later, "They were ill")
+        plans.extend(plan, plan.owner, later, "More time")
+    plans.extend(plan, leader, later, "They were ill")
     with pytest.raises(Refusal, match="after the present deadline"):
-        workflow.extend(plan, leader, later, "They were ill")
+        plans.extend(plan, leader, later, "They were ill")
     assert (plan.is_overdue, str(later) in told(plan.owner)[-1]) == (False, True)
     assert timezone.localdate(Round.objects.get(plan=plan).closes_at) == later + timedelta(days=30)
 
@@ -122,7 +122,7 @@ def test_an_overdue_plan_is_told_of_once_and_can_be_extended_with_its_follow_up(
 def test_a_page_that_is_out_of_date_changes_nothing_and_keeps_what_was_typed(client_of):
     plan = running_plan(staff("leader"))
     page = client_of(staff("leader")).post(
-        f"/plans/{plan.pk}/", {"action": "return", "return-words": "Say how"}
+        f"/plans/{plan.pk}/", {"action": "return", "return-note": "Say how"}
     )
     assert "has moved on" in page.text
     assert "Say how" in page.text
@@ -134,11 +134,11 @@ def test_calling_a_plan_off_withdraws_its_visit_and_its_round():
     plan = running_plan(leader)
     own = plan.teacher.assignments.get()
     with pytest.raises(Refusal, match="own classes"):
-        workflow.assign(plan, leader, teach(), expert, "expert")
-    workflow.assign(plan, leader, own, expert, "expert")
+        plans.assign(plan, leader, teach(), expert, "expert")
+    plans.assign(plan, leader, own, expert, "expert")
     with pytest.raises(Refusal):
-        workflow.assign(plan, leader, own, staff("expert"), "expert")
-    workflow.decide(workflow.CANCEL, plan, leader, "The teacher has left")
+        plans.assign(plan, leader, own, staff("expert"), "expert")
+    plans.decide(plans.CANCEL, plan, leader, "The teacher has left")
     assert (Visit.objects.count(), lifecycle.open_rounds().count()) == (0, 0)
     assert "called off" in told(expert)[-1]
 
@@ -151,12 +151,12 @@ def test_a_departments_plan_has_a_chosen_owner_and_needs_no_observation(client_o
     open_round(term=later_term())
     (alert,) = swept(response_days=10)
     with pytest.raises(Refusal, match="owner must be"):
-        workflow.start(alert, office, "Few respond", soon(), staff("assistant"))
-    plan = workflow.start(alert, office, "Few respond", soon(), head)
-    workflow.submit(plan, head, "Class meetings", soon())
-    workflow.decide(workflow.APPROVE, plan, dean)
-    workflow.report(plan, head, "Held")
-    workflow.decide(workflow.CLOSE, plan, dean, "Good")
+        plans.start(alert, office, "Few respond", soon(), staff("assistant"))
+    plan = plans.start(alert, office, "Few respond", soon(), head)
+    plans.submit(plan, head, "Class meetings", soon())
+    plans.decide(plans.APPROVE, plan, dean)
+    plans.report(plan, head, "Held")
+    plans.decide(plans.CLOSE, plan, dean, "Good")
     lifecycle.close_round(lifecycle.open_rounds().get(), None)
     rated(*FINE, term=later_term())
     publish(later_term())
@@ -178,7 +178,7 @@ def test_lists_take_as_many_queries_for_three_cases_as_for_one(client_of, django
     counts = []
     for more in (1, 2):
         for _ in range(more):
-            appealing.lodge(running_plan(leader).teacher, TermFactory(), "other", "Wrong")
+            appeals.lodge(running_plan(leader).teacher, TermFactory(), "other", "Wrong")
         counts.append(queries())
     assert counts[0] == counts[1]
 
@@ -193,13 +193,11 @@ def test_of_people_who_act_at_once_one_wins():
         start.wait()
         with suppress(Refusal):
             won.append(
-                handling.dismiss(own, leader, "No")
-                if dismisses
-                else workflow.start(own, leader, "Low", soon())
+                alerts.dismiss(own, leader, "No") if dismisses else plans.start(own, leader, "Low", soon())
             )
         connection.close()
 
     with ThreadPoolExecutor(len(leaders)) as pool:
         list(pool.map(act, leaders, [True, False] * 2))
-    assert len(won) == len(Alert.objects.get().history) == 1
+    assert len(won) == Alert.objects.get().history.count() == 1
     assert list(Plan.objects.all()) == [plan for plan in won if plan]

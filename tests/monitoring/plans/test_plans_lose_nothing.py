@@ -15,9 +15,9 @@ from django.utils import timezone
 from accounts.models import Person
 from common.errors import Refusal
 from common.models import AuditEntry
-from monitoring.models import Alert, Plan, Policy, Reply
-from monitoring.plans import workflow
-from monitoring.replies import replying
+from monitoring.models import Alert, Plan, Reply, Thresholds
+from monitoring.plans import plans
+from monitoring.replies import replies
 from scoring.publication import results
 from tests.factories import DepartmentFactory, TermFactory, open_round, staff, teach
 from tests.monitoring.cases import FINE, LOW, later_term, low_alert, publish, running_plan, soon, swept, told
@@ -41,20 +41,23 @@ def test_calling_a_plan_off_frees_its_alerts_even_those_that_the_leader_cannot_s
     hidden = Alert.objects.create(
         term=alert.term, teacher=alert.teacher, department=alert.department, kind="prediction", facts={}
     )
-    plan = workflow.start(alert, staff("office"), "Too low", soon())
-    workflow.decide(workflow.CANCEL, plan, leader, "Started by mistake")
+    plan = plans.start(alert, staff("office"), "Too low", soon())
+    plans.decide(plans.CANCEL, plan, leader, "Started by mistake")
     assert Alert.objects.filter(state=Alert.State.OPEN).count() == 2
     assert swept() == [alert]
     assert Alert.objects.get(pk=hidden.pk).state == Alert.State.LAPSED
     assert "Called off the plan" in client_of(leader).get(alert.get_absolute_url()).text
-    assert workflow.start(Alert.objects.get(pk=alert.pk), leader, "Too low", soon()).alerts.get() == alert
+    assert plans.start(Alert.objects.get(pk=alert.pk), leader, "Too low", soon()).alerts.get() == alert
 
 
 def test_the_upgrade_frees_the_alerts_of_plans_that_were_called_off():
     leader = staff("leader")
     buried, _running = running_plan(leader), running_plan(leader)
     Plan.objects.filter(pk=buried.pk).update(state=Plan.State.CANCELLED)
+    states = import_module("monitoring.migrations.0006_fill_histories_and_name_states")
+    states.unname_states(apps, None)
     import_module("monitoring.migrations.0003_keep_reports_and_free_alerts").free_buried_alerts(apps, None)
+    states.name_states(apps, None)
     assert [alert.teacher for alert in swept()] == [buried.teacher]
 
 
@@ -76,9 +79,9 @@ def test_two_unfinished_plans_from_an_earlier_release_both_go_on(client_of):
     first, second = running_plan(leader), Plan.objects.get()
     second.pk = None
     second.save()
-    assert workflow.join(next_terms_alert(first.teacher), leader, "Still low") == second
+    assert plans.join(next_terms_alert(first.teacher), leader, "Still low") == second
     for plan in (first, second):
-        client_of(plan.owner).post(plan.get_absolute_url(), {"action": "report", "report-words": "Done"})
+        client_of(plan.owner).post(plan.get_absolute_url(), {"action": "report", "report-note": "Done"})
     assert set(Plan.objects.values_list("state", flat=True)) == {Plan.State.REPORTED}
 
 
@@ -90,7 +93,7 @@ def test_two_alerts_turned_into_plans_at_once_give_one_plan():
     def start(alert, leader):
         together.wait()
         with suppress(Refusal):
-            workflow.start(alert, leader, "Low", soon())
+            plans.start(alert, leader, "Low", soon())
         connection.close()
 
     with ThreadPoolExecutor(2) as pool:
@@ -101,18 +104,18 @@ def test_two_alerts_turned_into_plans_at_once_give_one_plan():
 def test_a_transferred_teachers_plan_is_handed_over(client_of):
     arts = DepartmentFactory(name="Arts")
     old, new = staff("leader", scope=DepartmentFactory()), staff("leader", scope=arts)
-    plan = workflow.start(low_alert(), old, "Too low", soon())
+    plan = plans.start(low_alert(), old, "Too low", soon())
     path, browser = plan.get_absolute_url(), client_of(old)
     assert "Hand over" not in browser.get(path).text + browser.get("/").text
     Person.objects.filter(pk=plan.teacher_id).update(department=arts)
     assert "Hand over" in browser.get("/").text
-    assert "Mechanics has yet to hand over" in workflow.blocker_of_new(plan)
+    assert "Mechanics has yet to hand over" in plans.blocker_of_new(plan)
     with pytest.raises(Refusal, match="own case"):
-        workflow.hand_over(plan, plan.owner)
+        plans.hand_over(plan, plan.owner)
     assert browser.post(path, {"action": "hand_over"}, follow=True).status_code == 200
     assert (browser.get(path).status_code, "handed over to Arts" in told(new)[-1]) == (404, True)
     assert not AuditEntry.objects.filter(note="Handed the plan over")
-    workflow.submit(plan, plan.owner, "More exercises", soon())
+    plans.submit(plan, plan.owner, "More exercises", soon())
     client_of(new).post(path, {"action": "approve"})
     assert Plan.objects.get().state == Plan.State.RUNNING
 
@@ -121,12 +124,12 @@ def test_a_departments_plan_can_be_given_another_owner(client_of):
     head, successor, office = staff("leader"), staff("leader"), staff("office")
     teach()
     open_round()
-    plan = workflow.start(swept(response_days=10)[0], office, "Few respond", soon(), head)
+    plan = plans.start(swept(response_days=10)[0], office, "Few respond", soon(), head)
     with pytest.raises(Refusal, match="owner must be"):
-        workflow.change_owner(plan, office, staff("assistant"))
+        plans.change_owner(plan, office, staff("assistant"))
     change = {"action": "change_owner", "change_owner-owner": successor.code}
     client_of(office).post(plan.get_absolute_url(), change)
-    assert (list(workflow.needing(successor)), list(workflow.needing(head))) == ([plan], [])
+    assert (list(plans.needing(successor)), list(plans.needing(head))) == ([plan], [])
 
 
 def test_a_follow_up_is_arranged_on_no_past_day_and_in_no_past_term(client_of):
@@ -164,12 +167,12 @@ def test_an_alert_leads_to_the_publication_though_there_is_a_newer_draft(client_
 
 def test_actions_that_were_rewritten_meanwhile_are_not_approved_unread(client_of):
     leader = staff("leader")
-    plan, browser = workflow.start(low_alert(), leader, "Too low", soon()), client_of(leader)
-    workflow.submit(plan, plan.owner, "More exercises", soon())
+    plan, browser = plans.start(low_alert(), leader, "Too low", soon()), client_of(leader)
+    plans.submit(plan, plan.owner, "More exercises", soon())
     path = plan.get_absolute_url()
-    approval = {"action": "approve", "approve-words": "Well put", "seen": seen(browser, path)}
-    workflow.decide(workflow.RETURN, plan, staff("leader"), "Say how")
-    workflow.submit(plan, plan.owner, "Nothing at all", soon())
+    approval = {"action": "approve", "approve-note": "Well put", "seen": seen(browser, path)}
+    plans.decide(plans.RETURN, plan, staff("leader"), "Say how")
+    plans.submit(plan, plan.owner, "Nothing at all", soon())
     page = browser.post(path, approval).text
     assert all(text in page for text in ("has changed since", "Nothing at all", "Well put"))
     assert Plan.objects.get().state == Plan.State.WAITING
@@ -178,11 +181,11 @@ def test_actions_that_were_rewritten_meanwhile_are_not_approved_unread(client_of
 
 def test_an_old_page_does_not_post_a_withdrawn_reply_again(client_of):
     teacher = low_alert().teacher
-    subject, browser = replying.answerable(teacher).get(), client_of(teacher)
+    subject, browser = replies.answerable(teacher).get(), client_of(teacher)
     path = f"/my/replies/{subject.pk}/"
     browser.post(path, {"text": "Thank you", "seen": seen(browser, path)})
     edit = {"text": "Many thanks", "seen": seen(browser, path)}
-    replying.withdraw(Reply.objects.get(), teacher)
+    replies.withdraw(Reply.objects.get(), teacher)
     assert "Many thanks" in browser.post(path, edit).text
     assert Reply.objects.get().state == Reply.State.WITHDRAWN
 
@@ -190,6 +193,6 @@ def test_an_old_page_does_not_post_a_withdrawn_reply_again(client_of):
 def test_an_old_page_does_not_undo_a_colleagues_threshold(client_of):
     browser, path = client_of(staff("office")), "/alerts/thresholds/"
     form = browser.get(path).context["form"]
-    Policy(pk=1, low=60).save()
+    Thresholds(pk=1, low=60).save()
     page = browser.post(path, {**form.initial, "fall": 9, "seen": form.stamp})
-    assert (page.context["form"].errors.keys(), Policy.current().low) == ({"low"}, 60)
+    assert (page.context["form"].errors.keys(), Thresholds.current().low) == ({"low"}, 60)

@@ -7,9 +7,9 @@ from common.models import AuditEntry
 from evaluation.observations import recording
 from evaluation.paper import entry
 from evaluation.rounds import lifecycle
-from monitoring.appeals import appealing
-from monitoring.plans import workflow
-from monitoring.replies import replying
+from monitoring.appeals import appeals
+from monitoring.plans import plans
+from monitoring.replies import replies
 from reports import exports
 from tests.factories import staff, teach
 from tests.monitoring.cases import low_alert, running_plan, soon, swept, told
@@ -20,16 +20,14 @@ pytestmark = pytest.mark.django_db
 def test_an_administrator_learns_only_the_cases_numbers():
     admin, leader, alert = staff("admin"), staff("leader"), low_alert()
     teacher, expert, before = alert.teacher, staff("expert"), AuditEntry.objects.latest("pk")
-    plan = workflow.start(alert, leader, "The total is 64", soon())
-    workflow.submit(plan, teacher, "More exercises", soon())
-    workflow.decide(workflow.APPROVE, plan, leader)
-    workflow.assign(plan, leader, teacher.assignments.get(), expert, "expert")
-    workflow.decide(workflow.CANCEL, plan, leader, "No need")
+    plan = plans.start(alert, leader, "The total is 64", soon())
+    plans.submit(plan, teacher, "More exercises", soon())
+    plans.decide(plans.APPROVE, plan, leader)
+    plans.assign(plan, leader, teacher.assignments.get(), expert, "expert")
+    plans.decide(plans.CANCEL, plan, leader, "No need")
     office = staff("office")
-    appealing.answer(
-        appealing.REJECT, appealing.lodge(teacher, alert.term, "other", "64 is unfair"), office, "No"
-    )
-    replying.post(replying.answerable(teacher).get(), teacher, "You gave me 64")
+    appeals.answer(appeals.REJECT, appeals.lodge(teacher, alert.term, "other", "64 is unfair"), office, "No")
+    replies.post(replies.answerable(teacher).get(), teacher, "You gave me 64")
     swept()
     entries = AuditEntry.objects.filter(pk__gt=before.pk).order_by("pk")
     assert [entry.note for entry in entries] == [
@@ -53,7 +51,7 @@ def test_the_follow_ups_round_is_in_no_list_and_only_its_observer_finds_the_form
     plan = running_plan(leader)
     own = plan.teacher.assignments.get()
     teach(0, section=own.section)
-    workflow.assign(plan, leader, own, expert, "expert")
+    plans.assign(plan, leader, own, expert, "expert")
     lifecycle.cover_new_assignments()
     form = plan.round.parts.get().subjects.get()
     assert [form in recording.subjects_for(one) for one in (expert, staff("expert"))] == [True, False]

@@ -3,7 +3,7 @@ import pytest
 from common.errors import Refusal
 from evaluation.rounds import lifecycle
 from monitoring.models import Reply
-from monitoring.replies import replying
+from monitoring.replies import replies
 from tests.factories import (
     DepartmentFactory,
     StudentFactory,
@@ -45,43 +45,43 @@ def test_a_reply_waits_for_the_results_and_never_canvasses():
     class_rates(assignment)
     subject = subject_of(round_, assignment, "student")
     with pytest.raises(Refusal, match="once you may read"):
-        replying.post(subject, teacher, "Thanks")
+        replies.post(subject, teacher, "Thanks")
     lifecycle.close_round(round_, None)
     counting = open_round()
     with pytest.raises(Refusal, match="rating you now"):
-        replying.post(subject, teacher, "Be kind")
+        replies.post(subject, teacher, "Be kind")
     class_rates(assignment)
     lifecycle.close_round(counting, None)
-    assert list(replying.answerable(teacher)) == [subject]
+    assert list(replies.answerable(teacher)) == [subject]
 
 
 def test_a_class_whose_box_is_withheld_has_said_nothing_to_reply_to():
     assignment = rated(5, 5, 5)
     rated(*FINE)
     publish()
-    assert not replying.answerable(assignment.teacher)
+    assert not replies.answerable(assignment.teacher)
 
 
 def test_the_office_takes_a_reply_down_until_it_allows_a_new_one(client_of):
     teacher, office = staff("teacher", "office"), staff("office")
     student = students_of(rated(*FINE, teacher=teacher))[0]
     publish()
-    subject = replying.answerable(teacher).get()
+    subject = replies.answerable(teacher).get()
     for text in ("You are all lazy", "Thanks"):
-        replying.post(subject, teacher, text)
+        replies.post(subject, teacher, text)
     reply = Reply.objects.get()
     path = reply.get_absolute_url()
     assert path in client_of(office).get("/class-replies/").text
     assert "all lazy" in client_of(office).get(path).text
-    client_of(office).post(path, {"action": "remove", "remove-words": "Keep it civil"})
-    assert (list(replying.for_student(student)), "taken down" in told(teacher)[-1]) == ([], True)
+    client_of(office).post(path, {"action": "remove", "remove-note": "Keep it civil"})
+    assert (list(replies.for_student(student)), "taken down" in told(teacher)[-1]) == ([], True)
     assert "Keep it civil" in client_of(teacher).get(f"/my/replies/{subject.pk}/", follow=True).text
     with pytest.raises(Refusal):
-        replying.post(subject, teacher, "Again")
+        replies.post(subject, teacher, "Again")
     for person in (teacher, staff("office", scope=DepartmentFactory(name="Arts"))):
         with pytest.raises(Refusal, match="own case"):
-            replying.moderate(replying.ALLOW, reply, person)
-    replying.moderate(replying.ALLOW, reply, office)
-    assert not replying.for_student(student)
-    replying.post(subject, teacher, "Sorry")
-    assert [one.text for one in replying.for_student(student)] == ["Sorry"]
+            replies.moderate(replies.ALLOW, reply, person)
+    replies.moderate(replies.ALLOW, reply, office)
+    assert not replies.for_student(student)
+    replies.post(subject, teacher, "Sorry")
+    assert [one.text for one in replies.for_student(student)] == ["Sorry"]

@@ -18,8 +18,8 @@ from evaluation.models import Party
 from evaluation.questionnaires.questions import in_language
 from monitoring.alerts import result_findings
 from monitoring.cases import transitions
-from monitoring.cases.transitions import Move
-from monitoring.models import Alert, Case, Plan, Policy, Watch
+from monitoring.cases.transitions import Transition
+from monitoring.models import Alert, Case, Plan, Thresholds, Watch
 from scoring.publication import results, visibility
 
 Kind, State = Alert.Kind, Alert.State
@@ -115,25 +115,33 @@ def too_early(case: Case) -> str | None:
     return None
 
 
-DISMISS = Move(
+DISMISS = Transition(
     "dismiss",
     _("Dismiss the alert"),
     _("Dismissed the alert"),
     [State.OPEN],
     State.DISMISSED,
     _sees,
-    needs_words=True,
+    needs_note=True,
 )
-REOPEN = Move("reopen", _("Reopen the alert"), _("Reopened the alert"), [State.DISMISSED], State.OPEN, _sees)
-PLAN = Move("plan", _("Start a plan"), _("Started a plan"), [State.OPEN], State.PLANNED, _may_plan, too_early)
-JOIN = replace(PLAN, name="join", label=_("Add to the unfinished plan"), done=_("Added an alert to the plan"))
+REOPEN = Transition(
+    "reopen", _("Reopen the alert"), _("Reopened the alert"), [State.DISMISSED], State.OPEN, _sees
+)
+PLAN = Transition(
+    "plan", _("Start a plan"), _("Started a plan"), [State.OPEN], State.PLANNED, _may_plan, too_early
+)
+JOIN = replace(
+    PLAN, name="join", label=_("Add to the unfinished plan"), past_label=_("Added an alert to the plan")
+)
 # Whoever calls a plan off frees all its alerts, also those that they cannot see.
-FREE = Move("free", "", _("Called off the plan"), [State.PLANNED], State.OPEN, lambda _person, _alert: True)
-MOVES = (DISMISS, REOPEN, PLAN, JOIN, FREE)
+FREE = Transition[Alert](
+    "free", "", _("Called off the plan"), [State.PLANNED], State.OPEN, lambda *_both: True
+)
+TRANSITIONS = (DISMISS, REOPEN, PLAN, JOIN, FREE)
 
 
-def dismiss(alert: Alert, actor: Person, words: str) -> None:
-    transitions.make(DISMISS, alert, actor, words)
+def dismiss(alert: Alert, actor: Person, note: str) -> None:
+    transitions.make(DISMISS, alert, actor, note)
 
 
 def reopen(alert: Alert, actor: Person) -> None:
@@ -146,11 +154,11 @@ def free(plan: Plan, actor: Person) -> None:
 
 
 @transaction.atomic
-def _open_again(move: Move, handled: list[Alert], actor: Person) -> None:
+def _open_again(transition: Transition[Alert], handled: list[Alert], actor: Person) -> None:
     # The next sweep checks that their causes still hold.
     Watch.objects.filter(term__in={alert.term_id for alert in handled}).delete()
     for alert in handled:
-        transitions.make(move, alert, actor)
+        transitions.make(transition, alert, actor)
 
 
 def about_the_teacher_of(case: Case, person: Person) -> QuerySet[Alert]:
@@ -160,8 +168,10 @@ def about_the_teacher_of(case: Case, person: Person) -> QuerySet[Alert]:
 
 
 @transaction.atomic
-def set_policy(policy: Policy, actor: Person) -> None:
-    policy.save()
-    fields = (field for field in Policy._meta.fields if not field.primary_key)
-    settings = ", ".join(f"{field.verbose_name} {getattr(policy, field.name) or NOTHING}" for field in fields)
+def set_thresholds(thresholds: Thresholds, actor: Person) -> None:
+    thresholds.save()
+    fields = (field for field in Thresholds._meta.fields if not field.primary_key)
+    settings = ", ".join(
+        f"{field.verbose_name} {getattr(thresholds, field.name) or NOTHING}" for field in fields
+    )
     audit.record(actor, audit.Action.SET_THRESHOLDS, note=settings)

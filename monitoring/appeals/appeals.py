@@ -16,8 +16,8 @@ from accounts.notices import notices
 from campus.models import Section, Term
 from common.errors import Refusal
 from monitoring.cases import transitions
-from monitoring.cases.transitions import Move
-from monitoring.models import Appeal, Policy
+from monitoring.cases.transitions import Transition
+from monitoring.models import Appeal, Thresholds
 from scoring.models import ResultSet, TeacherResult
 from scoring.publication import changes, results, visibility
 
@@ -59,7 +59,9 @@ def draft_differs(appeal: Appeal, draft: ResultSet) -> bool:
 def window(teacher: Person, term: Term) -> Window | None:
     if (publication := last_change(teacher.pk, term)) is None:
         return None
-    day = timezone.localtime(_readable_since(teacher, publication)) + timedelta(Policy.current().appeal_days)
+    day = timezone.localtime(_readable_since(teacher, publication)) + timedelta(
+        Thresholds.current().appeal_days
+    )
     closes_at = day.replace(hour=23, minute=59, second=59)
     made = Appeal.objects.filter(teacher=teacher, term=term).exclude(state=State.WITHDRAWN)
     blocker = None
@@ -80,7 +82,7 @@ def _readable_since(teacher: Person, publication: ResultSet) -> datetime:
 
 
 def open_windows(teacher: Person) -> list[Window]:
-    since = timezone.now() - timedelta(days=Policy.current().appeal_days + 1)
+    since = timezone.now() - timedelta(days=Thresholds.current().appeal_days + 1)
     freed = teacher.assignments.filter(Q(section__marks_closed_at__gt=since) | Q(ended_at__gt=since))
     lately = ResultSet.objects.filter(Q(created_at__gt=since) | Q(term__in=freed.values("section__term")))
     terms = Term.objects.filter(pk__in=lately.exclude(number=None).values("term"))
@@ -122,17 +124,17 @@ def _hidden_by_marks(appeal: Appeal) -> str | None:
     return text % {"sections": ", ".join(section.code for section in sections)}
 
 
-LODGE = Move("lodge", _("Appeal"), _("Lodged the appeal"), [], State.WAITING, _is_appellant)
-UPHOLD = Move(
+LODGE = Transition("lodge", _("Appeal"), _("Lodged the appeal"), [], State.WAITING, _is_appellant)
+UPHOLD = Transition(
     "uphold",
     _("Uphold the appeal"),
     _("Upheld the appeal"),
     [State.WAITING],
     State.UPHELD,
     decides,
-    needs_words=True,
+    needs_note=True,
 )
-REJECT = Move(
+REJECT = Transition(
     "reject",
     _("Turn the appeal down"),
     _("Turned the appeal down"),
@@ -140,9 +142,9 @@ REJECT = Move(
     State.REJECTED,
     decides,
     _hidden_by_marks,
-    needs_words=True,
+    needs_note=True,
 )
-LINK = Move(
+LINK = Transition(
     "link",
     _("Record the published correction"),
     _("Corrected the result"),
@@ -151,7 +153,7 @@ LINK = Move(
     _may_link,
     _hidden_by_marks,
 )
-REVERSE = Move(
+REVERSE = Transition(
     "reverse",
     _("Reverse the decision"),
     _("Reversed the decision"),
@@ -159,9 +161,9 @@ REVERSE = Move(
     State.REJECTED,
     decides,
     _hidden_by_marks,
-    needs_words=True,
+    needs_note=True,
 )
-WITHDRAW = Move(
+WITHDRAW = Transition(
     "withdraw",
     _("Withdraw the appeal"),
     _("Withdrew the appeal"),
@@ -169,7 +171,7 @@ WITHDRAW = Move(
     State.WITHDRAWN,
     _is_appellant,
 )
-MOVES = (LODGE, UPHOLD, REJECT, LINK, REVERSE, WITHDRAW)
+TRANSITIONS = (LODGE, UPHOLD, REJECT, LINK, REVERSE, WITHDRAW)
 
 
 @transaction.atomic
@@ -204,8 +206,8 @@ def lodge(teacher: Person, term: Term, ground: str, statement: str) -> Appeal:
 
 
 @transaction.atomic
-def answer(move: Move, appeal: Appeal, actor: Person, words: str) -> None:
-    transitions.make(move, appeal, actor, words)
+def answer(transition: Transition[Appeal], appeal: Appeal, actor: Person, note: str) -> None:
+    transitions.make(transition, appeal, actor, note)
     _tell(appeal, gettext_noop("Your appeal for %(term)s has been answered."))
 
 

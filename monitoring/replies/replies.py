@@ -16,7 +16,7 @@ from evaluation.ballots import boxes
 from evaluation.models import Party, Round, Subject
 from evaluation.rounds import lifecycle
 from monitoring.cases import transitions
-from monitoring.cases.transitions import Move
+from monitoring.cases.transitions import Transition
 from monitoring.models import Reply
 
 State = Reply.State
@@ -61,26 +61,26 @@ def _moderates(person: Person, reply: Reply) -> bool:
     return not _wrote(person, reply) and scope_of(person, Can.RUN_ROUNDS).covers(reply.department_id)
 
 
-POST = Move(
+POST = Transition(
     "post", _("Post the reply"), _("Posted the reply"), [State.POSTED, State.WITHDRAWN], State.POSTED, _wrote
 )
-WITHDRAW = Move(
+WITHDRAW = Transition(
     "withdraw", _("Withdraw the reply"), _("Withdrew the reply"), [State.POSTED], State.WITHDRAWN, _wrote
 )
 # Also once it is withdrawn, or a teacher could slip it by withdrawing and posting again.
-REMOVE = Move(
+REMOVE = Transition(
     "remove",
     _("Take the reply down"),
     _("Took the reply down"),
-    POST.sources,
+    POST.from_states,
     State.REMOVED,
     _moderates,
-    needs_words=True,
+    needs_note=True,
 )
-ALLOW = Move(
+ALLOW = Transition(
     "allow", _("Allow a new reply"), _("Allowed a new reply"), [State.REMOVED], State.WITHDRAWN, _moderates
 )
-MOVES = (POST, WITHDRAW, REMOVE, ALLOW)
+TRANSITIONS = (POST, WITHDRAW, REMOVE, ALLOW)
 NEWS = {
     REMOVE: gettext_noop("The office has taken down your reply to %(section)s."),
     ALLOW: gettext_noop("You may reply to %(section)s again."),
@@ -113,12 +113,12 @@ def withdraw(reply: Reply, teacher: Person) -> None:
 
 
 @transaction.atomic
-def moderate(move: Move, reply: Reply, actor: Person, words: str = "") -> None:
-    """Make one of the moves in `NEWS`."""
-    transitions.make(move, reply, actor, words)
+def moderate(transition: Transition[Reply], reply: Reply, actor: Person, note: str = "") -> None:
+    """Make one of the transitions in `NEWS`."""
+    transitions.make(transition, reply, actor, note)
     notices.send(
         filter(None, [reply.teacher_id]),
-        NEWS[move],
+        NEWS[transition],
         reply.get_absolute_url(),
         section=reply.subject.rated_section.code,
     )

@@ -15,9 +15,9 @@ from accounts.notices import notices
 from campus.models import Assignment
 from common.errors import Refusal
 from evaluation.models import Visit
-from monitoring.alerts import handling
+from monitoring.alerts import alerts
 from monitoring.cases import transitions
-from monitoring.cases.transitions import Move
+from monitoring.cases.transitions import Transition
 from monitoring.models import Alert, Case, Plan
 from monitoring.plans import follow_up_visits
 
@@ -55,7 +55,7 @@ def to_join(alert: Alert, person: Person) -> Plan | None:
 def blocker_of_new(case: Case) -> str | None:
     """What keeps a plan from starting for the case's teacher and term."""
     if (plan := unfinished_for(case).order_by("pk").last()) is None:
-        return handling.too_early(case)
+        return alerts.too_early(case)
     if plan.new_department:
         text = gettext(
             "This teacher already has an unfinished plan, which %(department)s has yet to hand over."
@@ -109,43 +109,45 @@ def _unobserved(plan: Plan) -> str | None:
     return None
 
 
-START = replace(handling.PLAN, blocker=blocker_of_new)
-JOIN = replace(handling.JOIN, may=lambda person, alert: to_join(alert, person) is not None)
-SUBMIT = Move(
+START = replace(alerts.PLAN, blocker=blocker_of_new)
+JOIN = replace(alerts.JOIN, may=lambda person, alert: to_join(alert, person) is not None)
+SUBMIT = Transition(
     "submit",
     _("Submit for approval"),
     _("Submitted the plan"),
     [State.DRAFT],
     State.WAITING,
     _owns,
-    needs_words=True,
+    needs_note=True,
 )
-APPROVE = Move(
+APPROVE = Transition(
     "approve", _("Approve the plan"), _("Approved the plan"), [State.WAITING], State.RUNNING, _approves
 )
-RETURN = Move(
+RETURN = Transition(
     "return",
     _("Return for changes"),
     _("Returned the plan"),
     [State.WAITING],
     State.DRAFT,
     _approves,
-    needs_words=True,
+    needs_note=True,
 )
-REPORT = Move(
+REPORT = Transition(
     "report",
     _("Report what was done"),
     _("Reported what was done"),
     [State.RUNNING],
     State.REPORTED,
     _owns,
-    needs_words=True,
+    needs_note=True,
 )
-ASSIGN = Move("assign", _("Arrange the follow-up"), _("Arranged the follow-up"), APPROVED, None, _may_assign)
-RECALL = Move(
+ASSIGN = Transition(
+    "assign", _("Arrange the follow-up"), _("Arranged the follow-up"), APPROVED, None, _may_assign
+)
+RECALL = Transition(
     "recall", _("Call off the follow-up"), _("Called off the follow-up"), APPROVED, None, _may_recall
 )
-CLOSE = Move(
+CLOSE = Transition(
     "close",
     _("Close the plan"),
     _("Closed the plan"),
@@ -153,37 +155,39 @@ CLOSE = Move(
     State.CLOSED,
     oversees,
     _unobserved,
-    needs_words=True,
+    needs_note=True,
 )
-RESUME = Move(
+RESUME = Transition(
     "resume",
     _("Ask for more work"),
     _("Asked for more work"),
     [State.REPORTED],
     State.RUNNING,
     oversees,
-    needs_words=True,
+    needs_note=True,
 )
-EXTEND = Move(
+EXTEND = Transition(
     "extend",
     _("Extend the deadline"),
     _("Extended the deadline"),
     [State.RUNNING],
     None,
     oversees,
-    needs_words=True,
+    needs_note=True,
 )
-CANCEL = Move(
+CANCEL = Transition(
     "cancel",
     _("Call off the plan"),
     _("Called off the plan"),
     UNFINISHED,
     State.CANCELLED,
     oversees,
-    needs_words=True,
+    needs_note=True,
 )
-ADD = replace(handling.JOIN, sources=UNFINISHED, target=None, may=oversees, blocker=lambda _plan: None)
-HAND_OVER = Move(
+# A plan's own history has these two steps of an alert as well.
+BEGIN = Transition(START.name, START.label, START.past_label, [], State.DRAFT, oversees)
+ADD = Transition(JOIN.name, JOIN.label, JOIN.past_label, UNFINISHED, None, oversees)
+HAND_OVER = Transition(
     "hand_over",
     _("Hand over to the teacher's new department"),
     _("Handed the plan over"),
@@ -192,15 +196,15 @@ HAND_OVER = Move(
     _may_hand_over,
     is_logged=False,  # Administrators know who has just moved.
 )
-CHANGE_OWNER = Move(
+CHANGE_OWNER = Transition(
     "change_owner", _("Change the owner"), _("Changed the owner"), UNFINISHED, None, _may_change_owner
 )
-MOVES = (
-    *(START, SUBMIT, APPROVE, RETURN, REPORT, CLOSE),
+TRANSITIONS = (
+    *(BEGIN, SUBMIT, APPROVE, RETURN, REPORT, CLOSE),
     *(ADD, ASSIGN, RECALL, RESUME, EXTEND, HAND_OVER, CHANGE_OWNER, CANCEL),
 )
 
-# What the owner is told of another's move.
+# What the owner is told of another's transition.
 NEWS = {
     APPROVE: gettext_noop("Your improvement plan is approved."),
     RETURN: gettext_noop("Your improvement plan has been returned for changes."),
@@ -217,7 +221,7 @@ def start(alert: Alert, actor: Person, problem: str, deadline: date, owner: Pers
     transitions.check(START, alert, actor)
     plan = Plan(term=alert.term, department=alert.department, teacher=alert.teacher)
     _begin(plan, actor, problem, deadline, alert.teacher or owner)
-    transitions.make(handling.PLAN, alert, actor, plan=plan)
+    transitions.make(alerts.PLAN, alert, actor, plan=plan)
     _take_along_alerts(plan, actor)
     return plan
 
@@ -243,7 +247,7 @@ def join(alert: Alert, actor: Person, problem: str) -> Plan:
         raise Refusal(transitions.too_late())
     transitions.lock(plan)
     transitions.make(ADD, plan, actor, problem, problem=f"{plan.problem}\n{problem}")
-    transitions.make(handling.JOIN, alert, actor, plan=plan)
+    transitions.make(alerts.JOIN, alert, actor, plan=plan)
     message = gettext_noop("A problem has been added to your improvement plan.")
     notices.send([plan.owner_id], message, plan.get_absolute_url())
     return plan
@@ -266,13 +270,13 @@ def _begin(plan: Plan, actor: Person, problem: str, deadline: date, owner: Perso
     owner = _fit_to_own(owner)
     _check_deadline(deadline)
     plan.owner, plan.problem, plan.deadline = owner, problem, deadline
-    transitions.record(plan, handling.PLAN, actor)
+    transitions.record(plan, BEGIN, actor)
     notices.send([owner.pk], gettext_noop("You have an improvement plan to write."), plan.get_absolute_url())
 
 
 def _take_along_alerts(plan: Plan, actor: Person) -> None:
-    for alert in handling.about_the_teacher_of(plan, actor).select_for_update(no_key=True):
-        transitions.make(handling.PLAN, alert, actor, plan=plan)
+    for alert in alerts.about_the_teacher_of(plan, actor).select_for_update(no_key=True):
+        transitions.make(alerts.PLAN, alert, actor, plan=plan)
 
 
 @transaction.atomic
@@ -285,32 +289,30 @@ def submit(plan: Plan, actor: Person, actions: str, deadline: date) -> None:
 
 
 @transaction.atomic
-def report(plan: Plan, actor: Person, words: str) -> None:
-    transitions.make(REPORT, plan, actor, words)
+def report(plan: Plan, actor: Person, note: str) -> None:
+    transitions.make(REPORT, plan, actor, note)
     message = gettext_noop("%(owner)s reports that their improvement plan has been carried out.")
     notices.send(approvers(plan), message, plan.get_absolute_url(), owner=actor.name)
 
 
 @transaction.atomic
-def decide(move: Move, plan: Plan, actor: Person, words: str = "") -> None:
-    """Make one of the moves in `NEWS`."""
-    transitions.make(move, plan, actor, words)
+def decide(transition: Transition[Plan], plan: Plan, actor: Person, note: str = "") -> None:
+    """Make one of the transitions in `NEWS`."""
+    transitions.make(transition, plan, actor, note)
     if plan.state not in UNFINISHED:
         follow_up_visits.call_off(plan, actor)
     if plan.state == State.CANCELLED:
-        handling.free(plan, actor)
-    notices.send([plan.owner_id], NEWS[move], plan.get_absolute_url())
+        alerts.free(plan, actor)
+    notices.send([plan.owner_id], NEWS[transition], plan.get_absolute_url())
 
 
 @transaction.atomic
-def extend(plan: Plan, actor: Person, deadline: date, words: str) -> None:
+def extend(plan: Plan, actor: Person, deadline: date, note: str) -> None:
     transitions.lock(plan)
     _check_deadline(deadline)
     if deadline <= plan.deadline:
         raise Refusal(gettext("Choose a day after the present deadline."))
-    transitions.make(
-        EXTEND, plan, actor, words and f"{plan.deadline} → {deadline}\n{words}", deadline=deadline
-    )
+    transitions.make(EXTEND, plan, actor, note and f"{plan.deadline} → {deadline}\n{note}", deadline=deadline)
     follow_up_visits.keep_open(plan)
     message = gettext_noop("Your improvement plan's deadline is now %(day)s.")
     notices.send([plan.owner_id], message, plan.get_absolute_url(), day=str(deadline))

@@ -1,11 +1,13 @@
-"""Alerts, plans, appeals and replies. Change their state only through `monitoring.cases.transitions`."""
+"""Alerts, plans, appeals and replies, their history, and what the sweep goes by."""
 
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
+from django_stubs_ext import StrOrPromise
 
 from accounts.models import Department, Person
 from campus.models import Term
@@ -16,14 +18,16 @@ from scoring.models import ResultSet
 
 
 class Case(models.Model):
+    """What someone must act on. Change its state only through `monitoring.cases.transitions`."""
+
     AUDITED_AS: Action
     state: "models.CharField[str, str]"
+    history: "models.Manager[HistoryEntry]"
 
     term = models.ForeignKey(Term, models.PROTECT, related_name="+")
     # Null where the case concerns the whole college, or a department and no one teacher.
     department = models.ForeignKey(Department, models.PROTECT, null=True, related_name="+")
     teacher = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
-    history = models.JSONField(default=list)  # Each move made: its name, who made it, when, and their words.
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -34,8 +38,13 @@ class Case(models.Model):
 
     @property
     def stamp(self) -> str:
-        """For `refuse_if_stale`. Every step adds to the history."""
-        return stale.stamp(self.state, len(self.history))
+        """Tells a stale page from a fresh one: every transition adds to the history."""
+        return stale.stamp(self.state, self.history.count())
+
+    @property
+    def tag_kind(self) -> str:
+        """Picks the colour of its state's tag. An open alert is not coloured as an open round is."""
+        return f"case-{self.state}"
 
     @property
     def concerns(self) -> str:
@@ -47,7 +56,7 @@ class Case(models.Model):
 
 
 class Plan(Case):
-    """整改: what its owner will do about a problem found in `term`."""
+    """An improvement plan (整改): what its owner will do about a problem found in `term`."""
 
     AUDITED_AS = Action.ACT_ON_PLAN
 
@@ -56,7 +65,7 @@ class Plan(Case):
         WAITING = "waiting", pgettext_lazy("plan", "Awaiting approval")
         RUNNING = "running", pgettext_lazy("plan", "Under way")
         REPORTED = "reported", pgettext_lazy("plan", "Awaiting closure")
-        CLOSED = "done", pgettext_lazy("plan", "Closed")
+        CLOSED = "closed", pgettext_lazy("plan", "Closed")
         CANCELLED = "cancelled", pgettext_lazy("plan", "Called off")
 
     state = models.CharField(_("State"), max_length=10, choices=State, default=State.DRAFT)
@@ -75,7 +84,7 @@ class Plan(Case):
 
     @property
     def new_department(self) -> Department | None:
-        """Its teacher's, if they have moved."""
+        """The department that its teacher has moved to, if they have."""
         teacher = self.teacher
         return teacher.department if teacher and teacher.department_id != self.department_id else None
 
@@ -85,6 +94,8 @@ class Plan(Case):
 
 
 class Alert(Case):
+    """A warning (预警) that the sweep raises when a figure crosses one of the thresholds."""
+
     AUDITED_AS = Action.ACT_ON_ALERT
 
     class Kind(models.TextChoices):
@@ -98,8 +109,8 @@ class Alert(Case):
         QUOTA = "quota", _("Visits behind quota")
 
     class State(models.TextChoices):
-        OPEN = "waiting", pgettext_lazy("alert", "To be handled")
-        PLANNED = "running", pgettext_lazy("alert", "Turned into a plan")
+        OPEN = "open", pgettext_lazy("alert", "To be handled")
+        PLANNED = "planned", pgettext_lazy("alert", "Turned into a plan")
         DISMISSED = "dismissed", pgettext_lazy("alert", "Dismissed")
         LAPSED = "lapsed", pgettext_lazy("alert", "No longer holds")
 
@@ -119,7 +130,7 @@ class Alert(Case):
 
 
 class Appeal(Case):
-    """申诉: a teacher contests their published result. It can point at no ballot."""
+    """A teacher's appeal (申诉) against their published result. It can point at no ballot."""
 
     AUDITED_AS = Action.ACT_ON_APPEAL
 
@@ -131,9 +142,9 @@ class Appeal(Case):
 
     class State(models.TextChoices):
         WAITING = "waiting", pgettext_lazy("appeal", "Awaiting an answer")
-        UPHELD = "running", pgettext_lazy("appeal", "Upheld, awaiting correction")
-        CORRECTED = "done", pgettext_lazy("appeal", "Upheld and corrected")
-        REJECTED = "returned", pgettext_lazy("appeal", "Not upheld")
+        UPHELD = "upheld", pgettext_lazy("appeal", "Upheld, awaiting correction")
+        CORRECTED = "corrected", pgettext_lazy("appeal", "Upheld and corrected")
+        REJECTED = "rejected", pgettext_lazy("appeal", "Not upheld")
         WITHDRAWN = "withdrawn", pgettext_lazy("appeal", "Withdrawn")
 
     state = models.CharField(_("State"), max_length=10, choices=State, default=State.WAITING)
@@ -156,11 +167,109 @@ class Reply(Case):
     AUDITED_AS = Action.ACT_ON_REPLY
 
     class State(models.TextChoices):
-        POSTED = "done", pgettext_lazy("reply", "Posted")
+        POSTED = "posted", pgettext_lazy("reply", "Posted")
         WITHDRAWN = "withdrawn", pgettext_lazy("reply", "Withdrawn")
-        REMOVED = "returned", pgettext_lazy("reply", "Taken down by the office")
+        REMOVED = "removed", pgettext_lazy("reply", "Taken down by the office")
 
     state = models.CharField(_("State"), max_length=10, choices=State, default=State.POSTED)
     subject = models.OneToOneField(Subject, models.PROTECT, related_name="reply")
     text = models.TextField()
     written_at = models.DateTimeField(default=timezone.now)
+
+
+class HistoryEntry(models.Model):
+    """One line of a case's history: who made which transition, when, and what they wrote."""
+
+    alert = models.ForeignKey(Alert, models.CASCADE, null=True, related_name="history")
+    plan = models.ForeignKey(Plan, models.CASCADE, null=True, related_name="history")
+    appeal = models.ForeignKey(Appeal, models.CASCADE, null=True, related_name="history")
+    reply = models.ForeignKey(Reply, models.CASCADE, null=True, related_name="history")
+    transition = models.CharField(max_length=20)
+    # Null only where release 0.1.0, which kept just the name, left it open who was meant.
+    actor = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
+    actor_name = models.CharField(max_length=100)  # As it was then.
+    at = models.DateTimeField(default=timezone.now)
+    note = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+def _threshold(
+    label: StrOrPromise, default: int, help_text: StrOrPromise
+) -> "models.PositiveSmallIntegerField[int | None, int | None]":
+    limits = [MinValueValidator(1), MaxValueValidator(100)]
+    return models.PositiveSmallIntegerField(
+        label, default=default, null=True, blank=True, validators=limits, help_text=help_text
+    )
+
+
+def _days(label: StrOrPromise, default: int) -> "models.PositiveSmallIntegerField[int, int]":
+    return models.PositiveSmallIntegerField(
+        label, default=default, validators=[MinValueValidator(1), MaxValueValidator(365)]
+    )
+
+
+class Thresholds(models.Model):
+    """When each kind of alert fires, and how long teachers may appeal. One row; an empty value turns its alert off."""
+
+    low = _threshold(_("Low score"), 75, _("A total below this."))
+    low_share = _threshold(
+        _("Most teachers to alert for a low score, in per cent"),
+        10,
+        _(
+            "If more teachers are below the threshold, and more than ten, it is lowered. Empty means no limit."
+        ),
+    )
+    fall = _threshold(
+        _("Fall since the last term"),
+        5,
+        _("A total down by this many points, and by more than chance explains."),
+    )
+    dimension = _threshold(
+        _("Weak dimension"),
+        8,
+        _("A dimension this many points further behind the college than the teacher's others."),
+    )
+    parties = _threshold(
+        _("Parties far apart"), 15, _("Two parties this many points further apart than they usually are.")
+    )
+    prediction = _threshold(
+        _("Prediction far from the score"),
+        12,
+        _("The two are this many points further apart than they usually are."),
+    )
+    pass_rate = _threshold(
+        _("Unusual pass rate"), 20, _("This many percentage points above or below the college's median.")
+    )
+    response = _threshold(_("Low response"), 60, _("A department's response is below this percentage."))
+    response_days = _days(_("Days before the deadline to check the response"), 3)
+    quota = _threshold(
+        _("Visits behind quota"), 50, _("Observers have made less than this percentage of their visits.")
+    )
+    quota_days = _days(_("Days before the deadline to check the quotas"), 14)
+    appeal_days = _days(_("Days after publication in which a teacher may appeal"), 14)
+
+    class Meta:
+        db_table = "monitoring_policy"
+
+    @classmethod
+    def current(cls) -> "Thresholds":
+        return cls.objects.first() or cls(pk=1)
+
+
+class Watch(models.Model):
+    """What one source of alerts looked like when the sweep last read it for a term."""
+
+    term = models.ForeignKey(Term, models.CASCADE, related_name="+")
+    source = models.CharField(max_length=20)
+    stamp = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["term", "source"], name="one_watch")]
+
+
+class Announcement(models.Model):
+    """Says that the scheduler has told people of one event, such as a round's close."""
+
+    event = models.CharField(max_length=60, primary_key=True)
