@@ -1,22 +1,23 @@
-"""Tables that sort, page and export in one way."""
+"""Lists that sort, page and download in one way, built on django-tables2."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import partial, reduce
-from inspect import signature
+from functools import reduce
 from operator import or_
 from typing import Any
 
 import django_filters
 import django_tables2 as tables
 from django import forms
+from django.core.paginator import Paginator
 from django.db.models import Case, CharField, F, Q, QuerySet, TextField, When
-from django.db.models.query import ModelIterable
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.utils.html import conditional_escape
 from django.utils.translation import gettext_lazy as _
 from django_tables2.data import TableListData, TableQuerysetData
+from django_tables2.rows import BoundRow
 
 from common import audit
 from common.sheets.writing import download
@@ -28,7 +29,7 @@ MANY_ROWS = 500
 NUMERIC = {"cell": {"class": "num"}}
 
 
-class _ListRows(TableListData):
+class _ListData(TableListData):
     def order_by(self, aliases: Sequence[str]) -> None:
         """Empty cells come last either way."""
         super().order_by(aliases)
@@ -37,17 +38,25 @@ class _ListRows(TableListData):
             self.data.sort(key=lambda row: cell.resolve(row, quiet=True) in (None, ""))
 
 
-class _QuerySetRows(TableQuerysetData):
+class _QuerySetData(TableQuerysetData):
     data: QuerySet[Any]
+
+    def __iter__(self) -> Iterator[Any]:
+        """Only a download reads every row, and it need not hold them all."""
+        return self.data.iterator(ROWS_IN_MEMORY)
+
+    def __getitem__(self, page: slice) -> QuerySet[Any]:
+        """Sorting keys alone spares the database the joins and counts of all the rows that are not shown."""
+        if len(self) <= MANY_ROWS:
+            return self.data[page]
+        return self.data.filter(pk__in=list(self.data.values_list("pk", flat=True)[page]))
 
     def order_by(self, aliases: Sequence[str]) -> None:
         """Empty cells come last either way, on both databases. Equal rows keep one order from page to page."""
         super().order_by(aliases)
         if aliases:
             keys = [part for key in self.data.query.order_by for part in (*self._is_empty(key), key)]
-            if _holds_models(self.data) and "pk" not in keys:
-                keys.append("pk")
-            self.data = self.data.order_by(*keys)
+            self.data = self.data.order_by(*keys, "pk")
 
     def _is_empty(self, key: Any) -> list[Any]:
         """Nothing for a field that is never empty, so that its index still serves."""
@@ -62,38 +71,46 @@ class _QuerySetRows(TableQuerysetData):
 
 
 class Table(tables.Table):
+    """A list of model instances, from a query, or of any records, from another iterable."""
+
     def __init__(self, data: Iterable[Any], **options: Any) -> None:
-        rows = _QuerySetRows(data) if isinstance(data, QuerySet) else _ListRows(list(data))
+        rows = _QuerySetData(data) if isinstance(data, QuerySet) else _ListData(list(data))
         super().__init__(rows, default=NOTHING, **options)
-        for bound in self.columns.iterall():
-            if isinstance(bound.column, tables.DateTimeColumn):
-                bound.value = _local_time
-            bound.render, bound.value = _inspected(bound.render), _inspected(bound.value)
-            bound.column.render = _inspected(bound.column.render)
+
+    def body(self) -> list[list[tuple[str, str]]]:
+        """The page's rows, as each cell's attributes and content."""
+        columns = [(column.name, column.attrs["td"].as_html()) for column in self.columns]
+        return [
+            [(attributes, conditional_escape(row.get_cell(name))) for name, attributes in columns]
+            for row in self.paginated_rows
+        ]
+
+    def as_values(self) -> Iterator[list[object]]:
+        """The headers and then every row, for a download."""
+        columns = [one for one in self.columns.iterall() if not one.column.exclude_from_export]
+        readers = [self._reader(column) for column in columns]
+        yield [column.header for column in columns]
+        yield from ([read(row) for read in readers] for row in self.rows)
+
+    def _reader(self, bound: tables.columns.BoundColumn) -> Callable[[BoundRow], object]:
+        """django-tables2 gives times in UTC, and takes ten times as long over a plain cell as reading it does."""
+        kind, name, cell = type(bound.column), bound.name, tables.A(bound.accessor)
+        if kind is tables.DateTimeColumn:
+            return lambda row: _local_time(cell.resolve(row.record, quiet=True))
+        has_method = hasattr(self, f"render_{name}") or hasattr(self, f"value_{name}")
+        has_choices = getattr(cell.get_field(self.data.model), "choices", None)
+        if kind in (tables.Column, NumberColumn, ScoreColumn) and self.data.model and not (has_method or has_choices):
+            return lambda row: cell.resolve(row.record, quiet=True)
+        return lambda row: row.get_cell_value(name)
 
 
-def _local_time(value: datetime) -> str:
-    """django-tables2 would put UTC in a download."""
-    return timezone.localtime(value).isoformat(" ", "seconds")
-
-
-def _inspected(method: Callable[..., Any]) -> Callable[..., Any]:
-    """django-tables2 would work out its signature again for every cell."""
-    wrapped: Any = partial(method)
-    wrapped.__signature__ = signature(method)
-    return wrapped
+def _local_time(value: datetime | None) -> str | None:
+    return value and timezone.localtime(value).isoformat(" ", "seconds")
 
 
 class NumberColumn(tables.Column):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, attrs=NUMERIC, **options)
-
-    def order(self, queryset: QuerySet[Any], is_descending: bool) -> tuple[QuerySet[Any], bool]:
-        """Empty cells come last either way, on both databases."""
-        if not isinstance(queryset, QuerySet):
-            return queryset, False
-        field = F(str(self.accessor))
-        return queryset.order_by((field.desc if is_descending else field.asc)(nulls_last=True), "pk"), True
 
 
 class ScoreColumn(NumberColumn):
@@ -133,20 +150,10 @@ def table_page(
     """Render a page around `table`, or with `?export=xlsx` or `csv` download all its rows as filtered."""
     tables.RequestConfig(request, paginate=False).configure(table)
     if (file_type := request.GET.get("export")) in ("xlsx", "csv"):
-        if isinstance(records := table.data.data, QuerySet):
-            table.rows.data = records.iterator(ROWS_IN_MEMORY)
         rows = table.as_values()
         response = download(str(export_as), next(rows), rows, file_type)
         audit.record(request.user if request.user.is_authenticated else None, audit.Action.EXPORT, export_as)
         return response
-    table.paginate(per_page=ROWS_PER_PAGE)
+    table.paginator = Paginator(table.rows, ROWS_PER_PAGE)
     table.page = table.paginator.get_page(request.GET.get("page"))
-    if table.paginator.count > MANY_ROWS and _holds_models(records := table.data.data):
-        # Sorting keys alone spares the database the joins and counts of all the rows that are not shown.
-        keys = records.values_list("pk", flat=True)[table.page.start_index() - 1 : table.page.end_index()]
-        table.page.object_list.data = records.filter(pk__in=list(keys))
     return render(request, template, {**context, "table": table})
-
-
-def _holds_models(records: Any) -> bool:
-    return isinstance(records, QuerySet) and records._iterable_class is ModelIterable
