@@ -68,7 +68,6 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "accounts.guards.DenyByDefault",
     "pingjiao.server.web.admission.AdmitLargeBodies",
-    "common.web.page_tables.DownloadPageTable",
     "axes.middleware.AxesMiddleware",
 ]
 

@@ -6,12 +6,14 @@ from django.db.models import F, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.term_pages import term_page
 from common import audit
+from common.web import downloads
 from common.web.charts import Point
 from evaluation.models import Party
 from reports.dashboards import overview
@@ -57,7 +59,9 @@ def quality_report(request: SignedInRequest, term: Term) -> HttpResponse:
         )
     scope = narrowed(request.scope, focus.department)
     context |= outside_voices.published(focus.result_set, scope) | {"is_whole_college": scope.college}
-    return render(request, "reports/documents/quality.html", context)
+    title = f"{focus.department or ''} {term} {_('Quality report')}".strip()
+    download = downloads.requested(request, title, outside_voices.tables(context))
+    return download or render(request, "reports/documents/quality.html", context)
 
 
 @allow(Can.SEE_OWN_OR_SCOPED_RESULTS)

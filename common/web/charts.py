@@ -56,6 +56,11 @@ class Point(NamedTuple):
     url: str = ""
 
 
+class SpreadBar(NamedTuple):
+    summary: str
+    html: SafeString
+
+
 class Shades:
     """A heat map's colours: green above `middle` and orange below, deeper with the distance."""
 
@@ -143,19 +148,17 @@ def interval(middle: float, margin: float, lowest: float, highest: float) -> Saf
     return format_html('<span class="interval" style="--low:{};--at:{};--high:{}"></span>', low, at, high)
 
 
-def spread(labels: Sequence[str], amounts: Sequence[float], unit: str = "", of: str = "") -> SafeString:
+def spread(labels: Sequence[str], amounts: Sequence[float], unit: str = "", of: str = "") -> SpreadBar:
     """One bar, shared out among a scale's levels, the lowest first. `of` says whose it is."""
-    summary = "; ".join(f"{label}: {amount:g}{unit}" for label, amount in zip(labels, amounts, strict=True))
+    levels = "; ".join(f"{label}: {amount:g}{unit}" for label, amount in zip(labels, amounts, strict=True))
+    summary = f"{of} {levels}".strip()
     shares = "".join(
         f'<i class="level-{1 + round(4 * place / (len(amounts) - 1))}" style="flex-grow:{amount:g}"></i>'
         for place, amount in enumerate(amounts)
         if amount
     )
-    return format_html(
-        '<span class="spread" title="{0}">{1}</span><span class="visually-hidden">{0}. </span>',
-        f"{of} {summary}".strip(),
-        mark_safe(shares),
-    )
+    markup = '<span class="spread" title="{0}">{1}</span><span class="visually-hidden">{0}. </span>'
+    return SpreadBar(summary, format_html(markup, summary, mark_safe(shares)))
 
 
 def curves(

@@ -19,8 +19,7 @@ from django.utils.translation import gettext_lazy as _
 from django_tables2.data import TableListData, TableQuerysetData
 from django_tables2.rows import BoundRow
 
-from common import audit
-from common.sheets.writing import download
+from common.web import downloads
 from common.web.templatetags import NOTHING, figure, tag
 
 ROWS_PER_PAGE = 25
@@ -99,7 +98,11 @@ class Table(tables.Table):
             return lambda row: _local_time(cell.resolve(row.record, quiet=True))
         has_method = hasattr(self, f"render_{name}") or hasattr(self, f"value_{name}")
         has_choices = getattr(cell.get_field(self.data.model), "choices", None)
-        if kind in (tables.Column, NumberColumn, ScoreColumn) and self.data.model and not (has_method or has_choices):
+        if (
+            kind in (tables.Column, NumberColumn, ScoreColumn)
+            and self.data.model
+            and not (has_method or has_choices)
+        ):
             return lambda row: cell.resolve(row.record, quiet=True)
         return lambda row: row.get_cell_value(name)
 
@@ -150,10 +153,7 @@ def table_page(
     """Render a page around `table`, or with `?export=xlsx` or `csv` download all its rows as filtered."""
     tables.RequestConfig(request, paginate=False).configure(table)
     if (file_type := request.GET.get("export")) in ("xlsx", "csv"):
-        rows = table.as_values()
-        response = download(str(export_as), next(rows), rows, file_type)
-        audit.record(request.user if request.user.is_authenticated else None, audit.Action.EXPORT, export_as)
-        return response
+        return downloads.audited(request, str(export_as), table.as_values(), file_type)
     table.paginator = Paginator(table.rows, ROWS_PER_PAGE)
     table.page = table.paginator.get_page(request.GET.get("page"))
     return render(request, template, {**context, "table": table})

@@ -3,12 +3,11 @@
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
-from typing import Any
 
 from django import template
 from django.templatetags.static import static
 from django.urls import reverse
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from lucide.templatetags.lucide import lucide
 
@@ -77,16 +76,3 @@ def tab(context: template.Context, name: str, label: str) -> SafeString:
     url = reverse(name, query={"term": request.GET["term"]} if request.GET.get("term") else None)
     current = mark_safe(' aria-current="page"' if request.resolver_match.url_name == name else "")
     return format_html('<a href="{}"{}>{}</a>', url, current, label)
-
-
-@register.simple_tag
-def table_rows(table: Any) -> SafeString:
-    """A table's body. django-tables2 would work out a column's attributes again for every cell."""
-    columns = [(column.name, column.attrs["td"].as_html()) for column in table.columns]
-    rows = (
-        format_html_join(
-            "", "<td {}>{}</td>", ((attributes, row.get_cell(name)) for name, attributes in columns)
-        )
-        for row in table.paginated_rows
-    )
-    return format_html_join("\n", "<tr>{}</tr>", ((row,) for row in rows))

@@ -16,6 +16,8 @@ from common import audit
 from common.errors import Refusal
 from common.form_guards.stale import FIELD, is_stale, stamp
 from common.forms import posted, refusals_flashed, refusals_on
+from common.web import downloads
+from common.web.downloads import number
 from evaluation.models import Party, Questionnaire
 from evaluation.paper.views import blank_form
 from evaluation.questionnaires import rating_form, versions
@@ -42,7 +44,14 @@ def show_questionnaire(request: SignedInRequest, questionnaire_id: UUID) -> Http
         "is_used": questionnaire.parts.exists(),
         "may_edit": scope_of(request.user, Can.EDIT_QUESTIONNAIRES),
     }
-    return render(request, "evaluation/questionnaires/questionnaire.html", context)
+    download = downloads.requested(request, questionnaire, {"questions": _question_lines(questionnaire)})
+    return download or render(request, "evaluation/questionnaires/questionnaire.html", context)
+
+
+def _question_lines(questionnaire: Questionnaire) -> downloads.Lines:
+    yield _("Indicator"), _("Weight"), _("Dimension"), _("Scale"), _("Key")
+    for place, one in enumerate(questionnaire.questions, 1):
+        yield f"{place}. {one.label}", number(one.weight), one.dimension_label, f"1–{one.top}", one.key
 
 
 @allow(Can.SEE_QUESTIONNAIRES)

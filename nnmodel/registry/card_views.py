@@ -9,13 +9,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
-from common.web import charts
+from common.web import charts, downloads
 from common.web.tables import NumberColumn, Table, table_page
-from common.web.templatetags import NOTHING
+from common.web.templatetags import NOTHING, figure
 from nnmodel.engine.training.loop import Epoch, thinned
 from nnmodel.models import Source, StoredModel, Trial
 from nnmodel.registry import cards, held_out, stored_models
@@ -81,9 +82,20 @@ def show_model(request: SignedInRequest, model_id: int) -> HttpResponse:
         "graded_term": _latest_term(model.gradings.all()),
         "can_be_studied": studies.is_possible(model),
     }
-    return table_page(
+    return downloads.requested(request, model, {"inputs": _input_lines(card.weights)}) or table_page(
         request, "nnmodel/registry/model.html", TrialsTable(rows, model), context, export_as=model
     )
+
+
+def _input_lines(weights: Sequence[cards.Weight]) -> downloads.Lines:
+    yield _("Input"), pgettext("importance", "Share"), _("Likely range"), _("How sure")
+    for one in weights:
+        yield (
+            one.label,
+            f"{figure(one.share, 0)}%",
+            f"{figure(one.low, 0)}–{figure(one.high, 0)}%",
+            one.sureness,
+        )
 
 
 @allow(Can.TRAIN_MODELS)

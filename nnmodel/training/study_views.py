@@ -10,7 +10,7 @@ from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from common import jobs
 from common.forms import posted
-from common.web import charts
+from common.web import charts, downloads
 from nnmodel.models import StoredModel
 from nnmodel.registry import stored_models
 from nnmodel.training import studies, training_jobs
@@ -40,7 +40,13 @@ def show_studies(request: SignedInRequest, model_id: int) -> HttpResponse:
         "is_working": any(not study["job"].is_finished for study in found),
         "percent": studies.PERCENT_FOR_DEPTHS,
     }
-    return render(request, "nnmodel/training/studies.html", context)
+    tables = {
+        one["varied"]: _study_lines(one["varied"], one["job"].result["rows"])
+        for one in found
+        if "chart" in one
+    }
+    download = downloads.requested(request, _("Depth and training share"), tables)
+    return download or render(request, "nnmodel/training/studies.html", context)
 
 
 def _study(model: StoredModel, varied: Varied) -> dict[str, Any] | None:
@@ -60,3 +66,10 @@ def _study(model: StoredModel, varied: Varied) -> dict[str, Any] | None:
             include_x_axis=True,
         )
     return study
+
+
+def _study_lines(varied: Varied, rows: list[dict[str, float]]) -> downloads.Lines:
+    errors = _("Typical error"), _("Spread over splits"), _("Ridge regression"), _("Grades' squared error")
+    yield varied.label, _("Samples"), *errors
+    places = {"value": None, "samples": 0, "rmse": 2, "spread": 2, "ridge_rmse": 2, "grades_mse": 4}
+    yield from ([downloads.number(row.get(key), places[key]) for key in places] for row in rows)

@@ -5,6 +5,7 @@ from typing import Any
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
@@ -13,6 +14,7 @@ from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from common.forms import posted, refusals_flashed, refusals_on
 from common.models import Job
+from common.web import downloads
 from nnmodel.engine.presets import PRESETS
 from nnmodel.engine.training.loop import Epoch
 from nnmodel.models import Comparison, Source, StoredModel
@@ -83,13 +85,17 @@ def cancel(request: SignedInRequest, job_id: int) -> HttpResponse:
 def show_comparison(request: SignedInRequest, comparison_id: int) -> HttpResponse:
     started = get_object_or_404(Comparison, pk=comparison_id).in_order
     models = stored_models.listing().filter(pk__in=[job.result["model"] for job in started if job.result])
+    results = [_result(model) for model in sorted(models, key=lambda model: model.validation.rmse)]
     context = {
         "origin": started[0].arguments["origin"],
-        "results": [_result(model) for model in sorted(models, key=lambda model: model.validation.rmse)],
+        "results": results,
         "others": [job for job in started if not job.result],
         "is_finished": all(job.is_finished for job in started),
     }
-    return render(request, "nnmodel/training/comparison.html", context)
+    download = downloads.requested(
+        request, _("Networks compared"), {"comparison": _comparison_lines(results)}
+    )
+    return download or render(request, "nnmodel/training/comparison.html", context)
 
 
 def page_of(started: Job | Comparison) -> HttpResponse:
@@ -106,3 +112,9 @@ def _result(model: StoredModel) -> dict[str, Any]:
     validation = model.validation
     errors = (validation.rmse, validation.indicator_mean_rmse, validation.ridge_rmse)
     return {"model": model, "preset": wording.PRESET_NAMES[model.preset], "errors": map(cards.amount, errors)}
+
+
+def _comparison_lines(results: list[dict[str, Any]]) -> downloads.Lines:
+    if results:
+        yield _("Model"), _("Typical error"), _("Indicator mean"), _("Ridge regression"), _("Network")
+    yield from ((one["model"], *map(downloads.number, one["errors"]), one["preset"]) for one in results)

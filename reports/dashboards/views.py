@@ -1,6 +1,7 @@
 """The term dashboard: the office sees the draft and the predictions, leaders what is published."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from django.db.models import QuerySet
@@ -14,10 +15,9 @@ from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
 from campus.models import Term
 from campus.term_pages import term_page, term_url
-from common import audit
-from common.sheets.writing import download
-from common.web import charts
+from common.web import charts, downloads
 from common.web.charts import Point
+from common.web.downloads import number
 from common.web.tables import table_page
 from imports.records import headings
 from nnmodel.models import Prediction, StoredModel
@@ -29,6 +29,7 @@ from reports.dashboards.overview import Focus
 from reports.dashboards.steps import Step
 from reports.focus import about, chosen_department, chosen_version, focus_on, frame, narrowed
 from scoring.calculation import freshness
+from scoring.models import Band
 from scoring.publication import results, visibility
 
 LOWEST_SHOWN = 5
@@ -60,10 +61,14 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
         if is_office and not department and context["standing"].is_closed:
             lowest = stored_predictions.visible_to(person, term)[:LOWEST_SHOWN]
             context |= {"lowest": lowest, "models": _models(one.model_id for one in lowest)}
-        return render(request, "reports/dashboards/dashboard.html", context)
+        return downloads.requested(request, "", {}) or render(
+            request, "reports/dashboards/dashboard.html", context
+        )
 
     focus = Focus(person, result_set, department)
     context |= about(focus) | overview.summary(focus)
+    if file := downloads.requested(request, _("Term dashboard"), {"departments": _department_lines(context)}):
+        return file
     if is_office:
         context |= _predictions(focus)
     table = ranking.table_of(request, focus, context)
@@ -85,8 +90,21 @@ def download_section_scores(request: SignedInRequest, term: Term) -> HttpRespons
         focus.result_set, focus.classes, with_steadied=not context["own_is_hidden"]
     )
     name = f"{term} section-scores {focus.result_set.version}"
-    audit.record(request.user, audit.Action.EXPORT, name)
-    return download(name, headings.for_workbook("section-scores", sheet.headers), sheet.rows, "xlsx")
+    headers = headings.for_workbook("section-scores", sheet.headers)
+    return downloads.audited(request, name, chain([headers], sheet.rows), "xlsx")
+
+
+def _department_lines(summary: dict[str, Any]) -> downloads.Lines:
+    if summary["whole"]["scored"] and len(summary["departments"]) > 1:
+        yield _("Department"), _("Mean total"), _("Teachers"), Band.EXCELLENT.label, Band.FAIL.label
+        for row in summary["departments"]:
+            yield (
+                row["department_name"],
+                number(row["mean"], 2),
+                row["teachers"],
+                row["excellent"],
+                row["fail"],
+            )
 
 
 def _stages(viewer: Person, term: Term, scope: Scope) -> dict[str, Any]:

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from accounts.access import Scope
 from common.rounding import round_half_up
+from common.web import downloads
 from evaluation.models import Subject
 from evaluation.surveys.kinds import KINDS, Kind
 from reports.models import ReportedSurveys
@@ -50,6 +53,18 @@ def context(scope: Scope) -> dict[str, Any]:
 def published(publication: ResultSet, scope: Scope) -> dict[str, Any]:
     """The same for a quality report, which no later survey, new name or move of a programme changes."""
     return _context(_reported(publication).subjects, scope, years.year_of(publication.term.code))
+
+
+def tables(page: dict[str, Any]) -> dict[str, downloads.Lines]:
+    """The downloads of a page that shows this section."""
+    return {voice.kind.key: _lines(voice) for voice in page.get("outside_voices", ())}
+
+
+def _lines(voice: Voice) -> downloads.Lines:
+    yield _("Programme"), _("Department"), *(header for year in voice.years for header in (year, ""))
+    for row in voice.rows:
+        cells = ((one.score, f"({one.forms})") if one else (None, None) for one in row.by_year)
+        yield row.programme, row.department, *chain(*cells)
 
 
 def sweep() -> None:

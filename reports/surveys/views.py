@@ -1,5 +1,6 @@
 """The results of every kind of survey: a year's list, and one class, club or programme."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -15,7 +16,8 @@ from django.views.decorators.http import require_POST
 from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from common.forms import refusals_flashed
-from common.web import charts
+from common.web import charts, downloads
+from common.web.downloads import number
 from common.web.tables import NumberColumn, ScoreColumn, Table, table_page
 from evaluation.models import Comment, Questionnaire
 from evaluation.questionnaires.questions import Question
@@ -83,13 +85,17 @@ def show_result(request: SignedInRequest, key: str, subject_id: int) -> HttpResp
         ],
         "comments": Comment.objects.filter(box=subject_id, revision=F("box__revision")).order_by("pk"),
     }
-    return render(request, "reports/surveys/result.html", context)
+    download = downloads.requested(
+        request, result.title, {"questions": _question_lines(questions, result.means)}
+    )
+    return download or render(request, "reports/surveys/result.html", context)
 
 
 @allow(Can.SEE_RESULTS)
 def show_outside_voices(request: SignedInRequest) -> HttpResponse:
     context = {**_tabs(request), **outside_voices.context(request.scope)}
-    return render(request, "reports/surveys/outside_voices.html", context)
+    download = downloads.requested(request, _("Survey results"), outside_voices.tables(context))
+    return download or render(request, "reports/surveys/outside_voices.html", context)
 
 
 @allow(Can.TRAIN_MODELS)
@@ -156,6 +162,14 @@ def _columns(kind: Kind, model: StoredModel | None, names_students: bool) -> lis
         (True, "round_name", tables.Column(_("Survey"))),
     ]
     return [(name, column) for is_shown, name, column in columns if is_shown]
+
+
+def _question_lines(questions: Sequence[Question], means: Means) -> downloads.Lines:
+    if questions:
+        yield _("Indicator"), _("Weight"), _("Mean"), _("Out of")
+    for one in questions:
+        name = f"{one.label} {one.dimension_label}".strip()
+        yield name, number(one.weight), number(means[one.key], 2), one.top
 
 
 def _factors(model: StoredModel | None, questionnaire: Questionnaire | None, means: Means) -> list[Factor]:

@@ -29,7 +29,7 @@ class Compared(NamedTuple):
 
     mean: str
     response: str
-    spread_bar: str
+    spread_bar: charts.SpreadBar
 
 
 class IndicatorRow(NamedTuple):
@@ -39,8 +39,8 @@ class IndicatorRow(NamedTuple):
     spread: points.Spread | None
 
     @property
-    def spread_bar(self) -> str:
-        return charts.spread(levels.labels(self.question.top), self.spread.counts) if self.spread else ""
+    def spread_bar(self) -> charts.SpreadBar | None:
+        return self.spread and charts.spread(levels.labels(self.question.top), self.spread.counts)
 
 
 class IndicatorTable(NamedTuple):

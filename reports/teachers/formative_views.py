@@ -12,13 +12,14 @@ from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
 from common.rounding import round_half_up
+from common.web import downloads
 from common.web.tables import NumberColumn, ScoreColumn, Table, table_page
 from evaluation.ballots import released
 from evaluation.models import Part, Party, Rating, Round, Subject
 from evaluation.observations import recording
 from evaluation.rounds import progress
 from reports.points import Evidence
-from reports.teachers import feedback
+from reports.teachers import feedback, result_downloads
 from scoring.calculation import breakdown, evidence
 from scoring.formulas.ballots import pooled
 from scoring.publication import visibility
@@ -73,7 +74,8 @@ def round_feedback(request: SignedInRequest, round_id: int) -> HttpResponse:
         *released.rating_batches(parts, pk__in=named),
     ]
     context = feedback.context(_described(batches), request.GET.get("q", ""))
-    return render(request, "reports/teachers/formative.html", {"round": round_, **context})
+    download = downloads.requested(request, round_, result_downloads.of_feedback(context))
+    return download or render(request, "reports/teachers/formative.html", {"round": round_, **context})
 
 
 @allow(Can.RUN_ROUNDS)
@@ -107,7 +109,8 @@ def part_results(request: SignedInRequest, part_id: int) -> HttpResponse:
     ]
     context = {"part": part, "indicator_tables": feedback.indicator_tables(_described(batches))}
     table = SubjectTable(rows, order_by="score")
-    return table_page(
+    download = downloads.requested(request, part.questionnaire, result_downloads.of_feedback(context))
+    return download or table_page(
         request, "reports/teachers/part_results.html", table, context, export_as=part.questionnaire
     )
 

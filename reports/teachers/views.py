@@ -5,19 +5,21 @@ from typing import Any
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import urlencode
+from django.utils.translation import gettext as _
 
 from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
 from campus.models import Assignment, Term
 from campus.term_pages import term_page
+from common.web import downloads
 from evaluation.models import OBSERVERS
 from nnmodel.predictions import stored_predictions
 from nnmodel.registry import cards
 from reports import points, search
 from reports.dashboards import blended
 from reports.focus import chosen_version
-from reports.teachers import feedback, history, report
+from reports.teachers import feedback, history, report, result_downloads
 from scoring.models import ResultSet, TeacherResult
 from scoring.publication import changes, results, visibility, years
 
@@ -26,7 +28,7 @@ from scoring.publication import changes, results, visibility, years
 def my_results(request: SignedInRequest) -> HttpResponse:
     terms = history.terms_of(request.user)
     if not terms:
-        return render(request, "reports/teachers/no_results.html")
+        return downloads.requested(request, "", {}) or render(request, "reports/teachers/no_results.html")
     term = next((term for term in terms if term.code == request.GET.get("term", terms[-1].code)), None)
     if term is None:
         raise Http404
@@ -73,10 +75,12 @@ def class_result(request: SignedInRequest, assignment_id: int) -> HttpResponse:
                 "teacher_url": history.teacher_url(viewer, assignment.teacher_id, result_set),
                 "observers": [(one, points.party_score(context["evidence"], one)) for one in OBSERVERS],
             }
-            return _with_live_panels(request, "reports/teachers/class.html", context)
-    if assignment.teacher != viewer:
+            context |= _live_panels(request, context)
+    if "classes" not in context and assignment.teacher != viewer:
         get_object_or_404(search.classes_within(oversight), pk=assignment_id)
-    return render(request, "reports/teachers/class.html", context)
+    title = f"{assignment.section.course} · {assignment.section}"
+    download = downloads.requested(request, title, result_downloads.of_feedback(context))
+    return download or render(request, "reports/teachers/class.html", context)
 
 
 def _result_page(
@@ -98,14 +102,18 @@ def _result_page(
         "teacher_id": teacher_id,
         "here": urlencode(history.address(result_set)),
     }
-    return _with_live_panels(request, "reports/teachers/teacher.html", context | shown)
+    context |= shown
+    context |= _live_panels(request, context)
+    title = result.teacher_name if result and not context.get("is_own") else _("My results")
+    download = downloads.requested(request, title, result_downloads.of_teacher(context))
+    return download or render(request, "reports/teachers/teacher.html", context)
 
 
-def _with_live_panels(request: SignedInRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+def _live_panels(request: SignedInRequest, context: dict[str, Any]) -> dict[str, Any]:
     """Comments and platform figures can change after publication, so no report has them."""
     comments = feedback.comments_in(context["evidence"], request.GET.get("q", ""))
     platform = blended.platform_context(context["term"], [one for one, _reasons in context["classes"]])
-    return render(request, template, context | comments | platform)
+    return comments | platform
 
 
 def _prediction(viewer: Person, assignment: Assignment) -> dict[str, Any]:

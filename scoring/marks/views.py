@@ -1,5 +1,7 @@
 """Mark sheets and their locks. They live here because a sheet shows each student's total."""
 
+from typing import Any
+
 import django_filters
 import django_tables2 as tables
 from django.contrib import messages
@@ -9,6 +11,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext
 from django.views.decorators.http import require_POST
 
 from accounts.access import Can, scope_of
@@ -19,6 +22,7 @@ from campus.term_pages import term_page, term_picker
 from common.form_guards import stale
 from common.forms import posted, refusals_flashed, refusals_on
 from common.queries import count_of
+from common.web import downloads
 from common.web.tables import NumberColumn, SearchFilter, Table, TagColumn, table_page
 from scoring.marks.student_breakdown import explain
 from scoring.rules import rule_sets
@@ -105,7 +109,19 @@ def show_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
         "has_marks": register.given().filter(enrolment__section=section).exists(),
         "stamp": stamp,
     }
-    return render(request, "scoring/marks/mark_sheet.html", context)
+    download = downloads.requested(request, f"{section.course} · {section}", {"marks": _sheet_lines(rows)})
+    return download or render(request, "scoring/marks/mark_sheet.html", context)
+
+
+def _sheet_lines(rows: list[dict[str, Any]]) -> downloads.Lines:
+    marks = _("Coursework"), _("Exam"), pgettext("mark", "Total")
+    yield _("ID"), pgettext("person", "Name"), *marks, _("State"), _("How was this computed?")
+    for row in rows:
+        cells: list[object] = [None] * 4
+        if mark := row.get("mark"):
+            total, status, _steps = row["breakdown"]
+            cells = [*map(downloads.number, (mark.coursework, mark.exam, total)), status.label]
+        yield row["student"].code, row["student"].name, *cells, None
 
 
 @allow(Can.OPEN_MARK_SHEETS)
