@@ -1,3 +1,5 @@
+"""Installs the shipped questionnaires after each migration."""
+
 from importlib import import_module
 from typing import Any
 

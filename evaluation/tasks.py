@@ -1,3 +1,5 @@
+"""The scheduler's sweep of rounds and surveys."""
+
 from celery import shared_task
 
 from evaluation.ballots import boxes

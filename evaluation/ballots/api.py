@@ -4,7 +4,7 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.exceptions import NotFound
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,9 +12,7 @@ from rest_framework.response import Response
 from accounts.access import Can
 from accounts.api.endpoints import Endpoint
 from evaluation.ballots import casting
-from evaluation.models import Questionnaire
-from evaluation.questionnaires import answers
-from evaluation.questionnaires.answers import MAX_COMMENT_LENGTH, AnswerFaults, Filled
+from evaluation.questionnaires.api import RECEIVED, BallotSerializer, filled_in, received
 
 
 class BallotTask(serializers.Serializer[Any]):
@@ -29,42 +27,8 @@ class BallotTask(serializers.Serializer[Any]):
     is_skipped = serializers.BooleanField()
 
 
-class BallotSerializer(serializers.Serializer[Any]):
-    answers = serializers.DictField(
-        child=serializers.IntegerField(allow_null=True),
-        help_text="By question key; null is “not applicable”.",
-    )
-    comment = serializers.CharField(required=False, allow_blank=True, max_length=MAX_COMMENT_LENGTH)
-    questionnaire = serializers.UUIDField(
-        required=False, help_text="If given, it must still be the one in use."
-    )
-
-
-class Received(serializers.Serializer[Any]):
-    is_new = serializers.BooleanField()
-
-
-RECEIVED = {201: Received, 200: Received}
-
-
-def filled_in(questionnaire: Questionnaire, data: dict[str, Any]) -> Filled:
-    """As on the page, each indicator needs an answer; null is "not applicable"."""
-    try:
-        if data.get("questionnaire", questionnaire.pk) != questionnaire.pk:
-            raise AnswerFaults({"questionnaire": answers.questionnaire_changed()})
-        if left_out := [q.key for q in questionnaire.indicators if q.key not in data["answers"]]:
-            raise AnswerFaults(dict.fromkeys(left_out, answers.unanswered()))
-        return answers.fill(questionnaire, data["answers"], data.get("comment", ""))
-    except AnswerFaults as faults:
-        raise ValidationError({key or "answers": [fault] for key, fault in faults.by_key.items()}) from None
-
-
-def received(is_new: bool) -> Response:
-    return Response({"is_new": is_new}, status=201 if is_new else 200)
-
-
 @extend_schema(tags=["rating"])
-class Ballots(Endpoint, ListAPIView[Any]):
+class BallotList(Endpoint, ListAPIView[Any]):
     """The caller's ballots in open rounds, done or not."""
 
     ability = Can.STUDY
@@ -76,7 +40,7 @@ class Ballots(Endpoint, ListAPIView[Any]):
 
 
 @extend_schema(tags=["rating"])
-class Ballot(Endpoint):
+class CastBallot(Endpoint):
     ability = Can.STUDY
     serializer_class = BallotSerializer
 

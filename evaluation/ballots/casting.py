@@ -77,7 +77,7 @@ def open_tasks_and_surveys(student: Person) -> tuple[list[Task], list[Task]]:
 
 
 def find_survey(student: Person, box_id: int) -> Task | None:
-    """Open or not."""
+    """The student's task in that survey's box, whether or not it is open."""
     rows = _tasks_and_surveys(student.pk, pk=box_id, subject__assignment=None)
     return next(map(Task._make, rows), None)
 
@@ -125,7 +125,7 @@ def cast(task: Task, student: Person, ballot: Filled, apart: Sequence[int] = ())
 
 @transaction.atomic
 def skip(task: Task, student: Person) -> None:
-    """The student can still rate this teacher afterwards, until their mark is shown."""
+    """Record that this co-teacher never taught the student, who can still rate until their mark is shown."""
     if not task.has_co_teacher:
         raise Refusal(_("Only one of several teachers of a section can be skipped."))
     boxes.lock(task.box_id)
@@ -145,7 +145,7 @@ def _tasks(student_id: int) -> QuerySet[Box, Any]:
 
 
 def _tasks_and_surveys(student_id: int, **filters: Any) -> QuerySet[Box, Any]:
-    """A union, since with OR neither database starts from the student."""
+    """Tasks in sections and in clubs. A union, since with OR neither database starts from the student."""
     own_clubs = membership.members().filter(student=student_id).values("club")
     in_clubs = Box.objects.filter(subject__club__in=own_clubs, **filters)
     club_tasks = _as_tasks(in_clubs, student_id, _lookup(Club, "subject__club", "name"))
@@ -153,7 +153,7 @@ def _tasks_and_surveys(student_id: int, **filters: Any) -> QuerySet[Box, Any]:
 
 
 def _in_sections(student_id: int, **filters: Any) -> QuerySet[Box, Any]:
-    """Who may rate follows from enrolment, so a change of roster needs no syncing."""
+    """Tasks in the student's sections. They follow from enrolment, so a change of roster needs no syncing."""
     sections = invitations.enrolments().filter(student=student_id).values("section")
     found = Box.objects.filter(subject__section__in=sections, **filters)
     return _as_tasks(found, student_id, _lookup(Section, "subject__section", "course__name"))

@@ -16,7 +16,7 @@ from evaluation.models import Comment, Round, Subject
 
 
 def to_moderate(round_: Round, moderator: Person, scope: Scope) -> QuerySet[Comment]:
-    """Never those from a section that the moderator teaches."""
+    """The comments that the office may moderate: never those from a section that the moderator teaches."""
     boxes = released.released_boxes(round_.parts.all()).filter(scope.q("subject__section__department"))
     others = boxes.exclude(subject__section__in=moderator.assignments.values("section"))
     # As a subquery, PostgreSQL tries it again for every comment.

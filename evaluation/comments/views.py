@@ -17,7 +17,7 @@ from common.web.tables import SearchFilter, Table, table_page
 from evaluation.comments import moderation
 from evaluation.models import Comment, Round, Subject
 from evaluation.rounds import lifecycle
-from evaluation.rounds.views import to_run
+from evaluation.rounds.views import round_to_run
 
 
 class CommentFilter(django_filters.FilterSet):
@@ -80,7 +80,7 @@ def moderate(request: SignedInRequest, round_id: int) -> HttpResponse:
     }
     return table_page(
         request,
-        "evaluation/comments/comments.html",
+        "evaluation/comments/moderate.html",
         CommentTable(listed),
         context,
         export_as=_("Students' comments"),
@@ -114,7 +114,7 @@ def hide_own(request: SignedInRequest, round_id: int) -> HttpResponse:
 @require_POST
 def release(request: SignedInRequest, round_id: int) -> HttpResponse:
     with refusals_flashed(request):
-        moderation.release(to_run(request, round_id), request.user)
+        moderation.release(round_to_run(request, round_id), request.user)
         messages.success(request, _("The comments are released."))
     return redirect("comments", round_id)
 

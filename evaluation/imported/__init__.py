@@ -4,8 +4,7 @@ They share one closed, counting round per term and questionnaire name. Call `che
 and `store` inside.
 """
 
-from evaluation.imported.forms import Counts, Form, FormFaults, Target
-from evaluation.imported.raters import check
-from evaluation.imported.storing import store
+from evaluation.imported.storing import check, store
+from evaluation.imported.submissions import Counts, Form, FormFaults, Target
 
 __all__ = ["Counts", "Form", "FormFaults", "Target", "check", "store"]

@@ -1,4 +1,4 @@
-"""Students' imported ballots, which go into boxes."""
+"""Importing students' anonymous ballots into boxes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,7 +10,7 @@ from campus.models import Term
 from evaluation.ballots import boxes, released
 from evaluation.imported import replacement_guard
 from evaluation.imported.destination import Destination, holds
-from evaluation.imported.forms import Fault, Form
+from evaluation.imported.submissions import Fault, Form
 from evaluation.models import Box, Comment, Party, Subject
 from evaluation.questionnaires.answers import Filled
 from evaluation.rounds import lifecycle
@@ -55,7 +55,7 @@ def compare(to: Destination, ballots: Mapping[int, Sequence[Form]]) -> dict[int,
 
 
 def claim_for_paper(to: Destination, term: Term, assignments: Iterable[int]) -> None:
-    """A class rates online or on paper, never both. The lock is the one that a submit takes."""
+    """Seal these classes' empty online boxes, under a submit's lock: none rates both online and on paper."""
     parts = released.counting_parts(term).filter(party=Party.STUDENT, round__imported_for="")
     online = Box.objects.filter(subject__part__in=parts, subject__assignment__in=list(assignments))
     locked = online.order_by("pk").select_for_update(of=["self"])
@@ -71,12 +71,12 @@ def claim_for_paper(to: Destination, term: Term, assignments: Iterable[int]) -> 
 def write(to: Destination, ballots: Mapping[int, list[Filled]]) -> None:
     if not ballots:
         return
-    # A box that is swapped moves to the part of the version in use, so that a class never has two.
-    swapped = Subject.objects.filter(
+    # A box that is replaced moves to the part of the version in use, so that a class never has two.
+    replaced = Subject.objects.filter(
         part__round=to.round, part__party=Party.STUDENT, assignment__in=list(ballots)
     )
-    Box.objects.filter(subject__in=swapped).update(revision=F("revision") + 1)
-    swapped.update(part=lifecycle.add_part(to.round, Party.STUDENT, to.questionnaire))
+    Box.objects.filter(subject__in=replaced).update(revision=F("revision") + 1)
+    replaced.update(part=lifecycle.add_part(to.round, Party.STUDENT, to.questionnaire))
     rows = []
     for assignment, subject in to.subjects(Party.STUDENT, ballots).items():
         box = Box(subject_id=subject, questionnaire=to.questionnaire, is_paper=True)

@@ -11,7 +11,7 @@ from campus.models import Assignment
 from common.errors import Refusal
 from evaluation.ballots import boxes
 from evaluation.imported import replacement_guard
-from evaluation.imported.forms import Fault, Outcome
+from evaluation.imported.submissions import Fault, Outcome
 from evaluation.models import Box, Party, Questionnaire, Round, Subject
 from evaluation.questionnaires import versions
 from evaluation.questionnaires.answers import Filled

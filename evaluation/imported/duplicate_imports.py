@@ -1,4 +1,4 @@
-"""A file that comes again under another questionnaire's name, perhaps amended, and would count twice."""
+"""Stops a file from counting twice when it comes again, perhaps amended, under another questionnaire."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from common.errors import Refusal
 from evaluation.imported import ratings, replacement_guard
 from evaluation.imported.destination import Destination
-from evaluation.imported.forms import Form, Forms, Target
+from evaluation.imported.submissions import Form, Forms, Target
 from evaluation.models import Box, Party, Round
 
 

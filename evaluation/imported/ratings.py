@@ -1,4 +1,4 @@
-"""Imported ratings from named raters."""
+"""Importing ratings from named raters."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Person
 from evaluation.imported.destination import Destination, vectors_as
-from evaluation.imported.forms import Fault, Form, Forms, Target
+from evaluation.imported.submissions import Fault, Form, Forms, Target
 from evaluation.models import Party, Rating
 from evaluation.questionnaires.answers import Filled
 
 
 def on_record() -> QuerySet[Rating]:
-    """Those that the office has voided too, or importing the same file again would bring them back."""
+    """Ratings to compare a file with. Void ones are among them, or the same file would bring them back."""
     return Rating.with_void.exclude(verdict=Rating.Verdict.RETYPED)
 
 

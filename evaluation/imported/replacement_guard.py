@@ -1,4 +1,5 @@
-"""Which imported ballots must not take the place of a class's earlier ones, or stand beside them."""
+"""Refuses imported ballots that would bring void ones back, or that differ so little from published ones
+that comparing the two would give single ballots away."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -23,7 +24,7 @@ class Incoming(NamedTuple):
 
 def mark_published(term: Term, revisions: Mapping[int, int]) -> None:
     """Keep what the imported ones among these boxes hold. Call it in the transaction that publishes them."""
-    # An import takes the same lock, so no swap slips in between.
+    # An import takes the same lock, so no replacement slips in between.
     imported = list(term.rounds.exclude(imported_for="").order_by("pk").select_for_update(no_key=True))
     rows = Box.objects.filter(subject__part__round__in=imported)
     states = [
@@ -52,7 +53,7 @@ def vectors_of(version: UUID, packed: bytes | memoryview) -> list[bytes]:
 
 
 def _void(round_: Round, incoming: Mapping[int, Incoming]) -> Iterator[tuple[int, str]]:
-    """A void box takes no fresh ballots, and its own do not come back under another questionnaire."""
+    """Refuse fresh ballots for a void box, and its own coming back under another questionnaire."""
     void = Box.objects.filter(is_void=True, subject__assignment__in=list(incoming))
     for assignment, held_in, version, answers in void.exclude(
         subject__part__round__imported_for=""
@@ -67,7 +68,7 @@ def _void(round_: Round, incoming: Mapping[int, Incoming]) -> Iterator[tuple[int
 
 
 def _near_published(incoming: Mapping[int, Incoming]) -> Iterator[tuple[int, str]]:
-    """Under whatever questionnaire, since a box that stands beside a published one can be compared with it too."""
+    """Refuse ballots too near published ones, under any questionnaire: boxes side by side can be compared too."""
     states = PublishedBallots.objects.filter(box__subject__assignment__in=list(incoming))
     for assignment, floor, version, answers in states.values_list(
         "box__subject__assignment", "box__subject__part__round__floor", "questionnaire", "answers"

@@ -1,3 +1,5 @@
+"""The tables for questionnaires, rounds, boxes and named ratings."""
+
 from evaluation.models.boxes import Box, Comment, Link, PublishedBallots, Receipt, Skip
 from evaluation.models.questionnaires import Questionnaire
 from evaluation.models.ratings import Application, Quota, Rating, Visit

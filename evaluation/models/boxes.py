@@ -24,7 +24,7 @@ class Box(models.Model):
     count = models.PositiveIntegerField(default=0)
     answers = models.BinaryField(default=b"")
     comments = models.JSONField(default=list)
-    revision = models.PositiveIntegerField(default=0)  # Rises when an import swaps the ballots.
+    revision = models.PositiveIntegerField(default=0)  # Rises when an import replaces the ballots.
     # Deactivated students who had not responded at the seal. Those who graduate later change no turnout.
     deactivated = models.PositiveIntegerField(default=0)
 

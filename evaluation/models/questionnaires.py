@@ -1,4 +1,4 @@
-"""What is asked."""
+"""Questionnaires, one row for each version."""
 
 import uuid
 from functools import cached_property

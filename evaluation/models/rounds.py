@@ -1,4 +1,4 @@
-"""When it is asked, of whom, and about what."""
+"""Rounds, their parts, and the subjects that each part rates."""
 
 from datetime import datetime, timedelta
 
@@ -28,6 +28,8 @@ OBSERVERS = (Party.PEER, Party.EXPERT, Party.LEADER)
 
 
 class Round(models.Model):
+    """A window of time in which ratings are collected."""
+
     class Kind(models.TextChoices):
         SUMMATIVE = "summative", _("Summative: counts toward scores")
         FORMATIVE = "formative", _("Formative: only informs the teacher")

@@ -14,12 +14,13 @@ from rest_framework.response import Response
 from accounts.access import Can
 from accounts.api.endpoints import Endpoint
 from common.queries import count_of
-from evaluation.ballots.api import RECEIVED, BallotSerializer, filled_in, received
 from evaluation.models import Subject
 from evaluation.observations import recording
 from evaluation.observations.recording import Report
 from evaluation.questionnaires.answers import MAX_COMMENT_LENGTH
-from evaluation.rounds.api import RELATED, SUBJECT_FILTERS, SubjectFields
+from evaluation.questionnaires.api import RECEIVED, BallotSerializer, filled_in, received
+from evaluation.rounds.api import SUBJECT_FILTERS, SubjectFields
+from evaluation.rounds.forms import RELATED
 
 
 class ObservationSerializer(BallotSerializer):
@@ -36,18 +37,11 @@ class ObservationTask(SubjectFields):
     deadline = serializers.DateTimeField(source="part.round.ends_at")
 
 
-class NamedRating(Endpoint):
-    ability = Can.OBSERVE
-
-    def subjects(self) -> QuerySet[Subject]:
-        both = recording.subjects_for(self.person) | recording.own_subjects(self.person)
-        return both.select_related(*RELATED)
-
-
 @extend_schema(tags=["rating"])
-class Observations(NamedRating, ListAPIView[Any]):
+class ObservationList(Endpoint, ListAPIView[Any]):
     """What the caller may rate now as a peer, an expert, a leader or in a self-assessment."""
 
+    ability = Can.OBSERVE
     serializer_class = ObservationTask
     queryset = Subject.objects.none()
     filterset_class = SUBJECT_FILTERS
@@ -59,13 +53,15 @@ class Observations(NamedRating, ListAPIView[Any]):
 
 
 @extend_schema(tags=["rating"])
-class Observation(NamedRating):
+class RecordObservation(Endpoint):
+    ability = Can.OBSERVE
     serializer_class = ObservationSerializer
 
     @extend_schema(responses=RECEIVED)
     def post(self, request: Request, subject_id: int) -> Response:
         """Record one visit. Sending the same form again answers 200 and changes nothing."""
-        subject = get_object_or_404(self.subjects(), pk=subject_id)
+        both = recording.subjects_for(self.person) | recording.own_subjects(self.person)
+        subject = get_object_or_404(both.select_related(*RELATED), pk=subject_id)
         data, questionnaire = self.valid_body().validated_data, subject.part.questionnaire
         report = Report(
             questionnaire, filled_in(questionnaire, data), data["visited_on"], data.get("strengths", "")

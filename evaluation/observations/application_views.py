@@ -1,9 +1,7 @@
-"""A teacher's page for one of their classes, and the office's side of applications for review."""
+"""The office's pages for teachers' applications for review."""
 
 import django_filters
 import django_tables2 as tables
-from django.contrib import messages
-from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
@@ -11,15 +9,14 @@ from django.utils.translation import gettext_lazy as _
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
-from campus.term_pages import term_page, term_picker
+from campus.term_pages import term_page
 from common.form_guards.stale import refuse_if_stale, stamp
 from common.forms import posted, refusals_on
-from common.web.tables import SearchFilter, Table, TagColumn, table_page
-from evaluation.ballots import boxes
+from common.web.tables import SearchFilter, Table, TagColumn
 from evaluation.models import Application
-from evaluation.observations import applications, recording, visits
-from evaluation.observations.forms import ApplicationForm, DecisionForm
-from evaluation.rounds import progress
+from evaluation.observations import applications, visits
+from evaluation.observations.forms import DecisionForm
+from evaluation.observations.visit_views import visits_tab
 
 
 class ApplicationFilter(django_filters.FilterSet):
@@ -44,61 +41,14 @@ class ApplicationTable(Table):
     submitted_at = tables.DateTimeColumn(verbose_name=_("Time"), format="Y-m-d H:i")
 
 
-@allow(Can.TEACH)
-def my_class(request: SignedInRequest, assignment_id: int) -> HttpResponse:
-    assignment = get_object_or_404(
-        request.user.assignments.select_related("section__course"), pk=assignment_id
-    )
-    form = ApplicationForm(posted(request))
-    if form.is_valid():
-        with refusals_on(form):
-            applications.apply(assignment, form.cleaned_data["note"])
-            messages.success(request, _("Your application is with the office."))
-            return redirect("my-class", assignment_id)
-    own = recording.while_open(recording.own_subjects(request.user)).filter(section=assignment.section_id)
-    context = {
-        "assignment": assignment,
-        "form": form,
-        "self_forms": own.select_related("part__questionnaire", "part__round").annotate(
-            is_done=Exists(request.user.ratings.filter(subject=OuterRef("pk")))
-        ),
-        "self_assessment": applications.self_assessment_of(assignment),
-        "application": Application.objects.filter(assignment=assignment).first(),
-        # Visits are announced only to a teacher who asked for them, and never with the observer's name.
-        "lessons": visits.pending(
-            assignment.visits.filter(assignment__application__state=Application.State.APPROVED)
-        )
-        .exclude(day=None)
-        .order_by("day"),
-        "subjects": progress.counted(
-            assignment.subjects.filter(box__in=boxes.taking_ballots())
-        ).select_related("part__round"),
-    }
-    return render(request, "evaluation/observations/my_class.html", context)
-
-
 @allow(Can.ARRANGE_VISITS)
 @term_page
 def list_applications(request: SignedInRequest, term: Term) -> HttpResponse:
     rows = applications.decidable(request.user, request.scope).filter(assignment__section__term=term)
-    search = ApplicationFilter(
-        request.GET,
-        rows.select_related("assignment__teacher", "assignment__section__course").order_by(
-            "-state", "submitted_at"
-        ),
-    )
-    context = {
-        **term_picker(term),
-        "filter": search,
-        "empty": _("No teacher has applied for review in this term."),
-    }
-    return table_page(
-        request,
-        "evaluation/observations/visits.html",
-        ApplicationTable(search.qs),
-        context,
-        export_as=_("Applications"),
-    )
+    rows = rows.select_related("assignment__teacher", "assignment__section__course")
+    search = ApplicationFilter(request.GET, rows.order_by("-state", "submitted_at"))
+    empty = _("No teacher has applied for review in this term.")
+    return visits_tab(request, term, _("Applications"), ApplicationTable, search, empty=empty)
 
 
 @allow(Can.ARRANGE_VISITS)

@@ -30,7 +30,7 @@ def self_assessment_of(assignment: Assignment) -> Rating | None:
 
 @transaction.atomic
 def apply(assignment: Assignment, note: str) -> None:
-    """Applying twice changes nothing; a returned application can be made again."""
+    """Apply for review. Applying twice changes nothing; a returned application can be made again."""
     if (self_assessment := self_assessment_of(assignment)) is None:
         raise Refusal(_("Fill in your self-assessment for this section first."))
     content = {
@@ -65,15 +65,10 @@ def decide(application: Application, actor: Person, answer: str, *, approve: boo
     if not waiting.update(state=State.APPROVED if approve else State.RETURNED, answer=answer):
         raise Refusal(_("This application has already been decided."))
     if approve:
-        action, message = (
-            audit.Action.APPROVE_APPLICATION,
-            gettext_noop("Your application for %(section)s is approved."),
-        )
+        message = gettext_noop("Your application for %(section)s is approved.")
     else:
-        action, message = (
-            audit.Action.RETURN_APPLICATION,
-            gettext_noop("Your application for %(section)s has been returned."),
-        )
+        message = gettext_noop("Your application for %(section)s has been returned.")
+    action = audit.Action.APPROVE_APPLICATION if approve else audit.Action.RETURN_APPLICATION
     audit.record(actor, action, f"{assignment.teacher} {assignment.section}", answer)
     notices.send(
         [assignment.teacher_id],

@@ -1,7 +1,9 @@
+"""Forms for visits, quotas and applications for review."""
+
 from datetime import date
-from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -32,7 +34,7 @@ class VisitForm(EditGuard, ObserverForm, forms.ModelForm[Visit]):
         fields = ["party", "observer", "day", "period", "room"]
         labels = {"period": _("Period"), "room": _("Room")}
 
-    def __init__(self, data: Any, instance: Visit) -> None:
+    def __init__(self, data: QueryDict | None, instance: Visit) -> None:
         super().__init__(data, instance=instance)
         anyone = visits.observers(*OBSERVERS).exclude(pk=instance.assignment.teacher_id)
         hint_at(self.fields["observer"], anyone)
@@ -50,13 +52,13 @@ class PeersForm(forms.Form):
     )
     each = forms.IntegerField(label=_("Peers to visit each teacher"), min_value=1, max_value=5, initial=1)
 
-    def __init__(self, data: Any, scope: Scope) -> None:
+    def __init__(self, data: QueryDict | None, scope: Scope) -> None:
         super().__init__(data)
         self.fields["department"].queryset = Department.objects.filter(scope.q("pk"))  # type: ignore[attr-defined]
 
 
 class QuotaForm(EditGuard, forms.Form):
-    def __init__(self, data: Any, quotas: dict[str, int]) -> None:
+    def __init__(self, data: QueryDict | None, quotas: dict[str, int]) -> None:
         super().__init__(data)
         for party in OBSERVERS:
             self.fields[party.value] = forms.IntegerField(

@@ -15,12 +15,13 @@ from django.utils.translation import pgettext_lazy
 from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
-from campus.term_pages import term_page, term_picker, term_url
+from campus.term_pages import term_page, term_url
 from common.forms import form_page, posted
-from common.web.tables import NumberColumn, SearchFilter, Table, table_page
+from common.web.tables import NumberColumn, SearchFilter, Table
 from evaluation.models import Party
 from evaluation.observations import quotas
 from evaluation.observations.forms import QuotaForm
+from evaluation.observations.visit_views import visits_tab
 
 # Experts first: theirs is the quota that colleges watch.
 PARTIES = (Party.EXPERT, Party.LEADER, Party.PEER)
@@ -65,26 +66,15 @@ class UnseenTable(Table):
 
 @allow(Can.ARRANGE_VISITS)
 @term_page
-def progress(request: SignedInRequest, term: Term) -> HttpResponse:
+def list_quotas(request: SignedInRequest, term: Term) -> HttpResponse:
     party = next((party for party in PARTIES if party == request.GET.get("party")), PARTIES[0])
     quota = quotas.of_term(term).get(party, 0)
-    rows = quotas.standing(term, party, request.user, request.scope).annotate(
+    rows = quotas.observers_with_visits(term, party, request.user, request.scope).annotate(
         quota=Value(quota), owed=Greatest(quota - F("made"), 0)
     )
     search = ObserverFilter(request.GET, rows.select_related("department").order_by("made", "code"))
-    context = {
-        **term_picker(term),
-        "filter": search,
-        "empty": _("Nobody within your scope has this role."),
-        "sets_quotas": scope_of(request.user, Can.EDIT_COLLEGE),
-    }
-    return table_page(
-        request,
-        "evaluation/observations/visits.html",
-        ObserverTable(search.qs),
-        context,
-        export_as=_("Quotas"),
-    )
+    empty, may_set = _("Nobody within your scope has this role."), scope_of(request.user, Can.EDIT_COLLEGE)
+    return visits_tab(request, term, _("Quotas"), ObserverTable, search, empty=empty, sets_quotas=may_set)
 
 
 @allow(Can.EDIT_COLLEGE)
@@ -101,21 +91,11 @@ def set_quotas(request: SignedInRequest, term: Term) -> HttpResponse:
 
 @allow(Can.ARRANGE_VISITS)
 @term_page
-def unseen(request: SignedInRequest, term: Term) -> HttpResponse:
+def list_unseen(request: SignedInRequest, term: Term) -> HttpResponse:
     rows = quotas.unseen(term, request.user, request.scope).select_related(
         "teacher", "section__course", "section__department"
     )
     search = UnseenFilter(request.GET, rows.order_by("teacher__code"))
-    context = {
-        **term_picker(term),
-        "filter": search,
-        "hint": _("No observer has rated these teachers this term. Choose one to assign an observer."),
-        "empty": _("Every teacher has been seen."),
-    }
-    return table_page(
-        request,
-        "evaluation/observations/visits.html",
-        UnseenTable(search.qs),
-        context,
-        export_as=_("Not yet seen"),
-    )
+    hint = _("No observer has rated these teachers this term. Choose one to assign an observer.")
+    empty = _("Every teacher has been seen.")
+    return visits_tab(request, term, _("Not yet seen"), UnseenTable, search, hint=hint, empty=empty)

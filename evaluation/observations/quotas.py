@@ -33,7 +33,7 @@ def save(term: Term, visits_by_party: Mapping[str, int], actor: Person) -> None:
     )
 
 
-def of_observer(person: Person, term: Term) -> list[Completion]:
+def of_observer(person: Person, term: Term) -> list[Completion[Party]]:
     quotas = of_term(term)
     return [
         Completion(Party(party), _made(term, party).filter(rater=person).count(), quotas[party])
@@ -42,7 +42,7 @@ def of_observer(person: Person, term: Term) -> list[Completion]:
     ]
 
 
-def standing(term: Term, party: str, viewer: Person, scope: Scope) -> QuerySet[Any]:
+def observers_with_visits(term: Term, party: str, viewer: Person, scope: Scope) -> QuerySet[Any]:
     """The party's observers, each with the visits `made` and those assigned and `waiting`.
 
     Visits to the viewer are left out, or the counts would name the viewer's observers.

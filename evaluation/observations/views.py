@@ -22,7 +22,7 @@ from evaluation.models import Party, Rating, Subject
 from evaluation.observations import recording
 from evaluation.observations.recording import Report
 from evaluation.questionnaires import answers, rating_form
-from evaluation.rounds.filters import RELATED, SubjectFilter
+from evaluation.rounds.forms import RELATED, SubjectFilter
 
 
 class SubjectTable(Table):
@@ -56,7 +56,7 @@ def list_classes(request: SignedInRequest) -> HttpResponse:
     search = SubjectFilter(request.GET, subjects)
     return table_page(
         request,
-        "evaluation/observations/classes.html",
+        "evaluation/observations/classes_to_observe.html",
         SubjectTable(search.qs),
         {"filter": search},
         export_as=_("Classes to observe"),

@@ -2,7 +2,6 @@
 
 from random import Random
 
-import django_filters
 import django_tables2 as tables
 from django.contrib import messages
 from django.db.models import QuerySet
@@ -10,6 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+from django_filters import FilterSet
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
@@ -21,10 +21,10 @@ from common.web.tables import SearchFilter, Table, table_page
 from evaluation.models import OBSERVERS, Party, Visit
 from evaluation.observations import visits
 from evaluation.observations.forms import PeersForm, VisitForm
-from evaluation.rounds.filters import party_filter
+from evaluation.rounds.forms import party_filter
 
 
-class VisitFilter(django_filters.FilterSet):
+class VisitFilter(FilterSet):
     q = SearchFilter(
         "observer__name",
         "assignment__teacher__name",
@@ -62,10 +62,7 @@ def list_visits(request: SignedInRequest, term: Term) -> HttpResponse:
         "No visits are assigned. Assign one from an application, "
         "from the teachers nobody has seen, or from a section's page."
     )
-    context = {**term_picker(term), "filter": search, "empty": empty}
-    return table_page(
-        request, "evaluation/observations/visits.html", VisitTable(search.qs), context, export_as=_("Visits")
-    )
+    return visits_tab(request, term, _("Visits"), VisitTable, search, empty=empty)
 
 
 @allow(Can.ARRANGE_VISITS)
@@ -143,6 +140,21 @@ def assign_peers(request: SignedInRequest, term: Term) -> HttpResponse:
     )
     return form_page(
         request, form, _("Assign peers in bulk"), term_url("visits", term), lead=lead, submit=_("Assign")
+    )
+
+
+def visits_tab(
+    request: SignedInRequest,
+    term: Term,
+    name: object,
+    table: type[Table],
+    search: FilterSet,
+    **context: object,
+) -> HttpResponse:
+    """One of the lists that share the Visits page."""
+    context |= {**term_picker(term), "filter": search}
+    return table_page(
+        request, "evaluation/observations/visits.html", table(search.qs), context, export_as=name
     )
 
 

@@ -23,7 +23,7 @@ Pair = tuple[int, int]  # An observer, and the teacher they observe.
 
 
 def arrangeable(actor: Person, scope: Scope) -> QuerySet[Assignment]:
-    """Nobody chooses their own observers, or learns who they are."""
+    """The classes for which `actor` may arrange visits. Nobody chooses or learns their own observers."""
     in_scope = scope.q("section__department") | scope.q("teacher__department")
     return Assignment.objects.filter(in_scope).exclude(teacher=actor)
 

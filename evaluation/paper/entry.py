@@ -23,7 +23,7 @@ BLANKS = {"0", "-"}
 
 
 def subjects_for(typist: Person, scope: Scope) -> QuerySet[Subject]:
-    """Nobody types in forms about a section that they teach."""
+    """What `typist` may type in forms about: never a section that they teach."""
     in_scope = Subject.objects.filter(
         scope.q("section__department"), part__round__imported_for="", part__round__survey=""
     )
@@ -54,7 +54,7 @@ def read_line(questionnaire: Questionnaire, line: str, comment: str) -> Filled:
 
 @transaction.atomic
 def set_paper(box: Box, actor: Person, *, is_paper: bool) -> None:
-    """A box is online or on paper, never both, so this is settled by its first ballot."""
+    """Switch an empty box between paper and online. It is never both, so its first ballot settles this."""
     if not Box.objects.filter(pk=box.pk, count=0, is_sealed=False).update(is_paper=is_paper):
         raise Refusal(_("This class has begun to rate, so it cannot change between paper and online."))
     action = audit.Action.SET_TO_PAPER if is_paper else audit.Action.SET_TO_ONLINE
@@ -63,7 +63,7 @@ def set_paper(box: Box, actor: Person, *, is_paper: bool) -> None:
 
 @transaction.atomic
 def add_ballot(subject: Subject, ballot: Filled, questionnaire_id: UUID, token: UUID) -> bool:
-    """False if the form with this token is already in. Neither the student nor the typist is recorded."""
+    """Add a paper ballot, recording neither student nor typist. False if its token is already in."""
     box = boxes.lock(subject.pk)
     if Receipt.objects.filter(box=box.id, token=token).exists():
         return False

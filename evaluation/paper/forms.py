@@ -1,7 +1,9 @@
+"""The form into which a paper form is typed."""
+
 import uuid
-from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -25,7 +27,7 @@ class TypedForm(forms.Form):
     line = forms.CharField(label=_("Answers, in order"), max_length=500)
 
     def __init__(
-        self, data: Any, questionnaire: Questionnaire, party: str, dispute: Rating | None = None
+        self, data: QueryDict | None, questionnaire: Questionnaire, party: str, dispute: Rating | None = None
     ) -> None:
         super().__init__(data, initial={"questionnaire": questionnaire.pk})
         self.version = questionnaire

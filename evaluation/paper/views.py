@@ -25,7 +25,7 @@ from evaluation.paper import disputes, entry
 from evaluation.paper.forms import TypedForm
 from evaluation.questionnaires import rating_form
 from evaluation.rounds import progress
-from evaluation.rounds.filters import RELATED, ProgressFilter, party_filter
+from evaluation.rounds.forms import RELATED, ProgressFilter, party_filter
 
 
 def _typing_page(record: Subject) -> str:
@@ -60,7 +60,11 @@ def list_subjects(request: SignedInRequest) -> HttpResponse:
         "disputed": [(one, disputes.page_of(one)) for one in disputed.order_by("pk")],
     }
     return table_page(
-        request, "evaluation/paper/paper.html", PaperTable(search.qs), context, export_as=_("Paper forms")
+        request,
+        "evaluation/paper/forms_to_type.html",
+        PaperTable(search.qs),
+        context,
+        export_as=_("Paper forms"),
     )
 
 
@@ -84,7 +88,7 @@ def type_ballot(request: SignedInRequest, subject_id: int) -> HttpResponse:
             )
     is_open = boxes.taking_ballots().filter(pk=subject_id).exists()
     return render(
-        request, "evaluation/paper/typing.html", {"subject": subject, "form": form, "is_open": is_open}
+        request, "evaluation/paper/type_form.html", {"subject": subject, "form": form, "is_open": is_open}
     )
 
 
@@ -118,7 +122,7 @@ def type_observation(request: SignedInRequest, subject_id: int) -> HttpResponse:
         "dispute": dispute,
         "is_open": dispute or recording.is_open(subject),
     }
-    return render(request, "evaluation/paper/typing.html", context)
+    return render(request, "evaluation/paper/type_form.html", context)
 
 
 @allow(Can.TYPE_FORMS)

@@ -1,1 +1,1 @@
-"""What is asked: questionnaires, their editor and their answers."""
+"""Questionnaires: their versions, their editor, and showing and checking their forms."""

@@ -60,7 +60,7 @@ def number(text: str) -> int:
 
 
 def needs_overall(party: str) -> bool:
-    """The network learns from experts' overall answers."""
+    """Whether the party must answer the overall question. The network learns from experts' answers."""
     return party == Party.EXPERT
 
 
@@ -86,5 +86,5 @@ def questionnaire_changed() -> str:
 
 
 def faults_in(refusal: Refusal) -> dict[str, str]:
-    """By key, with the empty key for what concerns the form as a whole."""
+    """A refusal's faults by key, with the empty key for what concerns the form as a whole."""
     return refusal.by_key if isinstance(refusal, AnswerFaults) else {"": str(refusal)}

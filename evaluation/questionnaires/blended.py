@@ -18,6 +18,6 @@ def questionnaire() -> Questionnaire | None:
 
 
 def usual_parts(term: Term, parties: Iterable[str]) -> list[PartChoice]:
-    """For each of the term's course types that is named as blended."""
+    """The parts that a new round suggests for each of the term's course types that is named as blended."""
     form, course_types = questionnaire(), list(filter(_COURSE_TYPE.search, terms.course_types(term)))
     return [PartChoice(party, form, one) for party in parties for one in course_types] if form else []

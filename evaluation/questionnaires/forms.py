@@ -1,3 +1,5 @@
+"""The questionnaire editor's forms."""
+
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -5,6 +7,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from common.forms import offer_choices
 from evaluation.models import Questionnaire
@@ -17,7 +20,7 @@ AS_THEY_ARE = 0
 BLANK_ROWS = 4
 
 
-def _text(label: Any, limit: int = MAX_TEXT_LENGTH, **options: Any) -> forms.CharField:
+def _text(label: StrOrPromise, limit: int = MAX_TEXT_LENGTH, **options: Any) -> forms.CharField:
     return forms.CharField(label=label, max_length=limit, required=False, **options)
 
 

@@ -13,7 +13,7 @@ MOST_LEVELS = 10
 
 @lru_cache(maxsize=MAX_TOP)
 def labels(top: int) -> list[str]:
-    """From the lowest level to the highest."""
+    """The levels' labels, from the lowest to the highest."""
     levels = min(top, MOST_LEVELS)
     ends = [(top * level // levels + 1, top * (level + 1) // levels) for level in range(levels)]
     return [str(low) if low == high else f"{low}–{high}" for low, high in ends]

@@ -21,7 +21,7 @@ MOST_RADIOS = 10
 
 
 def read(questionnaire: Questionnaire, data: QueryDict) -> Filled:
-    """Each indicator needs an answer or "not applicable", so that none is skipped by accident."""
+    """Read a posted form. Each indicator needs an answer or "not applicable", so none is missed by accident."""
     if data.get("questionnaire", str(questionnaire.pk)) != str(questionnaire.pk):
         raise AnswerFaults({"": answers.questionnaire_changed()})
     numbers, faults = {}, {}
@@ -68,7 +68,7 @@ def render(
     faults: Mapping[str, str],
     named: Collection[str] = (),
 ) -> SafeString:
-    """`named` holds the keys of the questions to mark as answered under the rater's name."""
+    """The form's HTML. `named` holds the keys of the questions that are answered under the rater's name."""
     context = {
         "named": named,
         "questionnaire": questionnaire,
@@ -81,7 +81,7 @@ def render(
         "is_anonymous": party == Party.STUDENT,
         "is_survey": _is_survey(questionnaire),
     }
-    return render_to_string("evaluation/questionnaires/questions.html", context)
+    return render_to_string("evaluation/questionnaires/rating_form.html", context)
 
 
 def text_fields(questionnaire: Questionnaire, party: str) -> list[tuple[str, str]]:

@@ -52,7 +52,7 @@ def latest_versions() -> QuerySet[Questionnaire]:
 
 
 def for_rounds() -> QuerySet[Questionnaire]:
-    """Those that a term's rounds and imported ratings may use. Each of the others belongs to one kind of survey."""
+    """The questionnaires that rounds and imported ratings may use. Each other belongs to a kind of survey."""
     return latest_versions().exclude(purpose=Questionnaire.Purpose.SURVEY)
 
 

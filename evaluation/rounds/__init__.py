@@ -1,1 +1,1 @@
-"""When it is asked and of whom: rounds, their progress, and chasing students."""
+"""Rounds: setting up, opening and closing them, their response rates, and chasing students."""

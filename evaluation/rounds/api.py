@@ -14,6 +14,7 @@ from campus import terms
 from common.web.api import exact_filters
 from evaluation.models import Party, Round, Subject
 from evaluation.rounds import lifecycle, progress
+from evaluation.rounds.forms import RELATED
 
 
 class SubjectFields(serializers.Serializer[Subject]):
@@ -39,8 +40,6 @@ class RoundSummary(serializers.ModelSerializer[Round]):
         fields = ["id", "name", "kind", "state", "opens_at", "closes_at", "floor"]
 
 
-RELATED = ("assignment__teacher", "section__course", "part__round")
-
 SUBJECT_FILTERS = exact_filters(
     section="section__code", teacher_id="assignment__teacher__code", party="part__party"
 )
@@ -49,7 +48,7 @@ SUBJECT_FILTERS = exact_filters(
 @extend_schema(
     tags=["rounds"], parameters=[OpenApiParameter("term", description="Default: the current term.")]
 )
-class Rounds(Endpoint, ListAPIView[Any]):
+class RoundList(Endpoint, ListAPIView[Any]):
     """A term's rounds within the caller's scope."""
 
     ability = Can.SEE_PROGRESS
@@ -63,7 +62,7 @@ class Rounds(Endpoint, ListAPIView[Any]):
 
 
 @extend_schema(tags=["rounds"])
-class Progress(Endpoint, ListAPIView[Any]):
+class RoundProgress(Endpoint, ListAPIView[Any]):
     """How many forms are in for each teacher, section and party."""
 
     ability = Can.SEE_PROGRESS

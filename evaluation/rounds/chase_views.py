@@ -1,3 +1,5 @@
+"""Pages for chasing students who have yet to respond."""
+
 from decimal import Decimal
 
 import django_filters

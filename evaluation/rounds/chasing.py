@@ -23,22 +23,22 @@ REMINDER = gettext_noop("Please rate your teachers before the round closes. Your
 REMINDER_GAP = timedelta(hours=20)
 
 
-class Straggler(NamedTuple):
+class NonRespondent(NamedTuple):
     code: str
     name: str
     class_name: str
     missing: int
 
 
-def not_yet_responded(viewer: Person, scope: Scope, people: QuerySet[Person]) -> list[Straggler]:
+def not_yet_responded(viewer: Person, scope: Scope, people: QuerySet[Person]) -> list[NonRespondent]:
     """Those of `people` with ballots still to cast."""
     missing = _counts(viewer, scope)[1]
     rows = people.values_list("pk", "code", "name", "class_name")
-    return [Straggler(code, name, group, missing[pk]) for pk, code, name, group in rows if pk in missing]
+    return [NonRespondent(code, name, group, missing[pk]) for pk, code, name, group in rows if pk in missing]
 
 
-def by_class(viewer: Person, scope: Scope) -> list[Completion]:
-    """The class furthest behind first."""
+def by_class(viewer: Person, scope: Scope) -> list[Completion[str]]:
+    """Each student class's response, the one furthest behind first."""
     due, missing = _counts(viewer, scope)
     people = Person.objects.values_list("pk", "class_name")
     classes = progress.merged((name, due[one] - missing[one], due[one]) for one, name in people if one in due)

@@ -1,18 +1,26 @@
-from typing import Any
+"""Forms that set a round up, and the filters that lists of its subjects share."""
 
+from collections.abc import Iterable
+from typing import Any, cast
+
+import django_filters
 from django import forms
 from django.db.models import QuerySet
 from django.forms.models import model_to_dict
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Scope
 from accounts.models import Department
 from common.form_guards.stale import EditGuard, stamp
 from common.forms import MomentField, offer_choices
+from common.web.tables import SearchFilter
 from evaluation.models import LOWEST_FLOOR, Party, Questionnaire, Round
 from evaluation.rounds.lifecycle import PartChoice
 
 MOST_PARTS = 60
+# What a list of subjects shows of each.
+RELATED = ("assignment__teacher", "section__course", "part__round", "part__questionnaire")
 USUAL_NAMES = {
     Round.Kind.SUMMATIVE: _("End-of-term evaluation"),
     Round.Kind.FORMATIVE: _("Mid-term evaluation"),
@@ -39,7 +47,7 @@ class WindowForm(forms.ModelForm[Round]):
         fields = ["name", "department", "planned_for", "closes_at", "floor"]
         field_classes = {"closes_at": MomentField}
 
-    def __init__(self, data: Any, instance: Round, scope: Scope) -> None:
+    def __init__(self, data: QueryDict | None, instance: Round, scope: Scope) -> None:
         super().__init__(data, instance=instance)
         self.fields["department"] = forms.ModelChoiceField(
             Department.objects.filter(scope.q("pk")),
@@ -68,7 +76,7 @@ class RoundForm(WindowForm):
     class Meta(WindowForm.Meta):
         fields = ["kind", "name", "department", "planned_for", "closes_at", "floor", "moderation_days"]
 
-    def __init__(self, data: Any, instance: Round, scope: Scope) -> None:
+    def __init__(self, data: QueryDict | None, instance: Round, scope: Scope) -> None:
         super().__init__(data, instance, scope)
         offer_choices(self.fields["kind"], [(kind, kind.label) for kind in USUAL_NAMES])
         if instance.section:
@@ -103,23 +111,45 @@ class PartFormSet(forms.BaseFormSet):
 
 
 def part_formset(
-    data: Any, parts: list[PartChoice], course_types: list[str], offered: QuerySet[Questionnaire]
-) -> Any:
-    """Questionnaires are chosen by name, so that an edit made meanwhile does not spoil the form."""
+    data: QueryDict | None, parts: list[PartChoice], course_types: list[str], offered: QuerySet[Questionnaire]
+) -> PartFormSet:
+    """A round's parts. Questionnaires are chosen by name, so that an edit made meanwhile spoils nothing."""
     initial = [{**part._asdict(), "questionnaire": part.questionnaire.name} for part in parts]
     types = sorted({*course_types, *(part.course_type for part in parts)} - {""})
     formset = forms.formset_factory(
         PartForm, PartFormSet, extra=2, max_num=MOST_PARTS, absolute_max=MOST_PARTS
     )
     options = {"course_types": types, "offered": {one.name: one for one in offered}}
-    return formset(data, initial=None if data else initial, prefix="parts", form_kwargs=options)
+    return cast(
+        PartFormSet, formset(data, initial=None if data else initial, prefix="parts", form_kwargs=options)
+    )
 
 
 def set_up_stamp(round_: Round) -> str:
-    """Of all that the set-up page can change."""
+    """A stamp of all that the set-up page can change, to tell a stale page by."""
     parts = round_.parts.order_by("pk").values_list("party", "course_type", "questionnaire__name")
     return stamp(model_to_dict(round_, RoundForm.Meta.fields), list(parts))
 
 
 class DeadlineForm(EditGuard, forms.Form):
     closes_at = MomentField(label=_("New closing time"))
+
+
+def party_filter(field: str, parties: Iterable[Party]) -> django_filters.ChoiceFilter:
+    choices = [(party, party.label) for party in parties]
+    return django_filters.ChoiceFilter(field, label=_("Party"), choices=choices, empty_label=_("All parties"))
+
+
+class SubjectFilter(django_filters.FilterSet):
+    q = SearchFilter(
+        "assignment__teacher__name",
+        "assignment__teacher__code",
+        "section__course__name",
+        "section__code",
+        "section__department__name",
+        hint=_("Teacher, course or section"),
+    )
+
+
+class ProgressFilter(SubjectFilter):
+    party = party_filter("part__party", Party)

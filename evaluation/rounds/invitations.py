@@ -11,7 +11,7 @@ from evaluation.models import Receipt, Skip, Subject
 
 
 def enrolments() -> QuerySet[Enrolment]:
-    """Those that have not ended, less students on leave."""
+    """The enrolments that are asked to rate: those that have not ended, less students on leave."""
     return Enrolment.objects.filter(ASKED)
 
 
@@ -20,12 +20,12 @@ def lapsed() -> QuerySet[Enrolment]:
 
 
 def deactivated() -> QuerySet[Person]:
-    """They cannot sign in, so nothing more is asked of them."""
+    """People who cannot sign in, so that nothing more is asked of them."""
     return Person.objects.filter(is_active=False)
 
 
 def number_asked() -> Combinable:
-    """For annotating a section's subjects."""
+    """An annotation for a section's subjects: how many students are asked to rate each."""
     return count_of(enrolments(), "section", "section") - number_let_off()
 
 
@@ -39,7 +39,7 @@ def number_let_off() -> Combinable:
 
 
 def count_deactivated() -> Subquery:
-    """For a box that is being sealed."""
+    """How many students were deactivated before they responded, to store in a box as it is sealed."""
     return Subquery(Subject.objects.filter(pk=OuterRef("pk")).values(count=_deactivated_now()))
 
 

@@ -31,7 +31,7 @@ class PartChoice(NamedTuple):
 
 
 def unfinished_rounds() -> QuerySet[Round]:
-    """Those on teaching that are scheduled or open."""
+    """The rounds on teaching that are scheduled or open."""
     return _unfinished().filter(survey="")
 
 
@@ -163,7 +163,7 @@ def unschedule(round_: Round, actor: Person) -> None:
 
 @transaction.atomic
 def move_deadline(round_: Round, closes_at: datetime, actor: Person) -> int:
-    """Boxes that were given a later deadline of their own keep it. Says how many are sealed, and stay so."""
+    """Change the closing time, and say how many boxes stay sealed. Those with a later deadline keep it."""
     old = _lock_open(round_, closes_at)
     following = boxes_of(round_).filter(Q(deadline=old.closes_at) | Q(deadline__lt=closes_at))
     following.filter(is_sealed=False).update(deadline=closes_at)
@@ -220,13 +220,13 @@ def cover_new_topics() -> None:
 
 
 def lock_term(round_: Round) -> None:
-    """Comes before any other lock, so that a round changes before or after an import and never during one."""
+    """Lock the round's term before anything else, so that a round never changes during an import."""
     if term := round_.term or round_.held_in:
         terms.lock(term)
 
 
 def _unfinished() -> QuerySet[Round]:
-    """These filters and `Round.state` must agree."""
+    """Rounds and surveys that are scheduled or open. These filters and `Round.state` must agree."""
     now = timezone.now()
     running = Q(closes_at__gt=now) | Q(extended_to__gt=now)
     return Round.objects.filter(running, opens_at__isnull=False, is_closed=False)

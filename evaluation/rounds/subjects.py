@@ -1,4 +1,4 @@
-"""What each part of a round rates."""
+"""Making the subjects and boxes of a round's parts."""
 
 from typing import Any
 
@@ -38,7 +38,7 @@ def add_missing(round_: Round) -> None:
 
 
 def _missing_topics(round_: Round, part: Part) -> list[Subject]:
-    """One whose ballots for the term came from a file is not asked again."""
+    """The subjects that a survey lacks, less those whose ballots for the term came from a file."""
     about = KINDS[round_.survey].about
     imported = Round.objects.filter(survey=round_.survey, held_in=round_.held_in_id).exclude(imported_for="")
     present = Subject.objects.filter(Q(part=part) | Q(part__round__in=imported)).values_list(
@@ -49,7 +49,7 @@ def _missing_topics(round_: Round, part: Part) -> list[Subject]:
 
 
 def _missing(round_: Round, part: Part, parts: list[Part]) -> list[Subject]:
-    """A part for one course type stands in, there, for the same party's general part of the same purpose."""
+    """The subjects that a part lacks. A course type's own part takes its classes from the general one."""
     purpose = part.questionnaire.purpose
     alike = [other for other in parts if (other.party, other.questionnaire.purpose) == (part.party, purpose)]
     assignments = assignments_of(round_).order_by("pk")

@@ -1,4 +1,6 @@
-"""The office's pages for rounds."""
+"""The office's pages for rounds: setting up, opening, following and closing them."""
+
+from datetime import datetime, timedelta
 
 import django_tables2 as tables
 from django.contrib import messages
@@ -10,16 +12,21 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
+from campus import terms
 from campus.models import Term
 from campus.term_pages import term_page, term_picker, term_url
 from common.form_guards.stale import refuse_if_stale
-from common.forms import form_page, posted, refusals_flashed, refusals_on
+from common.forms import form_page, id_in, posted, refusals_flashed, refusals_on
 from common.web.tables import NumberColumn, Table, table_page
-from evaluation.models import Round, Subject
+from evaluation.models import Party, Round, Subject
+from evaluation.questionnaires import blended, versions
 from evaluation.rounds import lifecycle, progress
-from evaluation.rounds.filters import ProgressFilter
-from evaluation.rounds.forms import DeadlineForm, set_up_stamp
+from evaluation.rounds.forms import DeadlineForm, ProgressFilter, RoundForm, part_formset, set_up_stamp
+from evaluation.rounds.lifecycle import PartChoice
 
+USUAL_LENGTH = timedelta(days=14)
+COPIED = ("name", "kind", "department", "floor", "moderation_days")
+OFFERED_TO_COPY = 8
 STAY_SEALED = _(
     "Boxes that are already sealed, and take no more ballots: %(count)d. The new closing time applies only to "
     "the rest. To ask those students again, set up a new round."
@@ -83,10 +90,37 @@ def show_round(request: SignedInRequest, round_id: int) -> HttpResponse:
 
 
 @allow(Can.RUN_ROUNDS)
+@term_page
+def new_round(request: SignedInRequest, term: Term) -> HttpResponse:
+    """`?copy=` starts from an earlier round, and `?section=` makes a student round for one section."""
+    round_, parties = Round(term=term, closes_at=usual_close()), Party.values
+    earlier = lifecycle.within(request.scope).filter(imported_for="", section=None)
+    if "section" in request.GET:
+        section = get_object_or_404(
+            term.sections.filter(request.scope.q("department")), pk=id_in(request, "section")
+        )
+        round_.section, round_.department, round_.kind = section, section.department, Round.Kind.FORMATIVE
+        round_.name, parties = _("Review of %(section)s") % {"section": section}, [Party.STUDENT]
+    parts = [PartChoice(party, usual) for party in parties if (usual := versions.usual_for(party))]
+    parts += blended.usual_parts(term, parties)
+    if source := earlier.filter(pk=id_in(request, "copy")).first():
+        parts = _parts_of(source)
+        for field in COPIED:
+            setattr(round_, field, getattr(source, field))
+    return _set_up(request, round_, parts, [] if round_.section else list(earlier[:OFFERED_TO_COPY]))
+
+
+@allow(Can.RUN_ROUNDS)
+def edit_round(request: SignedInRequest, round_id: int) -> HttpResponse:
+    round_ = round_to_run(request, round_id)
+    return _set_up(request, round_, _parts_of(round_), [])
+
+
+@allow(Can.RUN_ROUNDS)
 @require_POST
 def open_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     with refusals_flashed(request):
-        round_ = to_run(request, round_id)
+        round_ = round_to_run(request, round_id)
         refuse_if_stale(request, set_up_stamp(round_))
         lifecycle.open_round(round_, request.user)
         if round_.state == Round.State.OPEN:
@@ -100,14 +134,14 @@ def open_round(request: SignedInRequest, round_id: int) -> HttpResponse:
 @require_POST
 def unschedule_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     with refusals_flashed(request):
-        lifecycle.unschedule(to_run(request, round_id), request.user)
+        lifecycle.unschedule(round_to_run(request, round_id), request.user)
     return redirect("round", round_id)
 
 
 @allow(Can.RUN_ROUNDS)
 @require_POST
 def delete_round(request: SignedInRequest, round_id: int) -> HttpResponse:
-    round_ = to_run(request, round_id)
+    round_ = round_to_run(request, round_id)
     with refusals_flashed(request):
         refuse_if_stale(request, set_up_stamp(round_))
         lifecycle.delete_draft(round_, request.user)
@@ -117,7 +151,7 @@ def delete_round(request: SignedInRequest, round_id: int) -> HttpResponse:
 
 @allow(Can.RUN_ROUNDS)
 def move_deadline(request: SignedInRequest, round_id: int) -> HttpResponse:
-    round_ = to_run_or_survey(request, round_id)
+    round_ = round_or_survey_to_run(request, round_id)
     form = DeadlineForm(posted(request), initial={"closes_at": round_.closes_at})
     if form.is_valid():
         with refusals_on(form):
@@ -133,19 +167,45 @@ def move_deadline(request: SignedInRequest, round_id: int) -> HttpResponse:
 
 @allow(Can.RUN_ROUNDS)
 def close_round(request: SignedInRequest, round_id: int) -> HttpResponse:
-    round_ = to_run_or_survey(request, round_id)
+    round_ = round_or_survey_to_run(request, round_id)
     if request.method != "POST":
         too_few = lifecycle.boxes_of(round_).filter(count__lt=round_.floor).count()
-        return render(request, "evaluation/rounds/close.html", {"round": round_, "too_few": too_few})
+        return render(request, "evaluation/rounds/confirm_close.html", {"round": round_, "too_few": too_few})
     with refusals_flashed(request):
         lifecycle.close_round(round_, request.user)
         messages.success(request, _("The round is closed and its boxes are sealed."))
     return redirect(round_)
 
 
-def to_run(request: SignedInRequest, round_id: int) -> Round:
-    return to_run_or_survey(request, round_id, survey="")
+def round_to_run(request: SignedInRequest, round_id: int) -> Round:
+    return round_or_survey_to_run(request, round_id, survey="")
 
 
-def to_run_or_survey(request: SignedInRequest, round_id: int, **filters: object) -> Round:
+def round_or_survey_to_run(request: SignedInRequest, round_id: int, **filters: object) -> Round:
     return get_object_or_404(Round.objects.filter(request.scope.q("department"), **filters), pk=round_id)
+
+
+def usual_close() -> datetime:
+    return timezone.localtime().replace(hour=23, minute=59, second=0, microsecond=0) + USUAL_LENGTH
+
+
+def _parts_of(round_: Round) -> list[PartChoice]:
+    parts = round_.parts.select_related("questionnaire").order_by("pk")
+    return [PartChoice(part.party, part.questionnaire, part.course_type) for part in parts]
+
+
+def _set_up(
+    request: SignedInRequest, round_: Round, parts: list[PartChoice], earlier: list[Round]
+) -> HttpResponse:
+    stamp = set_up_stamp(round_) if round_.pk else ""
+    form = RoundForm(posted(request), round_, request.scope)
+    course_types = terms.course_types(round_.term) if round_.term else []
+    formset = part_formset(posted(request), parts, course_types, versions.for_rounds())
+    if form.is_bound:
+        with refusals_on(form):
+            refuse_if_stale(request, stamp)
+            if form.is_valid() and formset.is_valid():
+                lifecycle.save_draft(round_, formset.choices(), request.user)
+                return redirect("round", round_.pk)
+    context = {"form": form, "parts": formset, "round": round_, "earlier": earlier, "stamp": stamp}
+    return render(request, "evaluation/rounds/round_form.html", context)

@@ -20,7 +20,7 @@ from common.forms import confirm_sent, posted
 from evaluation.ballots import casting
 from evaluation.models import Link, Questionnaire
 from evaluation.questionnaires import answers, rating_form, versions
-from evaluation.surveys import answering, kinds, links
+from evaluation.surveys import kinds, links, running
 
 CODE = "link:code"  # No question's key can have a colon, so this field never clashes with one.
 LANGUAGE = "link:language"
@@ -39,7 +39,7 @@ def answer_survey(request: SignedInRequest, box_id: int) -> HttpResponse:
         return redirect("home")
     if data is not None:
         try:
-            is_new = answering.answer(task, request.user, rating_form.read(task.questionnaire, data))
+            is_new = running.answer(task, request.user, rating_form.read(task.questionnaire, data))
             confirm_sent(request, _("Your answers are in. Thank you.") if is_new else already)
             return redirect("home")
         except Refusal as refusal:
@@ -119,7 +119,7 @@ def _link_page(request: HttpRequest, link: Link, code: str, faults: Mapping[str,
 
 def _code_page(request: HttpRequest, fault: str = "") -> HttpResponse:
     context = {"field": CODE, "code": request.POST.get(CODE, ""), "fault": fault}
-    return render(request, "evaluation/surveys/code.html", context)
+    return render(request, "evaluation/surveys/enter_code.html", context)
 
 
 def _form_page(
@@ -134,4 +134,4 @@ def _form_page(
         ),
         "faults": rating_form.summary(questionnaire, faults),
     }
-    return render(request, "evaluation/surveys/form.html", context | form)
+    return render(request, "evaluation/surveys/answer.html", context | form)

@@ -1,6 +1,7 @@
-from typing import Any
+"""Forms that set a survey up and issue its links."""
 
 from django import forms
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Scope
@@ -8,8 +9,7 @@ from campus.models import Term
 from common.forms import MomentField, offer_choices
 from evaluation.models import Round
 from evaluation.rounds.forms import WindowForm
-from evaluation.surveys.kinds import KINDS
-from evaluation.surveys.topics import SECTIONS
+from evaluation.surveys.kinds import KINDS, SECTIONS
 
 MOST_LINKS = 200  # At one time: each QR code takes a while to draw.
 
@@ -32,7 +32,7 @@ class SurveyForm(WindowForm):
     class Meta(WindowForm.Meta):
         fields = ["survey", "name", "held_in", "department", "planned_for", "closes_at", "floor"]
 
-    def __init__(self, data: Any, instance: Round, scope: Scope) -> None:
+    def __init__(self, data: QueryDict | None, instance: Round, scope: Scope) -> None:
         super().__init__(data, instance, scope)
         self.scope = scope
         offer_choices(self.fields["survey"], [(kind.key, kind.label) for kind in KINDS.values()])

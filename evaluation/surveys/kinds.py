@@ -1,21 +1,90 @@
-"""The kinds of survey. A new one is a file in evaluation/questionnaires/shipped/ and an entry here: see docs/surveys.md."""
+"""The kinds of survey, what each is about and who is asked. To add one, see docs/surveys.md."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
+from django.db.models import F, QuerySet, Value
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Concat
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from evaluation.models import DEFAULT_FLOOR, Party, Questionnaire, Round
+from campus.clubs import membership
+from campus.models import Club, Programme, Section
+from common.queries import count_of
+from evaluation.models import DEFAULT_FLOOR, Link, Party, Questionnaire, Round, Subject
 from evaluation.questionnaires import versions
-from evaluation.surveys.topics import CLUBS, PROGRAMMES, SECTIONS, About
+from evaluation.rounds import invitations
+
+
+@dataclass(frozen=True)
+class TopicType:
+    """What a survey rates: sections, clubs or programmes."""
+
+    field: str  # The Subject's.
+    label: StrOrPromise
+    title: Combinable  # Of a Subject.
+    candidates: Callable[[Round], QuerySet[Any]]
+    asked: Combinable  # How many may answer on a Subject.
+    when_none: StrOrPromise
+    by_link: bool = False
+
+    def topics(self, round_: Round) -> QuerySet[Any]:
+        found = self.candidates(round_)
+        return found.filter(department=round_.department_id) if round_.department_id else found
+
+    @property
+    def department(self) -> str:
+        """The way from a Subject to its department."""
+        return f"{self.field}__department"
+
+    def described(self, subjects: QuerySet[Subject]) -> QuerySet[Any]:
+        return subjects.annotate(
+            topic=F(self.field),
+            title=self.title,
+            department=F(f"{self.department}__name"),
+            forms=F("box__count"),
+        )
+
+
+def _sections(round_: Round) -> QuerySet[Section]:
+    in_term = Section.objects.filter(term=round_.held_in_id)
+    return in_term.filter(pk=round_.section_id) if round_.section_id else in_term
+
+
+SECTIONS = TopicType(
+    "section",
+    _("Section"),
+    Concat("section__course__name", Value(" · "), "section__code"),
+    _sections,
+    invitations.number_asked(),
+    _("There are no sections to rate. Import the term's roster."),
+)
+CLUBS = TopicType(
+    "club",
+    _("Club"),
+    F("club__name"),
+    lambda _round: Club.objects.filter(is_active=True),
+    count_of(membership.members(), "club", "club"),
+    _("There are no clubs to rate. Add or import them under Clubs."),
+)
+PROGRAMMES = TopicType(
+    "programme",
+    _("Programme"),
+    F("programme__name"),
+    lambda _round: Programme.objects.all(),
+    count_of(Link.objects.all(), "box"),
+    _("There are no programmes to rate. Add them under Timetable, Programmes."),
+    by_link=True,
+)
 
 
 @dataclass(frozen=True)
 class Kind:
     key: str  # Also its questionnaire's `shipped_as`.
     label: StrOrPromise
-    about: About
+    about: TopicType
     preset: str = ""  # The network that learns from its forms.
     settings: Mapping[str, float] = field(default_factory=dict)  # Those that differ from the preset's.
     is_ranked: bool = False
@@ -68,7 +137,7 @@ def private_places(questionnaire: Questionnaire) -> list[int]:
 
 
 def named_keys(questionnaire: Questionnaire) -> list[str]:
-    """Of a named survey's other questions."""
+    """The keys of the questions that a named survey may tie to a student."""
     if not (prefix := _named_prefix(questionnaire)):
         return []
     return [one.key for one in questionnaire.questions if one.is_overall or one.key.startswith(prefix)]

@@ -39,7 +39,7 @@ def issue_links(request: SignedInRequest, subject_id: int) -> HttpResponse:
         "stamp": _stamp(subject),
         "has_address": is_known_to_others(request),
     }
-    return render(request, "evaluation/surveys/links.html", context)
+    return render(request, "evaluation/surveys/issue_links.html", context)
 
 
 @allow(Can.RUN_ROUNDS)
@@ -54,14 +54,14 @@ def withdraw_links(request: SignedInRequest, subject_id: int) -> HttpResponse:
 
 
 def _stamp(subject: Subject) -> str:
-    """So that an old page cannot withdraw links that were made after it."""
+    """A stamp of the links, so that an old page cannot withdraw links that were made after it."""
     return stamp(list(subject.box.links.order_by("pk").values_list("pk", flat=True)))
 
 
 def _hand_over(
     request: SignedInRequest, subject: Subject, codes: list[str], expires_at: datetime
 ) -> HttpResponse:
-    """The code follows a #, which a browser sends to no server: it reaches no access log and no Referer."""
+    """New codes as slips or a sheet. A code follows a #, so it reaches no access log and no Referer."""
     address = absolute_url(request, reverse("voice")) if is_known_to_others(request) else ""
     until = f"{timezone.localtime(expires_at):%Y-%m-%d %H:%M}"
     urls = {code: address and f"{address}#{code}" for code in codes}
@@ -71,7 +71,7 @@ def _hand_over(
         return download(f"{subject.part.round} {subject.programme}", headers, rows, "xlsx")
     slips = [(code, url and qr_svg(url)) for code, url in urls.items()]
     context = {"subject": subject, "slips": slips, "address": address, "until": until}
-    return render(request, "evaluation/surveys/slips.html", context)
+    return render(request, "evaluation/surveys/link_slips.html", context)
 
 
 def _in_scope(request: SignedInRequest, subject_id: int) -> Subject:

@@ -51,7 +51,7 @@ def withdraw_unused(subject: Subject, actor: Person) -> int:
 
 
 def follow_deadline(round_: Round, old: datetime, new: datetime) -> None:
-    """Links that were to last until the close still do. Those given an earlier expiry keep it."""
+    """Move the expiry of links that were to last until the close. Those given an earlier one keep it."""
     to_the_minute = (old.replace(second=0, microsecond=0), old)  # As the form shows a time.
     Link.objects.filter(box__subject__part__round=round_, expires_at__range=to_the_minute).update(
         expires_at=new
@@ -79,7 +79,7 @@ def find(code: str) -> Link:
 
 @transaction.atomic
 def cast(code: str, form: Filled, questionnaire_id: UUID) -> None:
-    """The link is looked at again under the box's lock, so of two uses at once only one finds it unused."""
+    """Cast a link's ballot. It is looked up again under the box's lock, so of two uses at once one fails."""
     box = boxes.lock(find(code).box_id)
     boxes.add(box, form, questionnaire_id, on_paper=False, token=find(code).pk)
 
@@ -90,7 +90,7 @@ def _new_code() -> str:
 
 
 def _id_of(code: str) -> UUID:
-    """However it was typed, or pasted with the address before it."""
+    """The link's id, however its code was typed, or pasted with the address before it."""
     typed = unicodedata.normalize("NFKC", code).rpartition("#")[2].upper()
     return UUID(digest("".join(filter(str.isalnum, typed)))[:32])
 

@@ -23,8 +23,8 @@ IN_NEED_BELOW = Fraction(5, 2)
 
 
 def means_of(batch: Batch) -> Means:
-    """A private question's mean is coarse. The same students answer it in several classes and rounds, so two
-    exact means, one with a student and one without, would give that student's answer away."""
+    """Each question's mean. A private one's is coarse: the same students answer it in several classes and rounds,
+    so two exact means, one with a student and one without, would give that student's answer away."""
     private = private_places(batch.questionnaire)
     figures = zip(batch.questionnaire.questions, *batch.question_sums(), strict=True)
     return {

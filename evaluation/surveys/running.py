@@ -1,4 +1,4 @@
-"""Opening a survey, following it and calling it off. Closing it is `evaluation.rounds.lifecycle`' work, as for any round."""
+"""Running a survey: opening it, taking students' answers, following it and calling it off. It closes as any round does."""
 
 from typing import Any
 
@@ -10,9 +10,13 @@ from accounts.access import Scope
 from accounts.models import Person
 from common import audit
 from common.errors import Refusal
-from evaluation.models import Link, Round, Subject
+from evaluation.ballots import casting
+from evaluation.ballots.casting import Task
+from evaluation.models import Link, Rating, Round, Subject
+from evaluation.questionnaires.answers import Filled
 from evaluation.rounds import lifecycle
 from evaluation.rounds.lifecycle import PartChoice
+from evaluation.surveys import kinds, privacy
 from evaluation.surveys.kinds import KINDS
 
 
@@ -43,3 +47,20 @@ def responses(round_: Round, scope: Scope) -> QuerySet[Any]:
     about = KINDS[round_.survey].about
     subjects = Subject.objects.filter(scope.q(about.department), part__round=round_)
     return about.described(subjects).annotate(asked=about.asked).order_by("pk")
+
+
+@transaction.atomic
+def answer(task: Task, student: Person, form: Filled) -> bool:
+    """Take a student's form, and keep what `privacy` allows. False if they had already answered."""
+    if not casting.cast(task, student, form, kinds.private_places(task.questionnaire)):
+        return False
+    if named := privacy.kept_by_name(task.questionnaire, form.answers):
+        # The true time would say when the student was at their ballots.
+        Rating.objects.create(
+            subject_id=task.box_id,
+            questionnaire_id=task.questionnaire_id,
+            rater=student,
+            answers=named,
+            submitted_at=task.opens_at,
+        )
+    return True

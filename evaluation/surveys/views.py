@@ -19,8 +19,7 @@ from common.web.tables import NumberColumn, SearchFilter, Table, table_page
 from common.web.templatetags import tag
 from evaluation.models import Round
 from evaluation.rounds import lifecycle
-from evaluation.rounds.setup_views import usual_close
-from evaluation.rounds.views import to_run_or_survey
+from evaluation.rounds.views import round_or_survey_to_run, usual_close
 from evaluation.surveys import running
 from evaluation.surveys.forms import SurveyForm
 from evaluation.surveys.kinds import KINDS
@@ -70,7 +69,7 @@ class ResponseTable(Table):
 @allow(Can.RUN_ROUNDS)
 def list_surveys(request: SignedInRequest) -> HttpResponse:
     table = SurveyTable(lifecycle.surveys_within(request.scope).order_by("-closes_at", "-pk"))
-    return table_page(request, "evaluation/surveys/list.html", table, {}, export_as=_("Surveys"))
+    return table_page(request, "evaluation/surveys/surveys.html", table, {}, export_as=_("Surveys"))
 
 
 @allow(Can.RUN_ROUNDS)
@@ -110,7 +109,7 @@ def show_survey(request: SignedInRequest, round_id: int) -> HttpResponse:
 @allow(Can.RUN_ROUNDS)
 @require_POST
 def delete_survey(request: SignedInRequest, round_id: int) -> HttpResponse:
-    round_ = to_run_or_survey(request, round_id, kind=Round.Kind.SURVEY)
+    round_ = round_or_survey_to_run(request, round_id, kind=Round.Kind.SURVEY)
     with refusals_flashed(request):
         running.discard(round_, request.user)
         messages.success(request, _("Deleted."))

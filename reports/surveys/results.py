@@ -17,8 +17,7 @@ from evaluation.ballots import boxes, released
 from evaluation.models import Part, Questionnaire, Subject
 from evaluation.questionnaires.questions import OVERALL, Question
 from evaluation.surveys import privacy
-from evaluation.surveys.kinds import KINDS, Kind
-from evaluation.surveys.topics import SECTIONS
+from evaluation.surveys.kinds import KINDS, SECTIONS, Kind
 from nnmodel.models import StoredModel
 from reports.surveys import figures, networks
 from scoring.formulas.standings import ranks

@@ -10,10 +10,9 @@ from campus import terms
 from campus.models import Club
 from common.errors import Refusal
 from common.sheets.cells import fold, shorten
-from evaluation.imported import FormFaults
+from evaluation.imported import FormFaults, surveys
 from evaluation.questionnaires.answers import Filled
 from evaluation.questionnaires.questions import OVERALL
-from evaluation.surveys import imported
 from evaluation.surveys.kinds import KINDS
 from imports.kinds import clubs
 from imports.kinds.ratings import cells, form_rows
@@ -98,7 +97,7 @@ class _ClubRatings:
 
     def write(self) -> Summary:
         try:
-            counts = imported.store(KIND, self.term, self.questionnaire, self.ballots, replace=self.replace)
+            counts = surveys.store(KIND, self.term, self.questionnaire, self.ballots, replace=self.replace)
         except FormFaults as refusal:
             for (club, _party), position, cause, _is_about_rater in refusal.faults:
                 self.faults.add(self.rows[club][position], "club", cause)

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.django_db
 SIX = (5, 4, 5, 3, 4, 3)
 
 
-def swap(assignment, *levels, form=None, comment="", replace=True):
+def reimport(assignment, *levels, form=None, comment="", replace=True):
     ballots = [(None, Filled(bytes([level] * 3), comment)) for level in levels]
     forms = {(assignment.pk, "student"): ballots}
     return load_ratings(TermFactory(), form or questionnaire(), forms, replace=replace)
@@ -27,40 +27,40 @@ def swap(assignment, *levels, form=None, comment="", replace=True):
 def test_a_few_ballots_may_change_until_the_box_is_published(levels):
     assignment = rated(*levels, students=12)
     drafted(assignment)
-    swap(assignment, *SIX)
+    reimport(assignment, *SIX)
     publish()
     for form in (questionnaire(), questionnaire("Other")):
         with pytest.raises(Refusal, match="fewer than 5 forms"):
-            swap(assignment, *levels, form=form)
+            reimport(assignment, *levels, form=form)
     assert drafted(assignment).student == 80
 
 
 def test_a_replacement_must_be_far_from_every_published_version():
     assignment = rated(*SIX, students=12)
     publish()
-    swap(assignment, *SIX, *[2] * 5)
+    reimport(assignment, *SIX, *[2] * 5)
     assert str(publish("Five late forms").teachers.get().student) == "61.82"
-    swap(assignment, *[1] * 12)
+    reimport(assignment, *[1] * 12)
     for near in ((*SIX, 1), (*SIX, *[2] * 6)):
         with pytest.raises(Refusal, match="give those forms away"):
-            swap(assignment, *near)
-    swap(assignment, *SIX)
+            reimport(assignment, *near)
+    reimport(assignment, *SIX)
     assert drafted(assignment).student == 80
 
 
 def test_moving_a_published_box_to_another_questionnaire_does_not_free_it():
     assignment, other = rated(*SIX, students=7), questionnaire("Other")
     publish()
-    swap(assignment, *SIX, form=other)
+    reimport(assignment, *SIX, form=other)
     with pytest.raises(Refusal, match="give those forms away"):
-        swap(assignment, *SIX, 1, form=other)
+        reimport(assignment, *SIX, 1, form=other)
 
 
 def test_a_published_box_and_a_late_form_do_not_stand_beside_it_under_another_questionnaire():
     assignment = rated(*SIX, students=7)
     publish()
     with pytest.raises(Refusal, match="give those forms away"):
-        swap(assignment, *SIX, 1, form=questionnaire("Other"), replace=False)
+        reimport(assignment, *SIX, 1, form=questionnaire("Other"), replace=False)
     assert drafted(assignment).student == 80
 
 
@@ -72,8 +72,8 @@ def test_a_published_box_and_a_late_form_do_not_stand_beside_it_under_another_qu
 def test_an_amended_file_under_another_questionnaire_counts_once(levels, score):
     assignment, other = rated(*SIX, students=12), questionnaire("Other")
     with pytest.raises(Refusal, match="would count twice"):
-        swap(assignment, *levels, form=other, replace=False)
-    assert swap(assignment, *levels, form=other).ballots.removed == 6
+        reimport(assignment, *levels, form=other, replace=False)
+    assert reimport(assignment, *levels, form=other).ballots.removed == 6
     assert str(drafted(assignment).student) == score
 
 
@@ -93,7 +93,7 @@ def test_other_answers_to_another_questionnaire_count_as_well_though_one_class_a
 
 def test_a_class_that_mostly_gives_top_marks_can_answer_two_questionnaires():
     assignment = rated(*[5] * 8, 4, 3, students=11)
-    swap(assignment, *[5] * 9, 4, 2, form=questionnaire("Other"), replace=False)
+    reimport(assignment, *[5] * 9, 4, 2, form=questionnaire("Other"), replace=False)
     assert drafted(assignment).working["parties"]["student"]["count"] == 21
 
 
@@ -101,7 +101,7 @@ def test_a_void_box_does_not_come_back_with_a_late_form_under_another_questionna
     assignment = rated(*SIX, students=7)
     deciding.void_box(TermFactory(), assignment.teacher, Box.objects.get(), staff("office"), "Coached")
     with pytest.raises(Refusal, match="Withdraw that decision first"):
-        swap(assignment, *SIX, 1, form=questionnaire("Other"), replace=False)
+        reimport(assignment, *SIX, 1, form=questionnaire("Other"), replace=False)
 
 
 def test_moving_a_file_does_not_empty_a_void_box_whose_class_it_has_other_ballots_for():
@@ -117,21 +117,21 @@ def test_a_box_that_was_withheld_takes_its_late_form():
     rated(*SIX)
     short = rated(4, 4, 4, 4, students=5)
     publish()
-    swap(short, *[4] * 5)
+    reimport(short, *[4] * 5)
     assert drafted(short).student == 80
 
 
 def test_corrected_comments_do_not_let_published_ballots_be_trimmed_anew():
     assignment = rated(1, *[4] * 8, 5)
     publish()
-    swap(assignment, 1, *[4] * 8, 5, comment="Typed in later")
+    reimport(assignment, 1, *[4] * 8, 5, comment="Typed in later")
     assert results.compute_draft(TermFactory(), None, set_rules(boxes__trim=10)).teachers.get().total == 76
 
 
 def test_ballots_swapped_while_they_are_being_published_stop_the_publication():
     assignment = rated(*SIX, students=7)
     calculated = dict(Box.objects.values_list("pk", "revision"))
-    swap(assignment, *SIX, 1)
+    reimport(assignment, *SIX, 1)
     with pytest.raises(Refusal, match="just been replaced"):
         replacement_guard.mark_published(TermFactory(), calculated)
 
@@ -141,13 +141,13 @@ def test_a_void_box_is_neither_moved_nor_refilled_until_the_decision_is_withdraw
     assignment, office = rated(*SIX), staff("office")
     form = questionnaire(name) if name else questionnaire()
     decision = deciding.void_box(TermFactory(), assignment.teacher, Box.objects.get(), office, "Coached")
-    assert swap(assignment, *SIX).ballots.unchanged == 6
+    assert reimport(assignment, *SIX).ballots.unchanged == 6
     for replace in (False, True):
         with pytest.raises(Refusal, match="Withdraw that decision first"):
-            swap(assignment, *levels, form=form, replace=replace)
+            reimport(assignment, *levels, form=form, replace=replace)
     assert drafted(assignment).student is None
     deciding.withdraw(decision, office, "They were not")
-    swap(assignment, *levels, form=form)
+    reimport(assignment, *levels, form=form)
     assert drafted(assignment).student == score
 
 

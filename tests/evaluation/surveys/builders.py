@@ -9,7 +9,7 @@ from evaluation.ballots import casting
 from evaluation.models import Round, Subject
 from evaluation.questionnaires.answers import Filled
 from evaluation.rounds import lifecycle
-from evaluation.surveys import answering, links, running
+from evaluation.surveys import links, running
 from tests.factories import DepartmentFactory, StudentFactory, TermFactory
 
 
@@ -49,7 +49,7 @@ def state(study=4, life=4, overall=4):
 
 def answer(student, about, answers, comment=""):
     task = casting.find_survey(student, about.pk)
-    return answering.answer(task, student, Filled(bytes(answers), comment))
+    return running.answer(task, student, Filled(bytes(answers), comment))
 
 
 def codes(about, count=1):

@@ -9,8 +9,7 @@ from common.errors import Refusal
 from evaluation.ballots import casting
 from evaluation.models import Box, Round
 from evaluation.questionnaires import versions
-from evaluation.surveys.kinds import KINDS, Kind
-from evaluation.surveys.topics import SECTIONS
+from evaluation.surveys.kinds import KINDS, SECTIONS, Kind
 from evaluation.tasks import sweep_rounds
 from tests.evaluation.surveys.builders import (
     answer,

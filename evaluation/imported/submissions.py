@@ -1,4 +1,4 @@
-"""The forms that an import is given, and what it reports of them."""
+"""The filled-in forms that an import is given, and the faults and counts that it reports."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -10,7 +10,7 @@ from campus.models import Term
 from evaluation.ballots import boxes
 from evaluation.imported import replacement_guard
 from evaluation.imported.destination import holds, round_for
-from evaluation.imported.forms import Counts, Fault, FormFaults
+from evaluation.imported.submissions import Counts, Fault, FormFaults
 from evaluation.models import Box, Comment, Questionnaire, Round, Subject
 from evaluation.questionnaires.answers import Filled
 from evaluation.rounds import lifecycle
@@ -23,7 +23,7 @@ Ballots = Mapping[int, Sequence[Filled]]  # By the id of the club, or of whateve
 def store(
     kind: Kind, term: Term, questionnaire: Questionnaire, ballots: Ballots, *, replace: bool = False
 ) -> Counts:
-    """Ballots that differ from a box's stored ones need `replace`. A fault's target is (that id, "")."""
+    """Store the ballots. Those that differ from stored ones need `replace`. A fault's target is (that id, "")."""
     round_ = round_for(questionnaire, kind=Round.Kind.SURVEY, survey=kind.key, held_in=term)
     # The lock is the one that a submit takes.
     in_term = Box.objects.filter(subject__part__round__survey=kind.key, subject__part__round__held_in=term)
