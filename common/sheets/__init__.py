@@ -1,1 +1,1 @@
-"""Spreadsheets in and out: `reading` makes sheets of a file, `table` finds the table, `writing` saves one."""
+"""Spreadsheets in and out: `reading` makes sheets of a file, `headers` finds a table's header, `writing` saves one."""

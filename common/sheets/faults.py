@@ -1,19 +1,17 @@
 """Gathering everything that is wrong with a file, so that it can be corrected in one go."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from common.sheets.headers import Column
+from common.sheets.sheet import Column, Table
 
 MAX_SHOWN = 50
 
 Item = TypeVar("Item")
 Parsed = TypeVar("Parsed")
-Where = TypeVar("Where")
 
 
 class Fault(NamedTuple):
@@ -29,20 +27,31 @@ class Fault(NamedTuple):
         return _("Row %(row)s, column %(column)s: %(cause)s") % values
 
 
-class FaultLog(ABC, Generic[Where]):
-    """Faults, noted by where a record stands and by its column's key."""
+class Place(NamedTuple):
+    """Where a record stands: in which of a file's tables, and under which row number."""
 
-    def __init__(self) -> None:
+    table: int
+    number: int
+
+
+class Faults:
+    """The faults of a file's tables, noted by a record's place and its column's key."""
+
+    def __init__(self, tables: Sequence[Table]) -> None:
+        self.tables = tables
         self.found: list[Fault] = []
 
-    def __len__(self) -> int:
-        return len(self.found)
+    def add(self, row: Place, key: str | None, cause: object) -> None:
+        self.found.append(self.locate(row, key, cause))
 
-    @abstractmethod
-    def add(self, row: Where, key: str | None, cause: object) -> None:
-        """Note a fault. With no key, or the key of a column that the file lacks, it is the whole row's."""
+    def locate(self, row: Place, key: str | None, cause: object) -> Fault:
+        """The fault at its cell. With no key, or the key of a column that the file lacks, it is the whole row's."""
+        table = self.tables[row.table]
+        if detail := table.details.get(key or ""):
+            return Fault(detail.row, detail.column, str(cause), table.sheet)
+        return Fault(row.number, table.columns.get(key or ""), str(cause), table.sheet)
 
-    def parse(self, row: Where, key: str, parser: Callable[[str], Parsed], text: str) -> Parsed | None:
+    def parse(self, row: Place, key: str, parser: Callable[[str], Parsed], text: str) -> Parsed | None:
         """Return `parser(text)`, or note its refusal and return None."""
         try:
             return parser(text)
@@ -50,26 +59,20 @@ class FaultLog(ABC, Generic[Where]):
             self.add(row, key, refusal)
             return None
 
-    def in_order(self) -> list[Fault]:
-        return sorted(
-            dict.fromkeys(self.found),
-            key=lambda fault: (fault.sheet, fault.row, fault.column.position if fault.column else -1),
-        )
-
-
-class Faults(FaultLog[int]):
-    """The faults of one table: `Faults(table.columns)`."""
-
-    def __init__(self, columns: Mapping[str, Column]) -> None:
-        super().__init__()
-        self.columns = columns
-
-    def add(self, row: int, key: str | None, cause: object) -> None:
-        self.found.append(Fault(row, None if key is None else self.columns.get(key), str(cause)))
-
     def raise_if_any(self) -> None:
-        if self.found:
-            raise Refusal(*first_lines(self.in_order()))
+        refuse_any(self.found)
+
+
+def in_order(faults: Iterable[Fault]) -> list[Fault]:
+    return sorted(
+        dict.fromkeys(faults),
+        key=lambda fault: (fault.sheet, fault.row, fault.column.position if fault.column else -1),
+    )
+
+
+def refuse_any(faults: Sequence[Fault]) -> None:
+    if faults:
+        raise Refusal(*first_lines(in_order(faults)))
 
 
 def first_lines(items: Sequence[Item], word: Callable[[Item], str] = str) -> list[str]:

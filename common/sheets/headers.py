@@ -1,35 +1,28 @@
-"""Recognising a header row, and the sheet that holds it."""
+"""Finding a table's header, under any title rows, by the names that its columns may have."""
 
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
-from django.utils.translation import gettext as _
-from xlsxwriter.utility import xl_col_to_name
-
-from common.errors import Refusal
 from common.sheets.cells import fold, shorten
-from common.sheets.sheet import Row, Sheet
+from common.sheets.sheet import Column, Row
+
+Matches = dict[str, list[Column]]  # The columns that fit each key.
 
 MAX_ROWS_ABOVE_HEADER = 100
-
-
-class Column(NamedTuple):
-    """A column as the file has it. It prints as `D (exam)`."""
-
-    position: int
-    header: str
-
-    @property
-    def letter(self) -> str:
-        return xl_col_to_name(self.position)
-
-    def __str__(self) -> str:
-        return f"{self.letter} ({shorten(self.header)})" if self.header else self.letter
+# A detail's label. One cell may hold several, with spaces between. It has no digits, which keeps 8:00 whole.
+LABEL = re.compile(r"(?:^([^\d:：]{1,20})|(?<=[\s,，;；])([^\s\d:：,，;；]{1,12})\s*)[:：]")
+_WEIGHT = re.compile(r"[(（]?占?\d{1,3}(\.\d+)?[%％][)）]?")
 
 
 class Vocabulary:
-    """The headers that each key may go by. A key is always one of its own names."""
+    """The columns that a table needs, and the headers that each may go by. A key is one of its own names."""
+
+    # Only names that are known show how two rows make one header, so it is off where unknown columns count.
+    joins_two_rows = False
+    detail_keys = frozenset[str]()  # Those whose value may stand above the table.
 
     def __init__(self, columns: Mapping[str, Iterable[str]]) -> None:
         self.aliases = {key: [str(alias) for alias in aliases] for key, aliases in columns.items()}
@@ -41,75 +34,92 @@ class Vocabulary:
     def keys_of(self, header: str) -> set[str]:
         return {header} if header in self.aliases else self._keys.get(fold(header), set())
 
-    def match(self, row: Row) -> dict[str, list[Column]]:
-        """Every column that fits each key, if this row were the header."""
+    def knows(self, text: str) -> bool:
+        """Whether a cell reads as a header. Digits never do: under the headers 1, 2, 3, answers can spell them."""
+        return not text.isdigit() and bool(self.keys_of(text))
+
+    def match(self, cells: Sequence[str]) -> Matches:
+        """The columns for each key, if these cells were the header."""
         found = defaultdict(list)
-        for position, text in enumerate(row.cells):
+        for position, text in enumerate(cells):
             for key in self.keys_of(text):
                 found[key].append(Column(position, text))
         return dict(found)
 
-    def describe(self, key: str) -> str:
-        return " / ".join(map(shorten, dict.fromkeys([key, *self.aliases[key][:2]])))
+    def missing(self, columns: Iterable[str], details: Iterable[str] = ()) -> list[str]:
+        """The keys that a table with these columns and details still needs."""
+        given = {*columns, *details}
+        return [key for key in self.aliases if key not in given]
+
+    def describe(self, keys: Iterable[str]) -> str:
+        names = (dict.fromkeys([key, *self.aliases[key][:2]]) for key in keys)
+        return ", ".join(" / ".join(map(shorten, some)) for some in names)
 
 
 class Header(NamedTuple):
-    sheet: Sheet
-    offset: int
-    matches: dict[str, list[Column]]
-
-    @property
-    def row(self) -> Row:
-        return self.sheet.rows[self.offset]
+    start: int  # Among the sheet's rows.
+    end: int
+    row: Row
+    matches: Matches
+    missing: list[str]
 
 
-def places(matches: Mapping[str, list[Column]]) -> set[tuple[str, int]]:
+def find_header(
+    rows: Sequence[Row],
+    vocabulary: Vocabulary,
+    details_in: Callable[[Sequence[Row]], Iterable[str]] = lambda _rows: (),
+) -> Header:
+    """The first header that lacks no column, else the nearest. `details_in` gives the keys that rows above supply."""
+    candidates = []
+    details: set[str] = set()
+    for offset, row in enumerate(rows[: MAX_ROWS_ABOVE_HEADER + 1]):
+        header = header_at(rows, offset, vocabulary, details)
+        has_records = not vocabulary.detail_keys.issuperset(header.matches)
+        if has_records and not header.missing:
+            return header
+        nearness = (has_records, -len(header.missing), len(header.matches)) if header.matches else ()
+        candidates.append((nearness, sum(map(bool, row.cells)), -offset, header))
+        details.update(details_in(rows[max(offset - 1, 0) : offset + 1]))
+    return max(candidates)[-1]
+
+
+def header_at(rows: Sequence[Row], offset: int, vocabulary: Vocabulary, details: Iterable[str]) -> Header:
+    """The row at `offset` read as a header, together with the next if that continues it."""
+    row, end = rows[offset], offset + 1
+    matches = vocabulary.match(row.cells)
+    if (
+        vocabulary.joins_two_rows
+        and end < len(rows)
+        and (cells := _joined(row.cells, rows[end].cells, vocabulary))
+    ):
+        both = vocabulary.match(cells)
+        # A title or a line of details above a whole header is no part of it.
+        if not vocabulary.missing(matches) or places(both) != places(vocabulary.match(rows[end].cells)):
+            row, end, matches = Row(rows[end].number, cells), end + 1, both
+    return Header(offset, end, row, matches, vocabulary.missing(matches, details))
+
+
+def places(matches: Matches) -> set[tuple[str, int]]:
     """Where each key stands, however its header is spelled."""
     return {(key, column.position) for key, columns in matches.items() for column in columns}
 
 
-def find_header(sheets: Sequence[Sheet], vocabulary: Vocabulary, required: Collection[str]) -> Header:
-    best = [_best_header(sheet, vocabulary, required) for sheet in sheets]
-    fitting = [header for header in best if all(key in header.matches for key in required)]
-    if not fitting:
-        nearest = max(best, key=lambda header: _fit(header, required))
-        raise _missing_columns(nearest, vocabulary, required, name_sheet=len(sheets) > 1)
-    filled = [header for header in fitting if header.row is not header.sheet.rows[-1]]
-    if not filled:
-        raise Refusal(_("The file has a header, but no rows under it."))
-    if len(filled) > 1:
-        raise Refusal(
-            _("More than one sheet has these columns: %(sheets)s. Keep one, or put their rows together.")
-            % {"sheets": ", ".join(header.sheet.name for header in filled)}
-        )
-    return filled[0]
-
-
-def _fit(header: Header, required: Collection[str]) -> tuple[int, int]:
-    return sum(key in header.matches for key in required), len(header.matches)
-
-
-def _best_header(sheet: Sheet, vocabulary: Vocabulary, required: Collection[str]) -> Header:
-    """The first row with the required columns, else the row that comes nearest."""
-    top = sheet.rows[: MAX_ROWS_ABOVE_HEADER + 1]
-    candidates = [Header(sheet, offset, vocabulary.match(row)) for offset, row in enumerate(top)]
-    for offset, header in enumerate(candidates):
-        if all(key in header.matches for key in required):
-            # In a header of two merged rows both can fit, and the lower one is the more exact.
-            return max(candidates[offset : offset + 2], key=lambda row: _fit(row, required))
-    return max(candidates, key=lambda row: _fit(row, required))
-
-
-def _missing_columns(
-    nearest: Header, vocabulary: Vocabulary, required: Collection[str], *, name_sheet: bool
-) -> Refusal:
-    values = {
-        "columns": ", ".join(vocabulary.describe(key) for key in required if key not in nearest.matches),
-        "row": nearest.row.number,
-        "sheet": nearest.sheet.name,
-    }
-    if not nearest.matches:
-        return Refusal(_("No header row was found. The file needs these columns: %(columns)s.") % values)
-    if name_sheet:
-        return Refusal(_("Sheet “%(sheet)s”, row %(row)s: These columns are missing: %(columns)s.") % values)
-    return Refusal(_("Row %(row)s: These columns are missing: %(columns)s.") % values)
+def _joined(upper: tuple[str, ...], lower: Sequence[str], vocabulary: Vocabulary) -> tuple[str, ...]:
+    """The header that two rows make together, or nothing if the lower one is not part of a header."""
+    if not any(vocabulary.knows(text) or _WEIGHT.fullmatch(text) for text in lower):
+        return ()
+    if any(LABEL.match(text) and vocabulary.knows(re.split("[:：]", text)[0]) for text in upper):
+        return ()
+    cells, group, is_subheader = [], "", False
+    for above, below in zip_longest(upper, lower, fillvalue=""):
+        group = above or group
+        if not below or below == above:
+            cells.append(above)
+        elif vocabulary.knows(group + below) or vocabulary.knows(below):
+            cells.append(group + below if vocabulary.knows(group + below) else below)
+            is_subheader = True
+        elif vocabulary.knows(above) and above not in upper[: len(cells)][-1:] + upper[len(cells) + 1 :][:1]:
+            return ()  # A value under a column's own header, which no neighbour shares as a group's.
+        else:
+            cells.append(below)
+    return tuple(cells) if is_subheader else ()

@@ -11,9 +11,9 @@ from campus.clubs import membership
 from campus.models import Club, Membership
 from common.errors import Refusal
 from common.sheets.cells import fold
+from common.sheets.faults import Place
 from imports.records.changes import Departments, batches
 from imports.records.codes import Codes, respelling_notes
-from imports.records.faults import Place
 from imports.records.fields import STUDENT_ID, Field, Needs, person_name
 from imports.records.source import Record, Source
 from imports.records.values import text_for

@@ -14,11 +14,11 @@ from accounts.access import Can, scope_of
 from accounts.models import Department, Person, RoleName
 from common.errors import Refusal
 from common.sheets.cells import fold, half_width, shorten
+from common.sheets.faults import Place
 from imports.records.agreement import Agreement
 from imports.records.changes import Values, batches
 from imports.records.codes import respelling_notes
 from imports.records.directory import Directory
-from imports.records.faults import Place
 from imports.records.fields import CLASS, Field, Needs, person_id, person_name
 from imports.records.source import Source
 from imports.records.values import choice, empty_cell, text_for
@@ -176,15 +176,15 @@ def _read(
 
 def _implied_kind(source: Source, row: Place) -> str:
     """A list by class seldom says that it holds students, but its IDs are headed 学号."""
-    block = source.blocks[row.block]
-    header = fold(block.columns["id"].header)
+    table = source.tables[row.table]
+    header = fold(table.columns["id"].header)
     is_student = "学号" in header or "student" in header
     is_staff = any(word in header for word in ("工号", "teacher", "staff")) and "学工号" not in header
     if is_student != is_staff:
         return Person.Kind.STUDENT.value if is_student else Person.Kind.STAFF.value
     text = _("The file does not say whether its new people are students or staff. Which are they?")
     choices = [(value, str(label)) for value, label in Person.Kind.choices]
-    return source.faults.ask(source.header(row.block), "id", Question("people-are", "", text, choices))
+    return source.faults.ask(source.header(row.table), "id", Question("people-are", "", text, choices))
 
 
 def _write(upload: Upload, directory: Directory, kinds: set[str], notes: list[str]) -> Summary:

@@ -7,9 +7,9 @@ from django.utils.translation import gettext_lazy
 
 from common.errors import Refusal
 from common.sheets.cells import fold, half_width, parse_decimal, shorten
+from common.sheets.faults import Place
 from evaluation.questionnaires import versions
 from evaluation.questionnaires.questions import OVERALL, Question
-from imports.records.faults import Place
 from imports.records.fields import Field, Needs
 from imports.records.source import Source
 from imports.records.values import one_line
@@ -81,7 +81,7 @@ FIELDS = (
 
 def prepare(upload: Upload) -> Write:
     source = Source(upload, FIELDS)
-    if len(sheets := dict.fromkeys(block.sheet for block in source.blocks)) > 1:
+    if len(sheets := dict.fromkeys(table.sheet for table in source.tables)) > 1:
         cause = _("More than one sheet has a questionnaire: %(sheets)s. Choose one (--sheet).")
         raise Refusal(cause % {"sheets": ", ".join(sheets)})
     questions = []
@@ -121,8 +121,8 @@ def _check_percentages(source: Source, questions: list[Question]) -> None:
     """Excel stores a cell shown as 8% as 0.08, which beside the text 8% would count a hundred times less."""
     is_percentage = {
         Place(index, row.number): "%" in half_width(weight)
-        for index, block in enumerate(source.blocks)
-        for row, weight in zip(block.rows, block.cells("weight"), strict=True)
+        for index, table in enumerate(source.tables)
+        for row, weight in zip(table.rows, table.cells("weight"), strict=True)
     }
     if any(is_percentage.values()):
         for (row, has_sign), question in zip(is_percentage.items(), questions, strict=True):

@@ -3,22 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
-from common.sheets.headers import Column
-from common.sheets.sheet import Row
+from common.sheets.headers import LABEL
+from common.sheets.sheet import Column, Detail, Row
 from imports.layout.names import Names
 
-# One cell may hold several, with spaces between. A label has no digits, which keeps 8:00 whole.
-LABEL = re.compile(r"(?:^([^\d:：]{1,20})|(?<=[\s,，;；])([^\s\d:：,，;；]{1,12})\s*)[:：]")
 _IN_BRACKETS = re.compile(r"[(（]([^()（）]{1,20}[:：][^()（）]*)[)）]")  # As in 成绩单（选课号：C101-01）.
 _OF_THE_SENDER = ("单位", "部门")  # Above a table, these say who issued it.
-
-
-class Detail(NamedTuple):
-    text: str
-    row: int
-    column: Column
 
 
 def details_in(rows: Sequence[Row], names: Names) -> dict[str, Detail]:

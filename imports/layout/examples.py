@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from imports.layout.blocks import Block
+from common.sheets.faults import Place
+from common.sheets.sheet import Table
 from imports.layout.non_data_rows import IDENTIFYING
-from imports.records.faults import BlockFaults, Place
+from imports.records.faults import ImportFaults
 
 MARK = "EXAMPLE-"  # Every ID and code in an example row begins with it.
 
@@ -17,24 +18,24 @@ class OnlyExamples(Refusal):
         super().__init__(_("The file holds only the template's example rows, which are never imported."))
 
 
-def leave_out(blocks: Sequence[Block], faults: BlockFaults) -> list[str]:
-    """Take the examples out of the blocks, and return a note if there were any."""
+def leave_out(tables: Sequence[Table], faults: ImportFaults) -> list[str]:
+    """Take the examples out of the tables, and return a note if there were any."""
     count = 0
-    for index, block in enumerate(blocks):
-        keys = [key for key in (*IDENTIFYING, "course_code", "rater_id", "club") if key in block.columns]
-        if not any(MARK in "".join(block.cells(key)) for key in keys):
+    for index, table in enumerate(tables):
+        keys = [key for key in (*IDENTIFYING, "course_code", "rater_id", "club") if key in table.columns]
+        if not any(MARK in "".join(table.cells(key)) for key in keys):
             continue
         kept = []
-        for row in block.rows:
-            codes = {key: code for key in keys if (code := row.cells[block.columns[key].position])}
+        for row in table.rows:
+            codes = {key: code for key in keys if (code := row.cells[table.columns[key].position])}
             marked = [key for key, code in codes.items() if code.startswith(MARK)]
             if not marked:
                 kept.append(row)
             elif len(marked) < len(codes):
                 cause = _("This is still the template's example. Replace it, or delete the row.")
                 faults.add(Place(index, row.number), marked[0], cause)
-        count += len(block.rows) - len(kept)
-        block.rows = kept
-    if not faults and not any(block.rows for block in blocks):
+        count += len(table.rows) - len(kept)
+        table.rows = kept
+    if not faults.found and not any(table.rows for table in tables):
         raise OnlyExamples
     return [_("The template's example rows were left out: %(count)d.") % {"count": count}] if count else []

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from campus import terms
 from common.errors import Refusal
 from common.sheets.cells import fold
-from imports.layout.blocks import SheetLayout
+from imports.layout.sheet_layout import SheetLayout
 
 _HEADERS = ("term", "semester", "学期", "学年学期", "开课学期")
 _CODE = re.compile(r"\d{4}-\d{4}-\d")
@@ -39,10 +39,10 @@ def check(layouts: Sequence[SheetLayout], chosen: str) -> list[str]:
 def _column_cells(layout: SheetLayout) -> set[str]:
     return {
         row.cells[position]
-        for block in layout.blocks
-        for position, header in enumerate(block.header.cells)
+        for table in layout.tables
+        for position, header in enumerate(table.header.cells)
         if fold(header) in _HEADERS
-        for row in block.rows
+        for row in table.rows
     }
 
 

@@ -7,11 +7,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from common.sheets.cells import fold
-from common.sheets.headers import Column, Vocabulary
+from common.sheets.headers import Matches, Vocabulary
+from common.sheets.sheet import Column
 from imports.records.fields import Field
 
 Undecorate = Callable[[str], Iterable[str]]
-Matches = dict[str, list[Column]]
 
 IGNORE = "-"
 PERSON_KEYS = ("id", "student_id")
@@ -42,14 +42,20 @@ def column_names(cells: Sequence[str]) -> list[str]:
     return names
 
 
-class Names:
-    """`undecorate` gives the names that may hide in a header, such as 平时成绩 in 平时成绩(30%)."""
+class Names(Vocabulary):
+    """Ranks the headers that may stand for a kind's fields, with those that the sender has `chosen` first.
+
+    `undecorate` gives the names that may hide in a header, such as 平时成绩 in 平时成绩(30%).
+    """
+
+    joins_two_rows = True
 
     def __init__(
         self, fields: Sequence[Field], undecorate: Undecorate | None, chosen: Mapping[str, str]
     ) -> None:
+        super().__init__({field.key: field.names for field in fields})
         self.fields = {field.key: field for field in fields}
-        self._exact = Vocabulary({field.key: field.names for field in fields})
+        self.detail_keys = frozenset(field.key for field in fields if field.is_detail)
         self._vague = Vocabulary({field.key: field.vague_names for field in fields})
         self._vaguer = Vocabulary({field.key: field.vaguer_names for field in fields})
         self._undecorate = undecorate or (lambda _header: ())
@@ -57,13 +63,12 @@ class Names:
         self.meaning = lru_cache(maxsize=2**16)(self._meaning)
 
     def knows(self, text: str) -> bool:
-        """Digits are never taken for a name: where columns are headed 1, 2, 3, answers can spell the header."""
         return not text.isdigit() and bool(self.meaning(text).keys)
 
     def match(self, cells: Sequence[str]) -> Matches:
         """The best columns for each key, if this row were the header."""
         meanings = [self.meaning(text) for text in cells]
-        self._read_numbered_blocks(cells, meanings)
+        self._read_numbered_tables(cells, meanings)
         self._read_name_beside_id(cells, meanings)
         if self._chosen:
             for position, name in enumerate(column_names(cells)):
@@ -77,7 +82,6 @@ class Names:
         }
 
     def missing(self, columns: Iterable[str], details: Iterable[str] = ()) -> list[str]:
-        """The keys without which a table is not of this kind."""
         columns = set(columns)
         given = columns | set(details)
         return [
@@ -86,9 +90,6 @@ class Names:
             if not (field.is_optional or field.option or key in given)
             and (given if field.is_detail else columns).isdisjoint(field.unless)
         ]
-
-    def describe(self, key: str) -> str:
-        return self._exact.describe(key)
 
     def _choice(self, name: str) -> Meaning | None:
         if (key := self._chosen.get(fold(name))) is None:
@@ -100,17 +101,17 @@ class Names:
             return _UNKNOWN
         if chosen := self._choice(text):
             return chosen
-        if keys := self._exact.keys_of(text):
+        if keys := self.keys_of(text):
             return Meaning(_EXACT, frozenset(keys))
         remark = _REMARK.fullmatch(fold(text))
         plain = [remark[1] if remark else _BRACKETS.sub("", fold(text)), *self._undecorate(text)]
-        for rank, vocabulary in ((_DECORATED, self._exact), (_VAGUE, self._vague), (_VAGUER, self._vaguer)):
+        for rank, vocabulary in ((_DECORATED, self), (_VAGUE, self._vague), (_VAGUER, self._vaguer)):
             if keys := {key for name in plain for key in vocabulary.keys_of(name)}:
                 return Meaning(rank, frozenset(keys))
         return _UNKNOWN
 
-    def _read_numbered_blocks(self, cells: Sequence[str], meanings: list[Meaning]) -> None:
-        """学号2 begins a second block of the table, in which 总评2 is then 总评."""
+    def _read_numbered_tables(self, cells: Sequence[str], meanings: list[Meaning]) -> None:
+        """学号2 begins a second table beside the first, in which 总评2 is then 总评."""
         numbered = {
             position: self.meaning(match[1])
             for position, text in enumerate(cells)

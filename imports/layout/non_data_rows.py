@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from common.sheets.cells import fold
+from common.sheets.headers import LABEL, Header
 from common.sheets.sheet import Row
-from imports.layout.details import LABEL
-from imports.layout.headers import Header
 from imports.layout.names import PERSON_KEYS, Names
 
 IDENTIFYING = ("id", "key", "section", "student_id", "teacher_id")
@@ -96,5 +95,5 @@ class Asides:
 
     def _reads_as_label(self, text: str) -> bool:
         keys = self._names.meaning(text).keys if not text.isascii() else ()
-        is_detail = any(self._names.fields[key].is_detail for key in keys)
+        is_detail = not self._names.detail_keys.isdisjoint(keys)
         return is_detail or bool(LABEL.match(text) or _FOOTER.fullmatch(fold(text)))

@@ -6,13 +6,14 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from common.sheets.cells import fold, shorten
-from imports.records.faults import BlockFaults, Place
+from common.sheets.faults import Place
+from imports.records.faults import ImportFaults
 
 
 class Agreement:
     """Keeps the first value given for each code and column. An empty cell says nothing."""
 
-    def __init__(self, faults: BlockFaults) -> None:
+    def __init__(self, faults: ImportFaults) -> None:
         self._faults = faults
         self._first: defaultdict[str, dict[str, tuple[str, Place]]] = defaultdict(dict)
 

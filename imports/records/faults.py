@@ -3,13 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from common.sheets.faults import Fault, FaultLog, first_lines
-from imports.layout.blocks import Block
+from common.sheets.faults import Fault, Faults, Place, first_lines, in_order
+from common.sheets.sheet import Table
 from imports.upload import Question, Upload
 
 _OPTION = re.compile(r" ?[(（]--[a-z-]+[)）]")
@@ -18,13 +17,6 @@ _OPTION = re.compile(r" ?[(（]--[a-z-]+[)）]")
 def without_options(advice: str) -> str:
     """Advice names the command's option in brackets, as in “Choose one (--sheet)”. Pages and the API have none."""
     return _OPTION.sub("", advice)
-
-
-class Place(NamedTuple):
-    """Where a record stands: in which of a source's blocks, and under which row number."""
-
-    block: int
-    number: int
 
 
 class FileFaults(Refusal):
@@ -45,30 +37,23 @@ def _worded(fault: Fault, *, name_sheet: bool) -> str:
     )
 
 
-class BlockFaults(FaultLog[Place]):
-    def __init__(self, upload: Upload, blocks: Sequence[Block], *, name_sheets: bool) -> None:
-        super().__init__()
-        self._upload, self._blocks, self._name_sheets = upload, blocks, name_sheets
+class ImportFaults(Faults):
+    """An import's faults, with the questions that are still open. Messages name the sheet if there are several."""
+
+    def __init__(self, upload: Upload, tables: Sequence[Table], *, name_sheets: bool) -> None:
+        super().__init__(tables)
+        self._upload, self._name_sheets = upload, name_sheets
         self._open: dict[str, Question] = {}
-
-    def add(self, row: Place, key: str | None, cause: object) -> None:
-        self.found.append(self._fault(row, key, cause))
-
-    def _fault(self, row: Place, key: str | None, cause: object) -> Fault:
-        block = self._blocks[row.block]
-        if detail := block.details.get(key or ""):
-            return Fault(detail.row, detail.column, str(cause), block.sheet)
-        return Fault(row.number, block.columns.get(key or ""), str(cause), block.sheet)
 
     def row_name(self, row: Place) -> str:
         """For a message that points to another row."""
-        return f"{row.number} ({self._blocks[row.block].sheet})" if self._name_sheets else str(row.number)
+        return f"{row.number} ({self.tables[row.table].sheet})" if self._name_sheets else str(row.number)
 
     def ask(self, row: Place, key: str | None, question: Question) -> str:
         """The answer that came with the upload. Without one it is "", and the file will be refused."""
         asked = self._upload.seen.questions
         if question.name not in asked:
-            text = _worded(self._fault(row, key, question.text), name_sheet=self._name_sheets)
+            text = _worded(self.locate(row, key, question.text), name_sheet=self._name_sheets)
             asked[question.name] = question._replace(text=text)
         if not (answer := self._upload.answer(question)):
             self._open[question.name] = asked[question.name]
@@ -76,4 +61,4 @@ class BlockFaults(FaultLog[Place]):
 
     def raise_if_any(self) -> None:
         if self.found or self._open:
-            raise FileFaults(self.in_order(), list(self._open.values()), name_sheets=self._name_sheets)
+            raise FileFaults(in_order(self.found), list(self._open.values()), name_sheets=self._name_sheets)

@@ -9,8 +9,8 @@ from accounts.models import Person
 from campus.marks import register
 from campus.models import Section, Term
 from common.errors import Refusal
+from common.sheets.faults import Place
 from imports.records.codes import Codes, respelling_notes
-from imports.records.faults import Place
 from imports.records.source import Source
 
 

@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 
 from common.codes import loose
 from common.errors import Refusal
-from common.sheets.sheet import Row
+from common.sheets.faults import Place
+from common.sheets.sheet import Row, Table
 from imports.layout import examples, named_terms
-from imports.layout.blocks import Block
 from imports.layout.names import Names, Undecorate
-from imports.layout.tables import Tables
-from imports.records.faults import BlockFaults, Place
+from imports.layout.upload_layout import UploadLayout
+from imports.records.faults import ImportFaults
 from imports.records.fields import Field, Needs
 from imports.records.values import empty_cell
 from imports.upload import Question, Upload, yes_or_no
@@ -42,31 +42,31 @@ class Source:
     ) -> None:
         self._upload = upload
         self.fields = {field.key: field for field in fields}
-        tables = Tables(upload, Names(fields, undecorate, upload.columns))
+        found = UploadLayout(upload, Names(fields, undecorate, upload.columns))
         upload.report(_OPENED)
-        self.blocks = [block for layout in tables.layouts for block in layout.blocks]
-        self.asides = {one.sheet.name: sorted([*one.above, *one.left_out]) for one in tables.layouts}
-        self.faults = BlockFaults(upload, self.blocks, name_sheets=tables.has_several_sheets)
-        self.notes = [*tables.notes(), *examples.leave_out(self.blocks, self.faults)]
+        self.tables = [table for layout in found.layouts for table in layout.tables]
+        self.asides = {one.sheet.name: sorted([*one.above, *one.left_out]) for one in found.layouts}
+        self.faults = ImportFaults(upload, self.tables, name_sheets=found.has_several_sheets)
+        self.notes = [*found.notes(), *examples.leave_out(self.tables, self.faults)]
         if "section" in self.fields:
-            self.notes += named_terms.check(tables.layouts, upload.term)
+            self.notes += named_terms.check(found.layouts, upload.term)
         self._options = {
             field.key: field.parse(given)
             for field in fields
             if field.option and (given := getattr(upload, field.option).strip())
         }
         self._readers = {key: self._reader(key) for key in self.fields}
-        self._constants = [self._constants_of(index, sections) for index in range(len(self.blocks))]
+        self._constants = [self._constants_of(index, sections) for index in range(len(self.tables))]
         self.faults.raise_if_any()
-        for index, block in enumerate(self.blocks):
-            self._fill_down(index, block)
+        for index, table in enumerate(self.tables):
+            self._fill_down(index, table)
 
     def __iter__(self) -> Iterator[tuple[Place, Record]]:
-        total, done = sum(len(block.rows) for block in self.blocks), 0
-        for index, block in enumerate(self.blocks):
-            readers = [(key, column.position, self._readers[key]) for key, column in block.columns.items()]
+        total, done = sum(len(table.rows) for table in self.tables), 0
+        for index, table in enumerate(self.tables):
+            readers = [(key, column.position, self._readers[key]) for key, column in table.columns.items()]
             constants = self._constants[index]
-            for number, cells in block.rows:
+            for number, cells in table.rows:
                 place, record = Place(index, number), constants.copy()
                 for key, position, read in readers:
                     record[key], fault = read(cells[position])
@@ -78,16 +78,16 @@ class Source:
                 yield place, record
 
     def header(self, index: int) -> Place:
-        return Place(index, self.blocks[index].header.number)
+        return Place(index, self.tables[index].header.number)
 
     def has(self, row: Place, key: str) -> bool:
         """Whether the record's table has this column, or this detail above it."""
-        block = self.blocks[row.block]
-        return key in block.columns or key in block.details
+        table = self.tables[row.table]
+        return key in table.columns or key in table.details
 
-    def distinct(self, key: str, blocks: Sequence[Block] | None = None) -> list[Any]:
+    def distinct(self, key: str, tables: Sequence[Table] | None = None) -> list[Any]:
         """The different values in a column, without empty and faulty ones."""
-        texts = dict.fromkeys(text for block in blocks or self.blocks for text in block.cells(key))
+        texts = dict.fromkeys(text for table in tables or self.tables for text in table.cells(key))
         return [value for value, _fault in map(self._readers[key], texts) if value]
 
     def _reader(self, key: str) -> Reader:
@@ -113,17 +113,17 @@ class Source:
         return read
 
     def _constants_of(self, index: int, sections: Collection[str]) -> Record:
-        """The values that all of a block's records share, since it has no column for them."""
-        block = self.blocks[index]
+        """The values that all of a table's records share, since it has no column for them."""
+        table = self.tables[index]
         constants: Record = {
-            key: self._options.get(key, "") for key in self.fields if key not in block.columns
+            key: self._options.get(key, "") for key in self.fields if key not in table.columns
         }
-        for key, detail in block.details.items():
+        for key, detail in table.details.items():
             constants[key], fault = self._readers[key](detail.text)
             if fault:
                 self.faults.add(self.header(index), key, fault)
         if constants.get("section") == "":
-            constants["section"] = self._section_in_name(block, sections)
+            constants["section"] = self._section_in_name(table, sections)
         for key, value in constants.items():
             if (
                 value == ""
@@ -137,11 +137,11 @@ class Source:
                 self.faults.add(self.header(index), None, cause % values)
         return constants
 
-    def _section_in_name(self, block: Block, sections: Collection[str]) -> str:
+    def _section_in_name(self, table: Table, sections: Collection[str]) -> str:
         file = self._upload.files[0].label if len(self._upload.files) == 1 else ""
         # A short number in a name is more likely a page, a month or a copy's count.
         codes = [code for code in sections if len(code) > 3]
-        for name in (block.sheet, file):
+        for name in (table.sheet, file):
             named = [
                 code
                 for code in codes
@@ -153,26 +153,26 @@ class Source:
                 return named[0]
         return ""
 
-    def _fill_down(self, index: int, block: Block) -> None:
+    def _fill_down(self, index: int, table: Table) -> None:
         """Cells that were merged are empty in a CSV file, but so are cells that were forgotten."""
-        if "section" not in block.columns or "section" in self._options or all(block.cells("section")):
+        if "section" not in table.columns or "section" in self._options or all(table.cells("section")):
             return
-        section = block.columns["section"].position
-        first = next(row for row in block.rows if not row.cells[section])
+        section = table.columns["section"].position
+        first = next(row for row in table.rows if not row.cells[section])
         text = _("Some rows have no section. Do they belong with the row above, as merged cells would?")
         question = Question("fill-down", "", text, yes_or_no())
         if (
-            first is block.rows[0]
+            first is table.rows[0]
             or self.faults.ask(Place(index, first.number), "section", question) != "yes"
         ):
             return
         shared = {
             column.position
-            for key, column in block.columns.items()
+            for key, column in table.columns.items()
             if self.fields[key].is_detail and key != "class"
         }
-        for offset, (number, cells) in enumerate(block.rows):
+        for offset, (number, cells) in enumerate(table.rows):
             if not cells[section]:
-                above = block.rows[offset - 1].cells
+                above = table.rows[offset - 1].cells
                 filled = (above[at] if at in shared and not cell else cell for at, cell in enumerate(cells))
-                block.rows[offset] = Row(number, tuple(filled))
+                table.rows[offset] = Row(number, tuple(filled))

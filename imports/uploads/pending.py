@@ -22,7 +22,7 @@ from common.sheets.marked_copy import marked_copy
 from common.sheets.sheet import MEGABYTE
 from common.uploads import File
 from imports.catalogue import KINDS
-from imports.layout.files import sheets_by_file
+from imports.layout.upload_layout import sheets_by_file
 from imports.models import PendingImport
 from imports.upload import Upload
 from imports.uploads import reports

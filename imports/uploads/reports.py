@@ -9,7 +9,7 @@ from typing import Any
 from common.errors import Refusal
 from common.sheets.cells import fold
 from common.sheets.faults import Fault
-from common.sheets.headers import Column
+from common.sheets.sheet import Column
 from imports import importing
 from imports.catalogue import KINDS
 from imports.records.faults import FileFaults, without_options

@@ -12,9 +12,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from common.sheets.cells import half_width, parse_decimal
-from common.sheets.faults import Faults
+from common.sheets.faults import Faults, Place
 from common.sheets.reading import read_sheets
-from common.sheets.table import Table, find_whole_table
+from common.sheets.sheet import Table
+from common.sheets.whole_table import find_whole_table
 from nnmodel.datasets.training_sets import LeftOut, Omission, TrainingSet
 from nnmodel.engine.data.cells import LARGEST_NUMBER, Cells
 from nnmodel.engine.data.samples import Samples
@@ -53,13 +54,13 @@ def training_set(
     if like:
         inputs, categories = like.input_names, like.category_names
     else:
-        ids = [key for key in inputs if key not in free and _is_numeric_id(key, _texts(table, key))]
+        ids = [key for key in inputs if key not in free and _is_numeric_id(key, table.cells(key))]
         inputs = [key for key in inputs if key not in ids]
-        categories = [key for key in inputs if not _is_numeric(_texts(table, key))]
-    faults = Faults(table.columns)
-    for row, text in zip(table.rows, _texts(table, target), strict=True):
+        categories = [key for key in inputs if not _is_numeric(table.cells(key))]
+    faults = Faults([table])
+    for row, text in zip(table.rows, table.cells(target), strict=True):
         if not text:
-            faults.add(row.number, target, _("The target is empty. Fill it in, or delete the row."))
+            faults.add(Place(0, row.number), target, _("The target is empty. Fill it in, or delete the row."))
     columns = _read(table, [*inputs, target], categories, faults)
     answers = columns.pop(target)
     unnamed = [column.letter for column in table.columns.values() if not column.header]
@@ -79,7 +80,7 @@ def predict(model: StoredModel, data: bytes, file_name: str) -> PredictedTable:
     """The file's own columns and rows, each followed by its prediction."""
     fitted = stored_models.load(model)
     table = find_whole_table(read_sheets(data, file_name), fitted.input_names)
-    columns = _read(table, fitted.input_names, fitted.category_names, Faults(table.columns))
+    columns = _read(table, fitted.input_names, fitted.category_names, Faults([table]))
     with wording.engine_refusals():
         predictions = fitted.predict(columns)
     positions = [column.position for column in table.columns.values()]
@@ -89,12 +90,8 @@ def predict(model: StoredModel, data: bytes, file_name: str) -> PredictedTable:
         + ["" if value is None else f"{value:z.{places}f}" for value in estimate]
         for row, estimate in zip(table.rows, predictions.rows(), strict=True)
     ]
-    return PredictedTable([*table.headers, *ESTIMATE], rows, _cautions(table, predictions))
-
-
-def _texts(table: Table, key: str) -> list[str]:
-    position = table.columns[key].position
-    return [row.cells[position] for row in table.rows]
+    headers = [column.header for column in table.columns.values()]
+    return PredictedTable([*headers, *ESTIMATE], rows, _cautions(table, predictions))
 
 
 def _is_numeric(texts: Sequence[str]) -> bool:
@@ -114,13 +111,14 @@ def _is_numeric_id(header: str, texts: Sequence[str]) -> bool:
 
 def _read(table: Table, keys: Sequence[str], categories: Collection[str], faults: Faults) -> dict[str, Cells]:
     columns: dict[str, Cells] = {}
+    places = [Place(0, row.number) for row in table.rows]
     for key in keys:
-        texts = _texts(table, key)
+        texts = table.cells(key)
         if key in categories:
             columns[key] = texts
         else:
-            cells = zip(table.rows, texts, strict=True)
-            numbers = [faults.parse(row.number, key, _number, text) if text else None for row, text in cells]
+            cells = zip(places, texts, strict=True)
+            numbers = [faults.parse(row, key, _number, text) if text else None for row, text in cells]
             columns[key] = _as_array(numbers)
     faults.raise_if_any()
     return columns

@@ -1,6 +1,6 @@
 """Files' way through the import pages, with a real worker for the large one."""
 
-from tests.imports.records import DATA
+from tests.imports.samples import DATA
 from tests.site import PASSWORD
 
 HEADER = "选课号,课程代码,课程名称,开课学院,工号,任课教师,学籍号,姓名"

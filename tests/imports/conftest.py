@@ -7,7 +7,7 @@ from common.uploads import File
 from imports.importing import import_file
 from imports.upload import Upload
 from tests.factories import staff
-from tests.imports.records import DATA, attending, everything
+from tests.imports.samples import DATA, attending, everything
 
 
 @pytest.fixture

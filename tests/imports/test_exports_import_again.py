@@ -6,7 +6,7 @@ from django.utils import translation
 
 from common.sheets.reading import read_sheets
 from imports.records.headings import for_workbook
-from tests.imports.records import roster
+from tests.imports.samples import roster
 
 AWKWARD = '合计,=C,"[1]+课, ""甲""",-系,007,王芳(1),S9,@乙'
 

@@ -10,7 +10,7 @@ from campus.models import Assignment
 from evaluation.models import Box
 from evaluation.rounds import lifecycle
 from tests.factories import draft_round, questionnaire
-from tests.imports.records import RATINGS, roster
+from tests.imports.samples import RATINGS, roster
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("class_of_two")]
 

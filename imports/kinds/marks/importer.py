@@ -16,10 +16,10 @@ from campus.marks.cells import out_of_100, parse_mark
 from campus.marks.words import STATUS_WORDS
 from campus.models import Enrolment, Mark, Section
 from common.errors import Refusal
+from common.sheets.faults import Place
 from imports.kinds.marks.remarks import Remarks
 from imports.kinds.marks.weights import stated_weight, without_weight
 from imports.records.changes import batches
-from imports.records.faults import Place
 from imports.records.fields import SECTION, STUDENT_ID, Field, Needs
 from imports.records.lookup import Lookup, sections_open_to
 from imports.records.source import Record, Source
@@ -80,7 +80,7 @@ class _Register:
         sections = list(open_to_actor)
         self.source = Source(upload, FIELDS, without_weight, [section.code for section in sections])
         self.faults = self.source.faults
-        self.keys = [[key for key in Cells._fields if key in block.columns] for block in self.source.blocks]
+        self.keys = [[key for key in Cells._fields if key in table.columns] for table in self.source.tables]
         self._check_columns()
         self.weights = self._weights_carried()
         self.remarks = Remarks(self.source)
@@ -112,22 +112,22 @@ class _Register:
                     "A column is missing. Give coursework (平时成绩) with exam (期末成绩), or total (总评), or all three."
                 )
                 self.faults.add(self.source.header(index), None, cause)
-        if self.faults:  # An open question alone can wait, and come together with the others.
+        if self.faults.found:  # An open question alone can wait, and come together with the others.
             self.faults.raise_if_any()
 
     def _weights_carried(self) -> dict[tuple[int, str], Decimal]:
-        """By block and key, the weights that marks have already been multiplied by."""
-        blocks = self.source.blocks
+        """By table and key, the weights that marks have already been multiplied by."""
+        tables = self.source.tables
         carried: dict[tuple[int, str], Decimal] = {}
-        alike = defaultdict(list)  # Blocks side by side, or page after page, are one column.
-        for index, block in enumerate(blocks):
-            section = next(block.cells("section"), "") if "section" in block.details else ""
+        alike = defaultdict(list)  # Tables side by side, or page after page, are one column.
+        for index, table in enumerate(tables):
+            section = table.details["section"].text if "section" in table.details else ""
             for key in self.keys[index]:
-                weight = stated_weight(block, key, self.source.asides[block.sheet])
+                weight = stated_weight(table, key, self.source.asides[table.sheet])
                 if weight and weight < 100:
-                    alike[f"{block.sheet} {section}".strip(), key, weight].append(index)
-        for (table, key, weight), indexes in alike.items():
-            cells = self.source.distinct(key, [blocks[index] for index in indexes])
+                    alike[f"{table.sheet} {section}".strip(), key, weight].append(index)
+        for (label, key, weight), indexes in alike.items():
+            cells = self.source.distinct(key, [tables[index] for index in indexes])
             if 0 < max((Decimal(cell) for cell in cells if cell[0].isdigit()), default=0) <= weight:
                 text = _("No mark here is above %(weight)s. Are they already weighted?")
                 values = {"weight": weight}
@@ -135,7 +135,7 @@ class _Register:
                     ("yes", _("Yes, they are out of %(weight)s") % values),
                     ("no", _("No, they are out of 100")),
                 ]
-                question = Question("weighted", f"{key}@{table}", text % values, choices)
+                question = Question("weighted", f"{key}@{label}", text % values, choices)
                 if self.faults.ask(self.source.header(indexes[0]), key, question) == "yes":
                     carried |= {(index, key): weight for index in indexes}
         if alike:
@@ -155,12 +155,12 @@ class _Register:
         )
         self.sections_given.add(section.pk)
         for key in Cells._fields if self.weights else ():
-            if record[key] and (weight := self.weights.get((row.block, key))):
+            if record[key] and (weight := self.weights.get((row.table, key))):
                 record[key] = out_of_100(record[key], weight)
         given = Cells(record["coursework"], record["exam"], record["total"])
         if not enrolled or None in given:
             return
-        last = "exam" if "exam" in self.keys[row.block] else "total"
+        last = "exam" if "exam" in self.keys[row.table] else "total"
         if status := self.remarks.status(row, last, given):
             given = given._replace(**{last: status})
         if cause := register.ambiguity(*given):
@@ -170,7 +170,7 @@ class _Register:
             cause = _("This student has other marks for this section in row %(row)s.")
             self.faults.add(row, "student_id", cause % {"row": self.faults.row_name(first_row)})
         elif first_row == row:
-            cells = self._merge(given, enrolled.stored or Cells(), self.keys[row.block])
+            cells = self._merge(given, enrolled.stored or Cells(), self.keys[row.table])
             self._put(row, section, enrolled, cells, record["student_id"])
 
     def _enrolled(self, section: Section, code: str) -> _Enrolled:

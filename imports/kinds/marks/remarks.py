@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 from campus.marks.cells import status_in
 from campus.marks.words import STATUS_WORDS
 from common.sheets.cells import shorten
-from imports.layout.blocks import Block
-from imports.records.faults import Place
+from common.sheets.faults import Place
+from common.sheets.sheet import Table
 from imports.records.source import Source
 from imports.upload import Question, yes_or_no
 
@@ -16,15 +16,15 @@ from imports.upload import Question, yes_or_no
 class Remarks:
     def __init__(self, source: Source) -> None:
         self._faults = source.faults
-        tables = defaultdict(list)
-        for block in source.blocks:
-            tables[block.sheet, block.header.number].append(block)
+        by_header = defaultdict(list)
+        for table in source.tables:
+            by_header[table.sheet, table.header.number].append(table)
         self._found: dict[Place, tuple[str, str]] = {}
-        for index, block in enumerate(source.blocks):
-            for position in _unread_columns(block, tables[block.sheet, block.header.number]):
-                for number, cells in block.rows:
+        for index, table in enumerate(source.tables):
+            for position in _unread_columns(table, by_header[table.sheet, table.header.number]):
+                for number, cells in table.rows:
                     if not cells[position].isdigit() and (word := status_in(cells[position])):
-                        self._found[Place(index, number)] = word, block.header.cells[position]
+                        self._found[Place(index, number)] = word, table.header.cells[position]
 
     def status(self, row: Place, key: str, marks: tuple[str, ...]) -> str:
         """The word that takes the place of the mark under `key`, if the sender says that it does."""
@@ -37,10 +37,10 @@ class Remarks:
         return word if self._faults.ask(row, key, question) == "yes" else ""
 
 
-def _unread_columns(block: Block, side_by_side: list[Block]) -> list[int]:
-    """Each block has the columns from its own students' IDs to those of the next."""
+def _unread_columns(table: Table, side_by_side: list[Table]) -> list[int]:
+    """Each table has the columns from its own students' IDs to those of the next."""
     starts = sorted({one.columns["student_id"].position for one in side_by_side})
-    own = block.columns["student_id"].position
-    end = next((start for start in starts if start > own), len(block.header.cells))
+    own = table.columns["student_id"].position
+    end = next((start for start in starts if start > own), len(table.header.cells))
     read = {column.position for one in side_by_side for column in one.columns.values()}
     return [at for at in range(0 if own == starts[0] else own, end) if at not in read]

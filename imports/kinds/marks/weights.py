@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from common.sheets.cells import fold
-from common.sheets.sheet import Row
-from imports.layout.blocks import Block
+from common.sheets.sheet import Row, Table
 
 _NEARBY = 10  # Rows of text on either side of a table that may speak of it.
 _NUMBER = r"\d{1,3}(?:\.\d+)?"
@@ -25,9 +24,9 @@ def without_weight(header: str) -> list[str]:
     return [match["name"] for pattern in _HEADERS if (match := pattern.fullmatch(fold(header)))]
 
 
-def stated_weight(block: Block, key: str, asides: Sequence[Row]) -> Decimal | None:
-    """Out of 100. `asides` are the rows of the block's sheet that are not records, in order."""
-    column, header = block.columns[key], block.header.number
+def stated_weight(table: Table, key: str, asides: Sequence[Row]) -> Decimal | None:
+    """Out of 100. `asides` are the rows of the table's sheet that are not records, in order."""
+    column, header = table.columns[key], table.header.number
     matches = [pattern.fullmatch(fold(column.header)) for pattern in _HEADERS]
     after = bisect(asides, header, key=lambda row: row.number)
     above, below = asides[max(after - _NEARBY, 0) : after], asides[after : after + _NEARBY]

@@ -9,9 +9,9 @@ from django.utils.translation import gettext_lazy as _
 from campus import measures
 from campus.models import MAX_MEASURE_NAME_LENGTH
 from common.sheets.cells import fold
+from common.sheets.sheet import Table
 from imports.kinds.measures import cells
 from imports.kinds.measures.cells import duration, number
-from imports.layout.blocks import Block
 from imports.layout.names import IGNORE
 from imports.records.fields import SECTION, Field, Needs
 from imports.upload import Upload
@@ -80,11 +80,11 @@ _DESCRIPTION = re.compile(
 _NAMES_A_TIME = re.compile("时长|duration", re.IGNORECASE)
 
 
-def further(upload: Upload, blocks: Sequence[Block], known: Sequence[str]) -> list[Field]:
+def further(upload: Upload, tables: Sequence[Table], known: Sequence[str]) -> list[Field]:
     """A field for each other column that is at least half numbers, or is one of the term's `known` measures."""
     spellings = {fold(name): name for name in known}
     headers, parsers = defaultdict(list), {}
-    for header, texts in _other_columns(upload, blocks).items():
+    for header, texts in _other_columns(upload, tables).items():
         timed = sum(map(cells.is_duration, texts))
         is_numeric = 2 * (timed + sum(map(cells.is_number, texts))) >= len(texts) > 0
         is_time = bool(timed or cells.time_unit(header) or _NAMES_A_TIME.search(header))
@@ -104,20 +104,20 @@ def further(upload: Upload, blocks: Sequence[Block], known: Sequence[str]) -> li
     ]
 
 
-def _other_columns(upload: Upload, blocks: Sequence[Block]) -> dict[str, list[str]]:
+def _other_columns(upload: Upload, tables: Sequence[Table]) -> dict[str, list[str]]:
     """Their filled cells, by header."""
     unwanted = {fold(header) for header, key in upload.columns.items() if key == IGNORE}
     found: defaultdict[str, list[str]] = defaultdict(list)
-    for block in blocks:
-        taken = {column.position for column in block.columns.values()}
-        for position, header in enumerate(block.header.cells):
+    for table in tables:
+        taken = {column.position for column in table.columns.values()}
+        for position, header in enumerate(table.header.cells):
             folded = fold(header)
             if (
                 folded
                 and position not in taken
                 and not (folded in unwanted or _DESCRIPTION.fullmatch(folded))
             ):
-                texts = (row.cells[position] for row in block.rows)
+                texts = (row.cells[position] for row in table.rows)
                 found[header] += [text for text in texts if not cells.is_none(text)]
     return found
 

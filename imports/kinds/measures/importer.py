@@ -11,12 +11,12 @@ from campus import measures, terms
 from campus.models import Measure, Section
 from common.errors import Refusal
 from common.rounding import plain, round_half_up
+from common.sheets.faults import Place
 from imports.kinds.measures import cells as measure_cells
 from imports.kinds.measures import fields
 from imports.kinds.measures.cells import SECONDS, Reading
 from imports.kinds.measures.fields import FIELDS
 from imports.records.changes import BATCH_SIZE, batches
-from imports.records.faults import Place
 from imports.records.lookup import Lookup
 from imports.records.source import Source
 from imports.upload import Question, Summary, Tally, Upload, Write, added_and_changed
@@ -49,7 +49,7 @@ class _Figures:
         columns = defaultdict(list)
         for row, record in self.source:
             if section := self.lookup.section(row, record["section"]):
-                for name, column in self.source.blocks[row.block].columns.items():
+                for name, column in self.source.tables[row.table].columns.items():
                     if name != "section" and record[name] is not None:
                         columns[name, column.header].append((row, section, record[name]))
         return columns
@@ -81,10 +81,10 @@ class _Figures:
 
     def _check_points(self) -> None:
         """In a table with decimal commas, 1.520 is more likely a thousand and more."""
-        for index, block in enumerate(self.source.blocks):
-            names = [name for name in block.columns if name != "section"]
+        for index, table in enumerate(self.source.tables):
+            names = [name for name in table.columns if name != "section"]
             cells = [
-                (row, name, row.cells[block.columns[name].position]) for row in block.rows for name in names
+                (row, name, row.cells[table.columns[name].position]) for row in table.rows for name in names
             ]
             if any(_DECIMAL_COMMA.fullmatch(text) for *_place, text in cells):
                 cause = _(
@@ -100,7 +100,7 @@ class _Figures:
             "time-unit", " ".join(header.split()), _("In what unit are these times?"), choices
         )
         unit = measure_cells.time_unit(header) or self.faults.ask(
-            self.source.header(row.block), name, question
+            self.source.header(row.table), name, question
         )
         return Decimal(SECONDS.get(unit, 0)) / SECONDS["hours"]
 
@@ -149,7 +149,7 @@ class _Figures:
 def _source(upload: Upload, known: list[str]) -> Source:
     """The table is found by the usual columns, and read again if it has further measures."""
     source = Source(upload, FIELDS, measure_cells.without_unit)
-    if further := fields.further(upload, source.blocks, known):
+    if further := fields.further(upload, source.tables, known):
         names = [field.key for field in further]
         if len({*measures.USUAL, *known, *names}) > MAX_MEASURES:
             raise Refusal(
@@ -161,6 +161,6 @@ def _source(upload: Upload, known: list[str]) -> Source:
             source.notes.append(
                 _("Columns that become further measures: %(columns)s.") % {"columns": ", ".join(new)}
             )
-    if not any(block.columns.keys() - {"section"} for block in source.blocks):
+    if not any(table.columns.keys() - {"section"} for table in source.tables):
         raise Refusal(_("The file has no column of figures, such as attendance / 出勤率."))
     return source

@@ -10,13 +10,13 @@ from campus import terms
 from campus.models import Club
 from common.errors import Refusal
 from common.sheets.cells import fold, shorten
+from common.sheets.faults import Place
 from evaluation.imported import FormFaults, surveys
 from evaluation.questionnaires.answers import Filled
 from evaluation.questionnaires.questions import OVERALL
 from evaluation.surveys.kinds import KINDS
 from imports.kinds import clubs
 from imports.kinds.ratings import cells, form_rows
-from imports.records.faults import Place
 from imports.records.fields import Field
 from imports.records.source import Source
 from imports.upload import Summary, Tally, Upload, Write
@@ -53,7 +53,7 @@ class _ClubRatings:
         if noughts and upload.answers["zero"] == "lowest":
             note = _("Marks of 0 that count as 1, the lowest on the scale: %(count)d.")
             self.notes.append(note % {"count": noughts})
-        if not any(OVERALL in block.columns for block in source.blocks):
+        if not any(OVERALL in table.columns for table in source.tables):
             self.notes.append(
                 _(
                     "No column holds the overall mark, so the network cannot learn from these forms. "

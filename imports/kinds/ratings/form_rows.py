@@ -6,12 +6,12 @@ from functools import partial
 
 from django.utils.translation import gettext_lazy
 
+from common.sheets.faults import Place
 from evaluation.models import Questionnaire
 from evaluation.questionnaires.answers import AnswerFaults, Filled, fill
 from evaluation.questionnaires.questions import Question
 from evaluation.questionnaires.rating_form import MOST_RADIOS
 from imports.kinds.ratings import cells as rating_cells
-from imports.records.faults import Place
 from imports.records.fields import Field, Needs
 from imports.records.source import Record, Source
 
@@ -44,11 +44,11 @@ def fields_for(questionnaire: Questionnaire, answers: Mapping[str, str] | None =
 def check_scale(source: Source, questionnaire: Questionnaire) -> int:
     """Returns how many marks are 0."""
     noughts = 0
-    for index, block in enumerate(source.blocks):
-        cells = {q.key: set(block.cells(q.key)) for q in questionnaire.questions if _has_options(q)}
-        if rating_cells.has_option_numbers(block.header.cells, set().union(*cells.values())):
+    for index, table in enumerate(source.tables):
+        cells = {q.key: set(table.cells(q.key)) for q in questionnaire.questions if _has_options(q)}
+        if rating_cells.has_option_numbers(table.header.cells, set().union(*cells.values())):
             source.faults.ask(source.header(index), None, rating_cells.direction_question())
-        marks = (block.cells(q.key) for q in questionnaire.questions if not _has_options(q))
+        marks = (table.cells(q.key) for q in questionnaire.questions if not _has_options(q))
         if found := sum(bool(NOUGHT.fullmatch(text)) for column in marks for text in column):
             source.faults.ask(source.header(index), None, rating_cells.nought_question())
             noughts += found
@@ -62,8 +62,8 @@ def check_scale(source: Source, questionnaire: Questionnaire) -> int:
 def check_sheets(source: Source, rows_by_box: Iterable[Sequence[Place]], cause: str) -> None:
     """Equal rows are separate ballots, so a second copy of a sheet would count twice. `cause` names the %(sheet)s."""
     for rows in rows_by_box:
-        sheet = source.blocks[rows[0].block].sheet
-        if other := next((row for row in rows if source.blocks[row.block].sheet != sheet), None):
+        sheet = source.tables[rows[0].table].sheet
+        if other := next((row for row in rows if source.tables[row.table].sheet != sheet), None):
             source.faults.add(other, None, cause % {"sheet": sheet})
 
 

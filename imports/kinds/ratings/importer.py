@@ -15,13 +15,13 @@ from campus import terms
 from campus.models import Assignment, Section
 from common.errors import Refusal
 from common.sheets.cells import fold, shorten
+from common.sheets.faults import Place
 from evaluation import imported
 from evaluation.models import Party, Questionnaire
 from evaluation.questionnaires import versions
 from evaluation.questionnaires.answers import Filled
 from imports.kinds.ratings import cells, form_rows
 from imports.kinds.roster.teacher_cells import code_and_name
-from imports.records.faults import Place
 from imports.records.fields import SECTION, TEACHER_ID, TEACHER_NAME, Field, Needs, person_id
 from imports.records.lookup import Lookup
 from imports.records.source import Record, Source

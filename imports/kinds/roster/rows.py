@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 from accounts.models import Person
 from common.errors import Refusal
 from common.sheets.cells import fold, shorten
+from common.sheets.faults import Place
 from imports.kinds.roster.teacher_cells import Teacher, code_and_name, split_ids, teachers_in
 from imports.records.agreement import Agreement
 from imports.records.codes import Codes
 from imports.records.directory import Directory
-from imports.records.faults import Place
 from imports.records.fields import CLASS, person_id, person_name
 from imports.records.source import Record, Source
 from imports.records.values import empty_cell
@@ -54,7 +54,7 @@ class RosterRows:
         directory.codes.admit(teacher_ids + source.distinct("student_id"))
         sections.admit(source.distinct("section"))
         courses.admit(source.distinct("course_code"))
-        for header in map(source.header, range(len(source.blocks))):
+        for header in map(source.header, range(len(source.tables))):
             if source.has(header, "student_name") and not source.has(header, "student_id"):
                 cause = _(
                     "Students are named, but there is no column student_id / 学号. Say which it is (--column)."
@@ -128,7 +128,7 @@ class RosterRows:
 
     def _is_of_section(self, row: Place, classes: str) -> bool:
         """Above a table, or under 上课班级, several classes are those that attend, and not one student's own."""
-        column = self._source.blocks[row.block].columns.get("class")
+        column = self._source.tables[row.table].columns.get("class")
         return column is None or (
             column.header in CLASS.vague_names and bool(_CLASS_SEPARATOR.search(classes))
         )

@@ -2,9 +2,9 @@ import pytest
 
 from common.errors import Refusal
 from common.sheets.cells import parse_decimal
-from common.sheets.faults import MAX_SHOWN, Faults
+from common.sheets.faults import MAX_SHOWN, Faults, Place
 from common.sheets.reading import read_sheets
-from common.sheets.table import find_whole_table
+from common.sheets.whole_table import find_whole_table
 
 
 def sheets(*texts):
@@ -29,7 +29,8 @@ def find(*texts):
     ],
 )
 def test_the_layout_makes_no_difference(text, row):
-    assert [(number, cells["item_id"], cells["price"]) for number, cells in find(text)] == [(row, "007", "5")]
+    table = find(text)
+    assert (table.rows[0].number, table.cells("item_id"), table.cells("price")) == (row, ["007"], ["5"])
 
 
 def test_the_sheet_with_the_rows_is_found():
@@ -37,7 +38,7 @@ def test_the_sheet_with_the_rows_is_found():
 
 
 def test_a_value_that_is_also_a_header_is_kept():
-    assert len(find("item_id,price\nprice,5")) == 1
+    assert len(find("item_id,price\nprice,5").rows) == 1
 
 
 @pytest.mark.parametrize(
@@ -67,9 +68,9 @@ def test_a_column_that_fits_two_keys_is_refused():
 
 def test_a_whole_table_keeps_every_column_in_order():
     table = find_whole_table(sheets("Title\n,q1_1,,Score,q11\n0,1,,2,3"), ["score", "q11"])
-    assert table.headers == ["", "q1_1", "Score", "q11"]
-    [(row, values)] = table
-    assert (row, list(values.items())) == (3, [("(A)", "0"), ("q1_1", "1"), ("score", "2"), ("q11", "3")])
+    assert [column.header for column in table.columns.values()] == ["", "q1_1", "Score", "q11"]
+    values = [(key, *table.cells(key)) for key in table.columns]
+    assert (table.rows[0].number, values) == (3, [("(A)", "0"), ("q1_1", "1"), ("score", "2"), ("q11", "3")])
 
 
 def test_a_whole_table_refuses_equal_headers():
@@ -78,11 +79,11 @@ def test_a_whole_table_refuses_equal_headers():
 
 
 def test_faults_name_rows_and_columns_as_the_file_does():
-    faults = Faults(find("Item ID,x,Price\n1,,2").columns)
-    assert faults.parse(2, "price", parse_decimal, "2") == 2
+    faults = Faults([find("Item ID,x,Price\n1,,2")])
+    assert faults.parse(Place(0, 2), "price", parse_decimal, "2") == 2
     faults.raise_if_any()
-    assert faults.parse(4, "price", parse_decimal, "two") is None
-    faults.add(3, "note", "A note is needed.")
+    assert faults.parse(Place(0, 4), "price", parse_decimal, "two") is None
+    faults.add(Place(0, 3), "note", "A note is needed.")
     with pytest.raises(Refusal) as refusal:
         faults.raise_if_any()
     assert refusal.value.reasons == [
@@ -92,9 +93,9 @@ def test_faults_name_rows_and_columns_as_the_file_does():
 
 
 def test_a_long_list_of_faults_is_cut_short():
-    faults = Faults({})
+    faults = Faults([find("item_id,price\n1,2")])
     for row in range(MAX_SHOWN + 7):
-        faults.add(row, None, "Wrong.")
+        faults.add(Place(0, row), None, "Wrong.")
     with pytest.raises(Refusal) as refusal:
         faults.raise_if_any()
     assert refusal.value.reasons[MAX_SHOWN:] == ["… and 7 more."]

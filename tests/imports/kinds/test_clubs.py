@@ -7,7 +7,7 @@ from evaluation.models import Box, Comment
 from evaluation.surveys.kinds import KINDS
 from tests.evaluation.surveys.builders import answer, club, subject, survey
 from tests.factories import StudentFactory, TermFactory, staff
-from tests.imports.records import counts
+from tests.imports.samples import counts
 
 MEMBERS = "社团名称,挂靠单位,学号,姓名\n棋社,机电系,001,甲\n棋社,,2,乙\n剧社,,001,\n"
 

@@ -14,7 +14,7 @@ from imports.kinds.roster import importer
 from imports.upload import Upload
 from scoring.rules import rule_files, rule_sets
 from tests.factories import StudentFactory
-from tests.imports.records import DATA, counts, everything, roster
+from tests.imports.samples import DATA, counts, everything, roster
 
 ORDER = ["people", "questionnaire", "roster", "marks", "ratings"]
 

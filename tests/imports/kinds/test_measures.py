@@ -12,7 +12,7 @@ from imports.kinds.measures.cells import duration
 from tests.factories import SectionFactory
 from tests.imports.builders import as_xlsx, grid
 from tests.imports.pages import press, upload
-from tests.imports.records import DATA, counts
+from tests.imports.samples import DATA, counts
 
 PLATFORM = DATA / "platform-figures.csv"
 

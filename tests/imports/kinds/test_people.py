@@ -3,7 +3,7 @@ import pytest
 from accounts.models import Person, Role
 from common.sheets.writing import xlsx
 from tests.factories import DepartmentFactory, staff
-from tests.imports.records import counts
+from tests.imports.samples import counts
 
 
 def roles():

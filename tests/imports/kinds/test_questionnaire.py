@@ -4,7 +4,7 @@ import pytest
 
 from evaluation.questionnaires import versions
 from evaluation.questionnaires.questions import Question
-from tests.imports.records import counts
+from tests.imports.samples import counts
 
 HEADER = "dimension,key,text,weight,top\n"
 

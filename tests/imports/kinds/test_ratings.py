@@ -3,7 +3,7 @@ import pytest
 from common.models import AuditEntry
 from evaluation.models import Box, Rating, Receipt
 from tests.imports.builders import as_xlsx, grid
-from tests.imports.records import counts, roster
+from tests.imports.samples import counts, roster
 
 HEADER = "section,teacher_id,party,rater_id,q1,q2\n"
 ONE_BOX = {"section": "A", "teacher": "7", "party": "学生"}

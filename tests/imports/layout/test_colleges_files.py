@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from campus.models import Mark
-from tests.imports.records import DATA, counts, marks_by_student, roster_rows
+from tests.imports.samples import DATA, counts, marks_by_student, roster_rows
 
 FILES = DATA / "files"
 

@@ -10,7 +10,7 @@ from common.uploads import File
 from imports.importing import import_file
 from imports.upload import Upload
 from tests.imports.builders import WITH_MERGES, as_csv, as_xlsx, grid
-from tests.imports.records import marks_by_student, roster, roster_rows
+from tests.imports.samples import marks_by_student, roster, roster_rows
 
 MARKS = {"01": ("80", "70", ""), "02": ("90", "缺考", ""), "03": ("60", "65", "")}
 SECTION = ("C1-01", "C1", "高等数学", "机电系", "00113", "王芳")

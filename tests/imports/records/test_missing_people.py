@@ -2,7 +2,7 @@ from accounts.models import Person
 from campus.models import Assignment, Enrolment, Mark
 from evaluation.models import Box
 from tests.factories import staff
-from tests.imports.records import roster
+from tests.imports.samples import roster
 
 WHOLE = ["A,C,Maths,Science,T1,Li,S1,Wu", "A,C,Maths,Science,T2,Xu,S2,He", "B,C,Maths,Science,T2,Xu,S2,He"]
 

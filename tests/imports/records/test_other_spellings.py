@@ -3,10 +3,10 @@ import pytest
 from common.errors import Refusal
 from common.sheets.sheet import Row, Sheet
 from imports.kinds.ratings.cells import parse_answer, without_numbering
-from imports.layout.blocks import SheetLayout
 from imports.layout.names import Names
+from imports.layout.sheet_layout import SheetLayout
 from imports.records.fields import Field
-from tests.imports.records import ROSTER, roster, roster_rows
+from tests.imports.samples import ROSTER, roster, roster_rows
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_a_record_that_begins_like_a_footer_is_kept(load, first):
 def test_a_dated_row_without_any_id_is_a_record():
     cells = [("日期", "q1"), ("2026-01-10", "5"), ("2026-01-10", "满意"), ("2026-01-11", "")]
     sheet = Sheet("", [Row(*row) for row in enumerate(cells, start=1)])
-    [block] = SheetLayout(sheet, Names([Field("q1", (), "", str)], None, {})).blocks
+    [block] = SheetLayout(sheet, Names([Field("q1", (), "", str)], None, {})).tables
     assert list(block.cells("q1")) == ["5", "满意"]
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.factories import questionnaire
 from tests.imports.pages import files, upload
-from tests.imports.records import RATINGS
+from tests.imports.samples import RATINGS
 from tests.imports.uploads.test_import_api import TERM
 
 pytestmark = pytest.mark.usefixtures("class_of_two")

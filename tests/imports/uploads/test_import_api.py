@@ -9,7 +9,7 @@ from evaluation.models import Box
 from imports.uploads import pending
 from tests.factories import questionnaire, staff, students_of, teach
 from tests.imports.pages import files
-from tests.imports.records import roster
+from tests.imports.samples import roster
 
 TERM = "2025-2026-1"
 ROSTER = roster("M1-01,M1,Maths,Science,T1,Teacher,007,Li")

@@ -9,7 +9,7 @@ from imports.models import PendingImport
 from tests.factories import DepartmentFactory, staff
 from tests.imports.builders import as_xlsx
 from tests.imports.pages import press, upload
-from tests.imports.records import DATA, everything, roster
+from tests.imports.samples import DATA, everything, roster
 
 ROSTER = (DATA / "example" / "roster.csv").read_bytes()
 DONE = "The import is done"

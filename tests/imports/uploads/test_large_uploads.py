@@ -4,7 +4,7 @@ from campus.models import Mark
 from common import uploads
 from imports.uploads import pending
 from tests.imports.pages import press, upload
-from tests.imports.records import attending
+from tests.imports.samples import attending
 
 pytestmark = pytest.mark.usefixtures("class_of_two")
 

@@ -9,7 +9,7 @@ from imports import tasks
 from imports.models import PendingImport
 from imports.uploads import pending
 from tests.imports.pages import press, upload
-from tests.imports.records import roster
+from tests.imports.samples import roster
 
 ROSTER = roster("A,C,Maths,Science,T1,Li,S1,Wu")
 

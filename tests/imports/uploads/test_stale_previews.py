@@ -8,7 +8,7 @@ from evaluation.models import Box
 from imports.uploads import pending
 from tests.factories import questionnaire
 from tests.imports.pages import files, press, upload
-from tests.imports.records import RATINGS, attending, everything, roster
+from tests.imports.samples import RATINGS, attending, everything, roster
 from tests.imports.uploads.test_import_api import TERM, confirm
 from tests.imports.uploads.test_import_api import upload as upload_by_api
 

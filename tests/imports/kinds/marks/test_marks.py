@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from campus.marks.cells import parse_mark
 from campus.models import Enrolment, Section
-from tests.imports.records import counts, marks_by_student, roster
+from tests.imports.samples import counts, marks_by_student, roster
 
 PARTS = "section,student_id,coursework,exam\n"
 

@@ -6,7 +6,7 @@ from accounts.models import Department, Person
 from campus.models import Mark, Section
 from tests.factories import staff
 from tests.imports.pages import press, upload
-from tests.imports.records import roster
+from tests.imports.samples import roster
 
 HEADER = "section,student_id,total\n"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.imports.builders import as_csv, grid
-from tests.imports.records import marks_by_student, roster
+from tests.imports.samples import marks_by_student, roster
 
 
 @pytest.fixture(autouse=True)

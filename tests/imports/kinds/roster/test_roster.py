@@ -8,7 +8,7 @@ from accounts.models import Person, Role
 from campus.models import Assignment, Enrolment, Section
 from evaluation.models import Box
 from tests.factories import open_round, staff
-from tests.imports.records import counts, roster, roster_rows
+from tests.imports.samples import counts, roster, roster_rows
 
 ROW = "A,C1,Maths,Science,007,Li,S1,Wu"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from accounts.models import Person
-from tests.imports.records import roster
+from tests.imports.samples import roster
 
 pytestmark = pytest.mark.usefixtures("class_of_two")
 

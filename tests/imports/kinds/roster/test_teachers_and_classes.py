@@ -3,7 +3,7 @@ import pytest
 from accounts.models import Person
 from campus.models import Assignment, Enrolment
 from imports.kinds.roster.teacher_cells import teachers_in
-from tests.imports.records import counts
+from tests.imports.samples import counts
 
 TASKS = "选课号,课程代码,课程名称,开课学院,任课教师,上课班级\n"
 

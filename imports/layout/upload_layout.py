@@ -1,21 +1,24 @@
 """Choosing the sheets that hold an upload's tables, and saying what is passed over."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
 from common.sheets.cells import fold, shorten
 from common.sheets.faults import Fault, first_lines
+from common.sheets.limits import check_file_size, check_size
+from common.sheets.reading import read_sheets
 from common.sheets.sheet import Sheet
-from imports.layout.blocks import SheetLayout, missing_columns
-from imports.layout.files import sheets_by_file
+from common.uploads import File
 from imports.layout.names import IGNORE, Names, column_names
+from imports.layout.sheet_layout import SheetLayout, missing_columns
 from imports.records.faults import FileFaults
 from imports.upload import SeenColumn, Upload
 
 
-class Tables:
+class UploadLayout:
     def __init__(self, upload: Upload, names: Names) -> None:
         self._upload, self._names = upload, names
         self.layouts: list[SheetLayout] = []
@@ -43,11 +46,11 @@ class Tables:
             ]
             note = _("Rows that were taken for a footer, a title or a note, and left out: %(rows)s.")
             yield note % {"rows": ", ".join(first_lines(places))}
-        blocks = [block for layout in self.layouts for block in layout.blocks]
+        tables = [table for layout in self.layouts for table in layout.tables]
         details = {
             f"{one.column.header} {shorten(one.text)}": None
-            for block in blocks
-            for one in block.details.values()
+            for table in tables
+            for one in table.details.values()
         }
         if details:
             note = _("Taken from above the table, for all its rows: %(details)s.")
@@ -84,7 +87,7 @@ class Tables:
         for layout in fitting + lacking:
             self._see_columns(layout)
             self._faults += layout.faults
-        if fitting and not any(layout.blocks or layout.faults for layout in fitting):
+        if fitting and not any(layout.tables or layout.faults for layout in fitting):
             cause = _("The file has a header, but no rows under it.")
             self._faults.append(Fault(fitting[0].header.row.number, None, cause, fitting[0].sheet.name))
         self.layouts += fitting
@@ -106,3 +109,32 @@ class Tables:
                 if name:
                     seen = SeenColumn(keys.get(position, IGNORE), shorten(next(filter(None, cells), "")))
                     self._upload.seen.columns.setdefault(name, seen)
+
+
+def sheets_of(files: Sequence[File], position: int) -> list[Sheet]:
+    file = files[position]
+    if len(files) == 1:
+        return read_sheets(file.data, file.label)
+    namesakes = sum(other.label == file.label for other in files[:position])
+    label = f"{file.label} ({namesakes + 1})" if namesakes else file.label
+    try:
+        sheets = read_sheets(file.data, file.label)
+    except Refusal as refusal:
+        raise type(refusal)(f"{label}: {refusal}") from refusal
+    return [
+        replace(sheet, name=label if sheet.name == file.label else f"{label} › {sheet.name}")
+        for sheet in sheets
+    ]
+
+
+def sheets_by_file(files: Sequence[File]) -> list[list[Sheet]]:
+    """The limits on size hold for the files together."""
+    check_file_size(sum(len(file.data) for file in files))
+    found, rows, cells = [], 0, 0
+    for position in range(len(files)):
+        found.append(sheets_of(files, position))
+        for sheet in found[-1]:
+            rows += len(sheet.rows)
+            cells += len(sheet.rows) * len(sheet.rows[0].cells)
+        check_size(rows, 0, cells)
+    return found

@@ -1,38 +1,22 @@
-"""Cutting a sheet into blocks: runs of records with the same columns and the same details above them."""
+"""Cutting a sheet into tables: runs of records with the same columns and the same details above them."""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from django.utils.translation import gettext as _
 
 from common.sheets.cells import fold, shorten
 from common.sheets.faults import Fault
-from common.sheets.headers import Column
-from common.sheets.sheet import Row, Sheet
-from common.sheets.table import overfull_rows, padded
-from imports.layout.details import Detail, details_in
-from imports.layout.headers import Header, first_header, header_at, side_by_side
-from imports.layout.names import Names
+from common.sheets.headers import Header, Matches, find_header, header_at
+from common.sheets.sheet import Column, Detail, Row, Sheet, Table
+from common.sheets.whole_table import overfull_rows, padded
+from imports.layout.details import details_in
+from imports.layout.names import PERSON_KEYS, Names
 from imports.layout.non_data_rows import Asides
 
 _SERIAL = ("序号", "序", "no", "no.", "#")
-
-
-@dataclass
-class Block:
-    sheet: str
-    header: Row
-    columns: dict[str, Column]
-    details: dict[str, Detail]
-    rows: list[Row]
-
-    def cells(self, key: str) -> Iterator[str]:
-        if key in self.columns:
-            position = self.columns[key].position
-            yield from (row.cells[position] for row in self.rows)
-        elif key in self.details:
-            yield self.details[key].text
 
 
 @dataclass
@@ -43,20 +27,21 @@ class _Run:
 
 
 class SheetLayout:
-    """A sheet that lacks some of the kind's columns has `missing` keys, and no blocks."""
+    """A sheet's tables, and the rows left out of them. If it lacks columns it has `missing` keys, and no tables."""
 
     def __init__(self, sheet: Sheet, names: Names) -> None:
         self.sheet, self._names = sheet, names
-        self.header, self.missing = first_header(sheet.rows, names)
+        self.header = find_header(sheet.rows, names, lambda rows: details_in(rows, names))
+        self.missing = self.header.missing
         self.above = sheet.rows[: self.header.start]
         self.headers = [self.header]
         self.left_out: list[Row] = []
-        self.blocks: list[Block] = []
+        self.tables: list[Table] = []
         self.faults: list[Fault] = []
         if not self.missing:
             for run in self._runs():
                 if run.rows:
-                    self._add_blocks(run)
+                    self._add_tables(run)
 
     def _runs(self) -> Iterator[_Run]:
         rows, names = self.sheet.rows, self._names
@@ -90,9 +75,8 @@ class SheetLayout:
         yield run
 
     def _later_header(self, offset: int, run: _Run) -> Header | None:
-        header = header_at(self.sheet.rows, offset, self._names)
-        details = [key for key in run.details if key not in run.header.matches]
-        is_whole = header.matches and not self._names.missing(header.matches, details)
+        header = header_at(self.sheet.rows, offset, self._names, run.details.keys() - run.header.matches)
+        is_whole = header.matches and not header.missing
         shared = header.matches.keys() & run.header.matches.keys()
         return header if is_whole and len(shared) >= min(2, len(run.header.matches)) else None
 
@@ -106,9 +90,9 @@ class SheetLayout:
             return new
         return run.details | new
 
-    def _add_blocks(self, run: _Run) -> None:
+    def _add_tables(self, run: _Run) -> None:
         header = run.header
-        parts = side_by_side(header.matches, self._names)
+        parts = _side_by_side(header.matches, self._names)
         faults = [*self._unclear_columns(header, parts is None), *overfull_rows(header.row, run.rows)]
         if missing := self._names.missing(header.matches, run.details):
             faults.append(missing_columns(run.rows[0], missing, self._names))
@@ -128,10 +112,10 @@ class SheetLayout:
                 filled = self._without_own_footer(filled, span, Asides(header, (), self._names))
             details = {key: detail for key, detail in run.details.items() if key not in columns}
             if filled:
-                self.blocks.append(Block(self.sheet.name, header.row, columns, details, filled))
+                self.tables.append(Table(self.sheet.name, header.row, columns, filled, details))
 
     def _without_own_footer(self, rows: list[Row], span: list[int], asides: Asides) -> list[Row]:
-        """The last block is often shorter, and has the totals under it, beside the records of another."""
+        """The last table is often shorter, and has the totals under it, beside the records of another."""
         records: list[Row] = []
         for row in rows:
             own = tuple(text if at in span else "" for at, text in enumerate(row.cells))
@@ -153,8 +137,28 @@ class SheetLayout:
                 yield Fault(header.row.number, column, cause % {"keys": keys})
 
 
+def _side_by_side(matches: Matches, names: Names) -> list[dict[str, Column]] | None:
+    """The columns of each part from left to right, or None if columns are doubled in any other way."""
+    count = max(map(len, matches.values()))
+    repeated = {key: columns for key, columns in matches.items() if len(columns) > 1}
+    shared = {key: columns[0] for key, columns in matches.items() if key not in repeated}
+    if not repeated:
+        return [shared]
+    if (
+        len(repeated) < 2
+        or repeated.keys().isdisjoint(PERSON_KEYS)
+        or any(len(columns) != count for columns in repeated.values())
+        or not names.detail_keys.issuperset(shared)
+    ):
+        return None
+    parts = [{key: columns[nth] for key, columns in repeated.items()} for nth in range(count)]
+    if any(max(left.values()) > min(right.values()) for left, right in pairwise(parts)):
+        return None
+    return [shared | part for part in parts]
+
+
 def missing_columns(row: Row, keys: list[str], names: Names) -> Fault:
     cause = _(
         "These columns are missing: %(columns)s. If they have other headers, say which is which (--column)."
     )
-    return Fault(row.number, None, cause % {"columns": ", ".join(map(names.describe, keys))})
+    return Fault(row.number, None, cause % {"columns": names.describe(keys)})
