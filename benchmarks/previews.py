@@ -8,7 +8,7 @@ from benchmarks.measuring import measured
 from benchmarks.pages import signed_in
 from benchmarks.report import Figure, Unit
 from campus.models import Term
-from common import audit
+from common import revisions
 from scoring.rules import parameters, rule_sets
 
 STEPS = 7
@@ -38,7 +38,7 @@ def run(size: str) -> list[Figure]:
         return {"weights.student": 49 - step, "weights.expert": 26 + step}
 
     def after_a_change(step: int) -> dict[str, int]:
-        audit.record(None, audit.Action.CHANGE_PERSON)
+        revisions.advance_all()
         return weights(step)
 
     return [

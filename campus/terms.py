@@ -1,4 +1,4 @@
-"""Finding terms by any of their usual spellings."""
+"""Terms: finding one by any of its usual spellings, and locking it for a change."""
 
 import re
 import unicodedata
@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from campus.models import Term
+from common import revisions
 from common.errors import Refusal
 
 MAX_NAME_LENGTH = 50
@@ -64,12 +65,14 @@ def find_or_create(name: str | None) -> Term:
     return Term.objects.get_or_create(code=code, defaults={"starts_on": starts_on or timezone.localdate()})[0]
 
 
-def lock(term: Term) -> None:
-    """Makes changes to a term's sections, rounds and imported ratings take turns, until the transaction ends.
+def lock(term: Term, *, is_change: bool = True) -> None:
+    """Make changes to a term take turns until the transaction ends, and advance its revision for this one.
 
     Take it before any other lock, and check under it. Ballots, and rows that only refer to the term, do not wait.
     """
     Term.objects.select_for_update(no_key=True).get(pk=term.pk)
+    if is_change:
+        revisions.advance(term.pk)
 
 
 def course_types(term: Term) -> list[str]:

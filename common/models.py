@@ -101,3 +101,10 @@ class AccessEntry(LogEntry):
         constraints = [
             models.UniqueConstraint(fields=["day", "actor", "action", "subject"], name="once_a_day")
         ]
+
+
+class ChangeCount(models.Model):
+    """A part of a term's revision, which is the sum of such rows: see `common.revisions`."""
+
+    term_id = models.BigIntegerField(null=True, db_index=True)  # None for changes that concern every term.
+    count = models.PositiveBigIntegerField()

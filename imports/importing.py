@@ -6,7 +6,7 @@ from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from campus import terms
-from common import audit
+from common import audit, revisions
 from common.errors import Refusal
 from imports.catalogue import KINDS
 from imports.layout.examples import OnlyExamples
@@ -45,12 +45,15 @@ def prepare(kind: str, upload: Upload) -> Write:
 def _write(kind: str, upload: Upload, write: Write) -> Summary:
     try:
         with transaction.atomic():
-            if "term" in KINDS[kind].options:
-                terms.lock(terms.find_or_create(upload.term))
+            term = terms.find_or_create(upload.term) if "term" in KINDS[kind].options else None
+            if term:
+                terms.lock(term, is_change=False)  # The same file twice changes nothing.
             summary = write()
             if upload.previewed is not None and upload.previewed != summary.stamp:
                 raise Outdated(summary.as_preview())
             if summary.has_changes:
+                # A roster also changes people and courses, which all terms share.
+                revisions.advance(term.pk if term and KINDS[kind].needs_term else None)
                 _record(kind, upload, summary)
             transaction.set_rollback(upload.dry_run)
     except IntegrityError as error:

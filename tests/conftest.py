@@ -8,6 +8,7 @@ from hypothesis import settings as hypothesis_settings
 
 from accounts import sessions
 from accounts.api.permissions import PersonThrottle
+from scoring.rules import preview
 from tests import databases
 from tests.site import Site
 
@@ -33,6 +34,12 @@ def english():
 def unthrottled():
     """People's ids come round again from test to test."""
     PersonThrottle.cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def no_kept_preview():
+    """So do terms' ids and revisions."""
+    preview._basis.cache_clear()
 
 
 @pytest.fixture

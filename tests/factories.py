@@ -10,6 +10,7 @@ from factory.django import DjangoModelFactory
 from accounts.models import Department, Person, Role
 from campus.marks import register
 from campus.models import Assignment, Course, Enrolment, Mark, Section, Term
+from common import revisions
 from common.queries import create_with_ids
 from evaluation import imported
 from evaluation.ballots import casting
@@ -162,4 +163,5 @@ def publish(reason="", *, lock=True):
 def load_ratings(term, questionnaire, forms, *, replace=False, typist=None):
     """`forms` is `{(assignment id, party): [(rater's primary key or None, Filled), ...]}`."""
     imported.check(term, forms, typist)
+    revisions.advance(term.pk)
     return imported.store(term, questionnaire, forms, replace=replace, typist=typist)

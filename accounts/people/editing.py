@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Department, Person, Role, RoleName
 from accounts.sign_in.first_admin import administrators
-from common import audit
+from common import audit, revisions
 from common.errors import Refusal
 
 
@@ -17,6 +17,7 @@ def save(person: Person, actor: Person, changed_fields: Sequence[str], changes: 
     with transaction.atomic() if person.is_active else _keeping_an_administrator():
         action = audit.Action.CHANGE_PERSON if person.pk else audit.Action.ADD_PERSON
         person.save(update_fields=changed_fields if person.pk else None)
+        revisions.advance_all()
         audit.record(actor, action, person, changes)
 
 

@@ -14,7 +14,7 @@ from accounts.models import Person
 from accounts.notices import notices
 from campus.marks.words import STATUS_WORDS
 from campus.models import Assignment, Mark, Section
-from common import audit
+from common import audit, revisions
 from common.errors import Refusal
 
 
@@ -37,7 +37,8 @@ def hold(section_ids: Collection[int]) -> list[Section]:
 @transaction.atomic
 def store(marks: Sequence[Mark], section_ids: Collection[int]) -> None:
     """Add or overwrite `marks`, which all belong to the sections given."""
-    if closed := [section.code for section in hold(section_ids) if section.marks_state != Section.Marks.OPEN]:
+    sections = hold(section_ids)
+    if closed := [section.code for section in sections if section.marks_state != Section.Marks.OPEN]:
         raise Refusal(
             _("The marks of %(sections)s are locked. The office can unlock them.")
             % {"sections": ", ".join(closed[:10])}
@@ -49,6 +50,8 @@ def store(marks: Sequence[Mark], section_ids: Collection[int]) -> None:
         unique_fields=["enrolment"],
         update_fields=["coursework", "exam", "total"],
     )
+    for term_id in {section.term_id for section in sections if marks}:
+        revisions.advance(term_id)
 
 
 def ambiguity(coursework: str, exam: str, total: str) -> str | None:

@@ -11,7 +11,7 @@ from accounts.models import Person, Role, RoleName
 from accounts.people import editing
 from campus import terms
 from campus.models import Assignment, Enrolment, Section
-from common import audit
+from common import audit, revisions
 from common.errors import Refusal
 
 
@@ -19,7 +19,7 @@ def save(record: Model, actor: Person, fields: Sequence[str]) -> None:
     """A term, course, section, club or the like. Only `fields` are written, so a lock made meanwhile stands."""
     try:
         with transaction.atomic():
-            _lock_term_of(record)
+            _begin_edit(record)
             record.save(update_fields=fields if record.pk else None)
             audit.record(actor, audit.Action.EDIT_TIMETABLE, record)
     except IntegrityError as error:
@@ -28,7 +28,7 @@ def save(record: Model, actor: Person, fields: Sequence[str]) -> None:
 
 @transaction.atomic
 def delete(record: Model, actor: Person) -> None:
-    _lock_term_of(record)
+    _begin_edit(record)
     audit.record(actor, audit.Action.DELETE_FROM_TIMETABLE, record)
     try:
         record.delete()
@@ -93,9 +93,11 @@ def change_enrolments(section: Section, enrolments: QuerySet[Enrolment], change:
     enrolments.update(**fields)  # type: ignore[arg-type]
 
 
-def _lock_term_of(record: Model) -> None:
+def _begin_edit(record: Model) -> None:
     if isinstance(record, Section):
         terms.lock(record.term)
+    else:
+        revisions.advance_all()
 
 
 def _refuse_teachers(section: Section, student_ids: Collection[int]) -> None:

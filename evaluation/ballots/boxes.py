@@ -16,6 +16,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common import revisions
 from common.errors import Refusal
 from common.queries import compiled_once
 from evaluation.models import Box, Comment, Receipt, Round
@@ -139,8 +140,11 @@ def seal(boxes: QuerySet[Box]) -> None:
     # Nothing will ever read these few answers, and the receipts all but say whose they are.
     _update(unread, answers=b"", comments=[])
     _update((row[0] for row in rows), is_sealed=True)
-    asked = Box.objects.filter(pk__in=[row[0] for row in rows], subject__part__round__imported_for="")
-    asked.update(deactivated=invitations.count_deactivated())
+    sealed = Box.objects.filter(pk__in=[row[0] for row in rows])
+    sealed.filter(subject__part__round__imported_for="").update(deactivated=invitations.count_deactivated())
+    summative = sealed.filter(subject__part__round__kind=Round.Kind.SUMMATIVE)
+    for term_id in summative.values_list("subject__part__round__term", flat=True).distinct():
+        revisions.advance(term_id)
 
 
 def seal_overdue() -> None:

@@ -10,6 +10,7 @@ from django.db.models import F, QuerySet
 from numpy.typing import NDArray
 
 from campus.models import Term
+from common import revisions
 from evaluation.ballots import boxes
 from evaluation.models import Box, Part, Questionnaire, Rating, Round, Subject
 from evaluation.questionnaires import versions
@@ -72,6 +73,12 @@ class Batch:
     def _answered(self) -> NDArray[np.int64]:
         counts: NDArray[np.int64] = (self.answers > 0).sum(axis=0)
         return counts
+
+
+def revision(term: Term) -> int:
+    """The term's revision, once the boxes that are past their deadline have been sealed."""
+    boxes.seal_overdue()
+    return revisions.of(term.pk)
 
 
 def summative_parts(term: Term) -> QuerySet[Part]:

@@ -41,7 +41,7 @@ class Destination:
 
 def round_for(questionnaire: Questionnaire, **fields: object) -> Round:
     """The closed round that has these fields and takes the questionnaire's imports, made if need be and locked."""
-    lifecycle.lock_term(Round(**fields))
+    lifecycle.lock_term(Round(**fields), is_change=False)  # The import tells whether it changed anything.
     # An edit rewrites a questionnaire that has no ballots yet, so it must wait for those on their way.
     if not Questionnaire.objects.filter(pk=questionnaire.pk).select_for_update(no_key=True):
         raise Refusal(_("The questionnaire has just been changed. Import the ratings again."))

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_noop
 from accounts.access import Scope, role_scope
 from accounts.models import Person, RoleName
 from accounts.notices import notices
-from common import audit
+from common import audit, revisions
 from common.errors import Refusal
 from evaluation.models import Application, Party, Questionnaire, Rating, Round, Subject
 from evaluation.paper import disputes
@@ -159,6 +159,7 @@ def record(
             strengths=report.strengths,
             **report.filled._asdict(),
         )
+        _advance_revision(subject)
         _announce(rating)
     return rating
 
@@ -176,6 +177,7 @@ def give_verdict(rating: Rating, *, is_right: bool) -> None:
         if not Rating.with_void.filter(pk=rating.pk, verdict=verdict).exists():
             raise Refusal(_("This form no longer awaits your word, so nothing was changed."))
     elif not is_right:
+        _advance_revision(rating.subject)
         # With the section it would name an observer.
         audit.record(rating.rater, audit.Action.DISPUTE_FORM)
         message = gettext_noop(
@@ -183,6 +185,12 @@ def give_verdict(rating: Rating, *, is_right: bool) -> None:
         )
         names = {"rater": rating.rater.name, "section": str(rating.subject.section)}
         notices.send(filter(None, [rating.typist_id]), message, disputes.page_of(rating), **names)
+
+
+def _advance_revision(subject: Subject) -> None:
+    """Other ratings enter no result, and the office must not learn when a follow-up visit was made."""
+    if subject.part.round.kind == Round.Kind.SUMMATIVE:
+        revisions.advance(subject.part.round.term_id)
 
 
 def _check(subject: Subject, report: Report) -> None:

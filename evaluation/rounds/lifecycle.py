@@ -219,10 +219,10 @@ def cover_new_topics() -> None:
         subjects.add_missing(round_)
 
 
-def lock_term(round_: Round) -> None:
+def lock_term(round_: Round, *, is_change: bool = True) -> None:
     """Lock the round's term before anything else, so that a round never changes during an import."""
     if term := round_.term or round_.held_in:
-        terms.lock(term)
+        terms.lock(term, is_change=is_change)
 
 
 def _unfinished() -> QuerySet[Round]:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from accounts.notices import notices
+from campus import terms
 from campus.models import Section, Term
 from common.errors import Refusal
 from monitoring.cases import transitions
@@ -176,7 +177,7 @@ TRANSITIONS = (LODGE, UPHOLD, REJECT, LINK, REVERSE, WITHDRAW)
 
 @transaction.atomic
 def lodge(teacher: Person, term: Term, ground: str, statement: str) -> Appeal:
-    results.take_turns(term)
+    terms.lock(term, is_change=False)
     if (chance := window(teacher, term)) is None:
         raise Refusal(gettext("You have no published result in this term."))
     if chance.blocker:

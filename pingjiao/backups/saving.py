@@ -18,7 +18,6 @@ from common.errors import Refusal
 from common.models import AuditEntry
 from pingjiao import database
 from pingjiao.backups import archive, open_boxes, tables
-from scoring.calculation.freshness import HARMLESS
 
 # Not `atomic`, which on SQLite takes the write lock and so would hold ballots up.
 BEGIN_READING = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
@@ -64,7 +63,8 @@ def is_empty(present: dict[str, tables.Table]) -> bool:
     if any(present[name]._base_manager.exists() for name in ROOTS if name in present):
         return False
     log = present.get(AuditEntry._meta.db_table)
-    return not log or not log._base_manager.exclude(action__in=HARMLESS).exists()
+    harmless = (audit.Action.EXPORT, audit.Action.MAKE_BACKUP, audit.Action.RESTORE_BACKUP)
+    return not log or not log._base_manager.exclude(action__in=harmless).exists()
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from accounts.access import Can, scope_of
 from accounts.models import Person
+from campus import terms
 from campus.models import Term
 from common import audit
 from common.errors import Refusal
@@ -18,7 +19,7 @@ from scoring.calculation import facts
 from scoring.calculation.facts import Fact
 from scoring.formulas.standings import SECOND, TIED, TOP
 from scoring.models import Decision, TeacherResult
-from scoring.publication import outdated_facts, results
+from scoring.publication import outdated_facts
 from scoring.publication.outdated_facts import Difference
 
 Kind = Decision.Kind
@@ -172,7 +173,7 @@ def _was_replaced(decision: Decision) -> bool:
 
 
 def _begin(term: Term, teacher: Person, actor: Person, reason: str, rating: Rating | None = None) -> None:
-    results.take_turns(term)
+    terms.lock(term)
     if actor == teacher or (rating and rating.rater_id == actor.pk):
         raise Refusal(_("Nobody decides their own case."))
     if teacher.pk not in teachers_for(actor, term):

@@ -9,13 +9,14 @@ from django.utils.translation import gettext_noop
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from accounts.notices import notices
+from campus import terms
 from campus.models import Term
-from common import audit, jobs
+from common import audit, jobs, revisions
 from common.errors import Refusal
+from evaluation.ballots import released
 from evaluation.imported import replacement_guard
 from evaluation.models import Round
 from evaluation.rounds import lifecycle
-from scoring.calculation import freshness
 from scoring.calculation.result_rows import ResultRows
 from scoring.calculation.term_results import Calculation, calculate
 from scoring.formulas.standings import UNDECIDED
@@ -54,7 +55,7 @@ def compute_draft(term: Term, actor: Person | None, rule_set: RuleSet | None = N
     """Later drafts of a published term keep to `rule_set`, until another is given."""
     draft, rows, _calculation = _calculated(term, actor, rule_set)
     with transaction.atomic():
-        take_turns(term)
+        terms.lock(term)
         term.result_sets.filter(number=None).delete()
         draft.save()
         rows.insert(draft)
@@ -118,7 +119,7 @@ def run_publication(attempt: jobs.Attempt) -> jobs.Store:
     publication, rows, calculation = _calculated(term, actor)
 
     def store() -> dict[str, int | None]:
-        take_turns(term)
+        terms.lock(term)
         if found := blockers(term, actor):
             raise Refusal(*found)
         draft = draft_of(term)
@@ -137,6 +138,8 @@ def run_publication(attempt: jobs.Attempt) -> jobs.Store:
         rule_sets.pin(term, publication.rule_set, actor)
         PublishedTrim.objects.update_or_create(term=term, defaults={"by_box": calculation.trims})
         replacement_guard.mark_published(term, calculation.revisions)
+        for later in Term.objects.filter(starts_on__gt=term.starts_on):
+            revisions.advance(later.pk)  # Its alerts compare its results with these.
         _tell_teachers(publication)
         audit.record(actor, audit.Action.PUBLISH_RESULTS, f"{term} v{publication.number}")
         return {"number": publication.number}
@@ -162,11 +165,12 @@ def _tell_teachers(publication: ResultSet) -> None:
 def _calculated(
     term: Term, actor: Person | None, chosen: RuleSet | None = None
 ) -> tuple[ResultSet, ResultRows, Calculation]:
-    stamp = freshness.stamp(term)  # Taken first, so that a change during the calculation shows.
+    # Taken first, so that a change during the calculation shows. Storing the results adds one.
+    revision = released.revision(term) + 1
     rule_set = chosen or rule_sets.for_draft(term)
     calculation = calculate(term, rule_set.rules)
     result_set = ResultSet(
-        term=term, rule_set=rule_set, author=actor, stamp=stamp, quality=calculation.quality
+        term=term, rule_set=rule_set, author=actor, stamp=str(revision), quality=calculation.quality
     )
     result_set.parameters, rows = calculation.rules.to_dict(), ResultRows(calculation)
     result_set.fingerprint = rows.fingerprint(rule_set.version)
@@ -174,4 +178,4 @@ def _calculated(
 
 
 def take_turns(term: Term) -> None:
-    Term.objects.select_for_update(no_key=True).get(pk=term.pk)
+    terms.lock(term, is_change=False)

@@ -15,9 +15,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from accounts.models import Person
 from campus.models import Term
 from common import audit
-from evaluation.ballots import boxes
+from evaluation.ballots import boxes, released
 from evaluation.models import Box, Rating, Round
-from scoring.calculation import evidence, freshness
+from scoring.calculation import evidence
 from scoring.calculation.evidence import TeacherTerm
 from scoring.calculation.facts import Facts
 from scoring.calculation.teacher_scores import score_teachers
@@ -93,7 +93,7 @@ def terms() -> QuerySet[Term]:
 def preview(term: Term, proposed: Rules, viewer: Person) -> Preview:
     """The viewer is taken out before ranks and quotas, whose gaps would tell them their own result."""
     saved = rule_sets.current()
-    basis = _basis(term, saved, freshness.stamp(term))
+    basis = _basis(term, saved, released.revision(term))
     teachers = [teacher for teacher in basis.teachers if teacher.id != viewer.pk]
     omits_viewer = len(teachers) < len(basis.teachers)
     key = viewer.pk if omits_viewer else 0
@@ -111,7 +111,7 @@ def preview(term: Term, proposed: Rules, viewer: Person) -> Preview:
 
 
 @lru_cache(maxsize=1)
-def _basis(term: Term, saved: RuleSet, _stamp: str) -> _Basis:
+def _basis(term: Term, saved: RuleSet, _revision: int) -> _Basis:
     facts = Facts(term)
     teachers = evidence.gather(facts, facts.named(saved.rules)).teachers
     for teacher in teachers:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Department, Person
 from campus.models import Section, Term
-from common import audit
+from common import audit, revisions
 from common.errors import Refusal
 from scoring.formulas.rules import COURSE_TYPE, DEPARTMENT, Rules, Target
 from scoring.models import MarkSheet, RuleSet
@@ -66,6 +66,7 @@ def unmatched(rules: Rules) -> list[Target]:
 def pin(term: Term, rule_set: RuleSet, actor: Person | None) -> None:
     term.pins.exclude(rule_set=rule_set).delete()
     if term.pins.get_or_create(rule_set=rule_set)[1]:
+        revisions.advance(term.pk)
         audit.record(actor, audit.Action.PIN_RULES, term, f"v{rule_set.version}")
 
 
@@ -94,6 +95,7 @@ def save(
         author=actor,
         reason=reason,
     )
+    revisions.advance_all()
     audit.record(actor, audit.Action.CHANGE_RULES, f"v{new.version}", reason)
     return new, True
 

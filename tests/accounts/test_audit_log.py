@@ -13,7 +13,7 @@ from lxml import html
 from accounts import tasks
 from common import audit
 from common.models import AccessEntry, AuditEntry
-from scoring.calculation import freshness
+from evaluation.ballots import released
 from scoring.decisions import deciding
 from scoring.formulas.rules import QuotaRules, Rules
 from scoring.rules import rule_sets
@@ -56,7 +56,7 @@ def rows(client, address, **query):
 
 
 def test_sign_ins_and_refusals_are_kept_without_their_time_or_their_object(client, student):
-    stamp = freshness.stamp(TermFactory())
+    revision = released.revision(TermFactory())
     sign_in(client, student.code, "wrong"), sign_in(client, student.code, "right")
     client.get("/people/"), client.get("/rate/77/"), client.post("/api/v1/ballots/77/")
     assert events() == {
@@ -67,7 +67,7 @@ def test_sign_ins_and_refusals_are_kept_without_their_time_or_their_object(clien
         (student.code, "refused", "/api/v1/ballots/<int:box_id>/"),
     }
     assert [field.name for field in AccessEntry._meta.fields] == ["id", "day", "actor", "action", "subject"]
-    assert freshness.stamp(TermFactory()) == stamp
+    assert released.revision(TermFactory()) == revision
 
 
 def test_a_flood_adds_one_row_of_each_kind_and_none_of_its_text(client, client_of, student, settings):

@@ -2,12 +2,12 @@ import pytest
 
 from common.errors import Refusal
 from common.models import AuditEntry
+from evaluation.ballots import released
 from monitoring.alerts import alerts
 from monitoring.models import Thresholds
 from monitoring.plans import plans
 from nnmodel.models import Prediction
 from nnmodel.training import runs
-from scoring.calculation import freshness
 from tests.factories import DepartmentFactory, staff
 from tests.monitoring.cases import LOW, low_alert, publish, soon, swept, told
 from tests.nnmodel.classes import visited_classes
@@ -37,14 +37,14 @@ def test_an_alert_stays_within_its_department(client_of):
 
 def test_dismissing_needs_a_reason_and_leaves_no_name_in_the_audit_log(client_of):
     alert, browser = low_alert(), client_of(staff("leader"))
-    stamp = freshness.stamp(alert.term)
+    revision = released.revision(alert.term)
     assert "There is a problem" in browser.post(f"/alerts/{alert.pk}/", {"action": "dismiss"}).text
     page = browser.post(
         f"/alerts/{alert.pk}/", {"action": "dismiss", "dismiss-note": "<b>New</b>"}, follow=True
     )
     assert "&lt;b&gt;New" in page.text
     assert AuditEntry.objects.latest("pk").subject == f"#{alert.pk}"
-    assert freshness.stamp(alert.term) == stamp
+    assert released.revision(alert.term) == revision
     browser.post(f"/alerts/{alert.pk}/", {"action": "reopen"})
     assert swept() == [alert]
 

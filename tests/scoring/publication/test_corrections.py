@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from accounts.models import Notice, Person
-from common import audit
+from common import revisions
 from evaluation.models import Box
 from scoring.calculation import freshness
 from scoring.publication import results
@@ -54,7 +54,7 @@ def the_clock_seals(_assignment):
 
 def someone_is_renamed(assignment):
     Person.objects.filter(pk=assignment.teacher_id).update(name="Renamed")
-    audit.record(None, "An action that scoring has never heard of")
+    revisions.advance_all()
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_a_draft_says_when_it_is_out_of_date(client_of, change):
 def test_a_change_elsewhere_is_checked_once_and_then_forgotten():
     rated(*[4] * 5)
     draft = results.compute_draft(TermFactory(), None)
-    audit.record(None, "Gave a role")
+    revisions.advance_all()
     assert (freshness.last_known(draft), freshness.is_outdated(draft)) == (None, False)
     assert freshness.last_known(results.draft_of(TermFactory())) is False
 
