@@ -5,8 +5,8 @@ from django.urls import include, path
 from evaluation.ballots import views as ballot_views
 from evaluation.ballots.api import BallotList, CastBallot
 from evaluation.comments import views as comment_views
-from evaluation.observations import application_views, quota_views, visit_views
 from evaluation.observations import views as observation_views
+from evaluation.observations import visit_views
 from evaluation.observations.api import ObservationList, RecordObservation
 from evaluation.paper import views as paper_views
 from evaluation.questionnaires import views as questionnaire_views
@@ -69,11 +69,11 @@ urlpatterns = [
     path("visits/new/", visit_views.new_visit, name="new-visit"),
     path("visits/<int:visit_id>/", visit_views.edit_visit, name="visit"),
     path("visits/peers/", visit_views.assign_peers, name="assign-peers"),
-    path("visits/applications/", application_views.list_applications, name="applications"),
-    path("visits/applications/<int:application_id>/", application_views.show_application, name="application"),
-    path("visits/quotas/", quota_views.list_quotas, name="quotas"),
-    path("visits/quotas/edit/", quota_views.set_quotas, name="set-quotas"),
-    path("visits/unseen/", quota_views.list_unseen, name="unseen"),
+    path("visits/applications/", visit_views.list_applications, name="applications"),
+    path("visits/applications/<int:application_id>/", visit_views.show_application, name="application"),
+    path("visits/quotas/", visit_views.list_quotas, name="quotas"),
+    path("visits/quotas/edit/", visit_views.set_quotas, name="set-quotas"),
+    path("visits/unseen/", visit_views.list_unseen, name="unseen"),
     path("paper/", paper_views.list_subjects, name="paper"),
     path("paper/ballots/<int:subject_id>/", paper_views.type_ballot, name="type-ballot"),
     path("paper/ballots/<int:subject_id>/mode/", paper_views.set_paper, name="set-paper"),

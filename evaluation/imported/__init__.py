@@ -4,7 +4,7 @@ They share one closed, counting round per term and questionnaire name. Call `che
 and `store` inside.
 """
 
+from evaluation.imported.destination import Counts, Form, FormFaults, Target
 from evaluation.imported.storing import check, store
-from evaluation.imported.submissions import Counts, Form, FormFaults, Target
 
 __all__ = ["Counts", "Form", "FormFaults", "Target", "check", "store"]

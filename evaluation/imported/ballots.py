@@ -7,10 +7,9 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 
 from campus.models import Term
-from evaluation.ballots import boxes, released
+from evaluation.ballots import released
 from evaluation.imported import replacement_guard
-from evaluation.imported.destination import Destination, holds
-from evaluation.imported.submissions import Fault, Form
+from evaluation.imported.destination import Destination, Fault, Form, fill_boxes, holds
 from evaluation.models import Box, Comment, Party, Subject
 from evaluation.questionnaires.answers import Filled
 from evaluation.rounds import lifecycle
@@ -75,16 +74,6 @@ def write(to: Destination, ballots: Mapping[int, list[Filled]]) -> None:
     replaced = Subject.objects.filter(
         part__round=to.round, part__party=Party.STUDENT, assignment__in=list(ballots)
     )
-    Box.objects.filter(subject__in=replaced).update(revision=F("revision") + 1)
     replaced.update(part=lifecycle.add_part(to.round, Party.STUDENT, to.questionnaire))
-    rows = []
-    for assignment, subject in to.subjects(Party.STUDENT, ballots).items():
-        box = Box(subject_id=subject, questionnaire=to.questionnaire, is_paper=True)
-        box.answers, box.comments = boxes.pack(ballots[assignment])
-        box.count, box.deadline = len(ballots[assignment]), to.round.closes_at
-        rows.append(box)
-    content = ["questionnaire", "count", "answers", "comments", "is_sealed"]
-    Box.objects.bulk_create(
-        rows, 500, update_conflicts=True, unique_fields=["subject"], update_fields=content
-    )
-    boxes.seal(lifecycle.boxes_of(to.round))
+    subjects = to.subjects(Party.STUDENT, ballots)
+    fill_boxes(to.round, to.questionnaire, {subjects[one]: forms for one, forms in ballots.items()})

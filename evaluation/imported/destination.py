@@ -1,9 +1,11 @@
-"""The round that takes imported forms, and reading what it holds under any version of the questionnaire."""
+"""Where an import's forms go: the closed round that takes them, its boxes, and the faults and counts reported."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from uuid import UUID
 
+from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -11,15 +13,50 @@ from campus.models import Assignment
 from common.errors import Refusal
 from evaluation.ballots import boxes
 from evaluation.imported import replacement_guard
-from evaluation.imported.submissions import Fault, Outcome
 from evaluation.models import Box, Party, Questionnaire, Round, Subject
 from evaluation.questionnaires import versions
 from evaluation.questionnaires.answers import Filled
 from evaluation.rounds import lifecycle
 
+Target = tuple[int, str]  # A teaching assignment's id, and the party that rated it.
+Form = tuple[int | None, Filled]  # The rater's primary key, which a student's form may lack.
+Forms = Mapping[Target, Sequence[Form]]
+
+
+class Fault(NamedTuple):
+    target: Target
+    position: int  # Of the form, among its target's.
+    cause: str
+    is_about_rater: bool = False
+
+
+class FormFaults(Refusal):
+    def __init__(self, faults: Collection[Fault]) -> None:
+        self.faults = faults
+        super().__init__(*(fault.cause for fault in faults))
+
+
+@dataclass
+class Counts:
+    """How many of the forms given were added, changed and unchanged, and how many stored ones made way."""
+
+    added: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    removed: int = 0
+
+
+@dataclass
+class Outcome:
+    ballots: Counts = field(default_factory=Counts)
+    ratings: Counts = field(default_factory=Counts)
+    closed_online: int = 0  # Empty online boxes that were sealed in favour of these ballots.
+
 
 @dataclass
 class Destination:
+    """The round that one file is written to, with what has been counted and found wrong so far."""
+
     round: Round
     questionnaire: Questionnaire
     replace: bool
@@ -68,3 +105,20 @@ def holds(box: Box, released: list[str], questionnaire: Questionnaire, forms: Co
     """Whether the box, with the comments `released` from it, holds just these forms."""
     vectors = vectors_as(questionnaire, box.questionnaire_id, box.answers)
     return boxes.pack(forms) == (b"".join(sorted(vectors)), sorted([*box.comments, *released]))
+
+
+def fill_boxes(
+    round_: Round, questionnaire: Questionnaire, ballots: Mapping[int, Collection[Filled]]
+) -> None:
+    """Give each of these subjects, by id, a sealed box that holds just these ballots, in place of any before."""
+    Box.objects.filter(pk__in=list(ballots)).update(revision=F("revision") + 1)
+    rows = []
+    for subject, forms in ballots.items():
+        box = Box(subject_id=subject, questionnaire=questionnaire, is_paper=True, deadline=round_.closes_at)
+        box.count, (box.answers, box.comments) = len(forms), boxes.pack(forms)
+        rows.append(box)
+    content = ["questionnaire", "count", "answers", "comments", "is_sealed"]
+    Box.objects.bulk_create(
+        rows, 500, update_conflicts=True, unique_fields=["subject"], update_fields=content
+    )
+    boxes.seal(lifecycle.boxes_of(round_))

@@ -8,8 +8,7 @@ from django.utils.translation import gettext as _
 
 from common.errors import Refusal
 from evaluation.imported import ratings, replacement_guard
-from evaluation.imported.destination import Destination
-from evaluation.imported.submissions import Form, Forms, Target
+from evaluation.imported.destination import Destination, Form, Forms, Target
 from evaluation.models import Box, Party, Round
 
 

@@ -8,8 +8,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
-from evaluation.imported.destination import Destination, vectors_as
-from evaluation.imported.submissions import Fault, Form, Forms, Target
+from evaluation.imported.destination import Destination, Fault, Form, Forms, Target, vectors_as
 from evaluation.models import Party, Rating
 from evaluation.questionnaires.answers import Filled
 

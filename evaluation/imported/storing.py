@@ -10,8 +10,7 @@ from accounts.models import Person
 from campus.models import Assignment, Enrolment, Term
 from evaluation.ballots import boxes
 from evaluation.imported import ballots, duplicate_imports, ratings
-from evaluation.imported.destination import Destination, round_for
-from evaluation.imported.submissions import Fault, FormFaults, Forms, Outcome, Target
+from evaluation.imported.destination import Destination, Fault, FormFaults, Forms, Outcome, Target, round_for
 from evaluation.models import Party, Questionnaire
 
 

@@ -9,8 +9,7 @@ from django.utils.translation import gettext as _
 from campus.models import Term
 from evaluation.ballots import boxes
 from evaluation.imported import replacement_guard
-from evaluation.imported.destination import holds, round_for
-from evaluation.imported.submissions import Counts, Fault, FormFaults
+from evaluation.imported.destination import Counts, Fault, FormFaults, fill_boxes, holds, round_for
 from evaluation.models import Box, Comment, Questionnaire, Round, Subject
 from evaluation.questionnaires.answers import Filled
 from evaluation.rounds import lifecycle
@@ -50,7 +49,7 @@ def store(
     if causes:
         raise FormFaults([Fault((topic, ""), 0, cause) for topic, cause in causes])
     boxes.seal(Box.objects.filter(pk__in=[box.pk for box in online]))
-    _write(kind, round_, questionnaire, changed, stored)
+    _write(kind, round_, questionnaire, changed)
     return Counts(
         added=sum(len(forms) for topic, forms in changed.items() if topic not in stored),
         changed=sum(len(forms) for topic, forms in changed.items() if topic in stored),
@@ -88,18 +87,10 @@ def _causes(
         ) % {"floor": floor}
 
 
-def _write(
-    kind: Kind, round_: Round, questionnaire: Questionnaire, ballots: Ballots, stored: Mapping[int, Box]
-) -> None:
+def _write(kind: Kind, round_: Round, questionnaire: Questionnaire, ballots: Ballots) -> None:
+    by_subject = {}
     for topic, forms in ballots.items():
         part = lifecycle.add_part(round_, kind.party, questionnaire)
-        if box := stored.get(topic):
-            Subject.objects.filter(pk=box.pk).update(part=part)
-            box.revision += 1
-        else:
-            subject = Subject.objects.create(part=part, **{f"{kind.about.field}_id": topic})
-            box = Box(subject=subject, is_paper=True, deadline=round_.closes_at)
-        box.answers, box.comments = boxes.pack(forms)
-        box.questionnaire, box.count, box.is_sealed = questionnaire, len(forms), False
-        box.save()
-    boxes.seal(lifecycle.boxes_of(round_))
+        where = {"part__round": round_, f"{kind.about.field}_id": topic}
+        by_subject[Subject.objects.update_or_create({"part": part}, **where)[0].pk] = forms
+    fill_boxes(round_, questionnaire, by_subject)

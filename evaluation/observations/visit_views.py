@@ -1,27 +1,33 @@
-"""The office's pages for assigning observers."""
+"""The office's Visits page, with its tabs: assigned visits, applications for review, quotas, and teachers unseen."""
 
 from random import Random
 
 import django_tables2 as tables
+from django import forms
 from django.contrib import messages
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet, Value
+from django.db.models.functions import Greatest
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
-from django_filters import FilterSet
+from django.utils.translation import pgettext_lazy
+from django_filters import ChoiceFilter, Filter, FilterSet
 
-from accounts.access import Can
+from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.term_pages import term_page, term_picker, term_url
-from common.form_guards.stale import refuse_if_stale
+from common.form_guards.stale import refuse_if_stale, stamp
 from common.forms import form_page, id_in, posted, refusals_flashed, refusals_on
-from common.web.tables import SearchFilter, Table, table_page
-from evaluation.models import OBSERVERS, Party, Visit
-from evaluation.observations import visits
-from evaluation.observations.forms import PeersForm, VisitForm
+from common.web.tables import NumberColumn, SearchFilter, Table, TagColumn, table_page
+from evaluation.models import OBSERVERS, Application, Party, Visit
+from evaluation.observations import applications, quotas, visits
+from evaluation.observations.forms import DecisionForm, PeersForm, QuotaForm, VisitForm
 from evaluation.rounds.forms import party_filter
+
+# Experts first: theirs is the quota that colleges watch.
+PARTIES = (Party.EXPERT, Party.LEADER, Party.PEER)
 
 
 class VisitFilter(FilterSet):
@@ -50,6 +56,63 @@ class VisitTable(Table):
         return _("Done") if value else _("To be made")
 
 
+class ApplicationFilter(FilterSet):
+    q = SearchFilter(
+        "assignment__teacher__name",
+        "assignment__section__code",
+        "assignment__section__course__name",
+        hint=_("Teacher, course or section"),
+    )
+    state = ChoiceFilter(label=_("State"), choices=Application.State.choices, empty_label=_("All states"))
+
+
+class ApplicationTable(Table):
+    teacher = tables.Column(
+        _("Teacher"), accessor="assignment__teacher__name", linkify=("application", [tables.A("pk")])
+    )
+    state = TagColumn(_("State"), accessor="state")
+    course = tables.Column(_("Course"), accessor="assignment__section__course__name")
+    section = tables.Column(_("Section"), accessor="assignment__section__code")
+    submitted_at = tables.DateTimeColumn(verbose_name=_("Time"), format="Y-m-d H:i")
+
+
+class ObserverFilter(FilterSet):
+    q = SearchFilter("code", "name", "department__name", hint=_("ID, name or department"))
+    party = Filter(
+        label=_("Party"),
+        widget=forms.Select(choices=[(p, p.label) for p in PARTIES]),
+        method=lambda rows, name, value: rows,
+    )
+
+
+class ObserverTable(Table):
+    name = tables.Column(pgettext_lazy("person", "Name"))
+    code = tables.Column(_("ID"))
+    made = NumberColumn(_("Visits made"))
+    quota = NumberColumn(_("Quota"))
+    owed = NumberColumn(_("Still owed"))
+    waiting = NumberColumn(_("Assigned"))
+    department = tables.Column(_("Department"), accessor="department__name")
+
+
+class UnseenFilter(FilterSet):
+    q = SearchFilter(
+        "teacher__code", "teacher__name", "section__department__name", hint=_("ID, name or department")
+    )
+
+
+class UnseenTable(Table):
+    name = tables.Column(
+        _("Teacher"),
+        accessor="teacher__name",
+        linkify=lambda record: reverse("new-visit", query={"assignment": record.pk}),
+    )
+    code = tables.Column(_("ID"), accessor="teacher__code")
+    department = tables.Column(_("Department"), accessor="section__department__name")
+    course = tables.Column(_("Course"), accessor="section__course__name")
+    waiting = NumberColumn(_("Assigned"))
+
+
 @allow(Can.ARRANGE_VISITS)
 @term_page
 def list_visits(request: SignedInRequest, term: Term) -> HttpResponse:
@@ -62,7 +125,7 @@ def list_visits(request: SignedInRequest, term: Term) -> HttpResponse:
         "No visits are assigned. Assign one from an application, "
         "from the teachers nobody has seen, or from a section's page."
     )
-    return visits_tab(request, term, _("Visits"), VisitTable, search, empty=empty)
+    return _tab(request, term, _("Visits"), VisitTable, search, empty=empty)
 
 
 @allow(Can.ARRANGE_VISITS)
@@ -143,7 +206,70 @@ def assign_peers(request: SignedInRequest, term: Term) -> HttpResponse:
     )
 
 
-def visits_tab(
+@allow(Can.ARRANGE_VISITS)
+@term_page
+def list_applications(request: SignedInRequest, term: Term) -> HttpResponse:
+    rows = applications.decidable(request.user, request.scope).filter(assignment__section__term=term)
+    rows = rows.select_related("assignment__teacher", "assignment__section__course")
+    search = ApplicationFilter(request.GET, rows.order_by("-state", "submitted_at"))
+    empty = _("No teacher has applied for review in this term.")
+    return _tab(request, term, _("Applications"), ApplicationTable, search, empty=empty)
+
+
+@allow(Can.ARRANGE_VISITS)
+def show_application(request: SignedInRequest, application_id: int) -> HttpResponse:
+    application = get_object_or_404(applications.decidable(request.user, request.scope), pk=application_id)
+    form, seen = DecisionForm(posted(request)), stamp(application.submitted_at)
+    if form.is_valid():
+        with refusals_on(form):
+            refuse_if_stale(request, seen)
+            applications.decide(
+                application, request.user, form.cleaned_data["answer"], approve="approve" in request.POST
+            )
+            return redirect("application", application_id)
+    assigned = visits.with_state(application.assignment.visits.select_related("observer")).order_by("pk")
+    context = {"application": application, "form": form, "visits": assigned, "stamp": seen}
+    return render(request, "evaluation/observations/application.html", context)
+
+
+@allow(Can.ARRANGE_VISITS)
+@term_page
+def list_quotas(request: SignedInRequest, term: Term) -> HttpResponse:
+    party = next((party for party in PARTIES if party == request.GET.get("party")), PARTIES[0])
+    quota = quotas.of_term(term).get(party, 0)
+    rows = quotas.observers_with_visits(term, party, request.user, request.scope).annotate(
+        quota=Value(quota), owed=Greatest(quota - F("made"), 0)
+    )
+    search = ObserverFilter(request.GET, rows.select_related("department").order_by("made", "code"))
+    empty, may_set = _("Nobody within your scope has this role."), scope_of(request.user, Can.EDIT_COLLEGE)
+    return _tab(request, term, _("Quotas"), ObserverTable, search, empty=empty, sets_quotas=may_set)
+
+
+@allow(Can.EDIT_COLLEGE)
+@term_page
+def set_quotas(request: SignedInRequest, term: Term) -> HttpResponse:
+    form = QuotaForm(posted(request), quotas.of_term(term))
+    if form.is_valid():
+        quotas.save(term, form.cleaned_data, request.user)
+        messages.success(request, _("Saved."))
+        return redirect(term_url("quotas", term))
+    lead = _("How many visits each observer owes in %(term)s.") % {"term": term}
+    return form_page(request, form, _("Set the quotas"), term_url("quotas", term), lead=lead)
+
+
+@allow(Can.ARRANGE_VISITS)
+@term_page
+def list_unseen(request: SignedInRequest, term: Term) -> HttpResponse:
+    rows = quotas.unseen(term, request.user, request.scope).select_related(
+        "teacher", "section__course", "section__department"
+    )
+    search = UnseenFilter(request.GET, rows.order_by("teacher__code"))
+    hint = _("No observer has rated these teachers this term. Choose one to assign an observer.")
+    empty = _("Every teacher has been seen.")
+    return _tab(request, term, _("Not yet seen"), UnseenTable, search, hint=hint, empty=empty)
+
+
+def _tab(
     request: SignedInRequest,
     term: Term,
     name: object,
