@@ -100,31 +100,31 @@ def case_page(
     context: Mapping[str, object],
 ) -> HttpResponse:
     """Show a case with the transitions that are the person's to make now, and make the one that was posted."""
-    action, stamp = request.POST.get("action"), case.stamp
-    offers = []
+    offers, blockers = [], []
     for transition, handler in handlers.items():
-        is_posted = transition.name == action
+        is_posted = transition.name == request.POST.get("action")
         if not (is_posted or transition.is_offered(request.user, case)):
             continue
         form = handler.form(data=request.POST if is_posted else None, prefix=transition.name)
         if form.is_valid():
             with refusals_on(form):
-                refuse_if_stale(request, stamp)
+                refuse_if_stale(request, case.stamp)
                 made = handler.rule(case, request.user, **form.cleaned_data)
                 notices.settle(request.user, request.path)
                 messages.success(request, _("Saved."))
                 return redirect(handler.leads_to or made or case)
             case.refresh_from_db()
-            stamp = case.stamp
-        offers.append((transition, handler, form))
-    shown, blockers = [], {}
-    for transition, handler, form in offers:
-        form.stamp = stamp  # type: ignore[attr-defined]
-        if not form.errors and (blocker := transition.blocker(case)):
-            blockers[blocker] = None
-        else:
-            shown.append((transition.label, form, handler.is_main))
+        if form.errors or not (blocker := transition.blocker(case)):
+            offers.append((transition.label, form, handler.is_main))
+        elif blocker not in blockers:
+            blockers.append(blocker)
     labels = {transition.name: transition.past_label for transition in transitions}
     history = [(labels[entry.transition], entry) for entry in case.history.reverse()]
-    page = {"case": case, "offers": shown, "blocked_because": blockers, "history": history}
+    page = {
+        "case": case,
+        "seen": case.stamp,
+        "offers": offers,
+        "blocked_because": blockers,
+        "history": history,
+    }
     return render(request, template, {**page, **context})

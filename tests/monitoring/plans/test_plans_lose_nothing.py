@@ -27,7 +27,9 @@ pytestmark = pytest.mark.django_db
 
 
 def seen(browser, path):
-    return re.search(r'name="seen" value="([^"]+)"', browser.get(path).text)[1]
+    """The page's one stamp. Of two fields so named, the server would read only the last."""
+    (stamp,) = set(re.findall(r'name="seen" value="([^"]*)"', browser.get(path).text))
+    return stamp
 
 
 def next_terms_alert(teacher):
