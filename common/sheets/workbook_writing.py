@@ -1,23 +1,17 @@
 """Writing a table as a formatted workbook.
 
-xlsxwriter makes the workbook, its styles and its header. The rows under that are written here, since a call
-to it for each cell takes several times as long as all the rest of a large export.
+rustpy-xlsxwriter streams the rows, and never reads text as a formula. xlsxwriter, which marks the faults in an
+upload, would take about seven times as long over a term's results.
 """
 
 import io
-import math
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from functools import lru_cache
 from itertools import chain, islice
-from xml.sax.saxutils import escape
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.utils.translation import gettext as _
-from xlsxwriter import Workbook
-from xlsxwriter.utility import xl_col_to_name
+from rustpy_xlsxwriter import Format, write_worksheet
 
 from common.errors import Refusal
 
@@ -26,13 +20,16 @@ Rows = Iterable[Sequence[object]]
 MAX_TEXT_LENGTH = 32_767
 _MAX_ROWS = 1_048_576
 _NUMBER_LIMIT = 10**15
-_PLACES = range(2, 16)
 _ROWS_MEASURED = 200
-_ROWS_PER_WRITE = 1000
 _MIN_WIDTH, _MAX_WIDTH = 8, 60
-_SHEET = "xl/worksheets/sheet1.xml"
-# Excel writes what XML cannot hold as _x001B_, so text that looks like that is escaped too.
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_TEXT_FORMAT = "@"  # Keeps a cell text even after somebody edits it, or adds an id in a row below.
+_A4 = 9
+
+
+class _Header(str):
+    """The writer takes each row as a dict by header. As keys, two headers that read alike stay two columns."""
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
 
 
 def as_text(value: object) -> str:
@@ -45,26 +42,20 @@ def as_text(value: object) -> str:
 def xlsx(headers: Sequence[object], rows: Rows) -> bytes:
     """A workbook in which ints, floats and Decimals are numbers, None is empty and all else is text."""
     remaining = iter(rows)
-    first = list(islice(remaining, _ROWS_MEASURED))
+    # The writer takes the headers from the first row, so a table without rows is given an empty one.
+    first = list(islice(remaining, _ROWS_MEASURED)) or [[None] * len(headers)]
+    columns = list(zip(headers, *first, strict=True))
+    header_format = Format().set_bold().set_background_color("#E9ECEF").set_border_bottom("thin")
     output = io.BytesIO()
-    with (
-        ZipFile(_frame(headers, first)) as frame,
-        ZipFile(output, "w", ZIP_DEFLATED, compresslevel=1) as book,
-    ):
-        before, samples, after = re.split("<sheetData>|</sheetData>", frame.read(_SHEET).decode())
-        cells = _Cells(re.findall(r'<c r="\w+" s="(\d+)"', samples))
-        for name in frame.namelist():
-            if name != _SHEET:
-                book.writestr(name, frame.read(name))
-        lines = cells.body_rows(len(headers), chain(first, remaining))
-        with book.open(_SHEET, "w") as sheet:
-            # The sheet's extent is optional, and not known until the last row has been written.
-            sheet.write(
-                f"{re.sub('<dimension [^>]*>', '', before)}<sheetData>{cells.header_row(headers)}".encode()
-            )
-            while piece := "".join(islice(lines, _ROWS_PER_WRITE)):
-                sheet.write(piece.encode())
-            sheet.write(f"</sheetData>{after}".encode())
+    write_worksheet(
+        _records(headers, chain(first, remaining)),
+        output,
+        freeze_row=1,
+        header_format=header_format.set_num_format(_TEXT_FORMAT),
+        column_widths=[column_width(column) for column in columns],
+        column_formats=[Format().set_num_format(_number_format(column[1:])) for column in columns],
+        page_setup={"paper_size": _A4, "repeat_rows": 0, "fit_to_pages": (1, 0)},
+    )
     return output.getvalue()
 
 
@@ -76,77 +67,29 @@ def column_width(column: Iterable[object]) -> int:
     return min(max(widest + 2, _MIN_WIDTH), _MAX_WIDTH)
 
 
-def _frame(headers: Sequence[object], first_rows: Rows) -> io.BytesIO:
-    """The workbook without its table, and with one empty cell in each style that the table will need."""
-    output = io.BytesIO()
-    with Workbook(output, {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        sheet.repeat_rows(0)
-        sheet.set_paper(9)  # A4
-        sheet.fit_to_pages(1, 0)
-        # The text format keeps a cell text even after somebody edits it, or adds an id in a row below.
-        text_style = book.add_format({"num_format": "@"})
-        for position, column in enumerate(zip(headers, *first_rows, strict=True)):
-            is_text = all(value is None or isinstance(value, str) for value in column[1:]) and any(column[1:])
-            sheet.set_column(position, position, column_width(column), text_style if is_text else None)
-        styles = [
-            book.add_format({"bold": True, "bg_color": "#E9ECEF", "bottom": 1, "num_format": "@"}),
-            text_style,
-            *(book.add_format({"num_format": "0." + "0" * places}) for places in _PLACES),
-        ]
-        for position, style in enumerate(styles):
-            sheet.write_blank(0, position, None, style)
-    return output
+def _number_format(values: Sequence[object]) -> str:
+    """For a column that starts so. Decimals show their places, at least two, and any more that a later one has."""
+    if places := [len(as_text(one).partition(".")[2]) for one in values if isinstance(one, Decimal)]:
+        return "0." + ("0" * max(2, min(places))).ljust(15, "#")
+    is_text = any(values) and not any(isinstance(one, int | float) for one in values)
+    return _TEXT_FORMAT if is_text else ""
 
 
-class _Cells:
-    """Rows as XML. No cell is ever written as a formula."""
+def _records(headers: Sequence[object], rows: Rows) -> Iterator[dict[str, object]]:
+    keys = [_Header(_cell(as_text(header), 1)) for header in headers]
+    for number, row in enumerate(rows, start=2):
+        if number > _MAX_ROWS:
+            raise Refusal(_("The table has more rows than Excel can hold. Save it as CSV."))
+        yield {key: _cell(value, number) for key, value in zip(keys, row, strict=True)}
 
-    def __init__(self, styles: Sequence[str]) -> None:
-        self.header_style, self.text_style, *decimal_styles = styles
-        self.decimal_styles = dict(zip(_PLACES, decimal_styles, strict=True))
-        self.number = 1
-        self.cached_text = lru_cache(maxsize=2**16)(self._text)
 
-    def header_row(self, headers: Sequence[object]) -> str:
-        cells = [
-            f'<c r="{xl_col_to_name(position)}1"{self._text(header, self.header_style)}'
-            for position, header in enumerate(headers)
-        ]
-        return f'<row r="1">{"".join(cells)}</row>'
-
-    def body_rows(self, width: int, rows: Rows) -> Iterator[str]:
-        starts = [f'<c r="{xl_col_to_name(position)}' for position in range(width)]
-        text, other = self.cached_text, self._other
-        for self.number, values in enumerate(rows, start=2):
-            if self.number > _MAX_ROWS:
-                raise Refusal(_("The table has more rows than Excel can hold. Save it as CSV."))
-            number = str(self.number)
-            cells = [
-                f'{start}{number}"{text(value) if type(value) is str else other(value)}'
-                for start, value in zip(starts, values, strict=True)
-                if value is not None and value != ""
-            ]
-            yield f'<row r="{number}">{"".join(cells)}</row>'
-
-    def _other(self, value: object) -> str:
-        is_number = isinstance(value, Decimal | int | float) and not isinstance(value, bool)
-        if not (is_number and math.isfinite(value) and abs(value) < _NUMBER_LIMIT):  # type: ignore[arg-type]
-            return self._text(value)
-        if not isinstance(value, Decimal):
-            return f"><v>{value}</v></c>"
-        digits = f"{value:f}"
-        places = min(max(len(digits.partition(".")[2]), _PLACES[0]), _PLACES[-1])
-        return f' s="{self.decimal_styles[places]}"><v>{digits}</v></c>'
-
-    def _text(self, value: object, style: str = "") -> str:
-        text = as_text(value)
-        if len(text) > MAX_TEXT_LENGTH:
-            raise Refusal(
-                _("Row %(row)s has more text than an Excel cell can hold. Save it as CSV.")
-                % {"row": self.number}
-            )
-        text = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", escape(text))
-        space = ' xml:space="preserve"' if text != text.strip() else ""
-        return f' s="{style or self.text_style}" t="inlineStr"><is><t{space}>{text}</t></is></c>'
+def _cell(value: object, row_number: int) -> float | str:
+    """A number that Excel cannot hold to its last digit is written as text."""
+    is_number = isinstance(value, (Decimal, int, float)) and not isinstance(value, bool)
+    if is_number and abs(number := float(value)) < _NUMBER_LIMIT:  # type: ignore[arg-type]
+        return number
+    if len(text := as_text(value)) > MAX_TEXT_LENGTH:
+        raise Refusal(
+            _("Row %(row)s has more text than an Excel cell can hold. Save it as CSV.") % {"row": row_number}
+        )
+    return text

@@ -39,7 +39,7 @@ def test_a_workbook_has_numbers_as_numbers_and_all_else_as_text():
         sheet, styles = archive.read("xl/worksheets/sheet1.xml"), archive.read("xl/styles.xml")
     assert b"<f>" not in sheet
     assert b'state="frozen"' in sheet
-    assert b'formatCode="0.00"' in styles
+    assert b'formatCode="0.00#' in styles
 
 
 def test_text_too_long_for_excel_is_refused_rather_than_cut():
@@ -51,6 +51,7 @@ def test_text_too_long_for_excel_is_refused_rather_than_cut():
 @settings(derandomize=True, max_examples=40, deadline=None)
 @given(rows=st.lists(st.tuples(st.just("007"), TEXT, TEXT), max_size=5))
 @example(rows=[("<r>&</r>", "_x0041_", '="007"'), ("'=1", "'-5", "-5")])
+@example(rows=[("2025-01-01", "TRUE", "1e5"), ("{=1}", "mailto:a@b.cn", "#N/A")])
 def test_what_is_written_reads_back_unchanged(write, rows):
     [sheet] = read_sheets(write(HEADERS, iter(rows)), "table")
     assert [row.cells for row in sheet.rows] == [tuple(HEADERS), *rows]
@@ -66,3 +67,22 @@ def test_a_download_keeps_its_chinese_name(file_format):
 def test_an_unknown_format_is_refused():
     with pytest.raises(Refusal, match="xlsx or"):
         download("table", HEADERS, [], "pdf")
+
+
+def test_a_workbook_keeps_columns_whose_headers_read_alike():
+    [sheet] = read_sheets(xlsx(["a", "", "a", ""], [[1, 2, 3, 4]]), "table")
+    assert [row.cells[:3] for row in sheet.rows] == [("a", "", "a"), ("1", "2", "3")]
+    assert sheet.rows[1].cells[3] == "4"
+
+
+def test_a_cell_keeps_its_type_whatever_stands_above_it():
+    rows = [[1.5, "a", None]] * 300 + [["007", 2, "=1+1"]]
+    book = load_workbook(io.BytesIO(xlsx(list("abc"), rows)))
+    assert book.get_sheet_by_index(0, load_merged_cells=False).to_python()[-1] == ["007", 2, "=1+1"]
+
+
+def test_a_workbook_without_rows_has_its_headers_and_is_set_up_for_printing():
+    with zipfile.ZipFile(io.BytesIO(xlsx(HEADERS, []))) as archive:
+        sheet, book = archive.read("xl/worksheets/sheet1.xml").decode(), archive.read("xl/workbook.xml")
+    assert all(part in sheet for part in ("姓名", 'paperSize="9"', 'fitToPage="1"', 'customWidth="1"'))
+    assert b"Print_Titles" in book
