@@ -118,7 +118,7 @@ def _observer(person: Person) -> Context:
         .distinct()
         .count(),
         "quotas": quotas.of_observer(person, term) if term else [],
-        "to_check": recording.awaiting_verdict(person).select_related(*related),
+        "to_check": recording.awaiting_confirmation(person).select_related(*related),
         "assigned": assigned.filter(Q(assignment__section__term=term) | Q(form_id__isnull=False))
         .select_related("assignment__teacher", "assignment__section__course", "plan")
         .order_by(F("day").asc(nulls_last=True), "pk"),

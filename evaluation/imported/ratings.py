@@ -15,11 +15,11 @@ from evaluation.questionnaires.answers import Filled
 
 def on_record() -> QuerySet[Rating]:
     """Ratings to compare a file with. Void ones are among them, or the same file would bring them back."""
-    return Rating.with_void.exclude(verdict=Rating.Verdict.RETYPED)
+    return Rating.with_void.exclude(confirmation=Rating.Confirmation.RETYPED)
 
 
 def retire(ratings: QuerySet[Rating]) -> None:
-    ratings.update(is_void=True, verdict=Rating.Verdict.RETYPED)
+    ratings.update(is_void=True, confirmation=Rating.Confirmation.RETYPED)
 
 
 def compare(to: Destination, named: Forms) -> tuple[dict[Target, Sequence[Form]], set[int]]:

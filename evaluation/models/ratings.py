@@ -19,7 +19,7 @@ class StandingRatings(models.Manager["Rating"]):
 class Rating(models.Model):
     """One visit's form from a named rater: a peer, an expert, a leader or the teacher. Or a survey's named answers."""
 
-    class Verdict(models.TextChoices):
+    class Confirmation(models.TextChoices):
         """The rater's word on a form that someone else typed in."""
 
         CONFIRMED = "confirmed", _("Confirmed")
@@ -35,7 +35,7 @@ class Rating(models.Model):
     answers = models.BinaryField()
     strengths = models.TextField(blank=True)
     comment = models.TextField(blank=True)  # An observer's advice.
-    verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
+    confirmation = models.CharField(max_length=10, choices=Confirmation, blank=True)
     submitted_at = models.DateTimeField(default=timezone.now)
     is_void = models.BooleanField(default=False)  # It counts nowhere, but publications may cite it.
 

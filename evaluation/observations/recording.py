@@ -130,15 +130,8 @@ def record(
         # Closing takes this lock too, so no rating slips in after the round's results can be read.
         Round.objects.select_for_update(no_key=True).get(pk=subject.part.round_id)
         same_day = subject.ratings.filter(rater=rater, visited_on=report.visited_on).first()
-        if (
-            same_day
-            and not dispute
-            and (bytes(same_day.answers), same_day.comment, same_day.strengths)
-            == (
-                *report.filled,
-                report.strengths,
-            )
-        ):
+        stored = same_day and (bytes(same_day.answers), same_day.comment, same_day.strengths)
+        if not dispute and stored == (*report.filled, report.strengths):
             return None
         is_retyped = disputes.settle(subject, rater, report.visited_on, dispute)
         if not (is_retyped and typist) and not is_open(subject):
@@ -164,17 +157,17 @@ def record(
     return rating
 
 
-def awaiting_verdict(rater: Person) -> QuerySet[Rating]:
-    return rater.ratings.filter(typist__isnull=False, visited_on__isnull=False, verdict="")
+def awaiting_confirmation(rater: Person) -> QuerySet[Rating]:
+    return rater.ratings.filter(typist__isnull=False, visited_on__isnull=False, confirmation="")
 
 
 @transaction.atomic
-def give_verdict(rating: Rating, *, is_right: bool) -> None:
+def confirm_or_dispute(rating: Rating, *, is_right: bool) -> None:
     """The rater confirms the form, or disputes it, which voids it. Saying the same again changes nothing."""
-    verdict = Rating.Verdict.CONFIRMED if is_right else Rating.Verdict.DISPUTED
-    awaiting = awaiting_verdict(rating.rater).filter(pk=rating.pk)
-    if not awaiting.update(verdict=verdict, is_void=not is_right):
-        if not Rating.with_void.filter(pk=rating.pk, verdict=verdict).exists():
+    confirmation = Rating.Confirmation.CONFIRMED if is_right else Rating.Confirmation.DISPUTED
+    awaiting = awaiting_confirmation(rating.rater).filter(pk=rating.pk)
+    if not awaiting.update(confirmation=confirmation, is_void=not is_right):
+        if not Rating.with_void.filter(pk=rating.pk, confirmation=confirmation).exists():
             raise Refusal(_("This form no longer awaits your word, so nothing was changed."))
     elif not is_right:
         _advance_revision(rating.subject)

@@ -84,17 +84,17 @@ def assess_self(request: SignedInRequest, subject_id: int) -> HttpResponse:
 def my_rating(request: SignedInRequest, rating_id: int) -> HttpResponse:
     """A form that the user gave. If it was typed in for them, they confirm or dispute it here."""
     rating = get_object_or_404(Rating.with_void, rater=request.user, pk=rating_id)
-    if (verdict := request.POST.get("verdict")) in (Rating.Verdict.CONFIRMED, Rating.Verdict.DISPUTED):
+    if (word := request.POST.get("confirmation")) in (
+        Rating.Confirmation.CONFIRMED,
+        Rating.Confirmation.DISPUTED,
+    ):
         with refusals_flashed(request):
-            recording.give_verdict(rating, is_right=verdict == Rating.Verdict.CONFIRMED)
+            recording.confirm_or_dispute(rating, is_right=word == Rating.Confirmation.CONFIRMED)
         notices.settle(request.user, request.path)
         return redirect("my-rating", rating_id)
-    awaits_verdict = recording.awaiting_verdict(request.user).filter(pk=rating_id).exists()
-    return render(
-        request,
-        "evaluation/observations/my_rating.html",
-        {"rating": rating, "awaits_verdict": awaits_verdict},
-    )
+    is_awaited = recording.awaiting_confirmation(request.user).filter(pk=rating_id).exists()
+    context = {"rating": rating, "awaits_confirmation": is_awaited}
+    return render(request, "evaluation/observations/my_rating.html", context)
 
 
 def _fill_in(request: SignedInRequest, subject: Subject, back: str, onward: str) -> HttpResponse:

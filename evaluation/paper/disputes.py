@@ -16,12 +16,12 @@ from common.errors import Refusal
 from evaluation.models import Rating, Round, Subject
 from evaluation.questionnaires.answers import AnswerFaults
 
-Verdict = Rating.Verdict
+Confirmation = Rating.Confirmation
 
 
 def unsettled() -> QuerySet[Rating]:
     """Disputed forms that have been neither typed in again nor dismissed."""
-    return Rating.with_void.filter(verdict=Verdict.DISPUTED)
+    return Rating.with_void.filter(confirmation=Confirmation.DISPUTED)
 
 
 def page_of(dispute: Rating) -> str:
@@ -35,17 +35,17 @@ def settle(subject: Subject, rater: Person, day: date, named: Rating | None) -> 
     """
     waiting = unsettled().filter(subject=subject)
     if named is None:
-        return bool(waiting.filter(rater=rater, visited_on=day).update(verdict=Verdict.RETYPED))
+        return bool(waiting.filter(rater=rater, visited_on=day).update(confirmation=Confirmation.RETYPED))
     if (rater.pk, day) != (named.rater_id, named.visited_on):
         _check_correction(subject.part.round, day)
-    _close(named, Verdict.RETYPED)
+    _close(named, Confirmation.RETYPED)
     return True
 
 
 @transaction.atomic
 def dismiss(dispute: Rating, actor: Person) -> None:
     """For a form that should never have been typed in. It stays void, and nothing takes its place."""
-    _close(dispute, Verdict.DISMISSED)
+    _close(dispute, Confirmation.DISMISSED)
     section = str(dispute.subject.section)
     audit.record(actor, audit.Action.DISMISS_FORM, section)
     message = gettext_noop(
@@ -58,8 +58,8 @@ def already_settled() -> str:
     return _("This disputed form has already been typed in again or dismissed.")
 
 
-def _close(dispute: Rating, verdict: str) -> None:
-    if not unsettled().filter(pk=dispute.pk).update(verdict=verdict):
+def _close(dispute: Rating, confirmation: str) -> None:
+    if not unsettled().filter(pk=dispute.pk).update(confirmation=confirmation):
         raise Refusal(already_settled())
     if dispute.typist:
         notices.settle(dispute.typist, page_of(dispute))

@@ -162,7 +162,9 @@ def _was_replaced(decision: Decision) -> bool:
         same_visit = Rating.objects.filter(
             subject=rating.subject_id, rater=rating.rater_id, visited_on=rating.visited_on
         )
-        return rating.verdict == Rating.Verdict.RETYPED or bool(rating.visited_on and same_visit.exists())
+        return rating.confirmation == Rating.Confirmation.RETYPED or bool(
+            rating.visited_on and same_visit.exists()
+        )
     if box := decision.box:
         others = Box.objects.filter(
             subject__part__in=released.counting_parts(decision.term),

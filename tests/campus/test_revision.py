@@ -120,7 +120,7 @@ CHANGES = {
     ],
     Action.CLOSE_ROUND: [lambda c: lifecycle.close_round(c.round, c.office)],
     Action.TYPE_IN_FORM: [type_in],
-    Action.DISPUTE_FORM: [lambda c: recording.give_verdict(c.typed, is_right=False)],
+    Action.DISPUTE_FORM: [lambda c: recording.confirm_or_dispute(c.typed, is_right=False)],
     Action.CHANGE_RULES: [lambda c: set_rules(adjustment__cap=1)],
     Action.PIN_RULES: [lambda c: rule_sets.pin(c.term, c.rules, c.office)],
     Action.RECORD_DECISION: [
@@ -181,7 +181,7 @@ def test_actions_that_leave_the_revision_leave_the_results(college):
     editing.grant(college.done.teacher, "expert", None, college.office)
     make.questionnaire(weights=(1, 9))
     entry.set_paper(unrated, college.office, is_paper=True)
-    recording.give_verdict(college.typed, is_right=True)
+    recording.confirm_or_dispute(college.typed, is_right=True)
     assert (released.revision(college.term), fingerprint(college.term)) == before
 
 

@@ -23,7 +23,7 @@ def dispute():
     day = timezone.localdate() - timedelta(days=3)
     report = Report(subject.part.questionnaire, Filled(bytes([1, 4, 4]), "Slow down"), day)
     rating = entry.add_observation(subject, staff("expert"), report, staff("assistant"))
-    recording.give_verdict(rating, is_right=False)
+    recording.confirm_or_dispute(rating, is_right=False)
     return rating
 
 
@@ -96,6 +96,8 @@ def test_the_visit_of_an_observer_who_has_left_is_not_lost(dispute, retype):
     assert standing() == [(dispute.rater_id, dispute.visited_on)]
 
 
-def test_a_verdict_from_a_stale_page_says_that_it_did_nothing(client_of, dispute):
-    page = client_of(dispute.rater).post(f"/my/ratings/{dispute.pk}/", {"verdict": "confirmed"}, follow=True)
+def test_a_confirmation_from_a_stale_page_says_that_it_did_nothing(client_of, dispute):
+    page = client_of(dispute.rater).post(
+        f"/my/ratings/{dispute.pk}/", {"confirmation": "confirmed"}, follow=True
+    )
     assert "nothing was changed" in page.text

@@ -104,12 +104,12 @@ def test_a_disputed_form_is_void_until_it_is_typed_again_even_after_the_close(
     typist.post(path, typed("555", **{**visit, "visited_on": timezone.localdate() - timedelta(days=1)}))
     lifecycle.close_round(round_, None)
 
-    client_of(expert).post(f"/my/ratings/{mistyped.pk}/", {"verdict": "disputed"})
+    client_of(expert).post(f"/my/ratings/{mistyped.pk}/", {"confirmation": "disputed"})
     assert not Rating.objects.filter(pk=mistyped.pk).exists()
     assert path in typist.get("/paper/").text
     typist.post(path, typed("444", **visit))
-    client_of(expert).post(f"/my/ratings/{Rating.objects.latest('pk').pk}/", {"verdict": "confirmed"})
-    assert (Rating.objects.latest("pk").verdict, bytes(Rating.objects.latest("pk").answers)) == (
+    client_of(expert).post(f"/my/ratings/{Rating.objects.latest('pk').pk}/", {"confirmation": "confirmed"})
+    assert (Rating.objects.latest("pk").confirmation, bytes(Rating.objects.latest("pk").answers)) == (
         "confirmed",
         bytes([4, 4, 4]),
     )
