@@ -130,15 +130,14 @@ class Grading(models.Model):
 
 
 class Refresh(models.Model):
-    """When a term's predictions were last worked out, and from what."""
+    """The revision of a term at which its predictions were last worked out."""
 
     term = models.OneToOneField(Term, models.CASCADE, primary_key=True, related_name="prediction_refresh")
-    stamp = models.JSONField()
-    at = models.DateTimeField()
+    revision = models.PositiveBigIntegerField(null=True)
 
 
 class Review(models.Model):
-    """Says that the sweep has considered a candidate, with the closed rounds in this state."""
+    """Says that the sweep has considered these revisions of the terms, or ordered a candidate on these samples."""
 
     digest = models.CharField(max_length=64, unique=True)
 

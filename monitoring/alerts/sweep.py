@@ -1,11 +1,11 @@
 """Raises alerts, and keeps the open ones in line with their causes. The scheduler runs it."""
 
-import hashlib
 from collections.abc import Callable, Collection, Iterator
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, Sum
+from django.db.models import Exists, OuterRef, Q
 from django.forms import model_to_dict
 from django.urls import reverse
 from django.utils import timezone
@@ -15,15 +15,15 @@ from accounts.access import Can
 from accounts.models import Notice
 from accounts.notices import notices
 from campus.models import Term
+from common import revisions
+from common.form_guards import stale
 from common.queries import create_with_ids
-from evaluation.models import Box, Rating
-from evaluation.observations import quotas
 from evaluation.rounds import lifecycle
 from monitoring.alerts import alerts, result_findings, round_findings
 from monitoring.alerts.result_findings import Finding
 from monitoring.models import Alert, Thresholds, Watch
 from nnmodel.models import Refresh
-from scoring.publication import results, visibility
+from scoring.publication import visibility
 
 Kind, State = Alert.Kind, Alert.State
 NEW_ALERTS = gettext_noop("There are new alerts for you to look at.")
@@ -34,39 +34,29 @@ class Detector(NamedTuple):
 
     name: str
     kinds: Collection[str]
-    stamp: Callable[[Term, Thresholds], object]  # Cheap, and different whenever the findings may be.
+    as_of: Callable[[Term, Thresholds], object]  # The revision, or the moment, that its findings follow.
     find: Callable[[Term, Thresholds], Iterator[Finding]]
 
 
-def _results_stamp(term: Term, _thresholds: Thresholds) -> object:
-    both = results.publications_of(term).first(), result_findings.previous_publication(term)
-    return [publication and publication.pk for publication in both]
+def _revision(term: Term, _thresholds: Thresholds) -> int:
+    return revisions.of(term.pk)
 
 
-def _predictions_stamp(term: Term, _thresholds: Thresholds) -> object:
-    return list(Refresh.objects.filter(term=term).values_list("at"))
+def _predicted_revision(term: Term, _thresholds: Thresholds) -> int | None:
+    """Stored predictions follow the term's revision only once their own sweep has run."""
+    return Refresh.objects.filter(term=term).values_list("revision", flat=True).first()
 
 
-def _rounds_stamp(term: Term, thresholds: Thresholds) -> object:
-    """With the hour, since it cannot show a change of roster or roles."""
-    closing = [
-        list(round_findings.closing(term, days).order_by("pk").values_list("pk", "closes_at"))
-        for days in (thresholds.response_days, thresholds.quota_days)
-    ]
-    if not any(closing):
-        return None
-    in_term = Q(subject__part__round__term=term)
-    counts = (
-        Box.objects.filter(in_term).aggregate(Sum("count")),
-        Rating.objects.filter(in_term).aggregate(Count("pk")),
-    )
-    return closing, counts, quotas.of_term(term), timezone.now().strftime("%F %H")
+def _now_if_closing(term: Term, thresholds: Thresholds) -> datetime | None:
+    """No revision shows ballots, so a round near its deadline is read at every sweep."""
+    days = max(thresholds.response_days, thresholds.quota_days)
+    return timezone.now() if round_findings.closing(term, days).exists() else None
 
 
 DETECTORS = [
-    Detector("results", result_findings.FINDERS, _results_stamp, result_findings.in_results),
-    Detector("predictions", [Kind.PREDICTION], _predictions_stamp, result_findings.in_predictions),
-    Detector("rounds", [Kind.RESPONSE, Kind.QUOTA], _rounds_stamp, round_findings.in_rounds),
+    Detector("results", result_findings.FINDERS, _revision, result_findings.in_results),
+    Detector("predictions", [Kind.PREDICTION], _predicted_revision, result_findings.in_predictions),
+    Detector("rounds", [Kind.RESPONSE, Kind.QUOTA], _now_if_closing, round_findings.in_rounds),
 ]
 
 
@@ -90,11 +80,11 @@ def refresh_alerts() -> None:
 
 
 def refresh(term: Term, thresholds: Thresholds, *, may_raise: bool = True) -> list[int]:
-    """Gives the ids of the alerts that it raised. A detector whose stamp has not changed is not read."""
+    """Gives the ids of the alerts that it raised. A detector runs only if its term or the thresholds changed."""
     seen, raised = dict(Watch.objects.filter(term=term).values_list("source", "stamp")), []
     for detector in DETECTORS:
-        state = (model_to_dict(thresholds), may_raise, detector.stamp(term, thresholds))
-        if (stamp := hashlib.sha256(repr(state).encode()).hexdigest()) != seen.get(detector.name):
+        stamp = stale.stamp(model_to_dict(thresholds), may_raise, detector.as_of(term, thresholds))
+        if stamp != seen.get(detector.name):
             found = {finding.cause: finding for finding in detector.find(term, thresholds)}
             with transaction.atomic():
                 # This also locks the row, so that two sweeps write in turn.

@@ -1,26 +1,19 @@
 """Each class's stored prediction and grades: keeping them up to date, and who may see them."""
 
-from datetime import timedelta
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django.db import transaction
-from django.db.models import Count, Exists, Max, OuterRef, QuerySet, Sum
-from django.utils import timezone
+from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.access import Can, scope_of
 from accounts.models import Person
-from campus import measures
 from campus.models import Term
 from evaluation.ballots import released
-from evaluation.models import Party, Rating
-from nnmodel.datasets import objective_figures, profiles
+from nnmodel.datasets import profiles
 from nnmodel.models import Grading, Prediction, Refresh
 from nnmodel.predictions.forecasts import Forecast, Rows
 from nnmodel.registry import held_out, stored_models
 from scoring.calculation.facts import home_departments
-
-# A stamp cannot show ballots swapped for as many others, so the sweep also reads each term this often.
-RECHECK_AFTER = timedelta(hours=1)
 
 Advice = TypeVar("Advice", Prediction, Grading)
 
@@ -48,12 +41,12 @@ def visit_next(person: Person, term: Term) -> QuerySet[Prediction]:
 def refresh(term: Term) -> None:
     """Bring the term's predictions in line with the models in use, its released boxes and its experts' ratings."""
     # Taken first, so that a change made while this runs is left for the next sweep to see.
-    stamp = _stamp(term)
+    revision = released.revision(term)
     forecast = Forecast(term)
     wanted, graded = forecast.predictions(), forecast.gradings()
     with transaction.atomic():
         # This also locks the term's row, so that two refreshes write in turn.
-        Refresh.objects.update_or_create(term=term, defaults={"stamp": stamp, "at": timezone.now()})
+        Refresh.objects.update_or_create(term=term, defaults={"revision": revision})
         current = _stored(Prediction, term)
         held_out.record_later(term, current, wanted)
         _replace(Prediction, current, wanted)
@@ -69,9 +62,9 @@ def sweep() -> None:
     """Refresh the terms in which something has changed. For the others it reads no ballots and no weights."""
     if not (stored_models.in_use().exists() or stored_models.graders()):
         return
-    stamps = dict(Refresh.objects.filter(at__gt=timezone.now() - RECHECK_AFTER).values_list("term", "stamp"))
+    seen = dict(Refresh.objects.values_list("term", "revision"))
     for term in Term.objects.all():
-        if stamps.get(term.pk) != _stamp(term):
+        if seen.get(term.pk) != released.revision(term):
             refresh(term)
 
 
@@ -105,16 +98,3 @@ def _replace(kind: type[Advice], current: Rows, wanted: Rows) -> None:
     """Write only what differs."""
     kind.objects.filter(pk__in=[key for key, row in current.items() if wanted.get(key) != row]).delete()
     kind.objects.bulk_create((kind(**row) for key, row in wanted.items() if current.get(key) != row), 5000)
-
-
-def _stamp(term: Term) -> dict[str, Any]:
-    boxes = released.released_boxes(profiles.parts_of([term], Party.STUDENT))
-    ratings = Rating.objects.filter(subject__part__in=profiles.parts_of([term], Party.EXPERT))
-    return {
-        "models": list(stored_models.in_use().values_list("pk", flat=True)),
-        "graders": sorted(model.pk for model in stored_models.graders()),
-        **measures.of_term(term).aggregate(measures=Count("pk"), last_measure=Max("pk")),
-        "results": [results.fingerprint] if (results := objective_figures.latest_results(term)) else [],
-        **boxes.aggregate(boxes=Count("pk"), ballots=Sum("count")),
-        **ratings.aggregate(ratings=Count("pk"), last_rating=Max("pk")),
-    }

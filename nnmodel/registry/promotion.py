@@ -11,7 +11,7 @@ from django.utils.translation import gettext_noop
 from accounts.access import Can
 from accounts.models import Person
 from accounts.notices import notices
-from common import audit, jobs
+from common import audit, jobs, revisions
 from common.errors import Refusal
 from nnmodel.engine.fitting import rmse
 from nnmodel.models import StoredModel
@@ -69,6 +69,7 @@ def _switch_to(model: StoredModel) -> None:
     StoredModel.objects.filter(indicator_set=model.indicator_set).update(is_in_use=False, is_offered=False)
     model.is_in_use, model.is_offered = True, False
     model.save(update_fields=["is_in_use", "is_offered", "replaced"])
+    revisions.advance_all()
 
 
 def contest(model: StoredModel) -> dict[str, Any]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import Count, Max, Sum
 from django.utils import timezone
 
+from common import revisions
 from common.errors import Refusal
-from evaluation.ballots import released
-from evaluation.models import Part, Party, Rating, Round
+from evaluation.ballots import boxes
+from evaluation.models import Round
 from nnmodel.datasets import gathering, profiles
 from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.models import Review, StoredModel
@@ -19,30 +19,28 @@ from nnmodel.training import training_jobs
 
 
 def sweep() -> None:
-    """While no round has closed and no closed one has changed, this reads no answers."""
-    digest = _state_of_closed_rounds()
-    if digest is None or Review.objects.filter(digest=digest).exists():
+    """Order a candidate once for each new set of samples. While no term has changed, this reads no answers."""
+    closed = _closed_rounds_and_revisions()
+    if not closed or Review.objects.filter(digest=(digest := profiles.digest_of(closed))).exists():
         return
-    wanted = [order for order in _orders() if _has_new_samples(*order)]
+    wanted = {samples: order for order in _orders() if (samples := _new_samples(*order))}
     if wanted:
         stored_predictions.sweep()  # A candidate is measured against the stored predictions.
     with transaction.atomic():
-        if Review.objects.get_or_create(digest=digest)[1]:
-            for origin, recipe in wanted:
+        Review.objects.get_or_create(digest=digest)
+        for samples, (origin, recipe) in wanted.items():
+            # A training that is waiting, failed or was cancelled is not ordered again.
+            if Review.objects.get_or_create(digest=samples)[1]:
                 training_jobs.enqueue(origin, recipe, None)
 
 
-def _state_of_closed_rounds() -> str | None:
-    """Imports and late deadlines add to a round that is closed, so its contents count too."""
-    parts = Part.objects.filter(
-        counts=True, round__opens_at__isnull=False, round__closes_at__lte=timezone.now()
-    )
-    parts = parts.filter(round__kind=Round.Kind.SUMMATIVE, party__in=[Party.STUDENT, Party.EXPERT])
-    if not (ids := sorted(parts.values_list("pk", flat=True))):
-        return None
-    boxes = released.released_boxes(parts).aggregate(Count("pk"), Sum("count"), Sum("revision"))
-    ratings = Rating.objects.filter(subject__part__in=parts).aggregate(Count("pk"), Max("pk"))
-    return profiles.digest_of([ids, boxes, ratings])
+def _closed_rounds_and_revisions() -> list[tuple[int, int]]:
+    """Imports and late deadlines add to a closed round. In a term that is still rating, they wait for its end."""
+    boxes.seal_overdue()
+    summative = Round.objects.filter(kind=Round.Kind.SUMMATIVE, opens_at__isnull=False)
+    closed = summative.filter(closes_at__lte=timezone.now()).order_by("pk").values_list("pk", "term")
+    rating = set(summative.filter(closes_at__gt=timezone.now()).values_list("term", flat=True))
+    return [(round_, 0 if term in rating else revisions.changes_to(term)) for round_, term in closed]
 
 
 def _orders() -> Iterator[tuple[Origin, Recipe]]:
@@ -58,9 +56,11 @@ def _orders() -> Iterator[tuple[Origin, Recipe]]:
         yield Origin(), automatic
 
 
-def _has_new_samples(origin: Origin, recipe: Recipe) -> bool:
+def _new_samples(origin: Origin, recipe: Recipe) -> str | None:
+    """Their digest, unless they are too few or such a model has learnt from them already."""
     try:
         fingerprint = gathering.checked(gathering.gather(origin, recipe)).fingerprint
     except Refusal:
-        return False
-    return not StoredModel.objects.filter(fingerprint=fingerprint, preset=recipe.preset).exists()
+        return None
+    is_learnt = StoredModel.objects.filter(fingerprint=fingerprint, preset=recipe.preset).exists()
+    return None if is_learnt else profiles.digest_of([fingerprint, recipe.preset])

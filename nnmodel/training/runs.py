@@ -8,7 +8,7 @@ from django.db.models import Max
 
 from accounts.models import Person
 from campus.models import Term
-from common import audit
+from common import audit, revisions
 from nnmodel.datasets import class_samples, gathering, profiles
 from nnmodel.datasets.recipes import Recipe
 from nnmodel.datasets.training_sets import TrainingSet
@@ -80,6 +80,7 @@ def store(training_set: TrainingSet, fitted: Fitted, recipe: Recipe, actor: Pers
     held_out.record(model, training_set, fitted)
     audit.record(actor, audit.Action.TRAIN_MODEL, model)
     if model.can_be_used:
+        revisions.advance_all()  # The newest deep model grades classes, though it is not in use.
         _introduce(model, recipe, actor)
     return model
 

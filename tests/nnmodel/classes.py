@@ -6,7 +6,7 @@ import numpy as np
 from django.utils import timezone
 
 import nnmodel.tasks  # noqa: F401 (registers the handlers, as a worker does)
-from common import jobs
+from common import jobs, revisions
 from common.models import Job
 from evaluation.ballots import boxes
 from evaluation.models import Box, Rating, Round, Subject
@@ -27,6 +27,7 @@ def subject_of(assignment, party, form, round_name="Final", **round_fields):
         defaults={"opens_at": now, "closes_at": now, **round_fields},
     )
     part = lifecycle.add_part(round_, party, form)
+    revisions.advance(round_.term_id)  # For what the caller is about to store.
     return Subject.objects.get_or_create(part=part, assignment=assignment, section=assignment.section)[0]
 
 

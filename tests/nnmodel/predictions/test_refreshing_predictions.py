@@ -9,10 +9,12 @@ from common.rounding import round_half_up
 from evaluation.models import Box
 from nnmodel.datasets import class_samples
 from nnmodel.datasets.recipes import Recipe
-from nnmodel.models import Prediction, Refresh
+from nnmodel.models import Prediction
 from nnmodel.predictions import stored_predictions
+from nnmodel.registry import promotion
 from nnmodel.tasks import sweep_predictions
 from nnmodel.training import runs
+from scoring.publication import results
 from tests import factories
 from tests.nnmodel.classes import (
     later_term,
@@ -117,11 +119,24 @@ def test_the_sweep_finds_a_box_whose_deadline_has_passed_and_a_later_visit(term,
     assert (before.expert, after.expert, after.predicted) == (None, 60, before.predicted)
 
 
-@pytest.mark.parametrize(("minutes", "reads_ballots"), [(1, False), (61, True)])
-def test_the_sweep_reads_an_unchanged_term_only_once_an_hour(term, model, minutes, reads_ballots):
+@pytest.mark.parametrize("reads_ballots", [False, True])
+def test_the_sweep_reads_a_term_only_once_it_has_changed(visited, model, reads_ballots):
     sweep_predictions()
-    Refresh.objects.update(at=timezone.now() - timedelta(minutes=minutes))
+    if reads_ballots:
+        factories.give_marks(visited[0], ("80", "80"))
 
     sql = queries_of(sweep_predictions)
 
     assert ('"answers"' in sql, '"fitted"' in sql) == (reads_ballots, reads_ballots)
+
+
+def test_the_sweep_follows_the_models_and_the_drafts(term, visited, model):
+    results.compute_draft(term, None)
+    sweep_predictions()
+    assert prediction_for(visited[0]).formula is not None
+
+    second = runs.train_on_terms([term], Recipe(puts_in_use=False))
+    sweep_predictions()
+    promotion.put_in_use(second, None)
+    sweep_predictions()
+    assert prediction_for(visited[0]).model == second

@@ -7,7 +7,8 @@ from nnmodel.models import Prediction, StoredModel
 from nnmodel.predictions import stored_predictions, visit_list
 from nnmodel.registry import held_out, stored_models
 from nnmodel.tasks import sweep_predictions
-from nnmodel.training import runs
+from nnmodel.training import runs, training_jobs
+from tests import factories
 from tests.nnmodel.classes import later_term, observer_rates, rated_class, run_jobs, visited_classes
 
 
@@ -110,3 +111,16 @@ def test_what_if_predicts_flags_and_refuses_other_indicators(clerk, model):
         assert ask(**inputs).status_code == 400
     page = clerk.post(f"/predictions/what-if/{model.pk}/", {"input1": 90, "input2": 90}).text
     assert f"{strong['predicted']:.2f}" in page
+
+
+def test_a_candidate_is_ordered_once_though_its_term_changes_again(term, visited, monkeypatch):
+    ordered = []
+    monkeypatch.setattr(training_jobs, "enqueue", lambda *order: ordered.append(order))
+    sweep_predictions()
+    factories.give_marks(visited[0], ("80", "80"))
+    sweep_predictions()
+    assert len(ordered) == 1
+
+    rated_class(overall=3)
+    sweep_predictions()
+    assert len(ordered) == 2
