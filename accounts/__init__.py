@@ -1,1 +1,1 @@
-"""People, departments, roles and their scope, sign-in and API tokens."""
+"""People and access: roles and their scope, sign-in, API tokens and notices."""

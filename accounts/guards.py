@@ -1,4 +1,4 @@
-"""Pages are closed unless they declare who may open them."""
+"""Enforces the access table on pages: each is closed unless `@allow` or `@public` declares who may open it."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -14,8 +14,8 @@ from accounts.access import Can, Scope, scope_of
 from accounts.models import Person
 from common.audit import Access, record_access
 from common.form_guards import repeats, signed_out
+from common.form_guards.repeats import View
 
-View = Callable[..., HttpResponseBase]
 PUBLIC = "public"
 # An object that is out of scope answers 404.
 REFUSALS = {401: Access.REFUSED, 403: Access.REFUSED, 404: Access.REFUSED, 429: Access.THROTTLED}
@@ -30,7 +30,7 @@ def allow(ability: Can) -> Callable[[View], View]:
     if ability is Can.STUDY:
         # A record of the submission would date a ballot, whose receipt already makes it count once.
         return lambda view: _declared(view, ability)
-    return lambda view: _declared(repeats.answered_once(view), ability)
+    return lambda view: _declared(repeats.idempotent(view), ability)
 
 
 def public(view: View) -> View:
@@ -47,6 +47,8 @@ def _declared(view: View, ability: Can | str) -> View:
 
 
 class DenyByDefault:
+    """Middleware that checks each page's declared ability, and logs refusals."""
+
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
 

@@ -1,3 +1,5 @@
+"""People, departments and roles, with their activation codes, API tokens and notices."""
+
 from functools import cached_property
 from typing import Any
 

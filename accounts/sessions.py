@@ -32,14 +32,14 @@ class SessionStore(db.SessionStore):
 
 
 class PersonBackend(AllowAllUsersModelBackend):
-    """It checks a deactivated person's password too, so that the form can tell them why they are refused."""
+    """Checks passwords, a deactivated person's too, so that the form can tell them why they are refused."""
 
     def get_user(self, user_id: int) -> Person | None:
         return next((Person.from_db(DEFAULT_DB_ALIAS, COLUMNS, row) for row in _active_person(user_id)), None)
 
 
 def forget_old() -> None:
-    """An ended session or a failure that no longer counts would go on saying when someone signed in."""
+    """Delete ended sessions and spent failures, which would go on saying when someone signed in."""
     SessionStore.clear_expired()
     AccessAttempt.objects.filter(attempt_time__lt=get_cool_off_threshold()).delete()
 

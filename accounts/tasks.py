@@ -1,3 +1,5 @@
+"""The scheduler's work for accounts: sending mail, and forgetting when people signed in."""
+
 from celery import shared_task
 
 from accounts import sessions

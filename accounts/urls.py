@@ -1,10 +1,12 @@
+"""Addresses for signing in, one's own account, people and the audit log."""
+
 from django.urls import path
 
-from accounts import audit_log
-from accounts.people import own_views
+from accounts import audit_log, own_account
 from accounts.people import views as people_views
-from accounts.sign_in import campus_views
+from accounts.sign_in import code_views
 from accounts.sign_in import views as sign_in_views
+from accounts.sign_in.campus import views as campus_views
 
 urlpatterns = [
     path("accounts/login/", sign_in_views.sign_in, name="login"),
@@ -15,16 +17,16 @@ urlpatterns = [
     path("accounts/reset/", sign_in_views.forgot_password, name="forgot-password"),
     path("accounts/reset/<int:person_id>/<token>/", sign_in_views.reset_password, name="reset-password"),
     path("accounts/setup/<token>/", sign_in_views.make_first_admin, name="first-admin"),
-    path("accounts/me/", own_views.account, name="account"),
-    path("accounts/me/password/", own_views.change_password, name="change-password"),
-    path("accounts/me/email/", own_views.set_email, name="own-email"),
-    path("accounts/me/tokens/<int:token_id>/revoke/", own_views.revoke_token, name="revoke-token"),
+    path("accounts/me/", own_account.account, name="account"),
+    path("accounts/me/password/", own_account.change_password, name="change-password"),
+    path("accounts/me/email/", own_account.set_email, name="own-email"),
+    path("accounts/me/tokens/<int:token_id>/revoke/", own_account.revoke_token, name="revoke-token"),
     path("people/", people_views.list_people, name="people"),
     path("people/new/", people_views.edit_person, name="new-person"),
-    path("codes/", people_views.issue_codes, name="codes"),
+    path("codes/", code_views.issue_codes, name="codes"),
     path("people/<int:person_id>/", people_views.edit_person, name="person"),
     path("people/<int:person_id>/roles/", people_views.grant_role, name="grant-role"),
-    path("people/<int:person_id>/code/", people_views.issue_one_code, name="issue-code"),
+    path("people/<int:person_id>/code/", code_views.issue_one_code, name="issue-code"),
     path("people/roles/<int:role_id>/revoke/", people_views.revoke_role, name="revoke-role"),
     path("people/tokens/<int:token_id>/revoke/", people_views.revoke_token, name="revoke-persons-token"),
     path("audit/", audit_log.audit_log, name="audit-log"),

@@ -1,3 +1,5 @@
+"""The Celery tasks that carry out jobs, and send lost ones again."""
+
 from celery import shared_task
 
 from common import jobs

@@ -19,6 +19,7 @@ class BearerTokenScheme(TokenScheme):
 
 
 class Endpoint(GenericAPIView[Any]):
+    # A list with filters also sets `queryset` to an empty one, from which the schema learns its model.
     ability: Can
     is_heavy = False  # Whether a POST here starts long work, and so is throttled harder.
 

@@ -25,7 +25,7 @@ class BearerTokenAuthentication(TokenAuthentication):
 
 
 class HasAbility(BasePermission):
-    """A view that declares no `ability` is closed to everyone."""
+    """Holds API views to the access table. One that declares no `ability` is closed to everyone."""
 
     def has_permission(self, request: Request, view: Any) -> bool:
         ability = getattr(view, "ability", None)
@@ -33,7 +33,7 @@ class HasAbility(BasePermission):
 
 
 class PersonThrottle(SimpleRateThrottle):
-    """By person, since a campus shares one address. Each process counts in its own memory, so no store is needed."""
+    """Limits requests by person, since a campus shares one address. Each process counts in its own memory."""
 
     scope = "person"
     cache = LocMemCache("throttles", {"OPTIONS": {"MAX_ENTRIES": 10_000}})

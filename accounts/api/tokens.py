@@ -15,7 +15,7 @@ MOST_PER_PERSON = 20
 
 
 def digest(secret: str) -> str:
-    """A fast hash is enough for a secret that is random rather than chosen."""
+    """What is stored of a secret. A fast hash is enough for one that is random rather than chosen."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 

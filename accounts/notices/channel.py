@@ -1,4 +1,4 @@
-"""What a channel must do, and the ways in which it can fail."""
+"""The interface of a channel that carries notices, such as email, and the ways in which it can fail."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -9,7 +9,7 @@ from django.db.models import Q
 from accounts.models import Person
 
 
-class Wording(NamedTuple):
+class Message(NamedTuple):
     subject: str
     text: str
 
@@ -26,7 +26,7 @@ class Undeliverable(Exception):
     """The person has no such address, so trying again is of no use."""
 
 
-Deliver = Callable[[Person, Wording], None]
+Deliver = Callable[[Person, Message], None]
 
 
 class Channel(Protocol):

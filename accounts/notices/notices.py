@@ -12,13 +12,13 @@ from django.utils.translation import gettext as _
 from accounts.access import COLLEGE_WIDE, WITHIN_SCOPE, Can
 from accounts.models import Notice, Person
 from accounts.notices import outbox
-from accounts.notices.channel import Wording
+from accounts.notices.channel import Message
 from common.queries import compiled_once, create_with_ids
 
 
 @transaction.atomic(savepoint=False)
 def send(person_ids: Iterable[int], message: str, url: str = "", **arguments: str | int) -> int:
-    """`message` is marked with gettext_noop. It may go by email, so keep scores and answers out of it."""
+    """Notify people. `message` is marked with gettext_noop, and may go by email: keep scores and answers out."""
     notices = [
         Notice(person_id=one, message=message, arguments=arguments, url=url) for one in set(person_ids)
     ]
@@ -46,7 +46,7 @@ def unread(person: Person) -> QuerySet[Notice]:
 
 
 def settle(person: Person, url: str) -> None:
-    """The person has done what the page at `url` asked, so the notices that lead there are read."""
+    """Mark as read the notices that lead to `url`, once the person has done what that page asked."""
     unread(person).filter(url=url).update(is_read=True)
 
 
@@ -60,12 +60,12 @@ def _count_unread(person_id: int) -> QuerySet[Notice, Any]:
     return own.values("person").annotate(count=Count("pk")).values_list("count")
 
 
-def wording(notice: Notice) -> Wording:
-    """For the outbox, in every language: only the reader's browser knows which they read."""
+def wording(notice: Notice) -> Message:
+    """The notice as it is sent, in every language: only the reader's browser knows which they read."""
     subjects, texts = [], []
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
             subjects.append(_("Teaching evaluation"))
             texts.append(str(notice))
     link = settings.PUBLIC_URL and settings.PUBLIC_URL + (notice.url or "/")
-    return Wording(" / ".join(subjects), "\n\n".join(dict.fromkeys([*texts, link])))
+    return Message(" / ".join(subjects), "\n\n".join(dict.fromkeys([*texts, link])))

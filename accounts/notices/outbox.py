@@ -18,7 +18,7 @@ def channels() -> list[Channel]:
 
 
 def add_notices(notices: Sequence[Notice]) -> None:
-    """Each goes by every channel that reaches its person."""
+    """Queue each notice on every channel that reaches its person."""
     for channel in channels():
         people = reached_by(channel).filter(pk__in=among(notice.person_id for notice in notices))
         reached = set(people.values_list("pk", flat=True))

@@ -17,7 +17,7 @@ from accounts.notices import notices, outbox
 from accounts.notices.channel import Channel, Declined, Deliver, Unavailable, Undeliverable
 from accounts.sign_in import recovery
 
-MESSAGES_PER_TURN = 500
+MESSAGES_PER_LEASE = 500
 LONGEST_DELIVERY = timedelta(minutes=5)  # A sender who is quiet for longer has died.
 DECLINED_IN_A_ROW = 3  # So many mean a limit on the sender, whatever the service calls it.
 LONGEST_PAUSE = timedelta(minutes=15)  # Of a channel.
@@ -27,7 +27,7 @@ MOST_TRIES = 40  # These take at least five days.
 logger = logging.getLogger(__name__)
 
 
-class Turn:
+class Lease:
     """One sender's sole use of a channel."""
 
     def __init__(self, state: ChannelState) -> None:
@@ -58,24 +58,24 @@ def send_waiting() -> None:
     for channel in outbox.channels():
         if not outbox.waiting(channel).exists():
             continue
-        turn = Turn(ChannelState.objects.get_or_create(name=channel.name)[0])
-        if turn.take():
+        lease = Lease(ChannelState.objects.get_or_create(name=channel.name)[0])
+        if lease.take():
             try:
-                _send_due(channel, turn)
+                _send_due(channel, lease)
             finally:
-                turn.hold(timedelta(0))
+                lease.hold(timedelta(0))
 
 
-def _send_due(channel: Channel, turn: Turn) -> None:
+def _send_due(channel: Channel, lease: Lease) -> None:
     outbox.waiting(channel).exclude(person__in=outbox.reached_by(channel)).delete()
-    if not (due := list(_due(channel, turn.state)[:MESSAGES_PER_TURN])):
+    if not (due := list(_due(channel, lease.state)[:MESSAGES_PER_LEASE])):
         return
     try:
         with channel.connect() as deliver:
-            _send_each(due, deliver, turn)
+            _send_each(due, deliver, lease)
     except Unavailable as error:
-        turn.note(error)
-        turn.pause()
+        lease.note(error)
+        lease.pause()
 
 
 def _due(channel: Channel, state: ChannelState) -> QuerySet[OutboxMessage]:
@@ -86,24 +86,24 @@ def _due(channel: Channel, state: ChannelState) -> QuerySet[OutboxMessage]:
     return due.alias(later=links_first).select_related("person", "notice").order_by("later", "tries", "pk")
 
 
-def _send_each(messages: Iterable[OutboxMessage], deliver: Deliver, turn: Turn) -> None:
+def _send_each(messages: Iterable[OutboxMessage], deliver: Deliver, lease: Lease) -> None:
     declined = 0
     for message in messages:
-        if not turn.hold():
+        if not lease.hold():
             return
         try:
             _send(message, deliver)
         except Undeliverable as error:
-            turn.note(error)
+            lease.note(error)
             _give_up(message)
         except Declined as error:
-            turn.note(error)
+            lease.note(error)
             _put_off(message)
             if (declined := declined + 1) == DECLINED_IN_A_ROW:
-                turn.pause()
+                lease.pause()
                 return
         else:
-            turn.state.failures = declined = 0
+            lease.state.failures = declined = 0
             message.delete()
 
 

@@ -1,4 +1,4 @@
-"""Email as a channel."""
+"""Sending notices by email."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from django.utils.encoding import force_str
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Person
-from accounts.notices.channel import Declined, Deliver, Unavailable, Undeliverable, Wording
+from accounts.notices.channel import Declined, Deliver, Message, Unavailable, Undeliverable
 
 # A code of 5xx should mean "never", but QQ answers 550 to a sender who is merely too fast. So the words decide.
 NO_SUCH_MAILBOX = re.compile(
@@ -43,7 +43,7 @@ class Email:
             raise Unavailable(f"{type(error).__name__}: {error}") from error
 
 
-def _deliver(connection: Any, person: Person, wording: Wording) -> None:
+def _deliver(connection: Any, person: Person, wording: Message) -> None:
     try:
         mail.send_mail(wording.subject, wording.text, None, [person.email], connection=connection)
     except SMTPRecipientsRefused as error:

@@ -1,3 +1,5 @@
+"""Forms for a person and their roles, and the field with which any form picks a person."""
+
 import unicodedata
 from typing import Any
 
@@ -6,10 +8,10 @@ from django.db.models import QuerySet
 from django.template.defaultfilters import yesno
 from django.utils.translation import gettext_lazy as _
 
-from accounts.models import ApiToken, Department, Person, RoleName
+from accounts.models import Department, Person, RoleName
 from accounts.people import ids
 from common.form_guards.stale import EditGuard
-from common.forms import ChoiceHints, offer_choices
+from common.forms import ChoiceHints
 from common.web.templatetags import NOTHING
 
 MOST_HINTS = 1000
@@ -65,14 +67,14 @@ class PersonForm(EditGuard, forms.ModelForm[Person]):
         return code
 
     def full_clean(self) -> None:
-        """As in an import, an ID like that of someone with another name is more often a slip than a new person."""
+        """As in an import, an ID like that of someone with another name is more often a typo than a new person."""
         super().full_clean()
         if self.lookalike and "is_another" not in self.data:
             question = _("This looks like the ID of %(person)s. Correct it, or tick the box below.")
             self.add_error("code", question % {"person": self.lookalike})
 
     def changes(self) -> str:
-        """For the audit log."""
+        """What was changed, in words for the audit log."""
         return "; ".join(f"{self[name].label}: {self._in_words(name)}" for name in self.changed_data)
 
     def _in_words(self, name: str) -> object:
@@ -87,29 +89,3 @@ class RoleForm(forms.Form):
     scope = forms.ModelChoiceField(
         Department.objects.all(), label=_("Scope"), required=False, empty_label=_("Whole college")
     )
-
-
-class CodesForm(forms.Form):
-    kind = forms.ChoiceField(
-        label=_("For"), choices=[("", _("Everyone")), *Person.Kind.choices], required=False
-    )
-    department = forms.ModelChoiceField(
-        Department.objects.all(), label=_("Department"), required=False, empty_label=_("All departments")
-    )
-    class_name = forms.ChoiceField(label=_("Class"), required=False)
-    replace = forms.BooleanField(
-        label=_("Also replace codes that were issued and are still unused"), required=False
-    )
-
-    def __init__(self, data: Any, waiting: QuerySet[Person]) -> None:
-        super().__init__(data)
-        classes = waiting.exclude(class_name="").order_by("class_name").values_list("class_name", flat=True)
-        offer_choices(
-            self.fields["class_name"], [("", _("All classes")), *((n, n) for n in classes.distinct())]
-        )
-
-
-class TokenForm(forms.ModelForm[ApiToken]):
-    class Meta:
-        model = ApiToken
-        fields = ["purpose"]

@@ -1,26 +1,22 @@
-"""Pages on which administrators manage people and roles, and activation codes are issued."""
+"""Pages on which people are listed and edited, and administrators give and take roles."""
 
 import django_filters
 import django_tables2 as tables
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 from django.views.decorators.http import require_POST
 
-from accounts.access import Can, Scope, scope_of
+from accounts.access import Can, scope_of
 from accounts.api import tokens
 from accounts.guards import SignedInRequest, allow
 from accounts.models import ApiToken, Department, Person, Role
 from accounts.people import editing
-from accounts.people.forms import CodesForm, PersonForm, RoleForm
+from accounts.people.forms import PersonForm, RoleForm
 from accounts.sign_in import activation
 from common.forms import posted, refusals_flashed, refusals_on
-from common.sheets.writing import download
-from common.web.addresses import absolute_url, is_known_to_others, qr_svg
 from common.web.tables import SearchFilter, Table, table_page
 
 
@@ -113,48 +109,3 @@ def revoke_token(request: SignedInRequest, token_id: int) -> HttpResponse:
     tokens.revoke(token, request.user)
     messages.success(request, _("The token is revoked."))
     return redirect("person", token.person_id)
-
-
-@allow(Can.MANAGE_PEOPLE)
-@require_POST
-def issue_one_code(request: SignedInRequest, person_id: int) -> HttpResponse:
-    person = get_object_or_404(Person, pk=person_id, is_active=True)
-    return _slips(request, activation.issue([person], request.user))
-
-
-@allow(Can.ISSUE_CODES)
-def issue_codes(request: SignedInRequest) -> HttpResponse:
-    waiting = activation.awaiting_activation(request.user)
-    without_code = activation.without_code(waiting)
-    form = CodesForm(posted(request), waiting)
-    if form.is_valid():
-        choices = form.cleaned_data
-        chosen = waiting if choices.pop("replace") else without_code
-        if department := choices.pop("department"):
-            chosen = chosen.filter(activation.belonging_to(Scope(departments=frozenset([department.pk]))))
-        chosen = chosen.filter(**{field: value for field, value in choices.items() if value})
-        if recipients := list(chosen.select_related("department").order_by("class_name", "code")):
-            codes = activation.issue(recipients, request.user)
-            return _spreadsheet(codes) if "spreadsheet" in request.POST else _slips(request, codes)
-        form.add_error(None, _("Nobody in this group is waiting for a code."))
-    context = {
-        "form": form,
-        "waiting": waiting.count(),
-        "without_code": without_code.count(),
-        "has_address": is_known_to_others(request),
-    }
-    return render(request, "accounts/people/codes.html", context)
-
-
-def _slips(request: SignedInRequest, codes: list[tuple[Person, str]]) -> HttpResponse:
-    context: dict[str, object] = {"codes": codes, "expires_at": timezone.now() + activation.LIFETIME}
-    if is_known_to_others(request):
-        address = absolute_url(request, reverse("activate"))
-        context |= {"address": address, "qr_code": qr_svg(address)}
-    return render(request, "accounts/people/slips.html", context)
-
-
-def _spreadsheet(codes: list[tuple[Person, str]]) -> HttpResponse:
-    headers = [_("ID"), pgettext_lazy("person", "Name"), _("Department"), _("Class"), _("Activation code")]
-    rows = [[who.code, who.name, str(who.department or ""), who.class_name, code] for who, code in codes]
-    return download(str(_("Activation codes")), [str(header) for header in headers], rows, "xlsx")

@@ -38,7 +38,7 @@ def awaiting_activation(issuer: Person) -> QuerySet[Person]:
 
 
 def belonging_to(scope: Scope) -> Q:
-    """A roster gives people no department of their own, so they belong where they attend or teach."""
+    """A filter for the people of a scope. Those with no department belong where they attend or teach."""
     attending = Person.objects.filter(scope.q("enrolments__section__department"), department=None)
     teaching = Person.objects.filter(scope.q("assignments__section__department"), department=None)
     return scope.q("department") | Q(pk__in=attending) | Q(pk__in=teaching)
@@ -77,7 +77,7 @@ def issue(people: Sequence[Person], issuer: Person | None) -> list[tuple[Person,
 
 @transaction.atomic
 def activate(person_code: str, code: str, password: str) -> Person:
-    """A refusal undoes the code's deletion."""
+    """Use up a code to set its person's password. A refusal leaves the code usable."""
     person = ids.find(person_code)
     if person is None or not _unexpired().filter(person=person, digest=_digest(person, code)).delete()[0]:
         raise Refusal(
@@ -98,7 +98,7 @@ def activate(person_code: str, code: str, password: str) -> Person:
 
 
 def _roles_beyond(issuer: Person | None) -> Sequence[str]:
-    """Whoever holds a code can use it, so it must not open more than its issuer may see."""
+    """The roles whose holders get no code from this issuer, who could otherwise use it to see more."""
     if issuer is None or scope_of(issuer, Can.MANAGE_PEOPLE):
         return ()
     return PROTECTED_ROLES if scope_of(issuer, Can.ISSUE_CODES).college else ROLES_OVER_OTHERS
@@ -109,7 +109,7 @@ def _unexpired() -> QuerySet[ActivationCode]:
 
 
 def _promoted() -> QuerySet[Role, Any]:
-    """A slip passes through many hands, none of which was trusted with a role that came later."""
+    """People who got a role after their code. A slip passes through hands that were not trusted with it."""
     return Role.objects.filter(name__in=ROLES_OVER_OTHERS, predates_code=False).values("person")
 
 

@@ -1,4 +1,4 @@
-"""A form that signs someone in may arrive twice, as after a double tap on a slow network."""
+"""Accepts a sign-in form that arrives twice, as after a double tap on a slow network."""
 
 from functools import wraps
 from typing import Any
@@ -7,15 +7,15 @@ from django.contrib.auth import authenticate
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
-from accounts.guards import View
 from accounts.models import Person
+from common.form_guards.repeats import View
 from common.form_guards.stale import stamp
 
 SIGNED_IN_BY = "signed-in-by"  # A key in the session: the form's stamp, and where it led.
 
 
-def answered_alike(view: View) -> View:
-    """Signing in renews the CSRF secret, so the same form would fail that check. Lead it where it led before."""
+def repeatable_sign_in(view: View) -> View:
+    """Lead a repeat where the first form led. Signing in renews the CSRF secret, so it would fail that check."""
     protected = csrf_protect(view)
 
     @csrf_exempt
@@ -35,7 +35,7 @@ def answered_alike(view: View) -> View:
     return answer
 
 
-def already_set(request: HttpRequest, person: Person | None) -> Person | None:
+def password_owner(request: HttpRequest, person: Person | None) -> Person | None:
     """The person, if the password sent with a used code or link is theirs. A wrong one counts toward the lockout."""
     password = request.POST.get("password")
     if person and password and person.is_active and person.has_usable_password():

@@ -44,7 +44,7 @@ def is_valid(token: str) -> bool:
 
 @transaction.atomic
 def create(code: str, name: str, password: str, *, runs_evaluation: bool) -> Person:
-    """An id that an import has already brought in is taken over rather than refused."""
+    """Make the first administrator. An ID that an import has already brought in is taken over."""
     if administrators().exists():
         raise Refusal(_("This link has been used."))
     known = ids.find(code)

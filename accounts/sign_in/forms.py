@@ -3,15 +3,13 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth import authenticate, password_validation
+from django.contrib.auth import password_validation
 from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from accounts.guards import SignedInRequest
 from accounts.models import Person
 from accounts.sessions import DEACTIVATED
-from common.forms import posted
 
 PASSWORD_RULE = _("At least 8 characters. Not only digits, not a common password and not like your ID.")
 
@@ -60,35 +58,6 @@ class NewPasswordForm(forms.Form):
     def clean_password_again(self) -> None:
         if self.cleaned_data["password_again"] != self.data.get("password"):
             raise forms.ValidationError(_("The two passwords differ."))
-
-
-class OwnPasswordForm(forms.Form):
-    """A wrong password counts toward the lockout, as it does when signing in."""
-
-    old_password = forms.CharField(
-        label=_("Your present password"),
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "current-password"}),
-    )
-
-    def __init__(self, request: SignedInRequest) -> None:
-        super().__init__(posted(request), initial={"id": request.user.code, "email": request.user.email})
-        self.request = request
-
-    def clean_old_password(self) -> None:
-        if not authenticate(
-            self.request, username=self.initial["id"], password=self.cleaned_data["old_password"]
-        ):
-            raise forms.ValidationError(_("This is not your password."))
-
-
-class ChangePasswordForm(NewPasswordForm, OwnPasswordForm):
-    field_order = ["old_password"]
-
-
-class EmailForm(OwnPasswordForm):
-    email = forms.EmailField(label=_("Email"), max_length=254)
-    field_order = ["email"]
 
 
 class ActivationForm(IdForm, NewPasswordForm):

@@ -1,3 +1,5 @@
+"""How passwords are hashed and checked."""
+
 from threading import Lock
 
 from django.contrib.auth.hashers import Argon2PasswordHasher

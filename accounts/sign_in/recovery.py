@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import PROTECTED_ROLES, ActivationCode, Person, ResetAddress, Role
 from accounts.notices import outbox
-from accounts.notices.channel import Wording
+from accounts.notices.channel import Message
 from common.audit import Access, record_access
 from common.errors import Refusal
 
@@ -25,7 +25,7 @@ PAUSE = timedelta(minutes=15)  # Between two links to one person.
 
 
 def is_offered() -> bool:
-    """A link is never built from a request's Host header, which its sender chooses."""
+    """Whether links can be sent. They need the public address: a Host header is its sender's choice."""
     return bool(settings.EMAIL_HOST and settings.PUBLIC_URL)
 
 
@@ -48,7 +48,7 @@ def set_address(person: Person, email: str) -> None:
 
 
 def ask(code: str) -> None:
-    """One statement and no answer, whoever the ID belongs to, so that asking reveals no account."""
+    """Request a link. It is one statement with no answer for any ID, so that asking reveals no account."""
     now = timezone.now()
     due = _usable().filter(Q(asked_at=None) | Q(asked_at__lt=now - PAUSE), person__code=code)
     due.update(asked_at=now, language=translation.get_language(), awaits_email=True)
@@ -62,7 +62,7 @@ def queue_links() -> None:
                 outbox.add_password_link(person_id)
 
 
-def wording(person: Person) -> Wording | None:
+def wording(person: Person) -> Message | None:
     """The message with a new link, so that no link is ever stored. None if the address is no longer usable."""
     if (address := _usable().filter(person=person, email=person.email).first()) is None:
         return None
@@ -76,7 +76,7 @@ def wording(person: Person) -> Wording | None:
             settings.PUBLIC_URL + path,
             _("If it was not you, ignore this message. Your password stays as it is."),
         ]
-        return Wording(_("Teaching evaluation: set a new password"), "\n\n".join(paragraphs))
+        return Message(_("Teaching evaluation: set a new password"), "\n\n".join(paragraphs))
 
 
 def forget_old_requests() -> None:
@@ -87,7 +87,7 @@ def forget_old_requests() -> None:
 
 
 def holder(person_id: int, token: str) -> Person:
-    """A token lasts an hour, and ends as soon as the password or the address changes."""
+    """The person whose link this is. It lasts an hour, or until the password or the address changes."""
     person = Person.objects.filter(pk=person_id, is_active=True).first()
     if person is None or not default_token_generator.check_token(person, token) or not can_reach(person):
         raise Refusal(_("This link has been used or has expired. Ask for a new one."))
@@ -96,7 +96,7 @@ def holder(person_id: int, token: str) -> Person:
 
 @transaction.atomic
 def reset(person_id: int, token: str, password: str) -> Person:
-    """Of two uses of a link at once, the second is refused."""
+    """Set a password through a link. Of two uses at once, the second is refused."""
     Person.objects.select_for_update(no_key=True).filter(pk=person_id).first()
     person = holder(person_id, token)
     replace_password(person, password, Access.RESET)
@@ -105,7 +105,7 @@ def reset(person_id: int, token: str, password: str) -> Person:
 
 @transaction.atomic
 def replace_password(person: Person, password: str, how: Access) -> None:
-    """Whoever else had got into the account loses it: its sessions, API tokens and activation code end."""
+    """Set a password, and shut everyone else out: the account's sessions, API tokens and activation code end."""
     person.set_password(password)
     person.save(update_fields=["password"])
     person.api_tokens.all().delete()

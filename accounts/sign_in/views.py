@@ -16,9 +16,10 @@ from accounts import sessions
 from accounts.guards import public
 from accounts.models import Person
 from accounts.people import ids
-from accounts.sign_in import activation, campus_sign_in, first_admin, recovery
-from accounts.sign_in.campus_views import CAME_FROM_CAMPUS, CAMPUS_TOKEN
-from accounts.sign_in.double_submit import already_set, answered_alike
+from accounts.sign_in import activation, first_admin, recovery
+from accounts.sign_in.campus import identity
+from accounts.sign_in.campus.views import CAME_FROM_CAMPUS, CAMPUS_TOKEN
+from accounts.sign_in.double_submit import password_owner, repeatable_sign_in
 from accounts.sign_in.forms import ActivationForm, FirstAdminForm, IdForm, NewPasswordForm, SignInForm
 from common.audit import Access, record_access
 from common.errors import Refusal
@@ -45,7 +46,7 @@ class SignIn(LoginView):
         return super().form_invalid(form)
 
 
-sign_in = public(answered_alike(SignIn.as_view()))
+sign_in = public(repeatable_sign_in(SignIn.as_view()))
 
 
 @public
@@ -57,7 +58,7 @@ def sign_out(request: HttpRequest) -> HttpResponse:
     if not came_from_campus:
         return redirect("login")
     # The content security policy lets no form lead to another site, even by a redirect. A page may move on.
-    onward = campus_sign_in.sign_out_url(token)
+    onward = identity.sign_out_url(token)
     response = render(request, "accounts/sign_in/signed_out.html", {"onward": onward})
     if onward:
         response["Refresh"] = f"0; url={onward}"
@@ -65,7 +66,7 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 
 @public
-@answered_alike
+@repeatable_sign_in
 @sensitive_post_parameters()
 def activate(request: HttpRequest) -> HttpResponse:
     form = ActivationForm(posted(request))
@@ -73,7 +74,7 @@ def activate(request: HttpRequest) -> HttpResponse:
         data = form.cleaned_data
         with refusals_on(form):
             return _welcome(request, activation.activate(data["id"], data["code"], data["password"]))
-        if person := already_set(request, ids.find(data["id"])):
+        if person := password_owner(request, ids.find(data["id"])):
             return _welcome(request, person)
         _record_failure(data["id"], Access.FAILED)
     return render(request, "accounts/sign_in/activate.html", {"form": form})
@@ -90,7 +91,7 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
 
 
 @public
-@answered_alike
+@repeatable_sign_in
 @sensitive_post_parameters()
 def reset_password(request: HttpRequest, person_id: int, token: str) -> HttpResponse:
     try:
@@ -99,7 +100,7 @@ def reset_password(request: HttpRequest, person_id: int, token: str) -> HttpResp
         if form.is_valid():
             return _welcome(request, recovery.reset(person_id, token, form.cleaned_data["password"]))
     except Refusal as refusal:
-        if owner := already_set(request, Person.objects.filter(pk=person_id).first()):
+        if owner := password_owner(request, Person.objects.filter(pk=person_id).first()):
             return _welcome(request, owner)
         messages.error(request, str(refusal))
         return redirect("forgot-password")
@@ -107,7 +108,7 @@ def reset_password(request: HttpRequest, person_id: int, token: str) -> HttpResp
 
 
 @public
-@answered_alike
+@repeatable_sign_in
 @sensitive_post_parameters()
 def make_first_admin(request: HttpRequest, token: str) -> HttpResponse:
     form, is_usable = FirstAdminForm(posted(request)), first_admin.is_valid(token)
@@ -119,7 +120,7 @@ def make_first_admin(request: HttpRequest, token: str) -> HttpResponse:
                     data["id"], data["name"], data["password"], runs_evaluation=data["runs_evaluation"]
                 )
                 return _welcome(request, person)
-        if made := already_set(request, ids.find(data["id"])):
+        if made := password_owner(request, ids.find(data["id"])):
             return _welcome(request, made)
     if not is_usable:
         raise Http404

@@ -18,20 +18,20 @@ from cryptography.fernet import Fernet
 from django.conf import settings
 from django.contrib import messages
 from django.db import IntegrityError, connection, transaction
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from common.models import Submission
 
-View = Callable[..., Any]
-PATIENCE_SECONDS = 15
+View = Callable[..., HttpResponseBase]
+WAIT_SECONDS = 15
 
 
-def answered_once(view: View) -> View:
+def idempotent(view: View) -> View:
     @wraps(view)
-    def guarded_view(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+    def guarded_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if not _comes_from_a_page(request):
             return view(request, *args, **kwargs)
         content = _content(request)
@@ -39,7 +39,7 @@ def answered_once(view: View) -> View:
             _derive("key", content).hex(),
             Fernet(base64.urlsafe_b64encode(_derive("cipher", content))),
         )
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + WAIT_SECONDS
         while time.monotonic() < deadline:
             first = Submission.objects.filter(pk=key).first()
             if first and first.answer:
@@ -53,7 +53,7 @@ def answered_once(view: View) -> View:
 
 
 def forget_old() -> None:
-    """A repeat cannot come after its session has ended."""
+    """Delete the answers whose session has ended, since no repeat can come then."""
     Submission.objects.filter(
         sent_at__lt=timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
     ).delete()
@@ -97,7 +97,7 @@ def _claim(request: HttpRequest, key: str) -> Submission | None:
 
 
 def _answer(request: HttpRequest, submission: Submission, cipher: Fernet, run: Callable[[], Any]) -> Any:
-    """A form that was refused or stored nothing may be sent again, and is then judged afresh."""
+    """Run the view and keep its answer. A form that was refused or stored nothing is judged afresh next time."""
     stored: list[bool] = []
 
     def note_writes(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:

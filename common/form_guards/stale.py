@@ -17,7 +17,7 @@ FIELD = "seen"
 
 
 def stamp(*facts: object) -> str:
-    """Stands for the facts without giving them away. Lists must come in a fixed order."""
+    """A short hash of the facts, which does not give them away. Lists must come in a fixed order."""
     text = json.dumps(facts, default=str, sort_keys=True)
     return salted_hmac(__name__, text, algorithm="sha256").hexdigest()[:16]
 
@@ -35,7 +35,7 @@ def refuse_if_stale(request: HttpRequest, present: str) -> None:
 
 
 class EditGuard(forms.BaseForm):
-    """For a form that edits a record; it goes first among the form's bases.
+    """Keeps a form from overwriting a colleague's edit. It goes first among the form's bases.
 
     A field that someone else changed meanwhile comes back with their value, and the rest as it was typed.
     """

@@ -42,7 +42,7 @@ def exact_filters(**fields: str) -> type[FilterSet]:
 
 
 class StorableJson(JSONParser):
-    """JSON can spell what no database stores and no answer can repeat: NUL, and half of a character."""
+    """Parses JSON, and refuses what no database stores and no answer can repeat: NUL, and half of a character."""
 
     def parse(self, *arguments: Any, **options: Any) -> Any:
         try:

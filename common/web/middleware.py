@@ -1,3 +1,5 @@
+"""Middleware that turns impossible addresses away, and keeps the API's errors in JSON."""
+
 import json
 import re
 from collections.abc import Callable
@@ -9,7 +11,7 @@ OVER_64_BITS = re.compile(r"/\d{19}")
 
 
 class RefuseUnstorable:
-    """Databases raise an error on text that holds NUL or on too long a number, instead of finding nothing."""
+    """Refuses an address with NUL or too long a number, on which a database would raise an error."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -23,7 +25,7 @@ class RefuseUnstorable:
 
 
 class ApiErrorsAsJson:
-    """An unknown route, an oversized body or a crash is answered outside the API's views, with a page."""
+    """Gives JSON for the errors that arise outside the API's views: an unknown route, a large body or a crash."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response

@@ -45,7 +45,7 @@ OIDC_RP_SCOPES = os.environ.get("PINGJIAO_OIDC_SCOPES") or "openid profile"
 OIDC_RP_SIGN_ALGO = os.environ.get("PINGJIAO_OIDC_ALGORITHM") or "RS256"
 OIDC_AUTH_METHOD = os.environ.get("PINGJIAO_OIDC_AUTH_METHOD", "")
 
-# The module of accounts.providers that is in use, if any, and the attribute or claim that holds a person's id.
+# The module of accounts.sign_in.campus that is in use, if any, and the attribute or claim that holds a person's id.
 CAMPUS_PROVIDER = "cas" if CAS_SERVER_URL else "oidc" if OIDC_ISSUER else ""
 CAMPUS_ID_FIELD = os.environ.get("PINGJIAO_CAMPUS_ID_FIELD", "")
 CAMPUS_TIMEOUT = OIDC_TIMEOUT = 5

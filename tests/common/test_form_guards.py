@@ -68,7 +68,7 @@ def test_doing_undoing_and_doing_again_is_no_repeat(client_of):
 
 
 def test_a_repeat_of_a_form_that_never_got_its_answer_is_not_carried_out(client_of, monkeypatch):
-    monkeypatch.setattr(repeats, "PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(repeats, "WAIT_SECONDS", 0.5)
     client = client_of(staff())
     fields = token_on(client, "/accounts/me/") | {"purpose": "Sync"}
     client.post("/accounts/me/", fields)

@@ -1,3 +1,5 @@
+"""`pingjiao activation-code`: a way into one account from the server."""
+
 from typing import Any
 
 from django.core.management.base import CommandParser

@@ -10,7 +10,7 @@ from django.test import Client
 from accounts import sessions
 from accounts.models import Person
 from accounts.sign_in import first_admin
-from accounts.sign_in.providers import oidc
+from accounts.sign_in.campus import oidc
 from common.models import AccessEntry
 from tests.accounts.campus_service import CLIENT_ID, CLIENT_SECRET, campus_service
 from tests.factories import StudentFactory, staff

@@ -1,22 +1,58 @@
-"""Pages on which people look after their own account."""
+"""Pages on which people look after their own account: password, email address and API tokens."""
 
+from django import forms
 from django.contrib import messages
-from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth import authenticate, update_session_auth_hash
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from accounts.access import Can
 from accounts.api import tokens
 from accounts.guards import SignedInRequest, allow
-from accounts.people.forms import TokenForm
+from accounts.models import ApiToken
 from accounts.sign_in import recovery
-from accounts.sign_in.forms import ChangePasswordForm, EmailForm
+from accounts.sign_in.forms import NewPasswordForm
 from common.audit import Access
 from common.forms import form_page, posted, refusals_on
+
+
+class OwnPasswordForm(forms.Form):
+    """Asks for the present password before a change. A wrong one counts toward the lockout."""
+
+    old_password = forms.CharField(
+        label=_("Your present password"),
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, request: SignedInRequest) -> None:
+        super().__init__(posted(request), initial={"id": request.user.code, "email": request.user.email})
+        self.request = request
+
+    def clean_old_password(self) -> None:
+        if not authenticate(
+            self.request, username=self.initial["id"], password=self.cleaned_data["old_password"]
+        ):
+            raise forms.ValidationError(_("This is not your password."))
+
+
+class ChangePasswordForm(NewPasswordForm, OwnPasswordForm):
+    field_order = ["old_password"]
+
+
+class EmailForm(OwnPasswordForm):
+    email = forms.EmailField(label=_("Email"), max_length=254)
+    field_order = ["email"]
+
+
+class TokenForm(forms.ModelForm[ApiToken]):
+    class Meta:
+        model = ApiToken
+        fields = ["purpose"]
 
 
 @allow(Can.SIGN_IN)
@@ -33,7 +69,7 @@ def account(request: SignedInRequest) -> HttpResponse:
         "offers_reset": recovery.is_offered(),
         "has_reset_address": recovery.can_reach(request.user),
     }
-    return render(request, "accounts/people/account.html", context)
+    return render(request, "accounts/own_account.html", context)
 
 
 @allow(Can.SIGN_IN)

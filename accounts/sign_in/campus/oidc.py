@@ -12,7 +12,7 @@ from django.core.exceptions import SuspiciousOperation
 from mozilla_django_oidc.auth import OIDCAuthenticationBackend
 from mozilla_django_oidc.utils import generate_code_challenge
 
-from accounts.sign_in.campus_sign_in import Attempt, Identity
+from accounts.sign_in.campus.identity import Identity, PendingSignIn
 
 FAULTS = (OSError, jwt.PyJWTError, SuspiciousOperation, LookupError, ValueError)
 CLOCK_SKEW_SECONDS = 120
@@ -58,24 +58,24 @@ class Client(OIDCAuthenticationBackend):
         )
 
 
-def sign_in_url(attempt: Attempt) -> str:
+def sign_in_url(pending: PendingSignIn) -> str:
     return _address(
         "authorization_endpoint",
         response_type="code",
         scope=settings.OIDC_RP_SCOPES,
-        redirect_uri=attempt.return_url,
-        state=attempt.state,
-        nonce=attempt.state,
-        code_challenge=generate_code_challenge(attempt.secret, "S256"),
+        redirect_uri=pending.return_url,
+        state=pending.state,
+        nonce=pending.state,
+        code_challenge=generate_code_challenge(pending.secret, "S256"),
         code_challenge_method="S256",
     )
 
 
-def identify(attempt: Attempt, answer: Mapping[str, Any]) -> Identity:
+def identify(pending: PendingSignIn, answer: Mapping[str, Any]) -> Identity:
     _raise_for_error(answer)
     client, field = Client(), settings.CAMPUS_ID_FIELD or "sub"
-    tokens = _redeem(answer["code"], attempt)
-    claims = client.verify_token(tokens["id_token"], nonce=attempt.state)
+    tokens = _redeem(answer["code"], pending)
+    claims = client.verify_token(tokens["id_token"], nonce=pending.state)
     if not (codes := _claim(claims, field)):
         details = client.get_userinfo(tokens["access_token"], tokens["id_token"], claims)
         if details["sub"] != claims["sub"]:
@@ -91,7 +91,7 @@ def sign_out_url(back: str, token: str) -> str:
     return _address("end_session_endpoint", post_logout_redirect_uri=back, **hint)
 
 
-def _redeem(code: str, attempt: Attempt) -> dict[str, Any]:
+def _redeem(code: str, pending: PendingSignIn) -> dict[str, Any]:
     """The code's tokens. The library would not form-encode Basic credentials, as RFC 6749 §2.3.1 requires."""
     client_id, secret = settings.OIDC_RP_CLIENT_ID, settings.OIDC_RP_CLIENT_SECRET
     is_basic = _auth_method() == BASIC
@@ -100,8 +100,8 @@ def _redeem(code: str, attempt: Attempt) -> dict[str, Any]:
         {
             "grant_type": "authorization_code",
             "code": code,
-            "code_verifier": attempt.secret,
-            "redirect_uri": attempt.return_url,
+            "code_verifier": pending.secret,
+            "redirect_uri": pending.return_url,
             "client_id": client_id,
             "client_secret": None if is_basic else secret,
         },

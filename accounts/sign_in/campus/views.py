@@ -10,8 +10,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from accounts import sessions
 from accounts.guards import public
-from accounts.sign_in import campus_sign_in
-from accounts.sign_in.campus_sign_in import Attempt, NoAccount
+from accounts.sign_in.campus import identity
+from accounts.sign_in.campus.identity import NoAccount, PendingSignIn
 from common.errors import Refusal
 
 COOKIE = "campus-sign-in-"  # With an attempt's state after it, so that each tab has its own.
@@ -28,7 +28,7 @@ def begin(request: HttpRequest) -> HttpResponse:
     wanted = request.GET.get("next", "")
     next_url = wanted if url_has_allowed_host_and_scheme(wanted, allowed_hosts=None) else "/"
     try:
-        attempt, address = campus_sign_in.begin(next_url)
+        pending, address = identity.begin(next_url)
     except Refusal as refusal:
         return _refused(request, refusal, next_url)
     response = HttpResponseRedirect(address)
@@ -36,8 +36,8 @@ def begin(request: HttpRequest) -> HttpResponse:
     for name in earlier[:-EARLIER_ATTEMPTS_KEPT]:
         response.delete_cookie(name, path=reverse("campus-sign-in"))
     response.set_cookie(
-        COOKIE + attempt.state,
-        signing.dumps(attempt, salt=COOKIE),
+        COOKIE + pending.state,
+        signing.dumps(pending, salt=COOKIE),
         max_age=ATTEMPT_SECONDS,
         path=reverse("campus-sign-in"),
         secure=settings.SESSION_COOKIE_SECURE,
@@ -49,16 +49,16 @@ def begin(request: HttpRequest) -> HttpResponse:
 
 @public
 def finish(request: HttpRequest) -> HttpResponse:
-    """The attempt outlasts its success, because Back leads through the service to here again."""
+    """Sign in whoever comes back. The attempt's cookie stays, because Back leads through the service to here again."""
     _require_provider()
-    attempt = _attempt(request)
-    next_url = attempt.next if attempt else "/"
+    pending = _pending(request)
+    next_url = pending.next if pending else "/"
     try:
-        person, token = campus_sign_in.finish(attempt, request.GET)
+        person, token = identity.finish(pending, request.GET)
     except NoAccount as refusal:
         logout(request)  # Someone else is at this browser now.
         # Trying again would bring the same person back, unless they leave their campus session first.
-        return _refused(request, refusal, next_url, campus_sign_in.sign_out_url(refusal.token))
+        return _refused(request, refusal, next_url, identity.sign_out_url(refusal.token))
     except Refusal as refusal:
         if request.user.is_authenticated:
             return HttpResponseRedirect(next_url)
@@ -74,10 +74,10 @@ def _require_provider() -> None:
         raise Http404
 
 
-def _attempt(request: HttpRequest) -> Attempt | None:
+def _pending(request: HttpRequest) -> PendingSignIn | None:
     cookie = request.COOKIES.get(COOKIE + request.GET.get("state", ""), "")
     try:
-        return Attempt(*signing.loads(cookie, salt=COOKIE, max_age=ATTEMPT_SECONDS))
+        return PendingSignIn(*signing.loads(cookie, salt=COOKIE, max_age=ATTEMPT_SECONDS))
     except signing.BadSignature:
         return None
 

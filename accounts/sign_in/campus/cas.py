@@ -9,18 +9,18 @@ import requests
 from django.conf import settings
 from django_cas_ng.utils import get_cas_client
 
-from accounts.sign_in.campus_sign_in import Attempt, Identity
+from accounts.sign_in.campus.identity import Identity, PendingSignIn
 
 FAULTS = (OSError, ParseError, LookupError, ValueError)
 
 
-def sign_in_url(attempt: Attempt) -> str:
-    return _client(attempt).get_login_url()
+def sign_in_url(pending: PendingSignIn) -> str:
+    return _client(pending).get_login_url()
 
 
-def identify(attempt: Attempt, answer: Mapping[str, Any]) -> Identity:
+def identify(pending: PendingSignIn, answer: Mapping[str, Any]) -> Identity:
     """The library's own reading of the answer drops a failure's code, and knows one layout of attributes."""
-    client = _client(attempt)
+    client = _client(pending)
     with requests.Session() as session:
         client.session = session
         session.get = partial(session.get, timeout=settings.CAMPUS_TIMEOUT)  # type: ignore[method-assign]
@@ -51,8 +51,8 @@ def _attribute(success: Element, name: str) -> list[str]:
     return values
 
 
-def _client(attempt: Attempt | None) -> Any:
+def _client(pending: PendingSignIn | None) -> Any:
     """A ticket holds for one service address only, so the state in it ties the ticket to this browser."""
-    client = get_cas_client(attempt and f"{attempt.return_url}?state={attempt.state}")
+    client = get_cas_client(pending and f"{pending.return_url}?state={pending.state}")
     client.server_url = settings.CAS_SERVER_URL.rstrip("/") + "/"
     return client

@@ -1,4 +1,4 @@
-"""Signing in through the campus's own service. It says who someone is; it never makes an account."""
+"""Asking the campus's service who someone is, whatever its protocol. It never makes an account."""
 
 import logging
 import re
@@ -39,7 +39,7 @@ class Identity(NamedTuple):
     token: str = ""  # What the service wants back at sign-out.
 
 
-class Attempt(NamedTuple):
+class PendingSignIn(NamedTuple):
     """A sign-in under way. The browser keeps it, so one that is never finished leaves nothing on the server."""
 
     next: str
@@ -51,19 +51,19 @@ class Attempt(NamedTuple):
         return settings.PUBLIC_URL + reverse("campus-return")
 
 
-def begin(next_url: str) -> tuple[Attempt, str]:
+def begin(next_url: str) -> tuple[PendingSignIn, str]:
     """A new attempt, and the address to which the browser goes with it."""
-    attempt = Attempt(next_url, secrets.token_hex(16), secrets.token_urlsafe(48))
+    pending = PendingSignIn(next_url, secrets.token_hex(16), secrets.token_urlsafe(48))
     with _provider() as provider:
-        return attempt, provider.sign_in_url(attempt)
+        return pending, provider.sign_in_url(pending)
 
 
-def finish(attempt: Attempt | None, answer: Mapping[str, Any]) -> tuple[Person, str]:
+def finish(pending: PendingSignIn | None, answer: Mapping[str, Any]) -> tuple[Person, str]:
     """The person for whom the service vouches, and its token. `answer` is the query that the browser brought back."""
-    if attempt is None or not constant_time_compare(attempt.state, answer.get("state", "")):
+    if pending is None or not constant_time_compare(pending.state, answer.get("state", "")):
         raise Refusal(_("This sign-in took too long, or was started in another window. Try again."))
     with _provider() as provider:
-        identity: Identity = provider.identify(attempt, answer)
+        identity: Identity = provider.identify(pending, answer)
         if not (codes := sorted({code.strip() for code in identity.codes} - {""})):
             raise LookupError(f"The answer holds no {settings.CAMPUS_ID_FIELD or 'user'}.")
     known = list(Person.objects.filter(code__in=codes))
@@ -94,7 +94,7 @@ def sign_out_url(token: str) -> str:
 
 @contextmanager
 def _provider() -> Iterator[ModuleType]:
-    provider = import_module(f"accounts.sign_in.providers.{settings.CAMPUS_PROVIDER}")
+    provider = import_module(f"accounts.sign_in.campus.{settings.CAMPUS_PROVIDER}")
     try:
         yield provider
     except provider.FAULTS as fault:

@@ -1,1 +1,0 @@
-"""One module for each protocol of campus sign-in. Only the one that is configured is ever imported."""
