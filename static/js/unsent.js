@@ -3,8 +3,8 @@
 (() => {
   const KEY = "unsent";
   const TOKEN = "csrfmiddlewaretoken";
+  const OFFER = "/unsent/";
   const person = document.body.dataset.person;
-  if (!person) return;
 
   function keep({ target: form, submitter, defaultPrevented }) {
     if (defaultPrevented) return;
@@ -19,7 +19,9 @@
     sessionStorage[KEY] = JSON.stringify({ person, title, fields, action: new URL(action, location.href).href });
   }
 
-  function offer(form, kept) {
+  function offer(form, kept, forget) {
+    form.addEventListener("submit", () => (sessionStorage[KEY] = JSON.stringify({ ...kept, waitsAt: "" })));
+    form.querySelector("a").addEventListener("click", forget);
     form.action = kept.action;
     form.querySelector("[data-title]").textContent = kept.title;
     form.hidden = false;
@@ -30,8 +32,17 @@
   try {
     const form = document.getElementById(KEY);
     const kept = JSON.parse(sessionStorage[KEY] || "{}");
-    if (form && kept.person === person) offer(form, kept);
-    else sessionStorage.removeItem(KEY);
+    const forget = () => sessionStorage.removeItem(KEY);
+    const next = new URLSearchParams(location.search).get("next") || "";
+    // Once the server has turned it away, it waits until it is sent or discarded, wherever the person goes first.
+    if (kept.person && !kept.waitsAt && (form || next.startsWith(OFFER))) {
+      sessionStorage[KEY] = JSON.stringify({ ...kept, waitsAt: form ? OFFER : next });
+    }
+    if (!person) return;
+    if (kept.person !== person) forget();
+    else if (form) offer(form, kept, forget);
+    else if (kept.waitsAt) location.replace(kept.waitsAt);
+    else forget();
     if (!form) document.addEventListener("submit", keep);
   } catch (error) {
     // Storage may be switched off. The page then says that the form must be sent again.

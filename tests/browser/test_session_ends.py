@@ -29,7 +29,9 @@ def test_a_form_sent_after_the_session_ended_is_offered_again_to_the_same_person
     assert page.evaluate("sessionStorage.length") == 0
 
     type_a_mark_and_lose_the_session("87")
+    page.go_back()
     sign_in_here(teacher, "T1")
+    page.wait_for_url("**/unsent/*")
     teacher.check("unsent")
     assert site.query("SELECT coursework FROM campus_mark") == []
     teacher.click("现在提交")
