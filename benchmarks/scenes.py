@@ -178,7 +178,7 @@ def _importing(published: Term) -> Iterator[Request]:
 @played_by("office")
 def _models(published: Term) -> Iterator[Request]:
     office, origin, model = _person("office"), Origin(term=published.code), StoredModel.objects.earliest("pk")
-    yield from (get("api:models"), get("api:model-card", model.pk), get("later-trials", model.pk))
+    yield from (get("api:models"), get("api:model-card", model.pk), get("later-predictions", model.pk))
     yield post("api:what-if", model.pk, inputs=dict.fromkeys(model.scales, 80))
     yield from (post(route, term=published.code) for route in ("api:sample-checks", "api:trainings"))
     yield post("api:model-comparisons", term=published.code, sizes=[2, 3])
@@ -196,7 +196,7 @@ def _models(published: Term) -> Iterator[Request]:
     yield from (get(route, comparison.pk) for route in ("model-comparison", "api:model-comparison"))
     newest = StoredModel.objects.latest("pk")
     yield from (
-        post(route, newest.pk) for route in ("decline-model", "activate-model", "api:model-activation")
+        post(route, newest.pk) for route in ("decline-model", "promote-model", "api:model-activation")
     )
     promotion.put_in_use(newest, office)
     yield post("roll-back-model", newest.pk)

@@ -1,3 +1,5 @@
+"""Stored models, and what they predicted."""
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -47,7 +49,7 @@ class StoredModel(models.Model):
     fitted = models.JSONField()
     scores = models.JSONField()  # A copy of the validation results in `fitted`, for lists.
     # Against the model then in use, on the same classes: its name, and each one's error.
-    contest = models.JSONField(default=dict)
+    head_to_head = models.JSONField(default=dict)
 
     is_in_use = models.BooleanField(default=False)
     is_offered = models.BooleanField(default=False)
@@ -82,10 +84,12 @@ class StoredModel(models.Model):
         return Validation(**self.scores)
 
 
-class Trial(models.Model):
+class HeldOutPrediction(models.Model):
     """A prediction beside the truth, made without having seen it: for a class, a file's row or a group of forms."""
 
-    model = models.ForeignKey(StoredModel, models.CASCADE, related_name="trials", db_index=False)
+    model = models.ForeignKey(
+        StoredModel, models.CASCADE, related_name="held_out_predictions", db_index=False
+    )
     assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="+")
     # A prediction for a class that was no sample, which an expert rated. Otherwise it is out of fold.
     is_later = models.BooleanField(default=False)
@@ -114,7 +118,7 @@ class Prediction(models.Model):
     is_outside_range = models.BooleanField()
     pulls = models.JSONField(default=list)  # The inputs that moved it most, each as [key, points].
     formula = models.DecimalField(max_digits=5, decimal_places=2, null=True)  # The class's student score.
-    # Why an expert should visit, as values of `visit_list.Ground`, and how pressing that is.
+    # Why an expert should visit, as values of `visit_list.VisitReason`, and how pressing that is.
     grounds = models.JSONField(default=list)
     urgency = models.FloatField(default=0)
 

@@ -1,3 +1,5 @@
+"""The models' jobs, and the scheduler's sweep."""
+
 from celery import shared_task
 
 from common import jobs

@@ -5,7 +5,7 @@ from nnmodel.predictions import views as prediction_views
 from nnmodel.predictions.api import Predictions, VisitNext, WhatIf
 from nnmodel.registry import card_views
 from nnmodel.registry import views as registry_views
-from nnmodel.registry.api import Activation, Card, Models
+from nnmodel.registry.api import Card, Models, Promotion
 from nnmodel.training import study_views
 from nnmodel.training import views as training_views
 from nnmodel.training.api import Checks, Comparisons, OneComparison, Training, Trainings
@@ -13,7 +13,7 @@ from nnmodel.training.api import Checks, Comparisons, OneComparison, Training, T
 api_patterns = [
     path("models/", Models.as_view(), name="models"),
     path("models/<int:model_id>/card/", Card.as_view(), name="model-card"),
-    path("models/<int:model_id>/activation/", Activation.as_view(), name="model-activation"),
+    path("models/<int:model_id>/activation/", Promotion.as_view(), name="model-activation"),
     path("models/<int:model_id>/predict/", WhatIf.as_view(), name="what-if"),
     path("models/checks/", Checks.as_view(), name="sample-checks"),
     path("models/trainings/", Trainings.as_view(), name="trainings"),
@@ -29,9 +29,9 @@ urlpatterns = [
     path("models/", registry_views.list_models, name="models"),
     path("models/new/", training_views.new_training, name="new-training"),
     path("models/<int:model_id>/", card_views.show_model, name="model"),
-    path("models/<int:model_id>/later/", card_views.list_later_trials, name="later-trials"),
+    path("models/<int:model_id>/later/", card_views.list_later_predictions, name="later-predictions"),
     path("models/<int:model_id>/studies/", study_views.show_studies, name="model-studies"),
-    path("models/<int:model_id>/activate/", registry_views.activate, name="activate-model"),
+    path("models/<int:model_id>/activate/", registry_views.promote, name="promote-model"),
     path("models/<int:model_id>/roll-back/", registry_views.roll_back, name="roll-back-model"),
     path("models/<int:model_id>/decline/", registry_views.decline, name="decline-model"),
     path("models/trainings/<int:job_id>/", training_views.show_training, name="training"),

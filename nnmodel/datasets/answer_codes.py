@@ -54,7 +54,7 @@ def pooled(by_key: Mapping[str, Floats]) -> dict[str, Floats]:
 
 
 def pooled_importance(importance: Sequence[Importance]) -> list[Importance]:
-    """The greatest first. The ends of the ranges are added too, which errs on the wide side."""
+    """Importance by indicator, the greatest first. The ends of the ranges are added too, which errs on the wide side."""
     sums = pooled({entry.name: np.array([entry.share, entry.low, entry.high]) for entry in importance})
     entries = (Importance(name, *shares.clip(max=1).tolist()) for name, shares in sums.items())
     return sorted(entries, key=lambda entry: -entry.share)
@@ -83,7 +83,7 @@ def _names(key: str, top: int) -> list[str]:
 
 
 def _shares(profile: Profile) -> dict[str, float | None]:
-    """In percent. As for the means, a box gives nothing on a question that fewer answered than its floor."""
+    """Each answer's share in percent. A box gives nothing on a question that fewer answered than its floor."""
     scales = {key: top for key, top in scales_of(profile.questionnaire).items() if top <= MAX_CODED_TOP}
     counts = {key: np.zeros(top, int) for key, top in scales.items()}
     for box in profile.boxes:

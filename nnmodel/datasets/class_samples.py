@@ -12,19 +12,19 @@ from campus.models import Assignment, Term
 from common.errors import Refusal
 from evaluation.models import Party, Rating
 from evaluation.questionnaires.questions import OVERALL
+from nnmodel import wording
 from nnmodel.datasets import answer_codes, objective_figures, profiles
-from nnmodel.datasets.profiles import FULL_POINTS, Profile, Verdict
+from nnmodel.datasets.profiles import FULL_POINTS, ExpertScore, Profile
 from nnmodel.datasets.training_sets import LeftOut, Omission, TrainingSet
 from nnmodel.engine.data.samples import MIN_GROUPS, MIN_ROWS, Samples
 from nnmodel.models import Source
-from nnmodel.training import wording
 
 
 @dataclass(frozen=True)
 class VisitedClass:
     teacher_id: int
     term_id: int
-    verdict: Verdict | None
+    expert: ExpertScore | None
     profiles: dict[str, Profile] = field(default_factory=dict)  # By indicator set.
 
 
@@ -60,29 +60,29 @@ def counts(terms: Sequence[Term]) -> dict[int, int]:
 
 def visited_classes(terms: Sequence[Term]) -> list[VisitedClass]:
     """Every class that an expert rated, in an order that does not depend on the database's ids."""
-    verdicts = profiles.expert_verdicts(terms)
-    assignments = Assignment.objects.filter(pk__in=list(verdicts))
+    experts = profiles.expert_scores(terms)
+    assignments = Assignment.objects.filter(pk__in=list(experts))
     rows = assignments.values_list("pk", "teacher", "section__term", "section__code", "teacher__code")
     place = {term.pk: position for position, term in enumerate(terms)}
     visited = {
-        assignment: VisitedClass(teacher, term, verdicts[assignment])
+        assignment: VisitedClass(teacher, term, experts[assignment])
         for assignment, teacher, term, *_codes in sorted(rows, key=lambda row: (place[row[2]], *row[3:]))
     }
-    for profile in profiles.class_profiles(terms, subject__assignment__in=list(verdicts)):
+    for profile in profiles.class_profiles(terms, subject__assignment__in=list(experts)):
         visited[profile.assignment_id].profiles[profile.indicator_set] = profile
     return list(visited.values())
 
 
 def select(visited: Sequence[VisitedClass], indicator_set: str = "", preferred: str = "") -> TrainingSet:
     """The samples on one set of indicators: the given one, else the preferred if it has any, else the fullest."""
-    uses = Counter(key for visit in visited if visit.verdict for key in visit.profiles)
+    uses = Counter(key for visit in visited if visit.expert for key in visit.profiles)
     indicator_set = indicator_set or max(
         sorted(uses), key=lambda key: (key == preferred, uses[key]), default=""
     )
-    usable, verdicts = [], []
+    usable, experts = [], []
     omitted = Counter[tuple[Omission, str]]()
     for visit in visited:
-        if visit.verdict is None:
+        if visit.expert is None:
             omitted[Omission.NO_OVERALL, ""] += 1
         elif not visit.profiles:
             omitted[Omission.NO_PROFILE, ""] += 1
@@ -90,14 +90,14 @@ def select(visited: Sequence[VisitedClass], indicator_set: str = "", preferred: 
             omitted[Omission.OTHER_INDICATORS, str(next(iter(visit.profiles.values())).questionnaire)] += 1
         else:
             usable.append(visit)
-            verdicts.append(visit.verdict)
+            experts.append(visit.expert)
     chosen = [visit.profiles[indicator_set] for visit in usable]
     samples = Samples(
         columns=profiles.as_columns(chosen) if chosen else {},
-        target=[float(verdict.points) for verdict in verdicts],
+        target=[float(expert.points) for expert in experts],
         groups=[visit.teacher_id for visit in usable],
         target_name=OVERALL,
-        target_limits=(min((verdict.lowest for verdict in verdicts), default=0), FULL_POINTS),
+        target_limits=(min((expert.lowest for expert in experts), default=0), FULL_POINTS),
         indicators=list(chosen[0].points) if chosen else (),
         full_marks=dict.fromkeys(chosen[0].points, FULL_POINTS) if chosen else None,
     )

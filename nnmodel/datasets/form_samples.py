@@ -19,11 +19,11 @@ from evaluation.ballots.released import Batch
 from evaluation.models import Questionnaire, Subject
 from evaluation.questionnaires.questions import NOT_ANSWERED, OVERALL
 from evaluation.surveys import kinds, privacy
+from nnmodel import wording
 from nnmodel.datasets.training_sets import LeftOut, Omission, TrainingSet
 from nnmodel.engine.arrays import Floats
 from nnmodel.engine.data.samples import Samples
 from nnmodel.models import Source
-from nnmodel.training import wording
 
 # So many that neither the weights nor a group on the model's card can give one away.
 MIN_FORMS = 50

@@ -10,6 +10,7 @@ from campus.models import Term
 from common import uploads
 from common.errors import Refusal
 from evaluation.questionnaires import blended, versions
+from nnmodel import wording
 from nnmodel.datasets import answer_codes, class_samples, form_samples, profiles, sample_files
 from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.datasets.training_sets import TrainingSet
@@ -17,7 +18,6 @@ from nnmodel.engine.data.samples import Dataset, check
 from nnmodel.engine.presets import BLENDED, DEEP
 from nnmodel.models import Source, StoredModel
 from nnmodel.registry import stored_models
-from nnmodel.training import wording
 
 
 def gather(origin: Origin, recipe: Recipe, file: bytes | None = None) -> TrainingSet:

@@ -31,17 +31,15 @@ class Profile:
     ballots: int
     points: dict[str, float | None]  # None where too few answered to show a figure.
     boxes: Sequence[Batch] = field(default=(), repr=False, compare=False)
-    figures: dict[str, float | str | None] = field(
-        default_factory=dict
-    )  # See `nnmodel.datasets.objective_figures`.
-    codes: dict[str, float | None] = field(default_factory=dict)  # See `nnmodel.datasets.answer_codes`.
+    figures: dict[str, float | str | None] = field(default_factory=dict)  # See `objective_figures`.
+    codes: dict[str, float | None] = field(default_factory=dict)  # See `answer_codes`.
 
     @property
     def digest(self) -> str:
         return digest_of(self.points)[:16]
 
 
-class Verdict(NamedTuple):
+class ExpertScore(NamedTuple):
     """The mean of the experts' overall answers, and the least that their scale allows."""
 
     points: Fraction
@@ -77,7 +75,7 @@ def class_profiles(terms: Iterable[Term], **box_filters: Any) -> list[Profile]:
     return [profile for profile in profiles if any(profile.points.values())]
 
 
-def expert_verdicts(terms: Iterable[Term]) -> dict[int, Verdict | None]:
+def expert_scores(terms: Iterable[Term]) -> dict[int, ExpertScore | None]:
     """By assignment id, for each class that experts rated; None if their forms gave no overall answer."""
     answers: dict[int, list[tuple[int, int]]] = {}
     for rating in released.rating_batches(parts_of(terms, Party.EXPERT), subject__assignment__isnull=False):
@@ -85,7 +83,9 @@ def expert_verdicts(terms: Iterable[Term]) -> dict[int, Verdict | None]:
         question, answer = rating.questionnaire.questions[-1], int(rating.answers[0, -1])
         if question.is_overall and answer != NOT_ANSWERED:
             given.append((answer, question.top))
-    return {assignment: _verdict(tuple(given)) if given else None for assignment, given in answers.items()}
+    return {
+        assignment: _expert_score(tuple(given)) if given else None for assignment, given in answers.items()
+    }
 
 
 def as_columns(profiles: Sequence[Profile]) -> dict[str, list[Any]]:
@@ -112,9 +112,9 @@ def _profile(boxes: Sequence[Batch]) -> Profile:
 
 
 @lru_cache(maxsize=4096)  # Fractions are slow, and few combinations occur.
-def _verdict(answers: tuple[tuple[int, int], ...]) -> Verdict:
+def _expert_score(answers: tuple[tuple[int, int], ...]) -> ExpertScore:
     total = sum((Fraction(FULL_POINTS * answer, top) for answer, top in answers), Fraction())
-    return Verdict(total / len(answers), FULL_POINTS / max(top for _answer, top in answers))
+    return ExpertScore(total / len(answers), FULL_POINTS / max(top for _answer, top in answers))
 
 
 def digest_of(value: object) -> str:

@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 
 from common.errors import Refusal
 from evaluation.models import Party
+from nnmodel import wording
 from nnmodel.engine.errors import EngineError, Reason
 from nnmodel.engine.presets import CHOICES, DEFAULT_PRESET, PRESETS, RANGES, Preset
 from nnmodel.models import MAX_NAME_LENGTH, Source
-from nnmodel.training import wording
 
 DEFAULT_NAME = "class-profile"
 MAX_SEED = 2**32 - 1

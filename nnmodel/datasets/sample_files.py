@@ -16,13 +16,13 @@ from common.sheets.faults import Faults, Place
 from common.sheets.reading import read_sheets
 from common.sheets.sheet import Table
 from common.sheets.whole_table import find_whole_table
+from nnmodel import wording
 from nnmodel.datasets.training_sets import LeftOut, Omission, TrainingSet
 from nnmodel.engine.data.cells import LARGEST_NUMBER, Cells
 from nnmodel.engine.data.samples import Samples
 from nnmodel.engine.fitted import ESTIMATE, Fitted, Predictions
 from nnmodel.models import Source, StoredModel
 from nnmodel.registry import stored_models
-from nnmodel.training import wording
 
 # Wider than what can be read, so that a column of "81%" is refused and not taken for categories.
 _MEANT_AS_NUMBER = re.compile(r"[-+($¥€£ ]{0,3}[.,]?\d[\d.,' ]*([eE][-+]?\d+)? ?[-%分)$¥€£]?")

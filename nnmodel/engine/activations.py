@@ -32,7 +32,7 @@ def linear(x: Floats, steepness: float, out: Floats) -> None:
     np.multiply(x, steepness, out=out)
 
 
-def linear_slope(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
+def linear_derivative(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
     out.fill(steepness)
 
 
@@ -44,7 +44,7 @@ def sigmoid(x: Floats, steepness: float, out: Floats) -> None:
     out *= 0.5
 
 
-def sigmoid_slope(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
+def sigmoid_derivative(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
     np.subtract(1, y, out=out)
     out *= y
     out *= steepness
@@ -58,7 +58,7 @@ def sine(x: Floats, steepness: float, out: Floats) -> None:
     out *= 0.5
 
 
-def sine_slope(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
+def sine_derivative(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
     np.multiply(x, steepness, out=out)
     np.cos(out, out=out)
     out *= steepness / 2
@@ -70,8 +70,8 @@ def scaled_sine(x: Floats, steepness: float, out: Floats) -> None:
     out /= steepness
 
 
-def scaled_sine_slope(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
-    sine_slope(x, y, steepness, out)
+def scaled_sine_derivative(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
+    sine_derivative(x, y, steepness, out)
     out /= steepness
 
 
@@ -81,7 +81,7 @@ def tanh(x: Floats, steepness: float, out: Floats) -> None:
     np.tanh(out, out=out)
 
 
-def tanh_slope(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
+def tanh_derivative(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
     np.multiply(y, y, out=out)
     np.subtract(1, out, out=out)
     out *= steepness
@@ -93,7 +93,7 @@ def centred_sigmoid(x: Floats, steepness: float, out: Floats) -> None:
     out *= 0.5
 
 
-def centred_sigmoid_slope(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
+def centred_sigmoid_derivative(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
     np.multiply(y, y, out=out)
     np.subtract(0.25, out, out=out)
     out *= steepness
@@ -120,10 +120,10 @@ def mixed(x: Floats, steepness: float, out: Floats) -> None:
     softplus(x[convex], steepness, out[convex])
 
 
-def mixed_slope(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
+def mixed_derivative(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
     straight, bent, concave, convex = _kinds(len(x))
     out[straight] = 1
-    tanh_slope(x[bent], y[bent], 1, out[bent])
+    tanh_derivative(x[bent], y[bent], 1, out[bent])
     sigmoid(x[concave], -steepness, out[concave])
     sigmoid(x[convex], steepness, out[convex])
 
@@ -141,20 +141,20 @@ def softmax(x: Floats, steepness: float, out: Floats) -> None:
     out /= out.sum(axis=0)
 
 
-def softmax_slope(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
+def softmax_derivative(x: Floats, y: Floats, steepness: float, out: Floats) -> None:
     """Taken together with cross-entropy's derivative, all that is left is λ times the residual."""
     out.fill(steepness)
 
 
 _FORMULAS: dict[Function, tuple[Callable[..., None], Callable[..., None]]] = {
-    Function.LINEAR: (linear, linear_slope),
-    Function.SIGMOID: (sigmoid, sigmoid_slope),
-    Function.SINE: (sine, sine_slope),
-    Function.SCALED_SINE: (scaled_sine, scaled_sine_slope),
-    Function.TANH: (tanh, tanh_slope),
-    Function.CENTRED_SIGMOID: (centred_sigmoid, centred_sigmoid_slope),
-    Function.MIXED: (mixed, mixed_slope),
-    Function.SOFTMAX: (softmax, softmax_slope),
+    Function.LINEAR: (linear, linear_derivative),
+    Function.SIGMOID: (sigmoid, sigmoid_derivative),
+    Function.SINE: (sine, sine_derivative),
+    Function.SCALED_SINE: (scaled_sine, scaled_sine_derivative),
+    Function.TANH: (tanh, tanh_derivative),
+    Function.CENTRED_SIGMOID: (centred_sigmoid, centred_sigmoid_derivative),
+    Function.MIXED: (mixed, mixed_derivative),
+    Function.SOFTMAX: (softmax, softmax_derivative),
 }
 
 
@@ -171,6 +171,6 @@ class Activation:
         formula, _ = _FORMULAS[self.function]
         formula(x, self.steepness, out)
 
-    def slope(self, x: Floats, y: Floats, out: Floats) -> None:
-        _, derivative = _FORMULAS[self.function]
-        derivative(x, y, self.steepness, out)
+    def derivative(self, x: Floats, y: Floats, out: Floats) -> None:
+        _, formula = _FORMULAS[self.function]
+        formula(x, y, self.steepness, out)

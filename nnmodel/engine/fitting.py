@@ -13,7 +13,7 @@ from nnmodel.engine.data.samples import Dataset, Samples, check
 from nnmodel.engine.fitted import Fitted, Validation
 from nnmodel.engine.predictor import Predictor
 from nnmodel.engine.presets import DEFAULT_PRESET, Preset
-from nnmodel.engine.training.learning import Lesson, learn
+from nnmodel.engine.training.learning import CodedSamples, learn
 from nnmodel.engine.training.loop import Epoch
 from nnmodel.engine.training.rehearsal import Memory
 from nnmodel.engine.validation import baselines, blending, importance, intervals
@@ -29,11 +29,11 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Start:
+class WarmStart:
     """A stored model to train on from. Its inputs, coding and shape stay as they are."""
 
     fitted: Fitted
-    # Whether the samples lack those that it learnt from, so that stand-ins must be rehearsed.
+    # Whether the samples lack those that it learnt from, so that pseudo-samples must be rehearsed.
     rehearses: bool
 
 
@@ -42,15 +42,15 @@ def fit(
     preset: Preset = DEFAULT_PRESET,
     seed: int = 0,
     on_progress: Callable[[Progress], None] = lambda progress: None,
-    start: Start | None = None,
+    warm_start: WarmStart | None = None,
 ) -> Fitted:
     """Cross-validate the preset beside the baselines, then train it on all the samples.
 
-    The folds always begin from random weights, since those of `start` may have seen their samples.
+    The folds always begin from random weights, since those of `warm_start` may have seen their samples.
     `on_progress` is called after every epoch, and may raise to abandon the work.
     Raises `EngineError` for samples that cannot be learnt from, and for a run that diverges.
     """
-    data = _check_for(samples, start.fitted) if start else check(samples)
+    data = _check_for(samples, warm_start.fitted) if warm_start else check(samples)
     # NumPy takes no negative seed.
     rng = np.random.default_rng(seed % 2**64)
     folds = splits.folds(data.groups, rng)
@@ -62,11 +62,11 @@ def fit(
     of_folds, parts, outputs = [], [], []
     by_mean, by_ridge = np.empty((2, len(data.target)))
     for run, held_out in enumerate(folds, start=1):
-        lesson = Lesson.of(data, preset, ~held_out)
-        ridge = Ridge(lesson.inputs, lesson.target)
-        predictor, _ = learn(lesson, ridge, preset, rng, partial(report, run))
-        unseen = lesson.coding.encode(take_rows(data.table, held_out))
-        mean = baselines.indicator_mean(lesson.coding, data.indicators, lesson.inputs, lesson.target)
+        coded = CodedSamples.of(data, preset, ~held_out)
+        ridge = Ridge(coded.inputs, coded.target)
+        predictor, _ = learn(coded, ridge, preset, rng, partial(report, run))
+        unseen = coded.coding.encode(take_rows(data.table, held_out))
+        mean = baselines.indicator_mean(coded.coding, data.indicators, coded.inputs, coded.target)
         by_mean[held_out], by_ridge[held_out] = mean.predict(unseen), ridge.line().predict(unseen)
         of_folds.append(predictor)
         parts.append(predictor.parts(unseen))
@@ -77,14 +77,14 @@ def fit(
     guesses = [one.predict(take_rows(data.table, fold)) for one, fold in zip(of_folds, folds, strict=True)]
     by_network = _in_sample_order(guesses, folds)
 
-    before = start.fitted.predictor if start else None
-    lesson = Lesson.of(data, preset, np.ones(len(data.target), bool), before)
-    if start and start.rehearses:
-        lesson = _with_stand_ins(lesson, start.fitted, rng)
-    ridge = Ridge(lesson.inputs, lesson.target)
-    predictor, history = learn(lesson, ridge, preset, rng, partial(report, runs), before)
-    # Where stand-ins are the greater part, the folds say less about the blend than the old model's did.
-    mostly_old = len(lesson.target) > 2 * len(data.target)
+    before = warm_start.fitted.predictor if warm_start else None
+    coded = CodedSamples.of(data, preset, np.ones(len(data.target), bool), before)
+    if warm_start and warm_start.rehearses:
+        coded = _with_pseudo_samples(coded, warm_start.fitted, rng)
+    ridge = Ridge(coded.inputs, coded.target)
+    predictor, history = learn(coded, ridge, preset, rng, partial(report, runs), before)
+    # Where pseudo-samples are the greater part, the folds say less about the blend than the old model's did.
+    mostly_old = len(coded.target) > 2 * len(data.target)
     predictor = (
         replace(predictor, shares=before.shares) if before and mostly_old else _blended(predictor, errors)
     )
@@ -105,7 +105,7 @@ def fit(
         out_of_fold=tuple(by_network.tolist()),
         history=history,
         importance=importance.measure(predictor, of_folds, data.table, rng),
-        memory=Memory.of(lesson.inputs),
+        memory=Memory.of(coded.inputs),
         indicators=data.indicators,
         falling_columns=data.falling,
         ignored_columns=data.ignored,
@@ -127,13 +127,13 @@ def _check_for(samples: Samples, before: Fitted) -> Dataset:
     return replace(data, table=table, indicators=before.indicators, ignored={})
 
 
-def _with_stand_ins(lesson: Lesson, before: Fitted, rng: np.random.Generator) -> Lesson:
-    inputs = before.memory.stand_ins(rng)
+def _with_pseudo_samples(coded: CodedSamples, before: Fitted, rng: np.random.Generator) -> CodedSamples:
+    inputs = before.memory.pseudo_samples(rng)
     return replace(
-        lesson,
-        inputs=np.hstack([lesson.inputs, inputs]),
-        target=np.append(lesson.target, before.predictor.predict_coded(inputs)),
-        groups=np.append(lesson.groups, -1 - np.arange(inputs.shape[1])),
+        coded,
+        inputs=np.hstack([coded.inputs, inputs]),
+        target=np.append(coded.target, before.predictor.predict_coded(inputs)),
+        groups=np.append(coded.groups, -1 - np.arange(inputs.shape[1])),
     )
 
 

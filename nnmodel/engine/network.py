@@ -120,7 +120,7 @@ class Objective:
         self._terms = samples if self._is_softmax else targets.size
         self._residuals = np.empty_like(self.targets)
         self._ones = np.ones((samples, 1), network.parameters.dtype)
-        self._blames = [np.empty_like(sums) for sums in self._forward.sums]  # ∂E/∂(a layer's output)
+        self._output_deltas = [np.empty_like(sums) for sums in self._forward.sums]  # ∂E/∂(a layer's output)
         self._deltas = [np.empty_like(sums) for sums in self._forward.sums]  # ∂E/∂(its weighted sums)
         self._gradient = np.empty_like(network.parameters)
         self._layer_gradients = network.unpack(self._gradient)
@@ -143,21 +143,25 @@ class Objective:
         It has the shape of the parameters, and the next call overwrites it.
         """
         forward = self._forward
-        np.divide(self._residuals, self._terms, out=self._blames[-1])
+        np.divide(self._residuals, self._terms, out=self._output_deltas[-1])
         linked: dict[int, Floats] = {}
         for index in reversed(range(len(forward.layers))):
-            layer, blame, delta = forward.layers[index], self._blames[index], self._deltas[index]
+            layer, output_delta, delta = (
+                forward.layers[index],
+                self._output_deltas[index],
+                self._deltas[index],
+            )
             if index in linked:
-                blame += linked[index]
+                output_delta += linked[index]
             if layer.reach_back:
-                linked[index - layer.reach_back] = blame
-            layer.activation.slope(forward.sums[index], forward.activations[index], delta)
-            delta *= blame
+                linked[index - layer.reach_back] = output_delta
+            layer.activation.derivative(forward.sums[index], forward.activations[index], delta)
+            delta *= output_delta
             if index in forward.masks:
                 delta *= forward.masks[index]
             weight_gradient, bias_gradient = self._layer_gradients[index]
             np.dot(delta, forward.signals[index].T, out=weight_gradient)
             np.dot(delta, self._ones, out=bias_gradient)
             if index:
-                np.dot(forward.parameters[index][0].T, delta, out=self._blames[index - 1])
+                np.dot(forward.parameters[index][0].T, delta, out=self._output_deltas[index - 1])
         return self._gradient

@@ -47,7 +47,7 @@ class Preset:
     # The samples.
     scaling: Scaling = Scaling.STANDARD
     drops_full_marks: bool = False
-    spare_share: float = 0.2  # Set aside, to decide when to stop.
+    validation_fraction: float = 0.2  # Set aside, to decide when to stop.
     # The training.
     rate: float = 0.9
     momentum: float = 0.0
@@ -77,7 +77,7 @@ class Preset:
         return ("hidden", *shape, "scaling", "rate", *steps, "goal", "max_epochs")
 
     def adjusted(self, settings: Mapping[str, Any]) -> "Preset":
-        """Giving a hidden size also turns off any rule for it."""
+        """A copy with these settings. Giving a hidden size also turns off any rule for it."""
         changes: dict[str, Any] = {"sizing": Sizing.FIXED} if "hidden" in settings else {}
         for name, value in settings.items():
             if name not in self.adjustable:
@@ -149,7 +149,7 @@ MONOTONE = Preset(
 PLAIN_BP = Preset("plain-bp")
 # The paper gives 1.2 to 1.8 for λ in its other activations. Steeper units saturate sooner and overfit more.
 IMPROVED_BP = Preset("improved-bp", steepness=1.2, momentum=0.9, step_doubling=True, self_adjusting=True)
-BLENDED = Preset("blended", hidden=12, steepness=1.5, momentum=0.9, spare_share=1 / 3)
+BLENDED = Preset("blended", hidden=12, steepness=1.5, momentum=0.9, validation_fraction=1 / 3)
 DEEP = Preset(
     "deep",
     Method.ADAM,

@@ -22,12 +22,14 @@ from nnmodel.engine.validation.importance import Importance
 from nnmodel.engine.validation.intervals import Intervals, NoInterval
 
 # The stored keys are the dataclasses' field names, so renaming a field makes a new format.
+# The one exception is a preset's `validation_fraction`, which is stored as `spare_share`.
 FORMAT_VERSION = 2
 
 
 def to_dict(fitted: Fitted) -> dict[str, Any]:
     stored = _plain(asdict(replace(fitted, out_of_fold=(), out_of_fold_chances=None)))
     del stored["out_of_fold"], stored["out_of_fold_chances"]
+    stored["preset"]["spare_share"] = stored["preset"].pop("validation_fraction")
     return {"format": FORMAT_VERSION, **stored}
 
 
@@ -81,7 +83,8 @@ def _preset(stored: dict[str, Any]) -> Preset:
         "output": Function,
         "scaling": Scaling,
     }
-    return Preset(**stored | {name: kind(stored[name]) for name, kind in kinds.items()})
+    values = stored | {name: kind(stored[name]) for name, kind in kinds.items()}
+    return Preset(validation_fraction=values.pop("spare_share"), **values)
 
 
 def _memory(stored: dict[str, Any]) -> Memory:

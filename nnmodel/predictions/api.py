@@ -16,7 +16,7 @@ from campus import terms
 from common.web.api import exact_filters
 from nnmodel.models import Prediction
 from nnmodel.predictions import stored_predictions, what_if
-from nnmodel.predictions.visit_list import Ground
+from nnmodel.predictions.visit_list import VisitReason
 from nnmodel.predictions.what_if import Answer
 
 
@@ -64,7 +64,7 @@ class PredictionSerializer(serializers.Serializer[Prediction]):
 
 class VisitNextSerializer(PredictionSerializer):
     formula = serializers.FloatField(allow_null=True, help_text="The class's student score.")
-    grounds = serializers.ListField(child=serializers.ChoiceField(Ground.values))
+    grounds = serializers.ListField(child=serializers.ChoiceField(VisitReason.values))
 
 
 class WhatIf(Endpoint):

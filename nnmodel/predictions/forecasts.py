@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -12,48 +11,44 @@ from nnmodel.datasets import answer_codes, objective_figures, profiles
 from nnmodel.datasets.profiles import Profile
 from nnmodel.engine.data.cells import Columns
 from nnmodel.engine.fitted import ESTIMATE, Fitted
-from nnmodel.models import StoredModel
+from nnmodel.models import Grading, Prediction, StoredModel
 from nnmodel.predictions import grades, visit_list
 from nnmodel.registry import held_out, stored_models
 
 PULLS_SHOWN = 2
 LEAST_PULL = 0.05  # Points.
 
-Row = dict[str, Any]  # A Prediction's or a Grading's fields.
-Rows = dict[int, Row]  # By assignment id.
-
 
 class Forecast:
-    """The term's ballots and verdicts are read once, and only if some model needs them."""
+    """The term's ballots and experts' scores are read once, and only if some model needs them."""
 
     def __init__(self, term: Term) -> None:
         self.term = term
 
-    def predictions(self) -> Rows:
-        rows: Rows = {}
-        for model, classes in self._shared_out(stored_models.in_use()):
+    def predictions(self) -> dict[int, Prediction]:
+        """Unsaved, by assignment id."""
+        found: dict[int, Prediction] = {}
+        for model, classes in self._by_model(stored_models.in_use()):
             predicted = list(self._predict(model, classes))
-            calls = visit_list.calls(predicted, classes, model.validation.rmse)
-            rows |= {
-                row["assignment_id"]: row | call._asdict() for row, call in zip(predicted, calls, strict=True)
-            }
-        return rows
+            visit_list.prioritise(predicted, classes, model.validation.rmse)
+            found |= {one.pk: one for one in predicted}
+        return found
 
-    def gradings(self) -> Rows:
-        shared_out = self._shared_out(stored_models.graders())
-        return {
-            row["assignment_id"]: row for model, classes in shared_out for row in self._grade(model, classes)
-        }
+    def gradings(self) -> dict[int, Grading]:
+        by_model = self._by_model(stored_models.graders())
+        return {one.pk: one for model, classes in by_model for one in self._grade(model, classes)}
 
     @cached_property
     def _profiles(self) -> list[Profile]:
         return sorted(profiles.class_profiles([self.term]), key=lambda profile: profile.ballots)
 
     @cached_property
-    def _verdicts(self) -> dict[int, Fraction]:
-        return {key: one.points for key, one in profiles.expert_verdicts([self.term]).items() if one}
+    def _expert_scores(self) -> dict[int, Decimal]:
+        return {
+            key: round_half_up(one.points) for key, one in profiles.expert_scores([self.term]).items() if one
+        }
 
-    def _shared_out(self, models: Iterable[StoredModel]) -> Iterator[tuple[StoredModel, list[Profile]]]:
+    def _by_model(self, models: Iterable[StoredModel]) -> Iterator[tuple[StoredModel, list[Profile]]]:
         """Each model with the classes on its indicators. One rated on two sets goes by the set with more ballots."""
         by_set = {model.indicator_set: model for model in models}
         ranked = self._profiles if by_set else ()
@@ -68,11 +63,7 @@ class Forecast:
         # The term may lack a measure that the model learnt from.
         return {name: [None] * len(classes) for name in fitted.input_names} | profiles.as_columns(classes)
 
-    def _row(self, model: StoredModel, profile: Profile) -> Row:
-        expert = _rounded(self._verdicts.get(profile.assignment_id))
-        return {"assignment_id": profile.assignment_id, "model_id": model.pk, "expert": expert}
-
-    def _predict(self, model: StoredModel, classes: Sequence[Profile]) -> Iterator[Row]:
+    def _predict(self, model: StoredModel, classes: Sequence[Profile]) -> Iterator[Prediction]:
         fitted, scores = stored_models.load(model), objective_figures.student_scores(self.term)
         columns = self._inputs(model, fitted, classes)
         predictions, out_of_fold = fitted.predict(columns), held_out.out_of_fold(model, self.term, *ESTIMATE)
@@ -81,19 +72,21 @@ class Forecast:
             for key, points in answer_codes.pooled(fitted.pulls(columns)).items()
         }
         for place, (profile, estimate) in enumerate(zip(classes, predictions.rows(), strict=True)):
-            # The network has seen its own samples' verdicts, so its word on them would flatter it.
+            # The network has seen its own samples' targets, so its word on them would flatter it.
             points = map(_rounded, out_of_fold.get((profile.assignment_id, profile.digest), estimate))
             # Each pull would give away the mean of an indicator that is withheld.
             shown = {} if any(box.has_thin_indicator for box in profile.boxes) else pulls
-            yield {
-                **self._row(model, profile),
+            yield Prediction(
+                assignment_id=profile.assignment_id,
+                model=model,
                 **dict(zip(ESTIMATE, points, strict=True)),
-                "is_outside_range": bool(predictions.outside_range[place]),
-                "pulls": _strongest({key: by_class[place] for key, by_class in shown.items()}),
-                "formula": scores.get(profile.assignment_id),
-            }
+                expert=self._expert_scores.get(profile.assignment_id),
+                is_outside_range=bool(predictions.outside_range[place]),
+                pulls=_strongest({key: by_class[place] for key, by_class in shown.items()}),
+                formula=scores.get(profile.assignment_id),
+            )
 
-    def _grade(self, model: StoredModel, classes: Sequence[Profile]) -> Iterator[Row]:
+    def _grade(self, model: StoredModel, classes: Sequence[Profile]) -> Iterator[Grading]:
         fitted = stored_models.load(model)
         out_of_fold = held_out.out_of_fold(model, self.term, "predicted", "chances")
         outputs = fitted.chances(self._inputs(model, fitted, classes))
@@ -102,7 +95,8 @@ class Forecast:
             classes, expected, map(grades.in_percent, outputs.T), strict=True
         ):
             points, chances = out_of_fold.get((profile.assignment_id, profile.digest), (points, chances))
-            yield self._row(model, profile) | {"predicted": _rounded(points), "chances": chances}
+            key = profile.assignment_id
+            yield Grading(key, model.pk, chances, round_half_up(points), self._expert_scores.get(key))
 
 
 def _strongest(pulls: dict[str, float]) -> list[list[Any]]:
@@ -113,5 +107,5 @@ def _strongest(pulls: dict[str, float]) -> list[list[Any]]:
     return [[key, pulls[key]] for key in (*down, *up)]
 
 
-def _rounded(points: Fraction | float | None) -> Decimal | None:
+def _rounded(points: float | None) -> Decimal | None:
     return None if points is None else round_half_up(points)

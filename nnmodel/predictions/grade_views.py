@@ -63,7 +63,7 @@ def list_grades(request: SignedInRequest, term: Term) -> HttpResponse:
         "models": [
             (
                 model,
-                cards.verdict(model.validation),
+                cards.assessment(model.validation),
                 cards.warnings(model),
                 grades.points(stored_models.load(model)),
             )

@@ -1,5 +1,6 @@
 """Each class's stored prediction and grades: keeping them up to date, and who may see them."""
 
+from operator import attrgetter
 from typing import TypeVar
 
 from django.db import transaction
@@ -11,7 +12,7 @@ from campus.models import Term
 from evaluation.ballots import released
 from nnmodel.datasets import profiles
 from nnmodel.models import Grading, Prediction, Refresh
-from nnmodel.predictions.forecasts import Forecast, Rows
+from nnmodel.predictions.forecasts import Forecast
 from nnmodel.registry import held_out, stored_models
 from scoring.calculation.facts import home_departments
 
@@ -87,14 +88,13 @@ def _in_scope(rows: QuerySet[Advice], person: Person, term: Term) -> QuerySet[Ad
     return others.filter(assignment__teacher__in=teachers)
 
 
-def _stored(kind: type[Advice], term: Term) -> Rows:
-    return {
-        row["assignment_id"]: dict(row)
-        for row in kind.objects.filter(assignment__section__term=term).values()
-    }
+def _stored(kind: type[Advice], term: Term) -> dict[int, Advice]:
+    return kind.objects.filter(assignment__section__term=term).in_bulk()
 
 
-def _replace(kind: type[Advice], current: Rows, wanted: Rows) -> None:
+def _replace(kind: type[Advice], current: dict[int, Advice], wanted: dict[int, Advice]) -> None:
     """Write only what differs."""
-    kind.objects.filter(pk__in=[key for key, row in current.items() if wanted.get(key) != row]).delete()
-    kind.objects.bulk_create((kind(**row) for key, row in wanted.items() if current.get(key) != row), 5000)
+    values = attrgetter(*(field.attname for field in kind._meta.concrete_fields))
+    same = {key for key in current.keys() & wanted.keys() if values(current[key]) == values(wanted[key])}
+    kind.objects.filter(pk__in=current.keys() - same).delete()
+    kind.objects.bulk_create((row for key, row in wanted.items() if key not in same), 5000)

@@ -20,7 +20,7 @@ from evaluation.models import Party
 from nnmodel.engine.fitted import ESTIMATE
 from nnmodel.models import Prediction
 from nnmodel.predictions import stored_predictions
-from nnmodel.predictions.visit_list import Ground
+from nnmodel.predictions.visit_list import VisitReason
 from nnmodel.registry import cards, stored_models
 
 ONE_LINE = {"td": {"class": "text-nowrap"}}
@@ -79,7 +79,7 @@ class PredictionsTable(ClassTable):
         sequence = ("teacher", *ESTIMATE, "expert", "course", "is_outside_range", "down", "up", "...")
 
     def render_is_outside_range(self, value: bool) -> str:
-        return str(Ground.UNUSUAL.label) if value else ""
+        return str(VisitReason.UNUSUAL.label) if value else ""
 
 
 class VisitNextTable(ClassTable):
@@ -97,10 +97,10 @@ class VisitNextTable(ClassTable):
         return format_html('<a href="{}">{}</a>', address, _("Assign an expert"))
 
     def render_grounds(self, value: list[str]) -> SafeString:
-        return format_html_join(" ", "{}", ((tag("draft", Ground(ground).label),) for ground in value))
+        return format_html_join(" ", "{}", ((tag("draft", VisitReason(reason).label),) for reason in value))
 
     def value_grounds(self, value: list[str]) -> str:
-        return "; ".join(str(Ground(ground).label) for ground in value)
+        return "; ".join(str(VisitReason(reason).label) for reason in value)
 
 
 @allow(Can.SEE_PREDICTIONS)
@@ -134,7 +134,7 @@ def _context(request: SignedInRequest, term: Term) -> dict[str, Any]:
         "models": [
             (
                 model,
-                cards.verdict(model.validation),
+                cards.assessment(model.validation),
                 cards.warnings(model),
                 cards.amount(model.validation.rmse),
             )

@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from common.errors import Refusal
+from nnmodel import wording
 from nnmodel.datasets import answer_codes
 from nnmodel.datasets.profiles import FULL_POINTS
 from nnmodel.engine.data.cells import LARGEST_NUMBER
 from nnmodel.engine.data.coding import CategoryCoding, NumberCoding
 from nnmodel.models import Source, StoredModel
 from nnmodel.registry import stored_models
-from nnmodel.training import wording
 
 
 class Input(NamedTuple):

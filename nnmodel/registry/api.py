@@ -17,7 +17,7 @@ from nnmodel.engine.fitted import Validation
 from nnmodel.models import StoredModel
 from nnmodel.registry import cards, held_out, promotion, stored_models
 from nnmodel.registry.cards import Weight
-from nnmodel.registry.held_out import Record
+from nnmodel.registry.held_out import TrackRecord
 
 
 class ValidationSerializer(serializers.Serializer[Validation]):
@@ -59,7 +59,7 @@ class WeightSerializer(serializers.Serializer[Weight]):
     high = serializers.FloatField()
 
 
-class RecordSerializer(serializers.Serializer[Record]):
+class RecordSerializer(serializers.Serializer[TrackRecord]):
     """How the predictions fared on classes that the model did not learn from, once experts rated them."""
 
     classes = serializers.IntegerField()
@@ -69,7 +69,7 @@ class RecordSerializer(serializers.Serializer[Record]):
 
 class CardSerializer(serializers.Serializer[Any]):
     model = StoredModelSerializer()
-    verdict = serializers.CharField(source="card.verdict.text")
+    verdict = serializers.CharField(source="card.assessment.text")
     warnings = serializers.ListField(source="card.warnings", child=serializers.CharField())
     interval = serializers.CharField(source="card.interval")
     treatment = serializers.ListField(source="card.treatment", child=serializers.CharField())
@@ -105,14 +105,14 @@ class Card(Endpoint):
 
 
 @extend_schema(request=None)
-class Activation(Endpoint):
+class Promotion(Endpoint):
     ability = Can.TRAIN_MODELS
     serializer_class = StoredModelSerializer
 
     def post(self, request: Request, model_id: int) -> Response:
         """Put the model in use. A worker then brings the predictions in line."""
         model = get_object_or_404(StoredModel, pk=model_id)
-        promotion.activate(model, self.person)
+        promotion.promote(model, self.person)
         return Response(self.get_serializer(model).data)
 
     @extend_schema(responses=StoredModelSerializer)

@@ -17,15 +17,16 @@ from campus.models import Term
 from common.web import charts, downloads
 from common.web.tables import NumberColumn, Table, table_page
 from common.web.templatetags import NOTHING, figure
+from nnmodel import wording
 from nnmodel.engine.training.loop import Epoch, thinned
-from nnmodel.models import Source, StoredModel, Trial
+from nnmodel.models import HeldOutPrediction, Source, StoredModel
 from nnmodel.registry import cards, held_out, stored_models
-from nnmodel.training import studies, wording
+from nnmodel.training import studies
 
 MAX_DOTS = 120
 
 
-class TrialsTable(Table):
+class HeldOutTable(Table):
     teacher = tables.Column(_("Teacher"), accessor="assignment__teacher__name")
     section = tables.Column(_("Section"), accessor="assignment__section__code")
     term = tables.Column(_("Term"), accessor="assignment__section__term__code")
@@ -36,7 +37,7 @@ class TrialsTable(Table):
     error = NumberColumn(_("Difference"))
     relative = NumberColumn(_("Relative difference"), accessor="error", orderable=False)
 
-    def __init__(self, rows: QuerySet[Trial], model: StoredModel) -> None:
+    def __init__(self, rows: QuerySet[HeldOutPrediction], model: StoredModel) -> None:
         labels = {
             Source.CLASS_PROFILE: ["teacher", "section", "term"],
             Source.FILE: ["row"],
@@ -59,10 +60,10 @@ class TrialsTable(Table):
     render_predicted = render_error = render_actual
     value_predicted = value_error = value_actual
 
-    def render_relative(self, record: Trial, value: float) -> str:
+    def render_relative(self, record: HeldOutPrediction, value: float) -> str:
         return f"{value / abs(record.actual):z.1%}" if record.actual else NOTHING
 
-    def value_relative(self, record: Trial, value: float) -> float | None:
+    def value_relative(self, record: HeldOutPrediction, value: float) -> float | None:
         return round(value / abs(record.actual), 3) if record.actual else None
 
 
@@ -73,7 +74,7 @@ def show_model(request: SignedInRequest, model_id: int) -> HttpResponse:
     context = {
         "model": model,
         "card": card,
-        "contest": cards.contest(model),
+        "head_to_head": cards.head_to_head(model),
         "preset": wording.PRESET_NAMES[model.preset],
         "curve": error_curve(thinned(card.history.curve)),
         "plot": _plot(rows, model),
@@ -83,7 +84,7 @@ def show_model(request: SignedInRequest, model_id: int) -> HttpResponse:
         "can_be_studied": studies.is_possible(model),
     }
     return downloads.requested(request, model, {"inputs": _input_lines(card.weights)}) or table_page(
-        request, "nnmodel/registry/model.html", TrialsTable(rows, model), context, export_as=model
+        request, "nnmodel/registry/model.html", HeldOutTable(rows, model), context, export_as=model
     )
 
 
@@ -99,7 +100,7 @@ def _input_lines(weights: Sequence[cards.Weight]) -> downloads.Lines:
 
 
 @allow(Can.TRAIN_MODELS)
-def list_later_trials(request: SignedInRequest, model_id: int) -> HttpResponse:
+def list_later_predictions(request: SignedInRequest, model_id: int) -> HttpResponse:
     model = get_object_or_404(stored_models.listing(), pk=model_id)
     rows = held_out.visible_to(request.user, model, is_later=True)
     context = {
@@ -108,7 +109,11 @@ def list_later_trials(request: SignedInRequest, model_id: int) -> HttpResponse:
         "record": held_out.track_record(request.user, model),
     }
     return table_page(
-        request, "nnmodel/registry/later_trials.html", TrialsTable(rows, model), context, export_as=model
+        request,
+        "nnmodel/registry/later_predictions.html",
+        HeldOutTable(rows, model),
+        context,
+        export_as=model,
     )
 
 
@@ -129,7 +134,7 @@ def _latest_term(rows: QuerySet[Any]) -> Term | None:
     return Term.objects.filter(pk__in=rows.values("assignment__section__term")).last()
 
 
-def _plot(rows: QuerySet[Trial], model: StoredModel) -> SafeString | None:
+def _plot(rows: QuerySet[HeldOutPrediction], model: StoredModel) -> SafeString | None:
     if not (points := thinned(list(rows.values_list("actual", "predicted")), MAX_DOTS)):
         return None
     truth = _("Experts gave") if model.can_be_used else _("True value")

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from evaluation.questionnaires import versions
 from evaluation.surveys import kinds
+from nnmodel import wording
 from nnmodel.datasets import answer_codes
 from nnmodel.datasets.training_sets import LeftOut, Omission
 from nnmodel.engine.fitted import Fitted, Validation
@@ -17,7 +18,6 @@ from nnmodel.engine.validation.importance import Importance
 from nnmodel.engine.validation.intervals import COVERAGE_PERCENT, MIN_INTERVAL_ROWS, Intervals
 from nnmodel.models import Source, StoredModel
 from nnmodel.registry import stored_models
-from nnmodel.training import wording
 
 # A smaller lead over the better baseline can come from the seed alone.
 CLEAR_LEAD = 0.05
@@ -27,7 +27,7 @@ LITTLE_GAIN = 0.95
 FORMULA_LIKE = 0.01
 
 
-class Verdict(NamedTuple):
+class Assessment(NamedTuple):
     is_good: bool
     text: str
 
@@ -45,7 +45,7 @@ class Weight(NamedTuple):
 
 @dataclass(frozen=True)
 class Card:
-    verdict: Verdict
+    assessment: Assessment
     warnings: list[str]
     errors: list[tuple[str, str]]  # Each method's name and its held-out error.
     method: str
@@ -66,7 +66,7 @@ def card(model: StoredModel) -> Card:
     ignored, blanks = answer_codes.without(fitted.ignored_columns), answer_codes.without(fitted.filled_blanks)
     categories = _("“%(column)s” holds text, so it was read as categories.")
     return Card(
-        verdict=verdict(validation),
+        assessment=assessment(validation),
         warnings=warnings(model),
         errors=[
             (_("This network"), amount(validation.rmse)),
@@ -90,17 +90,17 @@ def card(model: StoredModel) -> Card:
     )
 
 
-def contest(model: StoredModel) -> str:
+def head_to_head(model: StoredModel) -> str:
     """How the model did against the one that was in use when it was trained."""
-    if not model.contest:
+    if not model.head_to_head:
         return ""
     text = _(
         "On the same classes its typical error is %(own)s, against %(rival)s for %(name)s, which was then in use."
     )
-    return text % {**model.contest, **{key: amount(model.contest[key]) for key in ("own", "rival")}}
+    return text % {**model.head_to_head, **{key: amount(model.head_to_head[key]) for key in ("own", "rival")}}
 
 
-def verdict(validation: Validation) -> Verdict:
+def assessment(validation: Validation) -> Assessment:
     """Whether the network was worth training."""
     beats_mean = validation.rmse < validation.indicator_mean_rmse
     beats_ridge = validation.rmse < validation.ridge_rmse
@@ -111,7 +111,7 @@ def verdict(validation: Validation) -> Verdict:
                 "This network beats both the indicator mean and ridge regression: "
                 "its error is %(percent)d%% below the better of the two."
             )
-            return Verdict(True, text % {"percent": round(100 * lead)})
+            return Assessment(True, text % {"percent": round(100 * lead)})
         text = _(
             "This network only just beats the indicator mean and ridge regression. "
             "Take it as level with the better of the two."
@@ -125,7 +125,7 @@ def verdict(validation: Validation) -> Verdict:
             "This network does not beat the indicator mean or ridge regression. "
             "A simple formula does at least as well on these samples."
         )
-    return Verdict(False, text)
+    return Assessment(False, text)
 
 
 def amount(value: float) -> str:

@@ -12,17 +12,15 @@ from campus.models import Term
 from nnmodel.datasets import profiles
 from nnmodel.datasets.training_sets import TrainingSet
 from nnmodel.engine.fitted import ESTIMATE, Fitted
-from nnmodel.models import Source, StoredModel, Trial
+from nnmodel.models import HeldOutPrediction, Prediction, Source, StoredModel
 from nnmodel.predictions import grades
 
 MAX_FILE_ROWS = 2000
 MAX_GROUPS = 20
 MIN_GROUP = 25
 
-Rows = Mapping[int, Mapping[str, Any]]  # Predictions' fields, by assignment id.
 
-
-class Record(NamedTuple):
+class TrackRecord(NamedTuple):
     """How a model's predictions fared on classes that it had not learnt from."""
 
     classes: int
@@ -32,49 +30,49 @@ class Record(NamedTuple):
 
 def record(model: StoredModel, training_set: TrainingSet, fitted: Fitted) -> None:
     make = _of_groups if training_set.source == Source.FORMS else _of_samples
-    Trial.objects.bulk_create((Trial(model=model, **fields) for fields in make(training_set, fitted)), 5000)
+    HeldOutPrediction.objects.bulk_create(
+        (HeldOutPrediction(model=model, **fields) for fields in make(training_set, fitted)), 5000
+    )
 
 
 def out_of_fold(model: StoredModel, term: Term, *fields: str) -> dict[tuple[int, str], tuple[Any, ...]]:
     """These fields, by the id of each class that the model learnt from and its profile's digest."""
-    rows = model.trials.filter(is_later=False, assignment__section__term=term)
+    rows = model.held_out_predictions.filter(is_later=False, assignment__section__term=term)
     return {row[:2]: row[2:] for row in rows.values_list("assignment", "digest", *fields)}
 
 
-def record_later(term: Term, old: Rows, new: Rows) -> None:
+def record_later(term: Term, old: Mapping[int, Prediction], new: Mapping[int, Prediction]) -> None:
     """Keep what was predicted for each class that experts rated, given its prediction before and after a refresh."""
-    verdicts = {key: float(row["expert"]) for key, row in new.items() if row["expert"] is not None}
-    in_term = Trial.objects.filter(assignment__section__term=term)
+    experts = {key: float(row.expert) for key, row in new.items() if row.expert is not None}
+    in_term = HeldOutPrediction.objects.filter(assignment__section__term=term)
     for pk, assignment, actual in in_term.filter(is_later=True).values_list("pk", "assignment", "actual"):
-        if assignment not in new or verdicts.get(assignment) == actual:
+        if assignment not in new or experts.get(assignment) == actual:
             continue
-        if assignment in verdicts:
-            Trial.objects.filter(pk=pk).update(actual=verdicts[assignment])
+        if assignment in experts:
+            HeldOutPrediction.objects.filter(pk=pk).update(actual=experts[assignment])
         else:
-            Trial.objects.filter(pk=pk).delete()
+            HeldOutPrediction.objects.filter(pk=pk).delete()
     # The old row goes last, and so prevails: it is what the office was told before the visit.
-    told = {
-        (row["model_id"], key): row for rows in (new, old) for key, row in rows.items() if key in verdicts
-    }
+    told = {(row.model_id, key): row for rows in (new, old) for key, row in rows.items() if key in experts}
     known = set(in_term.filter(model__in={model for model, _key in told}).values_list("model", "assignment"))
     fields = ("model_id", "assignment_id", *ESTIMATE)
     fresh = (
-        Trial(is_later=True, actual=verdicts[key], **{name: row[name] for name in fields})
+        HeldOutPrediction(is_later=True, actual=experts[key], **{name: getattr(row, name) for name in fields})
         for (model, key), row in told.items()
         if (model, key) not in known
     )
-    Trial.objects.bulk_create(fresh, 5000)
+    HeldOutPrediction.objects.bulk_create(fresh, 5000)
 
 
-def visible_to(person: Person, model: StoredModel, *, is_later: bool) -> QuerySet[Trial]:
+def visible_to(person: Person, model: StoredModel, *, is_later: bool) -> QuerySet[HeldOutPrediction]:
     """Nobody sees a class of their own, or one whose box has since been voided or withheld."""
-    others = model.trials.filter(is_later=is_later).exclude(assignment__teacher=person)
+    others = model.held_out_predictions.filter(is_later=is_later).exclude(assignment__teacher=person)
     if model.can_be_used:
         others = others.filter(assignment__in=profiles.released_classes(Term.objects.all()))
     return others.annotate(error=F("predicted") - F("actual")).order_by("pk")
 
 
-def track_record(person: Person, model: StoredModel) -> Record | None:
+def track_record(person: Person, model: StoredModel) -> TrackRecord | None:
     found = visible_to(person, model, is_later=True).aggregate(
         classes=Count("pk"),
         squared=Avg(F("error") * F("error")),
@@ -84,7 +82,7 @@ def track_record(person: Person, model: StoredModel) -> Record | None:
     if not found["classes"]:
         return None
     coverage = found["held"] / found["bounded"] if found["bounded"] else None
-    return Record(found["classes"], math.sqrt(found["squared"]), coverage)
+    return TrackRecord(found["classes"], math.sqrt(found["squared"]), coverage)
 
 
 def _of_samples(training_set: TrainingSet, fitted: Fitted) -> Iterator[dict[str, Any]]:

@@ -22,7 +22,7 @@ REFRESH_KIND = "refresh-predictions"
 
 
 @transaction.atomic
-def activate(model: StoredModel, actor: Person) -> None:
+def promote(model: StoredModel, actor: Person) -> None:
     """Put the model in use for its indicators. A worker then brings the predictions in line."""
     if not model.can_be_used:
         raise Refusal(_("Only a model that learnt from class profiles can predict for classes."))
@@ -34,7 +34,7 @@ def activate(model: StoredModel, actor: Person) -> None:
 @transaction.atomic
 def roll_back(model: StoredModel, actor: Person) -> StoredModel:
     """Take the model out of use, for the one that it replaced. Rolling that back goes one further."""
-    stored_models.take_turn()
+    stored_models.lock()
     model.refresh_from_db()
     if not model.is_in_use or model.replaced is None:
         raise Refusal(_("Only a model that is in use, and that replaced another, can be rolled back."))
@@ -50,8 +50,8 @@ def decline(model: StoredModel, actor: Person) -> None:
 
 
 def put_in_use(model: StoredModel, actor: Person | None) -> None:
-    """For use inside a transaction. The caller sees to the predictions."""
-    stored_models.take_turn()
+    """Switch to the model, inside a transaction. The caller sees to the predictions."""
+    stored_models.lock()
     before = stored_models.in_use().filter(indicator_set=model.indicator_set).first()
     if before != model:
         model.replaced = before
@@ -65,17 +65,21 @@ def run_refresh(attempt: jobs.Attempt) -> jobs.Store:
 
 
 def _switch_to(model: StoredModel) -> None:
-    # An offer was measured against the model that now goes out of use, so it lapses.
+    # A candidate was measured against the model that now goes out of use, so it lapses.
     StoredModel.objects.filter(indicator_set=model.indicator_set).update(is_in_use=False, is_offered=False)
     model.is_in_use, model.is_offered = True, False
     model.save(update_fields=["is_in_use", "is_offered", "replaced"])
     revisions.advance_all()
 
 
-def contest(model: StoredModel) -> dict[str, Any]:
-    """Both errors on the new model's samples. Neither prediction had seen the verdict that it is held against."""
+def head_to_head(model: StoredModel) -> dict[str, Any]:
+    """Both errors on the new model's samples. Neither prediction had seen the experts' score that it is held against."""
     rival = stored_models.in_use().filter(indicator_set=model.indicator_set).defer("fitted").first()
-    shared = model.trials.filter(assignment__prediction__model=rival) if rival else model.trials.none()
+    shared = (
+        model.held_out_predictions.filter(assignment__prediction__model=rival)
+        if rival
+        else model.held_out_predictions.none()
+    )
     rows = np.array(
         shared.values_list("actual", "predicted", "assignment__prediction__predicted"), np.float64
     )
@@ -85,9 +89,9 @@ def contest(model: StoredModel) -> dict[str, Any]:
     return {"name": str(rival), "own": rmse(own, actual), "rival": rmse(other, actual)}
 
 
-def offer_if_better(model: StoredModel) -> None:
-    """With no model in use, any is better than none. It replaces an earlier offer."""
-    if model.contest and model.contest["own"] >= model.contest["rival"]:
+def propose_if_better(model: StoredModel) -> None:
+    """Tell the office of a candidate that beats the model in use, or if none is. It replaces an earlier candidate."""
+    if model.head_to_head and model.head_to_head["own"] >= model.head_to_head["rival"]:
         return
     StoredModel.objects.filter(indicator_set=model.indicator_set).update(is_offered=False)
     model.is_offered = True

@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 from common.errors import Refusal
 from evaluation.models import Questionnaire
 from evaluation.questionnaires import versions
+from nnmodel import wording
 from nnmodel.datasets import objective_figures
 from nnmodel.engine import storage
 from nnmodel.engine.fitted import Fitted
 from nnmodel.engine.presets import DEEP
 from nnmodel.models import Source, StoredModel
-from nnmodel.training import wording
 
 
 def listing() -> QuerySet[StoredModel]:
@@ -32,12 +32,12 @@ def graders() -> list[StoredModel]:
     return list({model.indicator_set: model for model in deep.order_by("is_in_use", "pk")}.values())
 
 
-def offered() -> QuerySet[StoredModel]:
+def awaiting_promotion() -> QuerySet[StoredModel]:
     return listing().filter(is_offered=True)
 
 
-def take_turn() -> None:
-    """Changes to the models happen one after the other. This row exists even before any model does."""
+def lock() -> None:
+    """Makes changes to the models happen one after the other. This row exists even before any model does."""
     ContentType.objects.select_for_update().get(app_label="nnmodel", model="storedmodel")
 
 

@@ -28,7 +28,7 @@ class ModelsTable(Table):
     learnt_from = tables.Column(_("Learnt from"), orderable=False)
     samples = NumberColumn(_("Samples"), accessor="scores__samples", orderable=False)
     error = NumberColumn(_("Typical error"), accessor="scores__rmse", orderable=False)
-    verdict = tables.Column(_("Beats simple methods"), accessor="validation", orderable=False)
+    assessment = tables.Column(_("Beats simple methods"), accessor="validation", orderable=False)
     trained_at = tables.DateTimeColumn(verbose_name=_("Trained"), format="Y-m-d H:i")
 
     def render_name(self, record: StoredModel) -> str:
@@ -50,8 +50,8 @@ class ModelsTable(Table):
     def value_error(self, value: float) -> float:
         return value
 
-    def render_verdict(self, record: StoredModel) -> str:
-        if cards.verdict(record.validation).is_good:
+    def render_assessment(self, record: StoredModel) -> str:
+        if cards.assessment(record.validation).is_good:
             return str(_("Yes"))
         return str(_("Only just") if record.validation.beats_baselines else _("No"))
 
@@ -67,7 +67,7 @@ def list_models(request: SignedInRequest) -> HttpResponse:
     context = {
         "form": form,
         "blockers": class_samples.too_few(form.classes),
-        "offers": [(model, cards.contest(model)) for model in stored_models.offered()],
+        "candidates": [(model, cards.head_to_head(model)) for model in stored_models.awaiting_promotion()],
         "jobs": training_jobs.without_a_model(),
         "comparison": Comparison.objects.last(),
     }
@@ -77,10 +77,10 @@ def list_models(request: SignedInRequest) -> HttpResponse:
 
 @allow(Can.TRAIN_MODELS)
 @require_POST
-def activate(request: SignedInRequest, model_id: int) -> HttpResponse:
+def promote(request: SignedInRequest, model_id: int) -> HttpResponse:
     model = get_object_or_404(StoredModel, pk=model_id)
     with refusals_flashed(request):
-        promotion.activate(model, request.user)
+        promotion.promote(model, request.user)
         _announce(request, model)
     return redirect("model", model.pk)
 

@@ -23,7 +23,7 @@ def sweep() -> None:
     closed = _closed_rounds_and_revisions()
     if not closed or Review.objects.filter(digest=(digest := profiles.digest_of(closed))).exists():
         return
-    wanted = {samples: order for order in _orders() if (samples := _new_samples(*order))}
+    wanted = {samples: order for order in _wanted_trainings() if (samples := _new_samples(*order))}
     if wanted:
         stored_predictions.sweep()  # A candidate is measured against the stored predictions.
     with transaction.atomic():
@@ -43,7 +43,7 @@ def _closed_rounds_and_revisions() -> list[tuple[int, int]]:
     return [(round_, 0 if term in rating else revisions.changes_to(term)) for round_, term in closed]
 
 
-def _orders() -> Iterator[tuple[Origin, Recipe]]:
+def _wanted_trainings() -> Iterator[tuple[Origin, Recipe]]:
     """Each model in use afresh, on all terms; and the default, if none is in use but for blended courses."""
     automatic = Recipe(puts_in_use=False, is_automatic=True)
     models = stored_models.in_use().defer("fitted")

@@ -1,6 +1,5 @@
-"""The forms that start a training, and the what-if form."""
+"""The forms that start a training."""
 
-from collections.abc import Sequence
 from dataclasses import fields as fields_of
 from typing import Any
 
@@ -14,15 +13,12 @@ from campus.models import Term
 from common.forms import offer_choices
 from evaluation.models import Party, Questionnaire
 from evaluation.questionnaires import versions
+from nnmodel import wording
 from nnmodel.datasets import class_samples
 from nnmodel.datasets.recipes import DEFAULT_NAME, MAX_SEED, Origin, Recipe
-from nnmodel.engine.data.coding import CategoryCoding
 from nnmodel.engine.presets import CHOICES, DEFAULT_PRESET, RANGES
 from nnmodel.models import MAX_NAME_LENGTH, Source, StoredModel
-from nnmodel.predictions.what_if import Input
-from nnmodel.registry import cards
-from nnmodel.training import training_jobs, wording
-from nnmodel.training.studies import MAX_REPEATS, Varied
+from nnmodel.training import training_jobs
 
 SOURCE_FIELDS = {
     Source.CLASS_PROFILE: ("term", "questionnaire", "uses_figures"),
@@ -156,26 +152,6 @@ class TrainingForm(forms.Form):
         }
 
 
-class StudyForm(forms.Form):
-    varied = forms.ChoiceField(choices=Varied.choices)
-    repeats = forms.IntegerField(
-        label=_("Random splits for each"), min_value=1, max_value=MAX_REPEATS, initial=MAX_REPEATS
-    )
-
-
-class WhatIfForm(forms.Form):
-    """Fields are numbered, since a file's column can have any name."""
-
-    def __init__(self, data: QueryDict | None, inputs: Sequence[Input]) -> None:
-        super().__init__(data)
-        self.keys = {f"input{number}": entry.key for number, entry in enumerate(inputs, start=1)}
-        self.fields = dict(zip(self.keys, map(_input_field, inputs), strict=True))
-
-    @property
-    def values(self) -> dict[str, Any]:
-        return {key: self.cleaned_data[name] for name, key in self.keys.items()}
-
-
 def _setting_field(name: str) -> forms.Field:
     label = wording.SETTING_NAMES[name]
     if name in CHOICES:
@@ -186,25 +162,13 @@ def _setting_field(name: str) -> forms.Field:
         )
     lowest, highest = RANGES[name]
     kind: Any = forms.IntegerField if isinstance(lowest, int) else forms.FloatField
-    return kind(label=label, min_value=lowest, max_value=highest, required=False, widget=_number_input(""))
-
-
-def _input_field(entry: Input) -> forms.Field:
-    coding = entry.coding
-    if isinstance(coding, CategoryCoding):
-        choices = [("", "–"), *((category, category) for category in coding.categories)]
-        return forms.ChoiceField(label=entry.label, choices=choices, required=False)
-    return forms.FloatField(
-        label=entry.label,
-        min_value=entry.lowest,
-        max_value=entry.highest,
+    return kind(
+        label=label,
+        min_value=lowest,
+        max_value=highest,
         required=False,
-        widget=_number_input(f"{coding.centre:.{cards.places(coding.spread)}f}"),
+        widget=forms.NumberInput({"placeholder": ""}),
     )
-
-
-def _number_input(placeholder: str) -> forms.NumberInput:
-    return forms.NumberInput({"placeholder": placeholder})
 
 
 def _with_count(terms: object, count: int) -> str:

@@ -9,22 +9,18 @@ from django.db.models import Max
 from accounts.models import Person
 from campus.models import Term
 from common import audit, revisions
+from nnmodel import wording
 from nnmodel.datasets import class_samples, gathering, profiles
 from nnmodel.datasets.recipes import Recipe
 from nnmodel.datasets.training_sets import TrainingSet
 from nnmodel.engine import fitting, storage
 from nnmodel.engine.fitted import Fitted
-from nnmodel.engine.fitting import Progress, Start
+from nnmodel.engine.fitting import Progress, WarmStart
 from nnmodel.models import Source, StoredModel
 from nnmodel.predictions import stored_predictions
 from nnmodel.registry import held_out, promotion, stored_models
-from nnmodel.training import wording
 
 OnProgress = Callable[[Progress], None]
-
-
-def _ignore(progress: Progress) -> None:
-    """For callers that show no progress."""
 
 
 def train_on_terms(
@@ -35,21 +31,21 @@ def train_on_terms(
     return store(training_set, fit(training_set, recipe), recipe, actor)
 
 
-def fit(training_set: TrainingSet, recipe: Recipe, on_progress: OnProgress = _ignore) -> Fitted:
-    """The slow part, which writes nothing."""
-    preset, start = recipe.adjusted_preset(), None
+def fit(training_set: TrainingSet, recipe: Recipe, on_progress: OnProgress = lambda progress: None) -> Fitted:
+    """Train and validate a network. This is the slow part, and writes nothing."""
+    preset, warm_start = recipe.adjusted_preset(), None
     if recipe.parent:
         before = stored_models.load(StoredModel.objects.get(pk=recipe.parent))
         # A file's rows are not kept, whereas terms are read again.
-        preset, start = before.preset, Start(before, rehearses=training_set.source == Source.FILE)
+        preset, warm_start = before.preset, WarmStart(before, rehearses=training_set.source == Source.FILE)
     with wording.engine_refusals(len(training_set)):
-        return fitting.fit(training_set.samples, preset, recipe.seed, on_progress, start)
+        return fitting.fit(training_set.samples, preset, recipe.seed, on_progress, warm_start)
 
 
 @transaction.atomic
 def store(training_set: TrainingSet, fitted: Fitted, recipe: Recipe, actor: Person | None) -> StoredModel:
-    """Save the next version under the recipe's name, and put it in use or offer it as the recipe says."""
-    stored_models.take_turn()
+    """Save the next version under the recipe's name, and put it in use or propose it as the recipe says."""
+    stored_models.lock()
     name = recipe.name.strip()
     latest = StoredModel.objects.filter(name=name).aggregate(version=Max("version", default=0))
     parent = StoredModel.objects.defer("fitted").get(pk=recipe.parent) if recipe.parent else None
@@ -81,16 +77,16 @@ def store(training_set: TrainingSet, fitted: Fitted, recipe: Recipe, actor: Pers
     audit.record(actor, audit.Action.TRAIN_MODEL, model)
     if model.can_be_used:
         revisions.advance_all()  # The newest deep model grades classes, though it is not in use.
-        _introduce(model, recipe, actor)
+        _promote_or_propose(model, recipe, actor)
     return model
 
 
-def _introduce(model: StoredModel, recipe: Recipe, actor: Person | None) -> None:
-    model.contest = promotion.contest(model)
-    model.save(update_fields=["contest"])
+def _promote_or_propose(model: StoredModel, recipe: Recipe, actor: Person | None) -> None:
+    model.head_to_head = promotion.head_to_head(model)
+    model.save(update_fields=["head_to_head"])
     if recipe.puts_in_use:
         promotion.put_in_use(model, actor)
     elif recipe.is_automatic:
-        promotion.offer_if_better(model)
+        promotion.propose_if_better(model)
     if recipe.puts_in_use or model.is_deep:
         stored_predictions.refresh_all()

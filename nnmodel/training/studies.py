@@ -12,12 +12,12 @@ from django.utils.translation import gettext_lazy
 from common import jobs
 from common.errors import Refusal
 from common.models import Job
+from nnmodel import wording
 from nnmodel.datasets import gathering
 from nnmodel.engine.validation import holdout
 from nnmodel.engine.validation.holdout import Outcome
 from nnmodel.models import Source, StoredModel
 from nnmodel.registry import stored_models
-from nnmodel.training import wording
 
 KIND = "study-model"
 MAX_REPEATS = 10
@@ -32,7 +32,7 @@ class Varied(models.TextChoices):
 
 
 def is_possible(model: StoredModel) -> bool:
-    """A file's rows are not kept."""
+    """Whether the model can be studied. One from a file cannot, since its rows are not kept."""
     return model.is_deep and model.source != Source.FILE
 
 
@@ -46,12 +46,12 @@ def latest(model: StoredModel, varied: str) -> Job | None:
 
 @transaction.atomic
 def start(model: StoredModel, varied: str, repeats: int) -> Job:
-    """Asking twice gives what is under way."""
+    """Queue a study. Asking twice gives what is under way."""
     if not is_possible(model):
         raise Refusal(
             _("Only a deep model that learnt from the college's terms can be compared in this way.")
         )
-    stored_models.take_turn()
+    stored_models.lock()
     job = latest(model, varied)
     return (
         job
@@ -61,21 +61,21 @@ def start(model: StoredModel, varied: str, repeats: int) -> Job:
 
 
 def run(attempt: jobs.Attempt) -> jobs.Store:
-    """It stores errors only, and no model."""
+    """Train each variant on random splits. It stores errors only, and no model."""
     model = StoredModel.objects.get(pk=attempt.arguments["model"])
     preset, repeats = stored_models.load(model).preset, attempt.arguments["repeats"]
     data = gathering.checked(gathering.gather_again(model))
     if attempt.arguments["varied"] == Varied.DEPTH:
-        cases = {blocks: (replace(preset, blocks=blocks), PERCENT_FOR_DEPTHS) for blocks in DEPTHS}
+        variants = {blocks: (replace(preset, blocks=blocks), PERCENT_FOR_DEPTHS) for blocks in DEPTHS}
     else:
-        cases = {percent: (preset, percent) for percent in PERCENTS}
+        variants = {percent: (preset, percent) for percent in PERCENTS}
     rows = []
-    for done, (value, (network, percent)) in enumerate(cases.items()):
+    for done, (value, (network, percent)) in enumerate(variants.items()):
         outcomes = []
         for repeat in range(repeats):
-            report = partial(attempt.report, (done + repeat / repeats) / len(cases))
+            report = partial(attempt.report, (done + repeat / repeats) / len(variants))
             with wording.engine_refusals(len(data.target)):
-                outcomes.append(holdout.trial(data, network, percent / 100, (model.seed, repeat), report))
+                outcomes.append(holdout.evaluate(data, network, percent / 100, (model.seed, repeat), report))
         rows.append({"value": value, **_summary(outcomes)})
     return lambda: {"samples": len(data.target), "rows": rows}
 

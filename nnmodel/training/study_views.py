@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from django import forms
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
@@ -14,8 +15,14 @@ from common.web import charts, downloads
 from nnmodel.models import StoredModel
 from nnmodel.registry import stored_models
 from nnmodel.training import studies, training_jobs
-from nnmodel.training.forms import StudyForm
-from nnmodel.training.studies import Varied
+from nnmodel.training.studies import MAX_REPEATS, Varied
+
+
+class StudyForm(forms.Form):
+    varied = forms.ChoiceField(choices=Varied.choices)
+    repeats = forms.IntegerField(
+        label=_("Random splits for each"), min_value=1, max_value=MAX_REPEATS, initial=MAX_REPEATS
+    )
 
 
 @allow(Can.TRAIN_MODELS)
@@ -54,11 +61,11 @@ def _study(model: StoredModel, varied: Varied) -> dict[str, Any] | None:
         return None
     study = {"varied": varied, "job": job, "is_unattended": training_jobs.is_unattended(job)}
     if rows := job.result.get("rows"):
-        methods = {_("This network"): "rmse", _("Ridge regression"): "ridge_rmse"}
+        methods = {str(_("This network")): "rmse", str(_("Ridge regression")): "ridge_rmse"}
         series = {name: [(row["value"], row[key]) for row in rows] for name, key in methods.items()}
         study["best"] = min(rows, key=lambda row: row["rmse"])
         study["chart"] = charts.curves(
-            _("Error on samples that it had not seen"),
+            str(_("Error on samples that it had not seen")),
             series,
             x_title=str(varied.label),
             x_labels=[row["value"] for row in rows],
@@ -69,7 +76,12 @@ def _study(model: StoredModel, varied: Varied) -> dict[str, Any] | None:
 
 
 def _study_lines(varied: Varied, rows: list[dict[str, float]]) -> downloads.Lines:
-    errors = _("Typical error"), _("Spread over splits"), _("Ridge regression"), _("Grades' squared error")
+    errors = (
+        _("Typical error"),
+        _("Spread over splits"),
+        str(_("Ridge regression")),
+        _("Grades' squared error"),
+    )
     yield varied.label, _("Samples"), *errors
     places = {"value": None, "samples": 0, "rmse": 2, "spread": 2, "ridge_rmse": 2, "grades_mse": 4}
     yield from ([downloads.number(row.get(key), places[key]) for key in places] for row in rows)

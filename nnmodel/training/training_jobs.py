@@ -64,7 +64,7 @@ def start(
         if len(recipes) > 1:  # Left to themselves, two presets may choose different classes.
             origin = replace(origin, indicator_set=training_set.profiles[0].indicator_set)
     with transaction.atomic():
-        stored_models.take_turn()
+        stored_models.lock()
         origin = _with_upload(origin, file)
         uploads.keep(origin.upload, timedelta())  # Only until its jobs are over.
         started = [enqueue(origin, recipe, actor) for recipe in recipes]
@@ -85,7 +85,7 @@ def enqueue(origin: Origin, recipe: Recipe, actor: Person | None) -> Job:
 @transaction.atomic
 def check(origin: Origin, recipes: Sequence[Recipe], file: UploadedFile | None = None) -> Job:
     """Have a worker count the samples and say what it would drop. A large source would swamp a web process."""
-    stored_models.take_turn()
+    stored_models.lock()
     recipe, *others = map(asdict, recipes)
     return jobs.enqueue(CHECK_KIND, origin=asdict(_with_upload(origin, file)), recipe=recipe, others=others)
 
@@ -93,7 +93,7 @@ def check(origin: Origin, recipes: Sequence[Recipe], file: UploadedFile | None =
 def start_checked(job: Job, actor: Person) -> Job | Comparison:
     if (job.kind, job.state) != (CHECK_KIND, Job.State.DONE):
         raise Refusal(_("Only samples that have passed their check can be trained on from here."))
-    origin, recipe = _order(job)
+    origin, recipe = _origin_and_recipe(job)
     return start(origin, [recipe, *(Recipe(**other) for other in job.arguments["others"])], actor)
 
 
@@ -112,7 +112,7 @@ def run(attempt: jobs.Attempt) -> jobs.Store:
         curve.append(progress.epoch)
         attempt.report(progress.fraction, run=progress.run, runs=progress.runs, curve=thinned(curve))
 
-    origin, recipe = _order(attempt.job)
+    origin, recipe = _origin_and_recipe(attempt.job)
     actor = Person.objects.filter(pk=attempt.arguments["actor"]).first()
     training_set = gathering.gather(origin, recipe)
     fitted = runs.fit(training_set, recipe, report)
@@ -129,7 +129,7 @@ def run(attempt: jobs.Attempt) -> jobs.Store:
 
 
 def run_check(attempt: jobs.Attempt) -> jobs.Store:
-    training_set = gathering.gather(*_order(attempt.job))
+    training_set = gathering.gather(*_origin_and_recipe(attempt.job))
     result = {"samples": len(training_set), "notes": gathering.describe(training_set)}
     return lambda: result
 
@@ -154,8 +154,8 @@ def is_unattended(job: Job) -> bool:
 
 @transaction.atomic
 def delete_spent_uploads() -> None:
-    stored_models.take_turn()  # Or a training that starts meanwhile would lose its table.
-    needed = [_order(job)[0].upload for job in trainings().filter(UNDER_WAY)]
+    stored_models.lock()  # Or a training that starts meanwhile would lose its table.
+    needed = [_origin_and_recipe(job)[0].upload for job in trainings().filter(UNDER_WAY)]
     uploads.delete_expired(but=[upload for upload in needed if upload])
 
 
@@ -167,5 +167,5 @@ def _with_upload(origin: Origin, file: UploadedFile | None) -> Origin:
     return replace(origin, upload=upload, file_name=sample_files.printable(file.name or ""))
 
 
-def _order(job: Job) -> tuple[Origin, Recipe]:
+def _origin_and_recipe(job: Job) -> tuple[Origin, Recipe]:
     return Origin(**job.arguments["origin"]), Recipe(**job.arguments["recipe"])

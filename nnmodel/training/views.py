@@ -15,12 +15,13 @@ from accounts.guards import SignedInRequest, allow
 from common.forms import posted, refusals_flashed, refusals_on
 from common.models import Job
 from common.web import downloads
+from nnmodel import wording
 from nnmodel.engine.presets import PRESETS
 from nnmodel.engine.training.loop import Epoch
 from nnmodel.models import Comparison, Source, StoredModel
 from nnmodel.registry import cards, stored_models
 from nnmodel.registry.card_views import error_curve
-from nnmodel.training import training_jobs, wording
+from nnmodel.training import training_jobs
 from nnmodel.training.forms import TrainingForm
 
 

@@ -126,7 +126,7 @@ def _shared(request: SignedInRequest, kind: Kind, model: StoredModel | None) -> 
         "kind": kind,
         **_tabs(request),
         "model": model,
-        "verdict": model and cards.verdict(model.validation),
+        "verdict": model and cards.assessment(model.validation),
         "warnings": cards.warnings(model) if model else [],
         "caveats": cards.caveats(model) if model else [],
         "may_train": kind.preset and scope_of(request.user, Can.TRAIN_MODELS),

@@ -122,7 +122,7 @@ def _prediction(viewer: Person, assignment: Assignment) -> dict[str, Any]:
     found = (
         stored_predictions.visible_to(viewer, assignment.section.term).filter(assignment=assignment).first()
     )
-    return {"prediction": found, "verdict": cards.verdict(found.model.validation)} if found else {}
+    return {"prediction": found, "verdict": cards.assessment(found.model.validation)} if found else {}
 
 
 def _standing(viewer: Person, result: TeacherResult) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from common import jobs
 from common.models import Job
 from nnmodel.models import Prediction
 from nnmodel.training import runs
+from nnmodel.urls import api_patterns
 from tests.nnmodel.classes import later_term, visited_classes
 
 

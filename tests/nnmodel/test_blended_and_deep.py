@@ -90,7 +90,10 @@ def test_new_measures_reach_the_predictions_and_a_term_may_lack_them(visited, cl
 
 
 def test_codes_are_the_classs_shares_and_keep_to_the_floor(term):
-    rated_class([(5, 3, 4), (5, 0, 4), (4, 0, 4), (1, 0, 4), (5, 0, 4)])
+    rated_class([(5, 0, 4), (5, 0, 4), (4, 0, 4), (1, 0, 4), (5, 0, 4)])
+    rated_class(
+        [(5, 3, 4), *[(5, 0, 4)] * 4]
+    )  # Its first indicator would solve the lone answer to the second.
     [profile] = answer_codes.add_to(profiles.class_profiles([term]))
     assert list(profile.codes.values()) == [20, 0, 0, 20, 60, *[None] * 5]
 
@@ -106,7 +109,7 @@ def test_every_class_gets_six_chances_that_give_its_points(deep, visited):
             float(row.predicted), abs=0.3
         )
     assert unseen.grading.predicted > visited[0].grading.predicted + 20
-    assert visited[0].grading.chances == deep.trials.get(assignment=visited[0]).chances
+    assert visited[0].grading.chances == deep.held_out_predictions.get(assignment=visited[0]).chances
     assert not Prediction.objects.exists()
 
 

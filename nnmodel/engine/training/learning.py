@@ -32,7 +32,7 @@ OnEpoch = Callable[[float, Epoch], None]
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class CodedSamples:
     """Coded samples. Whatever is fitted to them sees no others, so that the error on others is honest."""
 
     coding: InputCoding
@@ -43,7 +43,9 @@ class Lesson:
     limits: tuple[float, float] | None
 
     @classmethod
-    def of(cls, data: Dataset, preset: Preset, rows: Flags, before: Predictor | None = None) -> "Lesson":
+    def of(
+        cls, data: Dataset, preset: Preset, rows: Flags, before: Predictor | None = None
+    ) -> "CodedSamples":
         table = take_rows(data.table, rows)
         coding = before.coding.widened(table) if before else InputCoding.fit(table, preset.scaling)
         return cls(
@@ -52,23 +54,23 @@ class Lesson:
 
 
 def learn(
-    lesson: Lesson,
+    coded: CodedSamples,
     ridge: Ridge,
     preset: Preset,
     rng: np.random.Generator,
     on_epoch: OnEpoch,
-    start: Predictor | None = None,
+    warm_start: Predictor | None = None,
 ) -> tuple[Predictor, History]:
-    """Train from random weights, or on from those of `start`. The history is the first kept network's."""
-    scale = _scale(lesson, preset, start)
-    inputs, targets = lesson.inputs, scale.encode(lesson.target)
-    rising = lesson.coding.among(lesson.indicators)
+    """Train from random weights, or on from those of `warm_start`. The history is the first kept network's."""
+    scale = _scale(coded, preset, warm_start)
+    inputs, targets = coded.inputs, scale.encode(coded.target)
+    rising = coded.coding.among(coded.indicators)
     is_monotone = preset.method is Method.MONOTONE
     # The monotone network's penalty does the work of stopping early, so it learns from every sample.
-    watched = splits.validation_rows(lesson.groups, rng, 0 if is_monotone else preset.spare_share)
-    trainer = _trainer(preset, rising, ridge.left_out_error / scale.unit**2, int((~watched).sum()), rng)
-    if start:
-        networks = [replace(network, parameters=network.parameters.copy()) for network in start.networks]
+    set_aside = splits.validation_rows(coded.groups, rng, 0 if is_monotone else preset.validation_fraction)
+    trainer = _trainer(preset, rising, ridge.left_out_error / scale.unit**2, int((~set_aside).sum()), rng)
+    if warm_start:
+        networks = [replace(network, parameters=network.parameters.copy()) for network in warm_start.networks]
     else:
         widths = preset.widths(len(inputs), len(targets)) * preset.members
         networks = [_random_network(preset, width, inputs, len(targets), rising, rng) for width in widths]
@@ -80,35 +82,37 @@ def learn(
         train(
             trainer,
             preset.stopping,
-            training=Objective(network, inputs[:, ~watched], targets[:, ~watched]),
-            validation=Objective(network, inputs[:, watched], targets[:, watched]) if watched.any() else None,
+            training=Objective(network, inputs[:, ~set_aside], targets[:, ~set_aside]),
+            validation=Objective(network, inputs[:, set_aside], targets[:, set_aside])
+            if set_aside.any()
+            else None,
             on_epoch=partial(report, done),
-            may_diverge=not (start or is_monotone),
+            may_diverge=not (warm_start or is_monotone),
         )
         for done, network in enumerate(networks)
     ]
-    kept = np.argsort([history.best.watched_rmse for history in histories], kind="stable")[: preset.members]
-    predictor = Predictor(lesson.coding, tuple(networks[index] for index in kept), scale)
+    kept = np.argsort([history.best.monitored_rmse for history in histories], kind="stable")[: preset.members]
+    predictor = Predictor(coded.coding, tuple(networks[index] for index in kept), scale)
     if is_monotone:
-        mean = baselines.indicator_mean(lesson.coding, lesson.indicators, inputs, lesson.target)
+        mean = baselines.indicator_mean(coded.coding, coded.indicators, inputs, coded.target)
         predictor = replace(predictor, lines=(ridge.rising_line(rising), mean))
     history = histories[kept[0]]
     return predictor, replace(history, curve=tuple(epoch.scaled(scale.unit) for epoch in history.curve))
 
 
-def _scale(lesson: Lesson, preset: Preset, start: Predictor | None) -> TargetScale | Levels:
-    lowest, highest = limits = lesson.limits or likely_limits(lesson.target)
-    if start and isinstance(scale := start.scale, TargetScale):
+def _scale(coded: CodedSamples, preset: Preset, warm_start: Predictor | None) -> TargetScale | Levels:
+    lowest, highest = limits = coded.limits or likely_limits(coded.target)
+    if warm_start and isinstance(scale := warm_start.scale, TargetScale):
         return replace(scale, lowest=min(lowest, scale.lowest), highest=max(highest, scale.highest))
-    if start:
-        return start.scale
-    if preset.gives_grades and lesson.limits:
-        return Levels.across(lesson.limits, preset.levels)
+    if warm_start:
+        return warm_start.scale
+    if preset.gives_grades and coded.limits:
+        return Levels.across(coded.limits, preset.levels)
     if preset.levels:
-        return Levels.fit(lesson.target, preset.levels, takes_likeliest=not preset.gives_grades)
+        return Levels.fit(coded.target, preset.levels, takes_likeliest=not preset.gives_grades)
     if preset.output is Function.LINEAR:
-        return TargetScale.standard(lesson.target, limits)
-    return TargetScale.for_sigmoid(lesson.target, limits)
+        return TargetScale.standard(coded.target, limits)
+    return TargetScale.for_sigmoid(coded.target, limits)
 
 
 def _trainer(preset: Preset, rising: Flags, noise: float, samples: int, rng: np.random.Generator) -> Trainer:

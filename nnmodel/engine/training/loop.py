@@ -46,7 +46,7 @@ class Epoch(NamedTuple):
     validation_rmse: float | None
 
     @property
-    def watched_rmse(self) -> float:
+    def monitored_rmse(self) -> float:
         return self.training_rmse if self.validation_rmse is None else self.validation_rmse
 
     def scaled(self, factor: float) -> "Epoch":
@@ -92,7 +92,7 @@ def train(
     def measure(number: int, training_error: float) -> Epoch:
         validation_rmse = math.sqrt(validation.error()) if validation else None
         epoch = Epoch(number, math.sqrt(training_error), validation_rmse)
-        if not math.isfinite(epoch.training_rmse + epoch.watched_rmse):
+        if not math.isfinite(epoch.training_rmse + epoch.monitored_rmse):
             raise EngineError(Reason.DIVERGED)
         return epoch
 
@@ -105,7 +105,7 @@ def train(
         nonlocal best
         epoch = measure(len(curve), training_error)
         curve.append(epoch)
-        if stopping.patience is None or epoch.watched_rmse < best.watched_rmse:
+        if stopping.patience is None or epoch.monitored_rmse < best.monitored_rmse:
             best = epoch
             best_parameters[:] = parameters
         on_epoch(epoch)

@@ -1,4 +1,4 @@
-"""Against forgetting: stand-ins for samples that a model learnt from, and that were not kept."""
+"""Pseudo-rehearsal, against forgetting: made-up samples in place of those that a model learnt from."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 from nnmodel.engine.arrays import Floats
 
 MAX_AXES = 32
-MAX_VALUES = 2_000_000  # Stand-ins times inputs.
+MAX_VALUES = 2_000_000  # Pseudo-samples times inputs.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +27,8 @@ class Memory:
         rest = np.sqrt((covariance.diagonal() - (axes**2).sum(axis=1)).clip(0))
         return cls(inputs.shape[1], inputs.mean(axis=1, dtype=np.float64), axes, rest)
 
-    def stand_ins(self, rng: np.random.Generator) -> Floats:
-        """(inputs, samples), spread as the real ones were, for the old model to give its verdict on."""
+    def pseudo_samples(self, rng: np.random.Generator) -> Floats:
+        """(inputs, samples), spread as the real ones were, for the old model to predict for."""
         count = min(self.samples, MAX_VALUES // len(self.mean))
         along = rng.normal(size=(count, self.axes.shape[1])) @ self.axes.T
         return (self.mean + along + self.rest * rng.normal(size=along.shape)).T.astype(np.float32)

@@ -10,7 +10,7 @@ from nnmodel.engine.data.cells import take_rows
 from nnmodel.engine.data.samples import Dataset
 from nnmodel.engine.fitting import rmse
 from nnmodel.engine.presets import Preset
-from nnmodel.engine.training.learning import Lesson, learn
+from nnmodel.engine.training.learning import CodedSamples, learn
 from nnmodel.engine.validation.baselines import Ridge
 
 
@@ -21,18 +21,18 @@ class Outcome(NamedTuple):
     grades_mse: float  # The squared distance between the chances and the true grades' code, per grade.
 
 
-def trial(
+def evaluate(
     data: Dataset, preset: Preset, share: float, seed: tuple[int, int], on_epoch: Callable[[], None]
 ) -> Outcome:
-    """The same seed gives the same split whatever the preset, and with a larger share only adds to it."""
+    """Train and test once. A seed gives the same split whatever the preset, and a larger share only adds to it."""
     rng = np.random.default_rng(seed)
     rows = splits.training_rows(data.groups, rng, share)
-    lesson = Lesson.of(data, preset, rows)
-    ridge = Ridge(lesson.inputs, lesson.target)
-    predictor, _history = learn(lesson, ridge, preset, rng, lambda _done, _epoch: on_epoch())
-    unseen, target = lesson.coding.encode(take_rows(data.table, ~rows)), data.target[~rows]
+    coded = CodedSamples.of(data, preset, rows)
+    ridge = Ridge(coded.inputs, coded.target)
+    predictor, _history = learn(coded, ridge, preset, rng, lambda _done, _epoch: on_epoch())
+    unseen, target = coded.coding.encode(take_rows(data.table, ~rows)), data.target[~rows]
     return Outcome(
-        len(lesson.target),
+        len(coded.target),
         rmse(predictor.predict_coded(unseen), target),
         rmse(ridge.line().predict(unseen), target),
         float(np.mean((predictor.outputs(unseen) - predictor.scale.encode(target)) ** 2)),

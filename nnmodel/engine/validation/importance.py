@@ -28,7 +28,7 @@ class Importance:
 def measure(
     final: Predictor, of_folds: Sequence[Predictor], table: Table, rng: np.random.Generator
 ) -> tuple[Importance, ...]:
-    """The greatest first. The range is the jackknife's over the folds, so it holds the luck of the seed too."""
+    """Each input's importance, the greatest first. Its range is the jackknife's over the folds."""
     rows = rng.permutation(len(next(iter(table.values()))))[: min(MAX_SAMPLES, MAX_PROBES // len(table))]
     table = {name: values[rows] for name, values in table.items()}
     shares = np.array([_shares(predictor, table) for predictor in (final, *of_folds)])

@@ -1,3 +1,5 @@
+"""`pingjiao model train` and `pingjiao model predict`."""
+
 import json
 from argparse import ArgumentParser
 from typing import Any
@@ -9,13 +11,14 @@ from common.commands import Verb, read_file
 from common.errors import Refusal
 from common.sheets.writing import plain_csv
 from evaluation.models import Party
+from nnmodel import wording
 from nnmodel.datasets import gathering, sample_files
 from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.engine.fitting import Progress
 from nnmodel.engine.presets import DEFAULT_PRESET, PRESETS
 from nnmodel.models import Source, StoredModel
 from nnmodel.registry import cards, stored_models
-from nnmodel.training import runs, wording
+from nnmodel.training import runs
 
 
 class Command(Verb):
@@ -53,14 +56,14 @@ class Command(Verb):
         card = cards.card(model)
         self.say("")
         self.say(_("Stored the model %(model)s.") % {"model": model})
-        self.say("\n".join([card.verdict.text, *card.warnings]))
+        self.say("\n".join([card.assessment.text, *card.warnings]))
         for method, error in card.errors:
             self.say(f"  {error:>9}  {method}")
         names = "; ".join(f"{weight.label} {weight.share:.0f}%" for weight in card.weights)
         inputs = _("Inputs: %(names)s") % {"names": names}
         lines = (
             card.method,
-            cards.contest(model),
+            cards.head_to_head(model),
             card.interval,
             card.coverage,
             *card.nature,
@@ -79,7 +82,7 @@ class Command(Verb):
         self.say(_("Predicted with the model %(model)s.") % {"model": model})
         if model.source == Source.CLASS_PROFILE:
             self.say(_("It reads each indicator as the class's mean in points out of 100."))
-        for line in (card.verdict.text, *card.warnings, card.interval, *table.cautions):
+        for line in (card.assessment.text, *card.warnings, card.interval, *table.cautions):
             self.say(line)
 
 

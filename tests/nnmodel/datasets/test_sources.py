@@ -42,7 +42,7 @@ def test_an_upload_is_checked_then_trained_on_then_deleted(clerk):
     training_jobs.delete_spent_uploads()
 
     assert "t.csv" in clerk.get(job, follow=True).text
-    assert StoredModel.objects.get().trials.count() == 30
+    assert StoredModel.objects.get().held_out_predictions.count() == 30
     assert not StoredUpload.objects.exists()
 
 
@@ -84,7 +84,7 @@ def test_forms_leave_no_single_ballot_and_skip_withheld_boxes(clerk, term):
 
     model = StoredModel.objects.get()
     assert (model.validation.samples, model.is_in_use) == (60, False)
-    assert list(model.trials.values_list("number", "assignment")) == [(30, None), (30, None)]
+    assert list(model.held_out_predictions.values_list("number", "assignment")) == [(30, None), (30, None)]
     assert "out_of_fold" not in model.fitted
     assert "5 forms are left out" in clerk.get(job, follow=True).text
     assert "class profiles" in clerk.post(f"/models/{model.pk}/activate/", follow=True).text

@@ -16,11 +16,11 @@ from tests.nnmodel.engine.quick import fit
 def test_splits_keep_each_group_whole(groups, seed):
     rng = np.random.default_rng(seed)
     folds = splits.folds(groups, rng)
-    watched = splits.validation_rows(groups, rng, 0.2)
+    set_aside = splits.validation_rows(groups, rng, 0.2)
     assert (np.sum(folds, axis=0) == 1).all()
     assert all(fold.any() for fold in folds)
-    assert watched.mean() <= 0.5
-    for rows in (*folds, watched):
+    assert set_aside.mean() <= 0.5
+    for rows in (*folds, set_aside):
         assert set(groups[rows]).isdisjoint(groups[~rows])
 
 
@@ -29,9 +29,9 @@ def test_a_teachers_own_targets_never_reach_their_out_of_fold_predictions(rating
     teachers = [f"t{row % 12}" for row in range(60)]
     own = np.array(teachers) == "t3"
     before, after = (
-        np.array(fit(Samples(columns, verdicts, teachers), IMPROVED_BP).out_of_fold)
+        np.array(fit(Samples(columns, targets, teachers), IMPROVED_BP).out_of_fold)
         # One sample's target rises far past the range of all the others.
-        for verdicts in (target, target + 5 * (np.arange(60) == 3))
+        for targets in (target, target + 5 * (np.arange(60) == 3))
     )
     assert before[own].tolist() == after[own].tolist()
     assert before[~own].tolist() != after[~own].tolist()

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnmodel.engine.data.samples import Samples
-from nnmodel.engine.fitting import Start, rmse
+from nnmodel.engine.fitting import WarmStart, rmse
 from nnmodel.engine.presets import MONOTONE
 from tests.nnmodel.engine.quick import fit
 
@@ -60,6 +60,6 @@ def test_training_on_with_only_new_samples_keeps_what_the_old_ones_taught(rating
     old = fit(Samples(*ratings(300)))
     columns, target = ratings(200, seed=1)
     only_the_best = Samples(columns, target).take(target > 0.88)
-    continued, afresh = fit(only_the_best, start=Start(old, rehearses=True)), fit(only_the_best)
+    continued, afresh = fit(only_the_best, warm_start=WarmStart(old, rehearses=True)), fit(only_the_best)
     errors = [rmse(model.predict(columns).predicted, target) for model in (continued, afresh)]
     assert errors[0] < errors[1] / 3

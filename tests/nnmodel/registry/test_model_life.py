@@ -40,21 +40,21 @@ def test_a_closed_round_trains_one_candidate_which_is_offered_but_not_used(clerk
     sweep_predictions()
 
     assert (predicting(), Job.objects.count()) == ({poor.pk}, 1)
-    offer = stored_models.offered().get()
-    assert offer.contest["own"] < offer.contest["rival"]
-    assert Notice.objects.filter(person=office, url=f"/models/{offer.pk}/").exists()
+    candidate = stored_models.awaiting_promotion().get()
+    assert candidate.head_to_head["own"] < candidate.head_to_head["rival"]
+    assert Notice.objects.filter(person=office, url=f"/models/{candidate.pk}/").exists()
     assert "on offer" in clerk.get("/models/").text
-    assert "on offer" not in clerk.post(f"/models/{offer.pk}/decline/", follow=True).text
+    assert "on offer" not in clerk.post(f"/models/{candidate.pk}/decline/", follow=True).text
 
 
 def test_a_candidate_that_does_worse_is_not_offered(term, model):
     runs.train_on_terms(
         [term], Recipe(preset="plain-bp", settings={"max_epochs": 1}, puts_in_use=False, is_automatic=True)
     )
-    assert (StoredModel.objects.count(), stored_models.offered().count()) == (2, 0)
+    assert (StoredModel.objects.count(), stored_models.awaiting_promotion().count()) == (2, 0)
 
 
-def test_a_later_verdict_is_held_against_what_was_predicted_before_it(clerk, office, term, model):
+def test_a_later_experts_score_is_held_against_what_was_predicted_before_it(clerk, office, term, model):
     assignment = rated_class()
     stored_predictions.refresh(term)
     told = float(assignment.prediction.predicted)
@@ -93,9 +93,12 @@ def test_visit_next_ranks_unvisited_classes_and_leads_to_assigning_an_expert(cle
 
 
 def test_a_class_is_far_from_the_formula_only_beyond_the_usual_gap():
-    rows = [{"predicted": 80, "formula": score, "is_outside_range": False} for score in [90] * 9 + [75, None]]
+    rows = [
+        Prediction(predicted=80, formula=score, is_outside_range=False) for score in [90] * 9 + [75, None]
+    ]
     profiles = [Profile(0, None, "", 30, {"q1": 80})] * len(rows)
-    assert [call.grounds for call in visit_list.calls(rows, profiles, 5)] == [[]] * 9 + [["far"], []]
+    visit_list.prioritise(rows, profiles, 5)
+    assert [row.grounds for row in rows] == [[]] * 9 + [["far"], []]
 
 
 def test_what_if_predicts_flags_and_refuses_other_indicators(clerk, model):

@@ -1,6 +1,7 @@
 import pytest
 
 from common.errors import Refusal
+from nnmodel import wording
 from nnmodel.datasets.training_sets import Omission
 from nnmodel.engine.data.samples import Unusable
 from nnmodel.engine.errors import EngineError, Reason
@@ -9,7 +10,6 @@ from nnmodel.engine.presets import PRESETS
 from nnmodel.engine.training.loop import StopReason
 from nnmodel.engine.validation.intervals import NoInterval
 from nnmodel.registry import cards
-from nnmodel.training import wording
 
 
 @pytest.mark.parametrize(
@@ -42,11 +42,11 @@ def test_every_engine_error_becomes_a_whole_sentence(reason):
         ((10, 0, 0), False, "does not beat the indicator mean or ridge regression"),
     ],
 )
-def test_the_verdict_is_good_only_for_a_clear_lead_over_both_baselines(errors, is_good, words):
-    verdict = cards.verdict(Validation(*errors, folds=5, samples=100))
+def test_the_assessment_is_good_only_for_a_clear_lead_over_both_baselines(errors, is_good, words):
+    assessment = cards.assessment(Validation(*errors, folds=5, samples=100))
 
-    assert verdict.is_good == is_good
-    assert words in verdict.text
+    assert assessment.is_good == is_good
+    assert words in assessment.text
 
 
 @pytest.mark.parametrize(
