@@ -57,7 +57,7 @@ def _once(tell: Callable[[Thing], None], events: Mapping[str, Thing]) -> None:
 
 
 def _feedback(round_: Round) -> None:
-    """To the teachers who have something to read, and for a plan's follow-up to its leaders."""
+    """Tell the teachers who have something to read, and for a plan's follow-up its leaders."""
     parts = round_.parts.exclude(party=Party.SELF)
     rated = (released.released_boxes(parts), Rating.objects.filter(subject__part__in=parts))
     teachers = [one for rows in rated for one in rows.values_list("subject__assignment__teacher", flat=True)]
@@ -70,7 +70,7 @@ def _feedback(round_: Round) -> None:
 
 
 def _in_need(subject: Subject) -> None:
-    """To the section's teachers alone. It may go by email, so it names no student and gives no count."""
+    """Tell the section's teachers alone. It may go by email, so it names no student and gives no count."""
     section = subject.rated_section
     notices.send(
         section.assignments.filter(ended_at=None).values_list("teacher", flat=True),
@@ -88,7 +88,7 @@ def _overdue(plan: Plan) -> None:
 
 
 def _failure(job: Job) -> None:
-    """To whoever asked for the job. All others are the network's, and go to those who run that."""
+    """Tell whoever asked for the job. All others are the network's, and go to those who run that."""
     if job.kind == pending.JOB_KIND:
         for upload in PendingImport.objects.filter(job=job):
             message = gettext_noop("Your import has failed, and nothing was changed.")

@@ -10,5 +10,5 @@ from monitoring.plans import follow_up_visits
 @shared_task
 def sweep_follow_up() -> None:
     sweep.refresh_alerts()
-    follow_up_visits.close_spent_rounds()
+    follow_up_visits.close_finished_rounds()
     announcements.run()

@@ -25,7 +25,7 @@ class Phase(NamedTuple):
 
 
 def phases(person: Person, term: Term | None) -> list[Phase]:
-    """Only the steps that `person` may take."""
+    """The term's checklist, with only the steps that `person` may take."""
     roster = Step(
         _("Import the roster"),
         _("It creates the term with its sections, teachers and students."),
@@ -56,7 +56,7 @@ def due(listed: list[Phase]) -> list[Step]:
 
 
 def left_unpublished(person: Person, current: Term) -> list[Term]:
-    """Rated since the last publication. The next term's roster often comes before they are finished."""
+    """Earlier terms that were rated and not yet published. The next term's roster often comes first."""
     rated = lifecycle.within(scope_of(person, Can.RUN_ROUNDS)).filter(
         kind=Round.Kind.SUMMATIVE, opens_at__isnull=False, imported_for=""
     )
@@ -67,7 +67,7 @@ def left_unpublished(person: Person, current: Term) -> list[Term]:
 
 
 def _following_up(person: Person, term: Term, *, is_published: bool) -> Offers:
-    """Appeals and alerts may come or not, so they are due while any waits and are never ticked off."""
+    """The steps after publication. Appeals and alerts are due while any waits, and are never ticked off."""
     open_alerts = alerts.visible_to(person).filter(term=term, state=Alert.State.OPEN)
     answering = Step(
         _("Answer the appeals"),

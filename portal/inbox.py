@@ -29,6 +29,6 @@ def open_notice(request: SignedInRequest, notice_id: int) -> HttpResponse:
 @allow(Can.SIGN_IN)
 @require_POST
 def dismiss_notices(request: SignedInRequest, newest_id: int) -> HttpResponse:
-    """Any that came after the page was drawn stay unread."""
+    """Mark notices as read, except those that came after the page was drawn."""
     request.user.notices.filter(pk__lte=newest_id).update(is_read=True)
     return redirect("inbox" if "inbox" in request.POST else "home")

@@ -1,7 +1,7 @@
 """The menu: each person sees the pages that they may open."""
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.http import HttpRequest
 from django.urls import resolve, reverse
@@ -92,8 +92,8 @@ MENU = [
 ]
 
 
-def navigation(request: HttpRequest) -> dict[str, Any]:
-    """Both are worked out only by a page that shows them, so the ballot form pays for neither."""
+def navigation(request: HttpRequest) -> dict[str, object]:
+    """Gives every page the menu and the count of unread notices. Both are lazy, so a ballot pays for neither."""
     return {"menu": SimpleLazyObject(lambda: _menu(request)), "count_unread": lambda: _count_unread(request)}
 
 
@@ -102,7 +102,7 @@ def _count_unread(request: HttpRequest) -> int:
     return notices.count_unread(person) if isinstance(person, Person) else 0
 
 
-def _menu(request: HttpRequest) -> list[dict[str, Any]]:
+def _menu(request: HttpRequest) -> list[dict[str, object]]:
     person = getattr(request, "user", None)
     if not isinstance(person, Person):
         return []
@@ -125,7 +125,7 @@ def _menu(request: HttpRequest) -> list[dict[str, Any]]:
 
 
 def _current(path: str, pages: list[Page]) -> Page | None:
-    """The nearest one above `path`. The home page stands only for itself."""
+    """The page to mark in the menu: the nearest above `path`. The home page stands only for itself."""
     by_url = {_route(name)[0]: page for page in pages for name in (page.name, page.tab) if name}
     above = (url for url in by_url if path.startswith(url) and (url != "/" or path == "/"))
     return by_url.get(max(above, key=len, default=""))

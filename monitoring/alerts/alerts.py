@@ -18,7 +18,7 @@ from evaluation.models import Party
 from evaluation.questionnaires.questions import in_language
 from monitoring.alerts import result_findings
 from monitoring.cases import transitions
-from monitoring.cases.transitions import Transition
+from monitoring.cases.transitions import NotedTransition, Transition
 from monitoring.models import Alert, Case, Plan, Thresholds, Watch
 from scoring.publication import results, visibility
 
@@ -66,7 +66,7 @@ WHY: dict[str, object] = {
 
 
 def visible_to(person: Person) -> QuerySet[Alert]:
-    """Never an alert about the person: a teacher hears of one only through a plan."""
+    """The alerts that the person may see. None is about themselves: a teacher hears of one only through a plan."""
     by_scope = defaultdict(list)
     for kind, ability in AUDIENCE.items():
         by_scope[scope_of(person, ability)].append(kind)
@@ -96,17 +96,15 @@ def _worded(text: object, alert: Alert) -> str:
 
 
 def _sees(person: Person, alert: Alert) -> bool:
-    return alert.teacher_id != person.pk and scope_of(person, AUDIENCE[alert.kind]).covers(
-        alert.department_id
-    )
+    return transitions.is_over(person, alert, AUDIENCE[alert.kind])
 
 
 def _may_plan(person: Person, alert: Alert) -> bool:
-    return _sees(person, alert) and scope_of(person, Can.SEE_RESULTS).covers(alert.department_id)
+    return _sees(person, alert) and transitions.is_over(person, alert, Can.SEE_RESULTS)
 
 
 def too_early(case: Case) -> str | None:
-    """A plan would tell its teacher something of their results, so it waits until they may see those."""
+    """Blocks a plan until its teacher may see their results, of which it would tell them something."""
     publication = results.publications_of(case.term).first()
     if case.teacher and not (publication and visibility.sees_own(case.teacher, publication)):
         return gettext(
@@ -115,14 +113,8 @@ def too_early(case: Case) -> str | None:
     return None
 
 
-DISMISS = Transition(
-    "dismiss",
-    _("Dismiss the alert"),
-    _("Dismissed the alert"),
-    [State.OPEN],
-    State.DISMISSED,
-    _sees,
-    needs_note=True,
+DISMISS = NotedTransition(
+    "dismiss", _("Dismiss the alert"), _("Dismissed the alert"), [State.OPEN], State.DISMISSED, _sees
 )
 REOPEN = Transition(
     "reopen", _("Reopen the alert"), _("Reopened the alert"), [State.DISMISSED], State.OPEN, _sees
@@ -149,7 +141,7 @@ def reopen(alert: Alert, actor: Person) -> None:
 
 
 def free(plan: Plan, actor: Person) -> None:
-    """A plan that is called off has answered none of its alerts."""
+    """Open the alerts of a plan that is called off, since it has answered none of them."""
     _open_again(FREE, list(plan.alerts.filter(state=State.PLANNED).order_by("pk")), actor)
 
 
@@ -162,7 +154,7 @@ def _open_again(transition: Transition[Alert], handled: list[Alert], actor: Pers
 
 
 def about_the_teacher_of(case: Case, person: Person) -> QuerySet[Alert]:
-    """Their open alerts in that term, which one plan answers together."""
+    """The open alerts about the case's teacher in its term, which one plan answers together."""
     same = Q(teacher__isnull=False, teacher=case.teacher_id, term=case.term_id, state=State.OPEN)
     return visible_to(person).filter(same).order_by("pk")
 

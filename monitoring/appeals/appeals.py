@@ -17,7 +17,7 @@ from campus import terms
 from campus.models import Section, Term
 from common.errors import Refusal
 from monitoring.cases import transitions
-from monitoring.cases.transitions import Transition
+from monitoring.cases.transitions import NotedTransition, Transition, is_about
 from monitoring.models import Appeal, Thresholds
 from scoring.models import ResultSet, TeacherResult
 from scoring.publication import changes, results, visibility
@@ -76,7 +76,7 @@ def window(teacher: Person, term: Term) -> Window | None:
 
 
 def _readable_since(teacher: Person, publication: ResultSet) -> datetime:
-    """Each class keeps the result from its teacher until its marks are locked, or they stop teaching it."""
+    """When the teacher could first read it: once each class's marks were locked, or they had left it."""
     taught = teacher.assignments.filter(section__term=publication.term_id)
     moments = taught.values_list("section__marks_closed_at", "ended_at")
     return max([publication.created_at, *(min(filter(None, both)) for both in moments if any(both))])
@@ -90,14 +90,8 @@ def open_windows(teacher: Person) -> list[Window]:
     return [one for term in terms if (one := window(teacher, term)) and not one.blocker]
 
 
-def _is_appellant(person: Person, appeal: Appeal) -> bool:
-    return appeal.teacher_id == person.pk
-
-
 def decides(person: Person, appeal: Appeal) -> bool:
-    return not _is_appellant(person, appeal) and scope_of(person, Can.DECIDE_APPEALS).covers(
-        appeal.department_id
-    )
+    return transitions.is_over(person, appeal, Can.DECIDE_APPEALS)
 
 
 def is_correcting(person: Person, appeal: Appeal) -> bool:
@@ -114,7 +108,7 @@ def _may_link(person: Person, appeal: Appeal) -> bool:
 
 
 def unlocked_marks(appeal: Appeal) -> list[Section]:
-    """All were locked when the appeal was lodged. While one is open, the teacher sees no total."""
+    """The sections whose marks were unlocked since the appeal. While one is, the teacher sees no total."""
     return list(visibility.awaiting_marks(appeal.teacher, appeal.term_id)) if appeal.teacher else []
 
 
@@ -125,17 +119,11 @@ def _hidden_by_marks(appeal: Appeal) -> str | None:
     return text % {"sections": ", ".join(section.code for section in sections)}
 
 
-LODGE = Transition("lodge", _("Appeal"), _("Lodged the appeal"), [], State.WAITING, _is_appellant)
-UPHOLD = Transition(
-    "uphold",
-    _("Uphold the appeal"),
-    _("Upheld the appeal"),
-    [State.WAITING],
-    State.UPHELD,
-    decides,
-    needs_note=True,
+LODGE = Transition("lodge", _("Appeal"), _("Lodged the appeal"), [], State.WAITING, is_about)
+UPHOLD = NotedTransition(
+    "uphold", _("Uphold the appeal"), _("Upheld the appeal"), [State.WAITING], State.UPHELD, decides
 )
-REJECT = Transition(
+REJECT = NotedTransition(
     "reject",
     _("Turn the appeal down"),
     _("Turned the appeal down"),
@@ -143,7 +131,6 @@ REJECT = Transition(
     State.REJECTED,
     decides,
     _hidden_by_marks,
-    needs_note=True,
 )
 LINK = Transition(
     "link",
@@ -154,7 +141,7 @@ LINK = Transition(
     _may_link,
     _hidden_by_marks,
 )
-REVERSE = Transition(
+REVERSE = NotedTransition(
     "reverse",
     _("Reverse the decision"),
     _("Reversed the decision"),
@@ -162,7 +149,6 @@ REVERSE = Transition(
     State.REJECTED,
     decides,
     _hidden_by_marks,
-    needs_note=True,
 )
 WITHDRAW = Transition(
     "withdraw",
@@ -170,7 +156,7 @@ WITHDRAW = Transition(
     _("Withdrew the appeal"),
     [State.WAITING],
     State.WITHDRAWN,
-    _is_appellant,
+    is_about,
 )
 TRANSITIONS = (LODGE, UPHOLD, REJECT, LINK, REVERSE, WITHDRAW)
 
@@ -218,7 +204,7 @@ def withdraw(appeal: Appeal, actor: Person) -> None:
 
 @transaction.atomic
 def link(appeal: Appeal, actor: Person) -> None:
-    """A person says so, since a later version may have changed the result for some other reason."""
+    """Record that a later version corrects the result. A person says so, since it may have another reason."""
     transitions.make(LINK, appeal, actor, correction=correction_of(appeal))
     _tell(appeal, gettext_noop("The correction that your appeal for %(term)s asked for is published."))
 

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
+from accounts.access import Can, scope_of
 from accounts.models import Person
 from common import audit
 from common.errors import Refusal
@@ -27,11 +28,23 @@ class Transition(Generic[SomeCase]):
     to_state: str | None  # None leaves the state as it is.
     may: Callable[[Person, SomeCase], bool]
     blocker: Callable[[SomeCase], str | None] = lambda _case: None
-    needs_note: bool = False
     is_logged: bool = True
 
     def is_offered(self, person: Person, case: SomeCase) -> bool:
         return case.state in self.from_states and self.may(person, case)
+
+
+class NotedTransition(Transition[SomeCase]):
+    """A transition that cannot be made without a written note, such as its reason."""
+
+
+def is_about(person: Person, case: Case) -> bool:
+    return case.teacher_id == person.pk
+
+
+def is_over(person: Person, case: Case, ability: Can) -> bool:
+    """Whether the person has the ability in the case's department. Nobody decides their own case."""
+    return not is_about(person, case) and scope_of(person, ability).covers(case.department_id)
 
 
 @transaction.atomic
@@ -41,7 +54,7 @@ def make(
     """Take the step under the case's lock, so that of two people who act at once the second is refused."""
     lock(case)
     check(transition, case, actor)
-    if transition.needs_note and not note.strip():
+    if isinstance(transition, NotedTransition) and not note.strip():
         raise Refusal(_("This step needs a written reason."))
     for field, value in changes.items():
         setattr(case, field, value)
@@ -70,7 +83,7 @@ def record(case: SomeCase, transition: Transition[SomeCase], actor: Person, note
     """
     case.save()
     case.history.create(transition=transition.name, actor=actor, actor_name=actor.name, note=note)
-    if transition.is_logged and actor.pk != case.teacher_id:
+    if transition.is_logged and not is_about(actor, case):
         audit.record(actor, case.AUDITED_AS, f"#{case.pk}", str(transition.past_label))
 
 

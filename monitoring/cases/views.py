@@ -120,11 +120,5 @@ def case_page(
             blockers.append(blocker)
     labels = {transition.name: transition.past_label for transition in transitions}
     history = [(labels[entry.transition], entry) for entry in case.history.reverse()]
-    page = {
-        "case": case,
-        "seen": case.stamp,
-        "offers": offers,
-        "blocked_because": blockers,
-        "history": history,
-    }
-    return render(request, template, {**page, **context})
+    page = {"case": case, "offers": offers, "blocked_because": blockers, "history": history, **context}
+    return render(request, template, page)

@@ -32,7 +32,7 @@ def classes_for(plan: Plan) -> QuerySet[Assignment]:
 
 
 def classes_to_offer(plan: Plan) -> QuerySet[Assignment]:
-    """Without those whose term is over, since a later one has begun."""
+    """The classes to choose a follow-up from: none in a term that a later one has followed."""
     begun = Term.objects.filter(starts_on__lte=timezone.localdate()).last() or plan.term
     return classes_for(plan).filter(section__term__starts_on__gte=begun.starts_on)
 
@@ -93,15 +93,15 @@ def call_off(plan: Plan, actor: Person) -> None:
     lifecycle.open_rounds().filter(plan=plan).update(closes_at=timezone.now())
 
 
-def close_spent_rounds() -> None:
-    """Once a visit is made, its teacher may read the form."""
+def close_finished_rounds() -> None:
+    """Close the round of each visit that has been made, so that its teacher may read the form."""
     waiting = visits.pending(Visit.objects.filter(plan__isnull=False))
-    spent = (
+    finished = (
         lifecycle.open_rounds()
         .filter(kind=Round.Kind.FOLLOW_UP)
         .exclude(plan__visit__in=waiting.values("pk"))
     )
-    if ids := list(spent.values_list("pk", flat=True)):
+    if ids := list(finished.values_list("pk", flat=True)):
         Round.objects.filter(pk__in=ids).update(closes_at=timezone.now())
 
 

@@ -17,7 +17,7 @@ from common.errors import Refusal
 from evaluation.models import Visit
 from monitoring.alerts import alerts
 from monitoring.cases import transitions
-from monitoring.cases.transitions import Transition
+from monitoring.cases.transitions import NotedTransition, Transition
 from monitoring.models import Alert, Case, Plan
 from monitoring.plans import follow_up_visits
 
@@ -44,7 +44,7 @@ def needing(person: Person) -> QuerySet[Plan]:
 
 
 def unfinished_for(case: Case) -> QuerySet[Plan]:
-    """Of the case's teacher. There is one at most, unless release 0.1.0 allowed more."""
+    """The unfinished plans of the case's teacher. There is one at most, unless release 0.1.0 allowed more."""
     return Plan.objects.filter(teacher__isnull=False, teacher=case.teacher_id, state__in=UNFINISHED)
 
 
@@ -65,7 +65,7 @@ def blocker_of_new(case: Case) -> str | None:
 
 
 def approvers(plan: Plan) -> list[int]:
-    """The leaders over it. Where its owner is the only one, the office stands in."""
+    """Who may approve the plan: the leaders over it. Where its owner is the only one, the office stands in."""
     leaders, overseers = (
         notices.holders_over(ability, plan.department_id)
         .exclude(pk=plan.owner_id)
@@ -111,35 +111,17 @@ def _unobserved(plan: Plan) -> str | None:
 
 START = replace(alerts.PLAN, blocker=blocker_of_new)
 JOIN = replace(alerts.JOIN, may=lambda person, alert: to_join(alert, person) is not None)
-SUBMIT = Transition(
-    "submit",
-    _("Submit for approval"),
-    _("Submitted the plan"),
-    [State.DRAFT],
-    State.WAITING,
-    _owns,
-    needs_note=True,
+SUBMIT = NotedTransition(
+    "submit", _("Submit for approval"), _("Submitted the plan"), [State.DRAFT], State.WAITING, _owns
 )
 APPROVE = Transition(
     "approve", _("Approve the plan"), _("Approved the plan"), [State.WAITING], State.RUNNING, _approves
 )
-RETURN = Transition(
-    "return",
-    _("Return for changes"),
-    _("Returned the plan"),
-    [State.WAITING],
-    State.DRAFT,
-    _approves,
-    needs_note=True,
+RETURN = NotedTransition(
+    "return", _("Return for changes"), _("Returned the plan"), [State.WAITING], State.DRAFT, _approves
 )
-REPORT = Transition(
-    "report",
-    _("Report what was done"),
-    _("Reported what was done"),
-    [State.RUNNING],
-    State.REPORTED,
-    _owns,
-    needs_note=True,
+REPORT = NotedTransition(
+    "report", _("Report what was done"), _("Reported what was done"), [State.RUNNING], State.REPORTED, _owns
 )
 ASSIGN = Transition(
     "assign", _("Arrange the follow-up"), _("Arranged the follow-up"), APPROVED, None, _may_assign
@@ -147,42 +129,17 @@ ASSIGN = Transition(
 RECALL = Transition(
     "recall", _("Call off the follow-up"), _("Called off the follow-up"), APPROVED, None, _may_recall
 )
-CLOSE = Transition(
-    "close",
-    _("Close the plan"),
-    _("Closed the plan"),
-    [State.REPORTED],
-    State.CLOSED,
-    oversees,
-    _unobserved,
-    needs_note=True,
+CLOSE = NotedTransition(
+    "close", _("Close the plan"), _("Closed the plan"), [State.REPORTED], State.CLOSED, oversees, _unobserved
 )
-RESUME = Transition(
-    "resume",
-    _("Ask for more work"),
-    _("Asked for more work"),
-    [State.REPORTED],
-    State.RUNNING,
-    oversees,
-    needs_note=True,
+RESUME = NotedTransition(
+    "resume", _("Ask for more work"), _("Asked for more work"), [State.REPORTED], State.RUNNING, oversees
 )
-EXTEND = Transition(
-    "extend",
-    _("Extend the deadline"),
-    _("Extended the deadline"),
-    [State.RUNNING],
-    None,
-    oversees,
-    needs_note=True,
+EXTEND = NotedTransition(
+    "extend", _("Extend the deadline"), _("Extended the deadline"), [State.RUNNING], None, oversees
 )
-CANCEL = Transition(
-    "cancel",
-    _("Call off the plan"),
-    _("Called off the plan"),
-    UNFINISHED,
-    State.CANCELLED,
-    oversees,
-    needs_note=True,
+CANCEL = NotedTransition(
+    "cancel", _("Call off the plan"), _("Called off the plan"), UNFINISHED, State.CANCELLED, oversees
 )
 # A plan's own history has these two steps of an alert as well.
 BEGIN = Transition(START.name, START.label, START.past_label, [], State.DRAFT, oversees)
@@ -216,33 +173,33 @@ NEWS = {
 
 @transaction.atomic
 def start(alert: Alert, actor: Person, problem: str, deadline: date, owner: Person | None = None) -> Plan:
-    """A teacher owns the plan about their teaching. `owner` is for an alert about a department."""
-    _take_turns(alert)
+    """Turn an alert into a plan, which its teacher owns. `owner` is for an alert about a department."""
+    _lock_teacher(alert)
     transitions.check(START, alert, actor)
     plan = Plan(term=alert.term, department=alert.department, teacher=alert.teacher)
     _begin(plan, actor, problem, deadline, alert.teacher or owner)
     transitions.make(alerts.PLAN, alert, actor, plan=plan)
-    _take_along_alerts(plan, actor)
+    _attach_open_alerts(plan, actor)
     return plan
 
 
 @transaction.atomic
-def start_unprompted(plan: Plan, actor: Person, problem: str, deadline: date) -> Plan:
-    """`plan` is not saved yet. It has its term, its teacher and their department."""
-    _take_turns(plan)
-    if plan.teacher == actor or not scope_of(actor, Can.SEE_RESULTS).covers(plan.department_id):
+def start_without_alert(plan: Plan, actor: Person, problem: str, deadline: date) -> Plan:
+    """Start a plan without an alert. `plan` is unsaved, and has its term, teacher and department."""
+    _lock_teacher(plan)
+    if not transitions.is_over(actor, plan, Can.SEE_RESULTS):
         raise Refusal(transitions.not_yours())
     if blocker := blocker_of_new(plan):
         raise Refusal(blocker)
     _begin(plan, actor, problem, deadline, plan.teacher)
-    _take_along_alerts(plan, actor)
+    _attach_open_alerts(plan, actor)
     return plan
 
 
 @transaction.atomic
 def join(alert: Alert, actor: Person, problem: str) -> Plan:
     """Let the teacher's unfinished plan answer this alert too."""
-    _take_turns(alert)
+    _lock_teacher(alert)
     if (plan := to_join(alert, actor)) is None:
         raise Refusal(transitions.too_late())
     transitions.lock(plan)
@@ -253,12 +210,12 @@ def join(alert: Alert, actor: Person, problem: str) -> Plan:
     return plan
 
 
-def _take_turns(case: Case) -> None:
-    """Of two plans that start at once for one teacher, the second sees the first."""
+def _lock_teacher(case: Case) -> None:
+    """Lets the second of two plans that start at once for a teacher see the first."""
     list(Person.objects.filter(pk=case.teacher_id or 0).select_for_update(no_key=True))
 
 
-def _fit_to_own(owner: Person | None) -> Person:
+def _fit_owner(owner: Person | None) -> Person:
     if owner is None or not owner.is_active or not scope_of(owner, Can.SEE_OWN_OR_SCOPED_RESULTS):
         raise Refusal(
             gettext("A plan's owner must be a teacher, a leader or in the office, and able to sign in.")
@@ -267,21 +224,21 @@ def _fit_to_own(owner: Person | None) -> Person:
 
 
 def _begin(plan: Plan, actor: Person, problem: str, deadline: date, owner: Person | None) -> None:
-    owner = _fit_to_own(owner)
+    owner = _fit_owner(owner)
     _check_deadline(deadline)
     plan.owner, plan.problem, plan.deadline = owner, problem, deadline
     transitions.record(plan, BEGIN, actor)
     notices.send([owner.pk], gettext_noop("You have an improvement plan to write."), plan.get_absolute_url())
 
 
-def _take_along_alerts(plan: Plan, actor: Person) -> None:
+def _attach_open_alerts(plan: Plan, actor: Person) -> None:
     for alert in alerts.about_the_teacher_of(plan, actor).select_for_update(no_key=True):
         transitions.make(alerts.PLAN, alert, actor, plan=plan)
 
 
 @transaction.atomic
 def submit(plan: Plan, actor: Person, actions: str, deadline: date) -> None:
-    """The history keeps each wording, so a later one hides nothing."""
+    """Send the plan for approval. The history keeps each wording, so a later one hides nothing."""
     _check_deadline(deadline)
     transitions.make(SUBMIT, plan, actor, actions, actions=actions, deadline=deadline)
     message = gettext_noop("%(owner)s has submitted an improvement plan for approval.")
@@ -336,7 +293,7 @@ def recall(plan: Plan, actor: Person) -> None:
 
 @transaction.atomic
 def hand_over(plan: Plan, actor: Person) -> None:
-    """The plan goes to the leaders of its teacher's present department. Its alerts stay with the result."""
+    """Give the plan to the leaders of its teacher's present department. Its alerts stay with the result."""
     transitions.lock(plan)
     transitions.make(
         HAND_OVER, plan, actor, f"{plan.department} → {plan.new_department}", department=plan.new_department
@@ -350,9 +307,9 @@ def hand_over(plan: Plan, actor: Person) -> None:
 
 @transaction.atomic
 def change_owner(plan: Plan, actor: Person, owner: Person) -> None:
-    """For a department's plan, whose owner may have moved or left."""
+    """Give a department's plan to someone else, as when its owner has moved or left."""
     transitions.lock(plan)
-    transitions.make(CHANGE_OWNER, plan, actor, f"{plan.owner.name} → {owner.name}", owner=_fit_to_own(owner))
+    transitions.make(CHANGE_OWNER, plan, actor, f"{plan.owner.name} → {owner.name}", owner=_fit_owner(owner))
     notices.send([owner.pk], gettext_noop("You now own an improvement plan."), plan.get_absolute_url())
 
 

@@ -1,7 +1,6 @@
 """The list of improvement plans, one plan's page, and starting a plan without an alert."""
 
 from functools import partial
-from typing import Any
 
 import django_tables2 as tables
 from django.contrib import messages
@@ -82,7 +81,7 @@ def new_plan(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespo
     back = results.published_url("teacher-result", term, teacher_id)
     if form.is_valid():
         with refusals_on(form):
-            return redirect(plans.start_unprompted(plan, person, **form.cleaned_data))
+            return redirect(plans.start_without_alert(plan, person, **form.cleaned_data))
     elif not form.is_bound and (blocker := plans.blocker_of_new(plan)):
         messages.warning(request, blocker)
         return redirect(back)
@@ -125,8 +124,8 @@ def show_plan(request: SignedInRequest, plan_id: int) -> HttpResponse:
     return case_page(request, "monitoring/plans/plan.html", plan, plans.TRANSITIONS, handlers, context)
 
 
-def _observation(plan: Plan, viewer: Person) -> dict[str, Any]:
-    """The teacher never learns who came, or when. A form that counts shows no score ahead of its publication."""
+def _observation(plan: Plan, viewer: Person) -> dict[str, object]:
+    """The follow-up as the viewer may see it: its teacher never learns who came, and no score that counts shows."""
     rating, score = follow_up_visits.rating_of(plan), None
     if rating and not rating.subject.part.counts:
         (batch,) = released.rating_batches(Part.objects.filter(pk=rating.subject.part_id), pk=rating.pk)

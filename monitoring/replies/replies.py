@@ -16,7 +16,7 @@ from evaluation.ballots import boxes
 from evaluation.models import Party, Round, Subject
 from evaluation.rounds import lifecycle
 from monitoring.cases import transitions
-from monitoring.cases.transitions import Transition
+from monitoring.cases.transitions import NotedTransition, Transition, is_about
 from monitoring.models import Reply
 
 State = Reply.State
@@ -40,7 +40,7 @@ def answerable(teacher: Person) -> QuerySet[Subject]:
 
 
 def for_student(student: Person) -> QuerySet[Reply]:
-    """Everyone in the class reads it, whether or not they rated."""
+    """The replies to the student's classes, whether or not they rated."""
     sections = student.enrolments.filter(ended_at=None).values("section")
     return (
         Reply.objects.filter(subject__section__in=sections, state=State.POSTED)
@@ -53,29 +53,24 @@ def visible_to(person: Person) -> QuerySet[Reply]:
     return Reply.objects.filter(Q(teacher=person) | scope_of(person, Can.RUN_ROUNDS).q("department"))
 
 
-def _wrote(person: Person, reply: Reply) -> bool:
-    return reply.teacher_id == person.pk
-
-
 def _moderates(person: Person, reply: Reply) -> bool:
-    return not _wrote(person, reply) and scope_of(person, Can.RUN_ROUNDS).covers(reply.department_id)
+    return transitions.is_over(person, reply, Can.RUN_ROUNDS)
 
 
 POST = Transition(
-    "post", _("Post the reply"), _("Posted the reply"), [State.POSTED, State.WITHDRAWN], State.POSTED, _wrote
+    "post",
+    _("Post the reply"),
+    _("Posted the reply"),
+    [State.POSTED, State.WITHDRAWN],
+    State.POSTED,
+    is_about,
 )
 WITHDRAW = Transition(
-    "withdraw", _("Withdraw the reply"), _("Withdrew the reply"), [State.POSTED], State.WITHDRAWN, _wrote
+    "withdraw", _("Withdraw the reply"), _("Withdrew the reply"), [State.POSTED], State.WITHDRAWN, is_about
 )
 # Also once it is withdrawn, or a teacher could slip it by withdrawing and posting again.
-REMOVE = Transition(
-    "remove",
-    _("Take the reply down"),
-    _("Took the reply down"),
-    POST.from_states,
-    State.REMOVED,
-    _moderates,
-    needs_note=True,
+REMOVE = NotedTransition(
+    "remove", _("Take the reply down"), _("Took the reply down"), POST.from_states, State.REMOVED, _moderates
 )
 ALLOW = Transition(
     "allow", _("Allow a new reply"), _("Allowed a new reply"), [State.REMOVED], State.WITHDRAWN, _moderates
