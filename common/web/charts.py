@@ -5,6 +5,7 @@ that a keyboard and a screen reader can follow them and their text keeps its siz
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from math import ceil, sqrt
 from typing import Any, NamedTuple
 
@@ -51,12 +52,16 @@ LEAST_CONTRAST = 4  # The same for the distance from the middle that takes a hea
 
 
 class Point(NamedTuple):
+    """A mark on a chart, with the page behind it."""
+
     label: str
-    value: Any
+    value: Decimal | float | None
     url: str = ""
 
 
 class SpreadBar(NamedTuple):
+    """How a question's answers are spread over its levels, in words and as a bar."""
+
     summary: str
     html: SafeString
 
@@ -76,6 +81,7 @@ class Shades:
 
 
 def columns(description: str, counts: Mapping[str, int], urls: Sequence[str] = ()) -> SafeString:
+    """A column chart of counts, by label."""
     most = max([1, *counts.values()])
     marks = (
         _mark(Point(label, count, url if count else ""), 100 * count / most, str(count))
@@ -85,8 +91,8 @@ def columns(description: str, counts: Mapping[str, int], urls: Sequence[str] = (
 
 
 def line(description: str, points: Sequence[Point], *, is_percent: bool = False) -> SafeString:
-    """Evenly spaced points with their values written on them. Where there are many, only some are named."""
-    values = [float(point.value) for point in points]
+    """A line chart of evenly spaced points with their values written on them. Of many, only some are named."""
+    values = [float(point.value or 0) for point in points]
     span = max(LEAST_SPAN, 1.3 * (max(values) - min(values)))
     low, span = (0, 100) if is_percent else ((max(values) + min(values) - span) / 2, span)
     heights = [100 * (value - low) / span for value in values]
@@ -115,13 +121,13 @@ def bubbles(
     steps: Sequence[str], cells: Mapping[tuple[str, str], Point], x_title: str, y_title: str
 ) -> SafeString:
     """Counts on a square grid of steps, by (x, y). The diagonal, on which the two agree, is shaded."""
-    most = max(cell.value for cell in cells.values())
+    most = max(float(cell.value or 0) for cell in cells.values())
 
     def square(x: str, y: str) -> tuple[str, str]:
         bubble = '<a href="{}" title="{}" style="--size:{}">{}</a>'
         cell = cells.get((x, y))
         link = cell and format_html(
-            bubble, cell.url, cell.label, f"{sqrt(cell.value / most):.2f}", cell.value
+            bubble, cell.url, cell.label, f"{sqrt(float(cell.value or 0) / most):.2f}", cell.value
         )
         return "agrees" if x == y else "", link or ""
 
@@ -200,7 +206,7 @@ def _plot(kind: str, description: str, drawing: str, marks: Iterable[SafeString]
     )
 
 
-def _figure(description: str, chart: Any) -> SafeString:
+def _figure(description: str, chart: pygal.XY) -> SafeString:
     svg = chart.render_tree()
     # pygal always embeds its settings as a script, which the content security policy would report.
     for definitions in svg.findall("defs"):

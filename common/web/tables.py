@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
+from decimal import Decimal
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -57,8 +58,8 @@ class _QuerySetData(TableQuerysetData):
             keys = [part for key in self.data.query.order_by for part in (*self._is_empty(key), key)]
             self.data = self.data.order_by(*keys, "pk")
 
-    def _is_empty(self, key: Any) -> list[Any]:
-        """Nothing for a field that is never empty, so that its index still serves."""
+    def _is_empty(self, key: object) -> list[Case]:
+        """A sort key that puts empty cells last. A field that is never empty gets none, so its index still serves."""
         if not isinstance(key, str) or (name := key.lstrip("-")) == "pk":
             return []
         if any(one.name == name and not (one.null or one.blank) for one in self.data.model._meta.fields):
@@ -92,7 +93,11 @@ class Table(tables.Table):
         yield from ([read(row) for read in readers] for row in self.rows)
 
     def _reader(self, bound: tables.columns.BoundColumn) -> Callable[[BoundRow], object]:
-        """django-tables2 gives times in UTC, and takes ten times as long over a plain cell as reading it does."""
+        """What a download takes from a row for this column.
+
+        django-tables2 would give times in UTC. It also inspects two signatures for every cell, which would treble the
+        time of a long download, so a cell that nothing formats is read straight from its record.
+        """
         kind, name, cell = type(bound.column), bound.name, tables.A(bound.accessor)
         if kind is tables.DateTimeColumn:
             return lambda row: _local_time(cell.resolve(row.record, quiet=True))
@@ -112,22 +117,26 @@ def _local_time(value: datetime | None) -> str | None:
 
 
 class NumberColumn(tables.Column):
+    """A column of figures, set to the right."""
+
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, attrs=NUMERIC, **options)
 
 
 class ScoreColumn(NumberColumn):
-    def render(self, value: Any) -> str:
+    """Scores: with two decimals on the page, and as stored in a download."""
+
+    def render(self, value: Decimal | float) -> str:
         return figure(value)
 
-    def value(self, value: Any) -> Any:
+    def value(self, value: Decimal | float) -> Decimal | float:
         return value
 
 
 class TagColumn(tables.Column):
     """A field with choices: a coloured tag on the page, and its plain label in a download."""
 
-    def render(self, record: Any, value: str) -> str:
+    def render(self, record: object, value: str) -> str:
         return tag(getattr(record, str(self.accessor)), value)
 
     def value(self, value: str) -> str:

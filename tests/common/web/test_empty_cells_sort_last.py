@@ -1,5 +1,6 @@
 import django_tables2 as tables
 import pytest
+from django.db.models import F
 
 from accounts.models import Person
 from common.web.tables import NumberColumn, Table
@@ -24,3 +25,11 @@ def test_in_a_query_where_equal_rows_keep_one_order(db, accessor, sort, names):
         Person.objects.all(), extra_columns=[("cell", tables.Column(accessor=accessor))], order_by=sort
     )
     assert "".join(row.record.name for row in table.rows) == names
+
+
+def test_a_query_keeps_all_its_own_sort_keys(db):
+    for name, title in (("a", "2"), ("b", "1"), ("c", "2")):
+        staff(name=name, title=title)
+    people = Person.objects.annotate(number=F("pk")).order_by("title", "-number")
+    table = Table(people, extra_columns=[("title", tables.Column()), ("number", NumberColumn())])
+    assert "".join(row.record.name for row in table.rows) == "bca"
