@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from django.db.models import Value
 from django_tables2 import Column, DateTimeColumn
 
 from accounts.models import Person
@@ -21,7 +22,8 @@ def test_a_long_list_shows_each_row_once_and_in_order(client_of, monkeypatch, so
 
 def test_a_download_has_choices_labels_and_local_times(db, settings):
     settings.TIME_ZONE = "Asia/Shanghai"
-    staff(code="007", title="", last_login=datetime(2025, 1, 1, 20, tzinfo=UTC))
-    columns = [(name, Column()) for name in ("code", "kind")] + [("last_login", DateTimeColumn())]
-    _headers, row = tables.Table(Person.objects.all(), extra_columns=columns).as_values()
+    staff(code="007")
+    people = Person.objects.annotate(at=Value(datetime(2025, 1, 1, 20, tzinfo=UTC)))
+    columns = [(name, Column()) for name in ("code", "kind")] + [("at", DateTimeColumn())]
+    _headers, row = tables.Table(people, extra_columns=columns).as_values()
     assert row == ["007", Person.Kind.STAFF.label, "2025-01-02 04:00:00+08:00"]
