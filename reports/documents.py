@@ -15,13 +15,11 @@ from campus.term_pages import term_page
 from common import audit
 from common.web import downloads
 from common.web.charts import Point
-from evaluation.models import Party
 from reports.dashboards import overview
 from reports.dashboards.overview import Focus
 from reports.focus import about, chosen_department, chosen_version, narrowed
 from reports.surveys import outside_voices
 from reports.teachers import history, report
-from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import ResultSet, TeacherResult
 from scoring.publication import results, visibility
 
@@ -54,9 +52,10 @@ def quality_report(request: SignedInRequest, term: Term) -> HttpResponse:
         request.user, term, focus.result_set, focus.department, is_report=True
     )
     if focus.department:
-        context["teachers"] = focus.teachers.defer("working").order_by(
+        teachers = focus.teachers.defer("breakdown").order_by(
             F("total").desc(nulls_last=True), "teacher_code"
         )
+        context["teachers"] = [(one, list(map(one.scores.get, context["components"]))) for one in teachers]
     scope = narrowed(request.scope, focus.department)
     context |= outside_voices.published(focus.result_set, scope) | {"is_whole_college": scope.college}
     title = f"{focus.department or ''} {term} {_('Quality report')}".strip()
@@ -72,11 +71,14 @@ def teacher_record(request: SignedInRequest, teacher_id: int) -> HttpResponse:
     terms = [term for year in record for term in year["terms"]]
     last = terms[-1]
     totals = [Point(one["publication"].term.code, one["result"].total) for one in terms]
-    rated_by = [party for party in WEIGHTED_PARTIES if any(getattr(one["result"], party) for one in terms)]
+    weighed = dict.fromkeys(name for one in terms for name in one["publication"].components)
+    components = [name for name in weighed if any(name in one["result"].scores for one in terms)]
+    for one in terms:
+        one["scores"] = list(map(one["result"].scores.get, components))
     context = {
         "years": record,
         "terms": terms,
-        "parties": [Party(party) for party in rated_by],
+        "components": components,
         "is_partial": is_partial,
         "result": last["result"],
         "back": history.teacher_url(request.user, teacher_id, last["publication"]),

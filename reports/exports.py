@@ -136,13 +136,18 @@ def section_scores(
 
 
 def teacher_scores(result_set: ResultSet) -> Export:
-    return _columns(
-        result_set.teachers.annotate(version=Value(result_set.version)).order_by("teacher_code"),
-        *("student", "peer", "expert", "leader", "evaluation", "pass_rate", "excellent_rate", "adjustment"),
-        *("total", "band", "rank", "department_rank", "best_rank", "worst_rank", "margin", "version"),
-        teacher_id="teacher_code",
-        teacher_name="teacher_name",
-        department="department_name",
+    figures = (
+        *("evaluation", "pass_rate", "excellent_rate", "adjustment", "total", "band"),
+        *("rank", "department_rank", "best_rank", "worst_rank", "margin"),
+    )
+    names = ("teacher_code", "teacher_name", "department_name")
+    rows = result_set.teachers.order_by("teacher_code").values_list(*names, "scores", *figures)
+    return Export(
+        ["teacher_id", "teacher_name", "department", *result_set.components, *figures, "version"],
+        (
+            [code, name, department, *map(scores.get, result_set.components), *rest, result_set.version]
+            for code, name, department, scores, *rest in rows
+        ),
     )
 
 
@@ -151,8 +156,8 @@ def student_scores(result_set: ResultSet) -> Export:
     return Export(
         ["section", "student_id", "total", "status", "version"],
         (
-            [section, student, total and Decimal(total), status, result_set.version]
+            [section, row.student, row.total, row.status, result_set.version]
             for section, rows in sheets
-            for student, total, status in rows
+            for row in rows
         ),
     )

@@ -1,19 +1,26 @@
 """Figures that are stored for reports. The tables keep the names that databases and backups know them by."""
 
+from typing import NamedTuple
+
 from django.db import models
 
 from accounts.models import Department
+from common.typed_json import TypedJSONField
 from evaluation.models import Round
+from reports.points import Dimension
+from reports.teachers.comparisons import Comparisons
 from scoring.models import ResultSet
 
 
-class Digest(models.Model):
+class Aggregates(models.Model):
     """What pages need from all of a result set's classes at once. See `reports.dashboards.aggregates`."""
 
-    result_set = models.OneToOneField(ResultSet, models.CASCADE, primary_key=True, related_name="digest")
-    dimensions = models.JSONField()  # Each as [name, English name].
-    points = models.JSONField()  # By teacher's id: the students' points in each dimension, or null.
-    comparisons = models.JSONField()  # See `reports.teachers.comparisons`.
+    result_set = models.OneToOneField(ResultSet, models.CASCADE, primary_key=True, related_name="aggregates")
+    dimensions = TypedJSONField(list[Dimension])
+    points = TypedJSONField(
+        dict[int, list[float | None]]
+    )  # By teacher's id: the students', in each dimension.
+    comparisons = TypedJSONField(Comparisons)
 
     class Meta:
         db_table = "monitoring_digest"
@@ -34,12 +41,18 @@ class ResponseCount(models.Model):
         constraints = [models.UniqueConstraint(fields=["round", "day", "department"], name="one_daily_count")]
 
 
+class ProgrammeSurvey(NamedTuple):
+    subject: int
+    programme: str
+    department: int | None
+    department_name: str | None
+
+
 class ReportedSurveys(models.Model):
     """The surveys of graduates and employers in a publication's quality report. A row never changes."""
 
     publication = models.OneToOneField(ResultSet, models.CASCADE, primary_key=True, related_name="+")
-    # Each as [its id, the programme's name, the department's id, the department's name].
-    subjects = models.JSONField()
+    subjects = TypedJSONField(list[ProgrammeSurvey])
 
     class Meta:
         db_table = "monitoring_reportedsurveys"

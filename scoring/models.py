@@ -1,16 +1,31 @@
+"""Rule sets, the office's decisions, and a term's results."""
+
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
+from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from accounts.models import Department, Person
 from campus.models import Assignment, Section, Term
+from common.typed_json import TypedJSONField, entry
 from evaluation.models import Box, Rating
-from scoring.formulas.rules import DEPARTMENT, Rules
+from scoring.formulas.rules import DEPARTMENT, Rules, Target
+from scoring.structures import (
+    AnswerSums,
+    Breakdown,
+    Component,
+    DecisionNote,
+    Difference,
+    LeftOutBox,
+    MarkRow,
+    QuestionnaireQuality,
+)
 
 
 class Band(models.TextChoices):
@@ -50,7 +65,7 @@ class RuleSet(models.Model):
 
 
 class Pin(models.Model):
-    """Publishing pins a term to its rules, so that a correction starts from them."""
+    """The rules that a term was published under, so that a correction starts from them."""
 
     term = models.ForeignKey(Term, models.CASCADE, related_name="pins")
     rule_set = models.ForeignKey(RuleSet, models.PROTECT, related_name="pins")
@@ -60,7 +75,7 @@ class Pin(models.Model):
 
 
 class PublishedTrim(models.Model):
-    """How many ballots a term's publications trimmed from each end of each box, by a digest of its ballots.
+    """How many ballots a term's publications trimmed from each end of each box, by a hash of its ballots.
 
     Corrections keep to it: two sums of one box, trimmed differently, would differ by its extreme ballots.
     """
@@ -89,7 +104,7 @@ class Decision(models.Model):
     party = models.CharField(max_length=10, blank=True)
     band = models.CharField(max_length=10, choices=Band, blank=True)
     tied_total = models.DecimalField(max_digits=5, decimal_places=2, null=True)  # It settles no other tie.
-    facts = models.JSONField(default=list)  # See `scoring.publication.outdated_facts.Difference`.
+    facts = TypedJSONField(list[Difference], default=list)
     reason = models.TextField()
     author = models.ForeignKey(Person, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
@@ -109,7 +124,7 @@ class ResultSet(models.Model):
     # For a draft, see `scoring.calculation.freshness`: whether it was out of date when its inputs bore this stamp.
     stamp = models.CharField(max_length=64, blank=True)
     is_outdated = models.BooleanField(default=False)
-    quality = models.JSONField(default=list)  # See `scoring.calculation.rating_quality`.
+    quality = TypedJSONField(list[QuestionnaireQuality], default=list)
     author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     reason = models.TextField(blank=True)  # Show it only through `visibility.reason`.
     # Its reports' trend takes the publications with lower ids than this. Null means than its own.
@@ -133,6 +148,11 @@ class ResultSet(models.Model):
         return Rules.from_dict(self.parameters)
 
     @cached_property
+    def components(self) -> list[Component]:
+        """Those that its rules weigh, in their order."""
+        return list(map(Component, self.rules.weights))
+
+    @cached_property
     def replaced_by(self) -> int | None:
         """The number of the term's newest publication, if that is a later one."""
         if self.number is None:
@@ -154,7 +174,7 @@ def _figure() -> Any:
 
 
 class TeacherResult(models.Model):
-    """Names are copied in, so that a later change to a person or department alters nothing here."""
+    """One teacher's scores. Names are copied in, so that a later change to a person or department alters nothing here."""
 
     result_set = models.ForeignKey(ResultSet, models.CASCADE, related_name="teachers", db_index=False)
     teacher = models.ForeignKey(Person, models.PROTECT, related_name="results")
@@ -163,10 +183,7 @@ class TeacherResult(models.Model):
     title = models.CharField(max_length=100, blank=True)
     department = models.ForeignKey(Department, models.PROTECT, related_name="+", db_index=False)
     department_name = models.CharField(max_length=100)
-    student = _figure()
-    peer = _figure()
-    expert = _figure()
-    leader = _figure()
+    scores = TypedJSONField(dict[str, Decimal])  # By component, of those present and weighted. Rounded.
     evaluation = _figure()
     pass_rate = _figure()
     excellent_rate = _figure()
@@ -179,10 +196,17 @@ class TeacherResult(models.Model):
     margin = _figure()
     best_rank = models.PositiveIntegerField(null=True)
     worst_rank = models.PositiveIntegerField(null=True)
-    working = models.JSONField()  # See `scoring.calculation.breakdown`.
+    breakdown = TypedJSONField(Breakdown)
+    places = models.PositiveSmallIntegerField(null=True)  # The decimals to show its steps to. Null: exactly.
+    decisions = TypedJSONField(list[DecisionNote], default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["result_set", "teacher"], name="one_teacher_result")]
+
+
+def component_score(component: str) -> Cast:
+    """For sorting and filtering teachers' results. Null where the component is absent."""
+    return Cast(entry("scores", component), models.FloatField())
 
 
 class ClassResult(models.Model):
@@ -200,18 +224,18 @@ class ClassResult(models.Model):
     steadied = _figure()
     low = _figure()
     high = _figure()
-    evidence = models.JSONField()  # See `scoring.calculation.breakdown`.
-    left_out = models.JSONField(default=list)  # The boxes that do not count: only their turnout, and why.
+    evidence = TypedJSONField(list[AnswerSums])
+    left_out = TypedJSONField(list[LeftOutBox], default=list)
 
     class Meta:
         indexes = [models.Index(fields=["result_set", "teacher"])]
 
 
 class MarkSheet(models.Model):
-    """A section's student scores in one row: [student's id, total, status] for each mark."""
+    """A section's student scores."""
 
     result_set = models.ForeignKey(ResultSet, models.CASCADE, related_name="mark_sheets")
     section = models.ForeignKey(Section, models.PROTECT, related_name="+", db_index=False)
     section_code = models.CharField(max_length=100)
-    override = models.JSONField()  # The kind and name of the one that applied; empty for the college's rules.
-    rows = models.JSONField()
+    override = TypedJSONField(Target, null=True)  # Null under the college's own rules.
+    rows = TypedJSONField(list[MarkRow])

@@ -17,7 +17,6 @@ from nnmodel.predictions import stored_predictions
 from reports.dashboards import aggregates
 from reports.teachers.comparisons import LEAST_TEACHERS
 from scoring.calculation.facts import home_departments
-from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import ResultSet, TeacherResult
 from scoring.publication import results
 
@@ -98,7 +97,7 @@ def _low(_publication: ResultSet, rows: Rows, limit: int) -> Found:
 def _fall(publication: ResultSet, rows: Rows, limit: int) -> Found:
     if (previous := previous_publication(publication.term)) is None:
         return
-    for before in previous.teachers.exclude(total=None).defer("working"):
+    for before in previous.teachers.exclude(total=None).defer("breakdown"):
         row = rows.get(before.teacher_id)
         if (
             row
@@ -112,24 +111,23 @@ def _fall(publication: ResultSet, rows: Rows, limit: int) -> Found:
 
 def _dimension(publication: ResultSet, _rows: Rows, limit: int) -> Found:
     """Held against the teacher's other dimensions, so that a low score does not raise this alert too."""
-    digest = aggregates.of(publication)
-    names = list(map(tuple, digest.dimensions))
+    stored = aggregates.of(publication)
     scores = {
-        int(teacher): {name: score for name, score in zip(names, own, strict=True) if score is not None}
-        for teacher, own in digest.points.items()
+        teacher: {
+            name: score for name, score in zip(stored.dimensions, own, strict=True) if score is not None
+        }
+        for teacher, own in stored.points.items()
     }
     for teacher, (weakest, *others), leads, usual in _against_the_college(scores):
         gap = fmean(leads[other] for other in others) - leads[weakest]
         if gap >= limit and leads[weakest] < 0:
             facts = {"score": figure(scores[teacher][weakest], 1), "usual": usual[weakest]}
-            yield teacher, {**facts, "dimension": weakest, "gap": figure(gap, 1)}
+            yield teacher, {**facts, "dimension": tuple(weakest), "gap": figure(gap, 1)}
 
 
-def _parties(_publication: ResultSet, rows: Rows, limit: int) -> Found:
+def _parties(publication: ResultSet, rows: Rows, limit: int) -> Found:
     scores = {
-        teacher: {
-            party: float(score) for party in WEIGHTED_PARTIES if (score := getattr(row, party)) is not None
-        }
+        teacher: {str(name): float(row.scores[name]) for name in publication.components if name in row.scores}
         for teacher, row in rows.items()
     }
     for teacher, (lowest, *_between, highest), leads, _usual in _against_the_college(scores):
@@ -142,7 +140,7 @@ def _pass_rate(_publication: ResultSet, rows: Rows, limit: int) -> Found:
     rates = {
         teacher: float(row.pass_rate)
         for teacher, row in rows.items()
-        if row.pass_rate is not None and row.working["marks"]["marked"] >= LEAST_MARKS
+        if row.pass_rate is not None and row.breakdown.marks.marked >= LEAST_MARKS
     }
     if (usual := _usual(rates.values())) is None:
         return

@@ -228,8 +228,8 @@ def deciders(appeal: Appeal) -> list[int]:
 def _results(teacher_id: int | None, term: Term) -> dict[int, list[object]]:
     """By version: what counts as the teacher's result. Ranks do not, since they move with everyone else's."""
     rows = TeacherResult.objects.filter(teacher=teacher_id, result_set__term=term)
-    columns = rows.values_list("result_set", "working__decisions", *changes.SCORES)
-    return {version: [[one["reason"] for one in decided], *scores] for version, decided, *scores in columns}
+    columns = rows.values_list("result_set", "decisions", *changes.SCORES)
+    return {version: [[one.reason for one in decided], *scores] for version, decided, *scores in columns}
 
 
 def _tell(appeal: Appeal, message: str) -> None:

@@ -148,4 +148,4 @@ def _correcting(request: SignedInRequest, appeal: Appeal) -> dict[str, Any]:
 
 
 def _result(viewer: Person, appeal: Appeal, version: ResultSet) -> TeacherResult | None:
-    return visibility.teachers(viewer, version).filter(teacher=appeal.teacher_id).defer("working").first()
+    return visibility.teachers(viewer, version).filter(teacher=appeal.teacher_id).defer("breakdown").first()

@@ -11,12 +11,11 @@ from django.utils.translation import gettext as _
 from accounts.access import Can, scope_of
 from accounts.models import Person
 from campus.models import Term
-from evaluation.models import OBSERVERS, Party
+from evaluation.models import Party
 from evaluation.rounds.progress import response_rate
 from monitoring.alerts import result_findings
 from monitoring.models import Plan
 from reports import points
-from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import ResultSet, TeacherResult
 from scoring.publication import results, visibility
 
@@ -75,15 +74,17 @@ def _columns(plan: Plan, viewer: Person) -> Iterator[Column]:
 
 
 def _of_teacher(plan: Plan, viewer: Person, publication: ResultSet) -> Column | None:
-    result = visibility.teachers(viewer, publication).filter(teacher=plan.teacher_id).defer("working").first()
+    result = (
+        visibility.teachers(viewer, publication).filter(teacher=plan.teacher_id).defer("breakdown").first()
+    )
     if result is None:
         return None
     classes = publication.classes.filter(teacher=plan.teacher_id).values_list("evidence", flat=True)
-    boxes = [source for evidence in classes for source in evidence if source["party"] == Party.STUDENT]
+    boxes = [one for evidence in classes for one in evidence if one.party == Party.STUDENT]
     by_dimension = points.by_dimension(points.added_up(boxes))
     figures = {
         _("Total"): result.total,
-        **{str(Party(party).label): getattr(result, party) for party in WEIGHTED_PARTIES},
+        **{one.label: result.scores.get(one) for one in publication.components},
         **{
             _("Students on “%(dimension)s”") % {"dimension": one}: by_dimension.get(one.name)
             for one in points.dimensions(boxes)
@@ -100,14 +101,16 @@ def _of_department(plan: Plan, viewer: Person, publication: ResultSet) -> Column
     teachers = teachers.filter(department=plan.department_id) if plan.department_id else teachers
     classes = publication.classes.filter(teacher__in=teachers.values("teacher"))
     ballots, asked = classes.aggregate(Sum("ballots"), Sum("enrolled")).values()
+    scores = list(teachers.values_list("scores", flat=True))
     figures = {
         _("Mean total"): teachers.aggregate(mean=Avg("total"))["mean"],
         _("Response, in per cent"): response_rate(ballots or 0, asked or 0),
         **{
-            _("Teachers with a score from “%(party)s”") % {"party": party.label}: teachers.exclude(
-                **{party.value: None}
-            ).count()
-            for party in OBSERVERS
+            _("Teachers with a score from “%(party)s”") % {"party": one.label}: sum(
+                one in own for own in scores
+            )
+            for one in publication.components
+            if one != Party.STUDENT
         },
     }
     return Column(publication, figures)

@@ -78,4 +78,4 @@ def student_scores(term: Term) -> dict[int, Decimal | None]:
 def _mark_statuses(term: Term) -> dict[int, Counter[str]]:
     results = latest_results(term)
     sheets = results.mark_sheets.values_list("section", "rows") if results else ()
-    return {section: Counter(row[2] for row in rows) for section, rows in sheets}
+    return {section: Counter(row.status for row in rows) for section, rows in sheets}

@@ -3,94 +3,90 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
+from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import F, OuterRef, Subquery
 
 from common.rounding import round_half_up
 from evaluation.models import Party
+from evaluation.questionnaires import versions
 from evaluation.rounds.progress import response_rate
 from reports import points
-from reports.models import Digest
+from reports.models import Aggregates
 from reports.teachers import comparisons
-from reports.teachers.comparisons import Reading
+from reports.teachers.comparisons import Comparisons, Reading
 from scoring.models import ResultSet
 from scoring.publication import results
+from scoring.structures import AnswerSums
 
 RESPONSE = "response"  # The measure that is no indicator's: the response rate.
 
 
+class _Class(NamedTuple):
+    ballots: int
+    enrolled: int
+    boxes: list[AnswerSums]  # The students'.
+
+
 def sweep() -> None:
-    """Spares the first reader the wait."""
-    for result_set in ResultSet.objects.filter(digest=None):
+    """Stores those that are missing, which spares the first reader the wait."""
+    for result_set in ResultSet.objects.filter(aggregates=None):
         _store(result_set)
 
 
-def of(result_set: ResultSet) -> Digest:
-    return Digest.objects.defer("comparisons").filter(result_set=result_set).first() or _store(result_set)
+def of(result_set: ResultSet) -> Aggregates:
+    return Aggregates.objects.defer("comparisons").filter(result_set=result_set).first() or _store(result_set)
 
 
-def comparisons_for(term_id: int) -> dict[str, comparisons.Figures]:
-    """Always those of the first publication: a correction's, less these, would be whoever was corrected."""
-    found = ResultSet.objects.filter(term=term_id, number=1).values_list("pk", "digest__comparisons")
+def comparisons_for(term_id: int) -> Comparisons:
+    """The groups' figures. Always the first publication's: a correction's, less these, would be whoever was corrected."""
+    found = ResultSet.objects.filter(term=term_id, number=1).values_list("pk", "aggregates__comparisons")
     for first, stored in found:
         return stored or _store(ResultSet.objects.get(pk=first)).comparisons
-    return comparisons.of([])
+    return Comparisons()
 
 
-def _store(result_set: ResultSet) -> Digest:
-    digest = _worked_out(result_set)
+def _store(result_set: ResultSet) -> Aggregates:
+    aggregates = _worked_out(result_set)
     with transaction.atomic():
         results.take_turns(result_set.term)  # A draft may have been replaced meanwhile.
         if ResultSet.objects.filter(pk=result_set.pk).exists():
-            Digest.objects.bulk_create([digest], ignore_conflicts=True)
-    return digest
+            Aggregates.objects.bulk_create([aggregates], ignore_conflicts=True)
+    return aggregates
 
 
-def _worked_out(result_set: ResultSet) -> Digest:
-    taught: defaultdict[int, list[dict[str, Any]]] = defaultdict(list)
-    home = result_set.teachers.filter(teacher=OuterRef("teacher")).values("department")
-    groups = {"department": Subquery(home), "course_type": F("assignment__section__course_type")}
+def _worked_out(result_set: ResultSet) -> Aggregates:
+    homes = dict(result_set.teachers.values_list("teacher", "department"))
+    by_teacher: defaultdict[int, list[AnswerSums]] = defaultdict(list)
+    by_cell = defaultdict(list)
     rows = result_set.classes.exclude(score=None).order_by("pk")
-    for row in rows.values("teacher", "ballots", "enrolled", "evidence", **groups):
-        boxes = [source for source in row["evidence"] if source["party"] == Party.STUDENT]
-        taught[row["teacher"]].append({**row, "evidence": points.with_asked(boxes, row["enrolled"])})
-    dimensions = points.dimensions(source for classes in taught.values() for source in _evidence(classes))
-    by_teacher = {}
-    for teacher, classes in taught.items():
-        own = points.by_dimension(points.added_up(_evidence(classes)))
-        by_teacher[str(teacher)] = [
-            float(round_half_up(own[name], 4)) if name in own else None for name, _english in dimensions
-        ]
-    readings = _readings(taught) if result_set.number == 1 else ()
-    return Digest(
-        result_set=result_set, dimensions=dimensions, points=by_teacher, comparisons=comparisons.of(readings)
-    )
+    for teacher, course_type, ballots, enrolled, evidence in rows.values_list(
+        "teacher", "assignment__section__course_type", "ballots", "enrolled", "evidence"
+    ):
+        boxes = [one for one in evidence if one.party == Party.STUDENT]
+        by_teacher[teacher] += boxes
+        by_cell[homes[teacher], course_type, teacher].append(_Class(ballots, enrolled, boxes))
+    dimensions = points.dimensions(chain.from_iterable(by_teacher.values()))
+    means = {teacher: _points(boxes, dimensions) for teacher, boxes in by_teacher.items()}
+    groups = comparisons.of(_readings(by_cell) if result_set.number == 1 else ())
+    return Aggregates(result_set=result_set, dimensions=dimensions, points=means, comparisons=groups)
 
 
-def _readings(taught: dict[int, list[dict[str, Any]]]) -> Iterator[Reading]:
-    cells = defaultdict(list)
-    for row in chain.from_iterable(taught.values()):
-        cells[row["department"], row["course_type"], row["teacher"]].append(row)
-    for whose, classes in cells.items():
-        for measure, values in _measured(classes):
-            yield Reading(measure, *whose, values)
+def _points(boxes: list[AnswerSums], dimensions: list[points.Dimension]) -> list[float | None]:
+    means = points.by_dimension(points.added_up(boxes))
+    return [float(round_half_up(means[name], 4)) if name in means else None for name, _english in dimensions]
 
 
-def _measured(classes: list[dict[str, Any]]) -> Iterator[tuple[str, list[float]]]:
-    """An indicator's values are its mean, its response rate and the percentage of answers at each level."""
-    ballots, enrolled = (sum(row[count] for row in classes) for count in ("ballots", "enrolled"))
-    yield RESPONSE, [response_rate(ballots, enrolled) or 0]
-    by_name = defaultdict(list)
-    for box in _evidence(classes):
-        by_name[points.questionnaire(box["questionnaire"]).name].append(box)
-    for form, boxes in by_name.items():
-        means = points.by_indicator(points.added_up(boxes))
-        for measure, spread in points.spreads(boxes).items():
-            shares = (100 * count / sum(spread.counts) for count in spread.counts)
-            yield points.compared_as(form, measure), [float(means[measure]), spread.response, *shares]
-
-
-def _evidence(classes: list[dict[str, Any]]) -> list[points.Evidence]:
-    return [source for row in classes for source in row["evidence"]]
+def _readings(by_cell: dict[tuple[int, str, int], list[_Class]]) -> Iterator[Reading]:
+    for cell, classes in by_cell.items():
+        rate = response_rate(sum(one.ballots for one in classes), sum(one.enrolled for one in classes))
+        yield Reading(RESPONSE, *cell, [rate or 0])
+        by_name = defaultdict(list)
+        for box in chain.from_iterable(one.boxes for one in classes):
+            by_name[versions.by_id(box.questionnaire).name].append(box)
+        for form, alike in by_name.items():
+            means = points.by_indicator(points.added_up(alike))
+            for measure, spread in points.spreads(alike).items():
+                shares = (100 * count / sum(spread.counts) for count in spread.counts)
+                values = [float(means[measure]), spread.response, *shares]
+                yield Reading(points.compared_as(form, measure), *cell, values)

@@ -30,6 +30,7 @@ from reports.dashboards.ranking import BinFilter, DepartmentFilter, TeacherTable
 from reports.focus import chosen_department, focus_on, focus_page, frame
 from scoring.models import ClassResult
 from scoring.publication import teacher_breakdown, visibility
+from scoring.structures import AnswerSums
 
 
 class HeatColumn(ScoreColumn):
@@ -51,11 +52,11 @@ class PartyColumn(NumberColumn):
         super().__init__(party.label, accessor="evidence", orderable=False, empty_values=())
         self.party = party
 
-    def render(self, value: list[points.Evidence]) -> str:
-        return figure(points.party_score(value, self.party))
+    def render(self, value: list[AnswerSums]) -> str:
+        return figure(points.component_score(value, self.party))
 
-    def value(self, value: list[points.Evidence]) -> Any:
-        return (score := points.party_score(value, self.party)) and round_half_up(score)
+    def value(self, value: list[AnswerSums]) -> Any:
+        return (score := points.component_score(value, self.party)) and round_half_up(score)
 
 
 class MeasureColumn(ScoreColumn):

@@ -6,6 +6,7 @@ Each is made only of rows that the viewer may see one by one, so no total holds 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from statistics import fmean
@@ -27,8 +28,7 @@ from reports.dashboards import aggregates
 from reports.points import Dimension
 from reports.teachers import history
 from scoring.calculation.distribution import BINS, bin_of, histogram
-from scoring.formulas.rules import WEIGHTED_PARTIES
-from scoring.models import Band, ClassResult, ResultSet, TeacherResult
+from scoring.models import Band, ClassResult, ResultSet, TeacherResult, component_score
 from scoring.publication import visibility
 
 TEACHERS_ON_THE_MAP = 6
@@ -94,7 +94,6 @@ def summary(focus: Focus) -> dict[str, Any]:
         "teachers": Count("pk"),
         "scored": Count("total"),
         "mean": Avg("total"),
-        **{f"mean_{party}": Avg(party) for party in WEIGHTED_PARTIES},
         **{band: Count("pk", filter=Q(band=band)) for band in Band.values},
     }
     whole = focus.teachers.aggregate(**figures, marked=Count("pass_rate"))
@@ -102,13 +101,22 @@ def summary(focus: Focus) -> dict[str, Any]:
     bands = [(band.value, str(band.label), whole[band]) for band in Band]
     if without := whole["teachers"] - sum(whole[band] for band in Band):
         bands.append((NO_BAND, _("No band"), without))
-    parties = [Party(party) for party in WEIGHTED_PARTIES if whole[f"mean_{party}"] is not None]
+    scores = defaultdict(list)  # By component and department. None is all of them.
+    for department, own in focus.teachers.values_list("department", "scores"):
+        for name, score in own.items():
+            scores[name, None].append(score)
+            scores[name, department].append(score)
+    means = {key: sum(own, Decimal()) / len(own) for key, own in scores.items()}
+    components = [one for one in focus.result_set.components if (one, None) in means]
     return {
         "whole": whole,
-        "parties": parties,
-        "party_means": [(party, whole[f"mean_{party}"]) for party in parties],
+        "components": components,
+        "component_means": [(one, means[one, None]) for one in components],
         "bands": [(*band, Fraction(100 * band[2], whole["teachers"] or 1)) for band in bands],
-        "departments": list(departments.order_by(F("mean").desc(nulls_last=True), "department_name")),
+        "departments": [
+            row | {"means": [means.get((one, row["department"])) for one in components]}
+            for row in departments.order_by(F("mean").desc(nulls_last=True), "department_name")
+        ],
         "turnout": _turnout(focus),
         "distribution": _distribution(focus),
         **heat_map(focus),
@@ -135,14 +143,14 @@ def trend(
 
 def by_dimension(focus: Focus) -> tuple[list[Dimension], list[dict[str, Any]]]:
     """The teachers whom students rated, each with `points` in every dimension."""
-    digest = aggregates.of(focus.result_set)
+    stored = aggregates.of(focus.result_set)
     names = ("teacher_id", "teacher_name", "teacher_code", "department", "department_name")
     rows = [
         {**row, "points": points}
-        for row in focus.teachers.order_by("student", "teacher_code").values(*names)
-        if (points := digest.points.get(str(row["teacher_id"])))
+        for row in focus.teachers.order_by(component_score(Party.STUDENT), "teacher_code").values(*names)
+        if (points := stored.points.get(row["teacher_id"]))
     ]
-    return [Dimension(*names) for names in digest.dimensions], rows
+    return stored.dimensions, rows
 
 
 def heat_map(focus: Focus) -> dict[str, Any]:
@@ -191,7 +199,7 @@ def heat_map(focus: Focus) -> dict[str, Any]:
 
 
 def predicted(focus: Focus) -> list[Predicted]:
-    """The lowest first."""
+    """The classes that have a prediction, the lowest first."""
     rows = focus.result_set.classes.filter(focus.is_predicted).values_list(
         _as_float(PREDICTED), "assignment", _as_float("score"), "assignment__prediction__model"
     )

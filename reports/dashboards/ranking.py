@@ -10,7 +10,6 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import pgettext_lazy
 
 from accounts.guards import SignedInRequest
 from accounts.models import Department
@@ -18,13 +17,11 @@ from common.rounding import round_half_up
 from common.web import charts
 from common.web.tables import NumberColumn, ScoreColumn, SearchFilter, Table, TagColumn
 from common.web.templatetags import figure
-from evaluation.models import Party
 from reports.dashboards import overview
 from reports.dashboards.overview import Focus
 from reports.teachers import history
 from scoring.calculation import distribution
-from scoring.formulas.rules import WEIGHTED_PARTIES
-from scoring.models import Band, ResultSet, TeacherResult
+from scoring.models import Band, ResultSet, TeacherResult, component_score
 
 RANKS = ("rank", "department_rank", "best_rank", "worst_rank")
 
@@ -62,9 +59,8 @@ class ResultFilter(DepartmentFilter):
     )
     missing = django_filters.ChoiceFilter(
         label=_("Missing party"),
-        choices=[(party, Party(party).label) for party in WEIGHTED_PARTIES],
         empty_label=_("Missing party"),
-        method=lambda rows, _name, party: rows.filter(**{party: None}),
+        method=lambda rows, _name, component: rows.alias(score=component_score(component)).filter(score=None),
     )
 
 
@@ -86,10 +82,6 @@ class TeacherTable(Table):
 class ResultTable(TeacherTable):
     rank = NumberColumn(_("Rank"))
     department_rank = NumberColumn(_("Rank in the department"), visible=False)
-    student = ScoreColumn(pgettext_lazy("party", "Students"))
-    peer = ScoreColumn(pgettext_lazy("party", "Peers"))
-    expert = ScoreColumn(pgettext_lazy("party", "Experts"))
-    leader = ScoreColumn(pgettext_lazy("party", "Leaders"))
     adjustment = ScoreColumn(_("Adjustment"))
     total = ScoreColumn(_("Total"))
     band = TagColumn(_("Band"), accessor="band", order_by="total")
@@ -98,10 +90,6 @@ class ResultTable(TeacherTable):
     # Only in downloads.
     best_rank = NumberColumn(_("Best plausible rank"), visible=False)
     worst_rank = NumberColumn(_("Worst plausible rank"), visible=False)
-
-    class Meta:
-        # A phone shows the first four.
-        sequence = ("rank", "teacher_name", "total", "band", "predicted", "margin", "department_rank", "...")
 
     def render_rank(self, record: TeacherResult, value: int) -> str:
         if record.best_rank == record.worst_rank:
@@ -133,16 +121,31 @@ class ResultTable(TeacherTable):
 
 def table_of(request: SignedInRequest, focus: Focus, context: dict[str, Any]) -> ResultTable:
     """Its filter goes into the dashboard's `context`. Columns that nobody has a figure in are only downloaded."""
-    rows, barred = focus.teachers.defer("working"), [*RANKS] if context["own_is_hidden"] else []
+    rows, barred = focus.teachers.defer("breakdown"), [*RANKS] if context["own_is_hidden"] else []
     if "lowest" in context:
         rows = rows.annotate(predicted=_mean_prediction(focus))
     else:
         barred.append("predicted")
     context["filter"] = ResultFilter(request.GET, rows, request=request)
-    order = request.GET.get("sort") or "-total"
-    table = ResultTable(context["filter"].qs, focus.result_set, order_by=order, exclude=barred)
-    for party in set(WEIGHTED_PARTIES) - set(context["parties"]):
-        table.columns.hide(party)
+    components = focus.result_set.components
+    context["filter"].filters["missing"].extra["choices"] = [(one, one.label) for one in components]
+    sort_keys = {f"score_{place}": one for place, one in enumerate(components)}
+    # A phone shows the first four.
+    first = ("rank", "teacher_name", "total", "band", "predicted", "margin", "department_rank")
+    table = ResultTable(
+        context["filter"].qs.alias(**{key: component_score(one) for key, one in sort_keys.items()}),
+        focus.result_set,
+        order_by=request.GET.get("sort") or "-total",
+        exclude=barred,
+        extra_columns=[
+            (
+                one,
+                ScoreColumn(one.label, f"scores__{one}", order_by=key, visible=one in context["components"]),
+            )
+            for key, one in sort_keys.items()
+        ],
+        sequence=(*first, "teacher_code", "department_name", *components, "..."),
+    )
     if not context["whole"]["marked"]:
         table.columns.hide("adjustment")
     if focus.department:

@@ -1,7 +1,6 @@
 """How well each questionnaire measured in a term."""
 
 from typing import Any
-from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -13,7 +12,6 @@ from campus.models import Term
 from campus.term_pages import term_page, term_picker
 from common.web import downloads
 from common.web.downloads import number
-from evaluation.models import Party
 from evaluation.questionnaires import versions as questionnaire_versions
 from reports.focus import chosen_version
 from scoring.formulas import reliability
@@ -28,13 +26,9 @@ def show_quality(request: SignedInRequest, term: Term) -> HttpResponse:
     own_is_hidden = result_set and not visibility.sees_ranks(request.user, result_set)
     panels = [
         {
-            "questionnaire": questionnaire_versions.by_id(UUID(figures["questionnaire"])),
-            "parties": [{**row, "label": Party(row["party"]).label} for row in figures["parties"]],
-            "agreement": [
-                {**row, "labels": [Party(party).label for party in row["parties"]]}
-                for row in figures["agreement"]
-                if row["classes"] and not own_is_hidden
-            ],
+            "questionnaire": questionnaire_versions.by_id(figures.questionnaire),
+            "parties": figures.parties,
+            "agreement": [row for row in figures.agreement if row.classes and not own_is_hidden],
         }
         for figures in (result_set.quality if result_set else ())
     ]
@@ -61,13 +55,13 @@ def show_quality(request: SignedInRequest, term: Term) -> HttpResponse:
 def _reliability_lines(panel: dict[str, Any]) -> downloads.Lines:
     yield _("Party"), _("Forms"), _("Cronbach's α"), _("Same answer throughout")
     for row in panel["parties"]:
-        same = number(row["same_answer"], 1)
-        yield row["label"], row["forms"], number(row["alpha"], 2), f"{same}%" if row["same_answer"] else same
+        same = number(row.same_answer, 1)
+        yield row.label, row.forms, number(row.alpha, 2), f"{same}%" if same is not None else same
 
 
 def _agreement_lines(panel: dict[str, Any]) -> downloads.Lines:
     if panel["agreement"]:
         yield _("Agreement between parties"), _("Classes both rated"), _("Correlation"), _("Mean difference")
     for row in panel["agreement"]:
-        parties = " − ".join(map(str, row["labels"]))
-        yield parties, row["classes"], number(row["correlation"], 2), number(row["lead"], 1)
+        parties = " − ".join(row.labels)
+        yield parties, row.classes, number(row.correlation, 2), number(row.lead, 1)

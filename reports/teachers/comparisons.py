@@ -7,15 +7,33 @@ with enough teachers. Whatever is subtracted from whatever, whole cells are left
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+from msgspec import Struct
 
 from common.rounding import round_half_up
 
+Group = TypeVar("Group")
 LEAST_TEACHERS = 5
 MIXED = ""  # A department's small cells pool here, for the department's figure alone.
 
-Figures = dict[str, dict[str, list[str]]]  # By group, then by measure: the mean of each value.
+
+class Means(Struct, frozen=True):
+    """A group's figures on one measure. Only an indicator has more than a mean."""
+
+    mean: Decimal
+    response: Decimal | None = None
+    shares: tuple[Decimal, ...] = ()  # The percentage of answers at each level.
+
+
+Figures = dict[str, Means]  # By measure.
+
+
+class Comparisons(Struct):
+    departments: dict[int, Figures] = {}
+    course_types: dict[str, Figures] = {}
 
 
 class Reading(NamedTuple):
@@ -25,16 +43,16 @@ class Reading(NamedTuple):
     department: int
     course_type: str
     teacher: int
-    values: Sequence[float]
+    values: Sequence[float]  # In the order of `Means`.
 
 
-def of(readings: Iterable[Reading]) -> dict[str, Figures]:
-    """Means under "departments" and "course_types". Each reading weighs alike, so no large class dominates."""
+def of(readings: Iterable[Reading]) -> Comparisons:
+    """Every group's means. Each reading weighs alike, so no large class dominates."""
     safe = [reading for cell in safe_cells(readings) for reading in cell]
-    return {
-        "departments": _means((str(one.department), one) for one in safe),
-        "course_types": _means((one.course_type, one) for one in safe if one.course_type != MIXED),
-    }
+    return Comparisons(
+        _means((one.department, one) for one in safe),
+        _means((one.course_type, one) for one in safe if one.course_type != MIXED),
+    )
 
 
 def safe_cells(readings: Iterable[Reading]) -> list[list[Reading]]:
@@ -55,12 +73,14 @@ def _is_large(cell: list[Reading]) -> bool:
     return len({one.teacher for one in cell}) >= LEAST_TEACHERS
 
 
-def _means(grouped: Iterable[tuple[str, Reading]]) -> Figures:
+def _means(grouped: Iterable[tuple[Group, Reading]]) -> dict[Group, Figures]:
     members = defaultdict(list)
     for group, one in grouped:
         members[group, one.measure].append(one.values)
-    figures: Figures = {}
+    figures: dict[Group, Figures] = {}
     for (group, measure), values in members.items():
-        means = [str(round_half_up(fmean(column), 1)) for column in zip(*values, strict=True)]
-        figures.setdefault(group, {})[measure] = means
+        mean, *more = [round_half_up(fmean(column), 1) for column in zip(*values, strict=True)]
+        figures.setdefault(group, {})[measure] = (
+            Means(mean, more[0], tuple(more[1:])) if more else Means(mean)
+        )
     return figures

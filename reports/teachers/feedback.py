@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from common.web import charts
 from evaluation.comments import moderation
 from evaluation.models import Party, Questionnaire, Rating, Round
-from evaluation.questionnaires import levels
+from evaluation.questionnaires import levels, versions
 from evaluation.questionnaires.questions import Question
 from reports import points
-from reports.points import Evidence
+from reports.teachers.comparisons import Figures, Means
+from scoring.structures import AnswerSums
 
 HIGHLIGHTS = 2
 
@@ -21,14 +22,14 @@ class Comparison(NamedTuple):
     """A group's figures, by measure."""
 
     label: str
-    figures: Mapping[str, Sequence[str]]
+    figures: Figures
 
 
 class Compared(NamedTuple):
     """A group's figures on one indicator."""
 
-    mean: str
-    response: str
+    mean: Decimal
+    response: Decimal | None
     spread_bar: charts.SpreadBar
 
 
@@ -60,11 +61,11 @@ class Highlight(NamedTuple):
     party: Party
     mean: Decimal
     group: str
-    compared: str | None
+    compared: Decimal | None
 
     @property
     def lead(self) -> Decimal:
-        return self.mean - Decimal(self.compared or 0)
+        return self.mean - (self.compared or 0)
 
 
 class Advice(NamedTuple):
@@ -73,7 +74,7 @@ class Advice(NamedTuple):
     advice: str
 
 
-def figures(evidence: Sequence[Evidence], groups: Sequence[Comparison] = ()) -> dict[str, Any]:
+def figures(evidence: Sequence[AnswerSums], groups: Sequence[Comparison] = ()) -> dict[str, Any]:
     tables = indicator_tables(evidence, groups)
     strengths, weaknesses = highlights(tables)
     by_party = {
@@ -91,15 +92,17 @@ def figures(evidence: Sequence[Evidence], groups: Sequence[Comparison] = ()) -> 
     }
 
 
-def indicator_tables(evidence: Iterable[Evidence], groups: Sequence[Comparison] = ()) -> list[IndicatorTable]:
-    """Other parties' wordings of the same keys, scales and dimensions share the students' table."""
-    alike, first_names = defaultdict(list), dict[object, str]()
-    for source in sorted(evidence, key=lambda source: source["party"] != Party.STUDENT):
-        form = points.questionnaire(source["questionnaire"])
+def indicator_tables(
+    evidence: Iterable[AnswerSums], groups: Sequence[Comparison] = ()
+) -> list[IndicatorTable]:
+    """A table for each questionnaire. Other parties' wordings of the same questions share the students' table."""
+    by_shape, first_names = defaultdict(list), dict[object, str]()
+    for one in sorted(evidence, key=lambda one: one.party != Party.STUDENT):
+        form = versions.by_id(one.questionnaire)
         shape = tuple((question.key, question.top, question.dimension) for question in form.questions)
         first_name = first_names.setdefault(shape, form.name)
-        alike[shape, form.name if source["party"] == Party.STUDENT else first_name].append(source)
-    return [_table(sources, groups) for sources in alike.values()]
+        by_shape[shape, form.name if one.party == Party.STUDENT else first_name].append(one)
+    return [_table(alike, groups) for alike in by_shape.values()]
 
 
 def highlights(tables: Sequence[IndicatorTable]) -> tuple[list[Highlight], list[Highlight]]:
@@ -130,25 +133,25 @@ def highlights(tables: Sequence[IndicatorTable]) -> tuple[list[Highlight], list[
     return [strong for strong, _weak in apart], [weak for _strong, weak in apart]
 
 
-def observers_words(evidence: Iterable[Evidence]) -> dict[int, Advice]:
-    """By the rating's id, without the observers' names."""
-    ratings = Rating.with_void.filter(pk__in=[source["id"] for source in evidence if not source["is_box"]])
+def observers_words(evidence: Iterable[AnswerSums]) -> dict[int, Advice]:
+    """What observers wrote, by the rating's id and without their names."""
+    ratings = Rating.with_void.filter(pk__in=[one.id for one in evidence if not one.is_box])
     rows = ratings.exclude(strengths="", comment="").values_list(
         "pk", "subject__part__party", "strengths", "comment"
     )
     return {pk: Advice(Party(party), *words) for pk, party, *words in rows}
 
 
-def advice_in(evidence: Iterable[Evidence], words: Mapping[int, Advice]) -> list[Advice]:
-    """In an order that tells nothing of who came when."""
-    found = {words[one["id"]] for one in evidence if not one["is_box"] and one["id"] in words}
+def advice_in(evidence: Iterable[AnswerSums], words: Mapping[int, Advice]) -> list[Advice]:
+    """The words of these ratings, in an order that tells nothing of who came when."""
+    found = {words[one.id] for one in evidence if not one.is_box and one.id in words}
     return sorted(found)
 
 
 def student_comments(
     revisions: Mapping[int, int], held: list[Round], search: str = ""
 ) -> list[tuple[str, list[str]]]:
-    """By class, from these revisions of these boxes. Co-teachers have boxes of their own, so each sees only theirs."""
+    """The comments by class, from these revisions of these boxes. Each co-teacher has boxes of their own."""
     by_class = defaultdict(list)
     section = "box__subject__section__"
     rows = moderation.for_teacher(revisions, held).order_by("box", "pk")
@@ -160,8 +163,8 @@ def student_comments(
     return list(by_class.items())
 
 
-def comments_in(evidence: Sequence[Evidence], search: str = "") -> dict[str, Any]:
-    revisions = {source["id"]: source["revision"] for source in evidence if source["is_box"]}
+def comments_in(evidence: Sequence[AnswerSums], search: str = "") -> dict[str, Any]:
+    revisions = {one.id: one.revision for one in evidence if one.is_box}
     held = moderation.holding(revisions)
     return {
         "search": search.strip(),
@@ -170,26 +173,26 @@ def comments_in(evidence: Sequence[Evidence], search: str = "") -> dict[str, Any
     }
 
 
-def context(evidence: Sequence[Evidence], search: str = "") -> dict[str, Any]:
+def context(evidence: Sequence[AnswerSums], search: str = "") -> dict[str, Any]:
     """For `reports/teachers/feedback_panels.html`, where there is nobody to compare with."""
     advice = advice_in(evidence, observers_words(evidence))
     return {**figures(evidence), **comments_in(evidence, search), "advice": advice}
 
 
-def _by_party(evidence: Iterable[Evidence]) -> dict[Party, list[Evidence]]:
+def _by_party(evidence: Iterable[AnswerSums]) -> dict[Party, list[AnswerSums]]:
     found = defaultdict(list)
-    for source in evidence:
-        found[source["party"]].append(source)
+    for one in evidence:
+        found[one.party].append(one)
     return {party: found[party] for party in Party if party in found}
 
 
-def _table(sources: list[Evidence], groups: Sequence[Comparison]) -> IndicatorTable:
-    questionnaire = points.questionnaire(sources[0]["questionnaire"])
-    means = {party: points.by_indicator(points.added_up(some)) for party, some in _by_party(sources).items()}
+def _table(alike: list[AnswerSums], groups: Sequence[Comparison]) -> IndicatorTable:
+    questionnaire = versions.by_id(alike[0].questionnaire)
+    means = {party: points.by_indicator(points.added_up(some)) for party, some in _by_party(alike).items()}
     measures = list(map(points.measure, questionnaire.questions))
     shared = [points.compared_as(questionnaire.name, measure) for measure in measures]
     groups = [one for one in groups if Party.STUDENT in means and one.figures.keys() & shared]
-    spreads = points.spreads(sources)
+    spreads = points.spreads(alike)
     rows = [
         IndicatorRow(
             question,
@@ -199,16 +202,15 @@ def _table(sources: list[Evidence], groups: Sequence[Comparison]) -> IndicatorTa
         )
         for question, measure, name in zip(questionnaire.questions, measures, shared, strict=True)
     ]
-    withheld = sum(not any(one["question_counts"][: len(questionnaire.indicators)]) for one in sources)
+    withheld = sum(not any(one.question_counts[: len(questionnaire.indicators)]) for one in alike)
     return IndicatorTable(questionnaire, list(means), [group.label for group in groups], rows, withheld)
 
 
 def _compared(question: Question, group: Comparison, name: str) -> Compared | None:
-    if not (values := group.figures.get(name)):
-        return None
-    return _drawn(question.top, group.label, *values)
+    return _drawn(question.top, group.label, means) if (means := group.figures.get(name)) else None
 
 
 @lru_cache(maxsize=4096)  # A department's teachers all have the same.
-def _drawn(top: int, group: str, mean: str, response: str, *shares: str) -> Compared:
-    return Compared(mean, response, charts.spread(levels.labels(top), list(map(float, shares)), "%", group))
+def _drawn(top: int, group: str, means: Means) -> Compared:
+    shares = list(map(float, means.shares))
+    return Compared(means.mean, means.response, charts.spread(levels.labels(top), shares, "%", group))

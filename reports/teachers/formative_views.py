@@ -18,11 +18,11 @@ from evaluation.ballots import released
 from evaluation.models import Part, Party, Rating, Round, Subject
 from evaluation.observations import recording
 from evaluation.rounds import progress
-from reports.points import Evidence
 from reports.teachers import feedback, result_downloads
 from scoring.calculation import breakdown, evidence
 from scoring.formulas.ballots import pooled
 from scoring.publication import visibility
+from scoring.structures import AnswerSums
 
 LATEST_WORDS = 50
 
@@ -115,10 +115,10 @@ def part_results(request: SignedInRequest, part_id: int) -> HttpResponse:
     )
 
 
-def _described(batches: list[released.Batch]) -> list[Evidence]:
+def _described(batches: list[released.Batch]) -> list[AnswerSums]:
     boxed = Subject.objects.filter(pk__in=[batch.subject_id for batch in batches if batch.is_box])
     asked = dict(progress.counted(boxed).values_list("pk", "enrolled"))
-    return [breakdown.of_batch(batch) | {"asked": asked.get(batch.subject_id, 0)} for batch in batches]
+    return [breakdown.of_answers(batch, asked.get(batch.subject_id, 0)) for batch in batches]
 
 
 def _uncounted() -> QuerySet[Part]:

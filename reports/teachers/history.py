@@ -74,7 +74,7 @@ def address(result_set: ResultSet) -> dict[str, Any]:
 def record(viewer: Person, teacher: int) -> tuple[list[dict[str, Any]], bool]:
     """The academic years, oldest first, and whether a term is hidden from `viewer`. Its year then has no total."""
     published = publications()
-    rows = visibility.teachers_across(viewer, published).filter(teacher=teacher).defer("working")
+    rows = visibility.teachers_across(viewer, published).filter(teacher=teacher).defer("breakdown")
     visible = {row.result_set_id: row for row in rows}
     taught = set(
         TeacherResult.objects.filter(result_set__in=published, teacher=teacher).values_list(

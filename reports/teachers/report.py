@@ -8,23 +8,20 @@ from django.db.models import Count, F, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
-from common.queries import compiled_once
-from reports import points
+from evaluation.rounds.progress import response_rate
 from reports.dashboards import aggregates
-from reports.points import Evidence
 from reports.teachers import comparisons, feedback, history
+from reports.teachers.comparisons import Comparisons
 from reports.teachers.feedback import Comparison
 from scoring.models import ClassResult, ResultSet, TeacherResult
 from scoring.publication import teacher_breakdown, visibility
-
-Context = dict[str, Any]
-Figures = Mapping[str, comparisons.Figures]
+from scoring.structures import AnswerSums
 
 
 def of_teachers(
     viewer: Person, result_set: ResultSet, results: Sequence[TeacherResult], *, is_report: bool = False
-) -> list[Context]:
-    """`results` must come from `visibility.teachers`."""
+) -> list[dict[str, Any]]:
+    """Each teacher's page or report. `results` must come from `visibility.teachers`."""
     teachers = [result.teacher_id for result in results]
     everyones = listed(result_set.classes.filter(teacher__in=teachers))
     words, taught = feedback.observers_words(evidence_of(everyones)), defaultdict(list)
@@ -55,7 +52,7 @@ def of_teachers(
     return reports
 
 
-def of_classes(viewer: Person, result_set: ResultSet, classes: list[Any]) -> Context:
+def of_classes(viewer: Person, result_set: ResultSet, classes: list[ClassResult]) -> dict[str, Any]:
     """Some of one teacher's classes, as `listed` gives them."""
     sees_ranks = visibility.sees_ranks(viewer, result_set)
     figures = _figures(result_set, sees_ranks)
@@ -65,43 +62,42 @@ def of_classes(viewer: Person, result_set: ResultSet, classes: list[Any]) -> Con
     return {"sees_ranks": sees_ranks, **_of_classes(classes, groups, words)}
 
 
-def listed(classes: QuerySet[ClassResult]) -> list[Any]:
+def listed(classes: QuerySet[ClassResult]) -> list[ClassResult]:
     return list(classes.annotate(course_type=F("assignment__section__course_type")).order_by("section_code"))
 
 
-def evidence_of(classes: Sequence[ClassResult]) -> list[Evidence]:
-    return [source for one in classes for source in points.with_asked(one.evidence, one.enrolled)]
+def evidence_of(classes: Sequence[ClassResult]) -> list[AnswerSums]:
+    return [sums for one in classes for sums in one.evidence]
 
 
-@compiled_once
 def _ranked(result_set_id: int) -> QuerySet[TeacherResult, Any]:
     with_rank = TeacherResult.objects.filter(result_set=result_set_id, rank__isnull=False)
     return with_rank.values_list("department").annotate(Count("pk"))
 
 
-def _figures(result_set: ResultSet, sees_ranks: bool) -> Figures:
-    return aggregates.comparisons_for(result_set.term_id) if sees_ranks else comparisons.of([])
+def _figures(result_set: ResultSet, sees_ranks: bool) -> Comparisons:
+    return aggregates.comparisons_for(result_set.term_id) if sees_ranks else Comparisons()
 
 
-def _groups(figures: Figures, department: int | None, classes: list[Any]) -> list[Comparison]:
+def _groups(figures: Comparisons, department: int | None, classes: list[ClassResult]) -> list[Comparison]:
     types = sorted({one.course_type for one in classes if one.score is not None})
     groups = [
-        Comparison(_("Department"), figures["departments"].get(str(department), {})),
-        *(Comparison(name, figures["course_types"].get(name, {})) for name in types),
+        Comparison(_("Department"), figures.departments.get(department or 0, {})),
+        *(Comparison(name, figures.course_types.get(name, {})) for name in types),
     ]
     return [group for group in groups if group.figures]
 
 
 def _of_classes(
-    classes: list[Any], groups: list[Comparison], words: Mapping[int, feedback.Advice]
-) -> Context:
+    classes: list[ClassResult], groups: list[Comparison], words: Mapping[int, feedback.Advice]
+) -> dict[str, Any]:
     evidence, counted = evidence_of(classes), [one for one in classes if one.score is not None]
     ballots = sum(one.ballots for one in counted)
     return {
         "classes": [(one, teacher_breakdown.why_left_out(one)) for one in classes],
         "evidence": evidence,
-        "response": 100 * ballots / max(ballots, sum(one.enrolled for one in counted)) if ballots else None,
-        "responses": [(group.label, *group.figures[aggregates.RESPONSE]) for group in groups],
+        "response": response_rate(ballots, sum(one.enrolled for one in counted)) if ballots else None,
+        "responses": [(group.label, group.figures[aggregates.RESPONSE].mean) for group in groups],
         "least_teachers": comparisons.LEAST_TEACHERS,
         "advice": feedback.advice_in(evidence, words),
         **feedback.figures(evidence, groups),

@@ -11,7 +11,7 @@ from reports.teachers.feedback import IndicatorTable
 
 
 def of_teacher(page: Mapping[str, Any]) -> dict[str, Lines]:
-    return {"classes": _classes(page), "parties": _parties(page), **of_feedback(page)}
+    return {"classes": _classes(page), "parties": _components(page), **of_feedback(page)}
 
 
 def of_feedback(page: Mapping[str, Any]) -> dict[str, Lines]:
@@ -31,18 +31,17 @@ def _classes(page: Mapping[str, Any]) -> Lines:
         yield [f"{one.course_name} {one.section_code}", f"{one.ballots} / {one.enrolled}", *scores][:width]
 
 
-def _parties(page: Mapping[str, Any]) -> Lines:
-    if "parties" in page:
+def _components(page: Mapping[str, Any]) -> Lines:
+    if "components" in page:
         yield _("Party"), _("Sum"), _("Forms"), _("Score"), _("Weight")
-    for party in page.get("parties", ()):
-        if not party.get("count"):
-            yield party["label"], _("No counted ratings"), None, None, number(party["stated_weight"])
+    for line in page.get("components", ()):
+        if not line.forms:
+            yield line.label, _("No counted ratings"), None, None, number(line.weight)
             continue
-        yield party["label"], *(number(party[key] or None) for key in ("sum", "count", "score", "weight"))
-        for section, source in party["sources"] if party["is_itemised"] else ():
-            if each := source.get("trimmed"):
-                section += " " + _("(without the %(each)s highest and %(each)s lowest)") % {"each": each}
-            yield section, number(source["sum"]), source["count"], None, None
+        yield line.label, number(line.sum), line.forms, number(line.score), number(line.weight)
+        for label, total, forms, each in line.items:
+            note = _("(without the %(each)s highest and %(each)s lowest)") % {"each": each}
+            yield f"{label} {note}" if each else label, number(total), forms, None, None
 
 
 def _dimensions(page: Mapping[str, Any]) -> Lines:
@@ -66,7 +65,7 @@ def _indicators(table: IndicatorTable) -> Lines:
         if row.spread:
             spreads = [row.spread_bar, *(one.spread_bar for one in row.compared if one)]
             response = percent(row.spread.response) if row.spread.asked else NOTHING
-            compared = " · ".join((one and one.response) or NOTHING for one in row.compared)
+            compared = " · ".join(str(one.response) if one else NOTHING for one in row.compared)
             answers = [
                 " ".join(f"{spread.summary}." for spread in spreads if spread),
                 f"{response} ({compared})" if compared else response.strip(NOTHING),

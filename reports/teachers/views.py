@@ -73,7 +73,7 @@ def class_result(request: SignedInRequest, assignment_id: int) -> HttpResponse:
                 "versions": versions,
                 "result_set": result_set,
                 "teacher_url": history.teacher_url(viewer, assignment.teacher_id, result_set),
-                "observers": [(one, points.party_score(context["evidence"], one)) for one in OBSERVERS],
+                "observers": [(one, points.component_score(context["evidence"], one)) for one in OBSERVERS],
             }
             context |= _live_panels(request, context)
     if "classes" not in context and assignment.teacher != viewer:

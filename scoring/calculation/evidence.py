@@ -16,11 +16,12 @@ from evaluation.ballots import released
 from evaluation.models import Party, Questionnaire, Skip, Subject
 from evaluation.questionnaires import versions
 from evaluation.rounds import progress
-from scoring.calculation.facts import PERSONAL, Fact, Facts
+from scoring.calculation.facts import PERSONAL, Facts
 from scoring.formulas.ballots import BallotScorer, Tally, pooled
 from scoring.formulas.boxes import UNDER_FLOOR, Turnout
 from scoring.formulas.rules import BoxRules, Rules
 from scoring.models import Decision, PublishedTrim
+from scoring.structures import Fact
 
 VOID, UNSEALED = "void", "unsealed"
 
@@ -133,7 +134,7 @@ def gather(facts: Facts, rules: Rules) -> Evidence:
 
 
 def published_teachers(facts: Facts) -> list[TeacherTerm]:
-    """Without their ratings."""
+    """The teachers of a published term, without their ratings."""
     return _teachers(facts, facts.published_classes, _turnouts(facts))
 
 
@@ -173,7 +174,7 @@ def _trim_key(batch: released.Batch) -> str:
 
 
 def _turnouts(facts: Facts) -> list[BoxTurnout]:
-    """Of the term's counting boxes that hold a ballot."""
+    """The turnout of each of the term's counting boxes that holds a ballot."""
     parts = released.counting_parts(facts.term)
     boxed = Subject.objects.filter(part__in=parts, box__count__gt=0, assignment__isnull=False)
     counted = progress.counted(boxed).annotate(skipped=count_of(Skip.objects.all(), "box"))

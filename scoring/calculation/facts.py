@@ -8,35 +8,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from django.db import models
-from django.utils.translation import gettext_lazy as _
-
 from accounts.models import Department
 from campus.models import Term
 from campus.sections import teaching
 from scoring.formulas.rules import COURSE_TYPE, DEPARTMENT, Rules, Target
 from scoring.models import Decision, ResultSet
+from scoring.structures import Fact, FactValue, LeftOutBox
 
-Value = TypeVar("Value")
-
-
-class Fact(models.TextChoices):
-    # Of a teacher. These four are named as in `TeacherResult`.
-    TEACHER_CODE = "teacher_code", _("Teacher's ID")
-    TEACHER_NAME = "teacher_name", _("Name")
-    TITLE = "title", _("Professional title")
-    HOME = "department", _("Department")
-    MAIN_COURSE_TYPE = "main_course_type", _("Main course type")
-    # Of a department.
-    DEPARTMENT_NAME = "department_name", _("Department's name, for all its teachers")
-    # Of a section.
-    SECTION_CODE = "section_code", _("Section")
-    COURSE_NAME = "course_name", _("Course name")
-    SECTION_DEPARTMENT = "section_department", _("Department whose rules the marks follow")
-    COURSE_TYPE = "course_type", _("Course type")
-    # Of a teaching assignment.
-    HAS_ENDED = "has_ended", _("No longer teaches it")
-    STUDENTS = "students", _("Students asked to rate")
+Value = TypeVar("Value", bound=FactValue)
 
 
 PERSONAL = (Fact.TEACHER_CODE, Fact.TEACHER_NAME, Fact.TITLE, Fact.HOME)
@@ -48,9 +27,11 @@ class Facts:
 
     def __init__(self, term: Term) -> None:
         self.term = term
-        self.outdated: dict[Key, tuple[Any, Any]] = {}  # The kept and the present value, where they differ.
+        self.outdated: dict[
+            Key, tuple[FactValue, FactValue]
+        ] = {}  # The kept and the present value, where they differ.
         self._kept: dict[Key, Any] = {}
-        self._turnouts: dict[int, tuple[int, list[int], list[dict[str, Any]]]] = {}
+        self._turnouts: dict[int, tuple[int, list[int], list[LeftOutBox]]] = {}
         self._overrides: dict[Key, Target | None] = {}
         self._publication = _latest(term)
         if self._publication:
@@ -85,7 +66,7 @@ class Facts:
             if counted:
                 invited = (invited + sum(skips.get(box, 0) for box in counted)) // len(counted)
             elif left_out:
-                invited = left_out[0]["invited"] + next(iter(skips.values()), 0)
+                invited = left_out[0].invited + next(iter(skips.values()), 0)
             self._kept.setdefault((Fact.STUDENTS, assignment), invited)
         return self.keep(Fact.STUDENTS, assignment, present)
 
@@ -134,18 +115,17 @@ class Facts:
 
     def _read(self, publication: ResultSet) -> None:
         ended: set[tuple[int, str]] = set()
-        steps = ("working__override", "working__ended")
-        for row in publication.teachers.values("teacher", "department_name", *PERSONAL, *steps):
+        for row in publication.teachers.values("teacher", "department_name", *PERSONAL, "breakdown"):
             teacher = row["teacher"]
             self._kept.update({(fact, teacher): row[fact] for fact in PERSONAL})
             self._kept[Fact.DEPARTMENT_NAME, row["department"]] = row["department_name"]
-            self._overrides[Fact.MAIN_COURSE_TYPE, teacher] = _target(row["working__override"])
-            ended.update((teacher, code) for code in row["working__ended"])
+            self._overrides[Fact.MAIN_COURSE_TYPE, teacher] = row["breakdown"].override
+            ended.update((teacher, code) for code in row["breakdown"].ended)
         for section, code, override in publication.mark_sheets.values_list(
             "section", "section_code", "override"
         ):
             self._kept[Fact.SECTION_CODE, section] = code
-            self._overrides[Fact.COURSE_TYPE, section] = _target(override)
+            self._overrides[Fact.COURSE_TYPE, section] = override
         classes = publication.classes.values_list(
             *("assignment", "assignment__section", "teacher", "section_code", "course_name"),
             *("enrolled", "evidence", "left_out"),
@@ -153,7 +133,7 @@ class Facts:
         for assignment, section, teacher, code, course, invited, evidence, left_out in classes:
             self._kept[Fact.SECTION_CODE, section], self._kept[Fact.COURSE_NAME, section] = code, course
             self._kept[Fact.HAS_ENDED, assignment] = (teacher, code) in ended
-            self._turnouts[assignment] = invited, [one["id"] for one in evidence if one["is_box"]], left_out
+            self._turnouts[assignment] = invited, [one.id for one in evidence if one.is_box], left_out
 
 
 def home_departments(term: Term) -> dict[int, int]:
@@ -172,10 +152,8 @@ def _latest(term: Term) -> ResultSet | None:
 def _decided(term: Term) -> Iterator[tuple[Key, Any]]:
     """Each decision is first undone, since a publication may hold one that was later withdrawn."""
     decisions = list(term.decisions.filter(kind=Decision.Kind.FACTS).order_by("pk"))
-    standing = [decision for decision in decisions if not decision.withdrawn_at]
-    for side, made in (("kept", reversed(decisions)), ("present", standing)):
-        yield from (((one["fact"], one["of"]), one[side]) for decision in made for one in decision.facts)
-
-
-def _target(stored: list[str] | None) -> Target | None:
-    return Target(*stored) if stored else None
+    for decision in reversed(decisions):
+        yield from (((one.fact, one.of), one.kept) for one in decision.facts)
+    for decision in decisions:
+        if not decision.withdrawn_at:
+            yield from (((one.fact, one.of), one.present) for one in decision.facts)

@@ -1,40 +1,46 @@
-"""A calculation's rows as plain column values, encoded once for both the fingerprint and the database.
+"""Fingerprinting a calculation's rows, and inserting them.
 
 `bulk_create` spends longer preparing each field of each row than the whole term takes to score.
 """
 
 import hashlib
-import json
-from itertools import chain
+from collections.abc import Sequence
 from typing import Any
 
+import msgspec
 from django.db import connection, models
 
-from scoring.calculation.term_results import Calculation, Row
+from common.typed_json import TypedJSONField
+from scoring.calculation.term_results import Calculation
 from scoring.models import ClassResult, MarkSheet, ResultSet, TeacherResult
 
 ROWS_AT_ONCE = 500
-_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+# Fractions are left out: they follow from the rest, and publications of 0.1.0 hold them rounded.
+_canonical = msgspec.json.Encoder(enc_hook=lambda _fraction: None, order="sorted").encode
 
 
 class ResultRows:
     def __init__(self, calculation: Calculation) -> None:
-        self._tables: dict[type[models.Model], list[list[Any]]] = {
-            TeacherResult: _encoded(TeacherResult, calculation.teachers),
-            ClassResult: _encoded(ClassResult, calculation.classes),
-            MarkSheet: _encoded(MarkSheet, calculation.mark_sheets),
+        self._tables: dict[type[models.Model], Sequence[models.Model]] = {
+            TeacherResult: calculation.teachers,
+            ClassResult: calculation.classes,
+            MarkSheet: calculation.mark_sheets,
         }
 
     def fingerprint(self, rules_version: int) -> str:
+        """Equal for equal results. A migration that changes these rows' columns or JSON must work it out again."""
         digest = hashlib.sha256(str(rules_version).encode())
-        for row in chain.from_iterable(self._tables.values()):
-            digest.update("\0".join(map(str, row)).encode() + b"\0")
+        for model, rows in self._tables.items():
+            names = [field.attname for field in _fields(model) if field.name != "places"]
+            for row in rows:
+                digest.update(_canonical({name: getattr(row, name) for name in names}))
         return digest.hexdigest()
 
     def insert(self, result_set: ResultSet) -> None:
         quoted = connection.ops.quote_name
         with connection.cursor() as cursor:
-            for model, rows in self._tables.items():
+            for model, instances in self._tables.items():
+                rows = _encoded(model, instances)
                 columns = ["result_set_id", *(field.attname for field in _fields(model))]
                 into = (
                     f"INSERT INTO {quoted(model._meta.db_table)} ({', '.join(map(quoted, columns))}) VALUES "
@@ -53,7 +59,9 @@ def _fields(model: type[models.Model]) -> list[Any]:
     return [field for field in model._meta.fields if field.name not in ("id", "result_set")]
 
 
-def _encoded(model: type[models.Model], rows: list[Row]) -> list[list[Any]]:
-    """A field that a row leaves out is null."""
-    columns = [(field.attname, isinstance(field, models.JSONField)) for field in _fields(model)]
-    return [[_to_json(row[name]) if is_json else row.get(name) for name, is_json in columns] for row in rows]
+def _encoded(model: type[models.Model], rows: Sequence[models.Model]) -> list[tuple[object, ...]]:
+    columns = []
+    for field in _fields(model):
+        values = (getattr(row, field.attname) for row in rows)
+        columns.append(list(map(field.to_json, values) if isinstance(field, TypedJSONField) else values))
+    return list(zip(*columns, strict=True))

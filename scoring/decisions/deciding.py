@@ -1,6 +1,4 @@
-"""People's rulings on a teacher's term. Each has a reason, can be withdrawn, and shows in the working."""
-
-from typing import Any
+"""People's rulings on a teacher's term. Each has a reason, can be withdrawn, and shows in the breakdown."""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -16,11 +14,10 @@ from common.errors import Refusal
 from evaluation.ballots import boxes, released
 from evaluation.models import Box, Rating
 from scoring.calculation import facts
-from scoring.calculation.facts import Fact
 from scoring.formulas.standings import SECOND, TIED, TOP
 from scoring.models import Decision, TeacherResult
 from scoring.publication import outdated_facts
-from scoring.publication.outdated_facts import Difference
+from scoring.structures import Difference, Fact
 
 Kind = Decision.Kind
 
@@ -120,7 +117,7 @@ def settle_tie(term: Term, teacher: Person, band: str, actor: Person, reason: st
     decided = term.decisions.filter(kind=Kind.TIE, withdrawn_at=None, tied_total=result.total)
     _refuse_second(decided.filter(teacher=teacher))
     chosen = decided.filter(teacher__in=tied.values("teacher"), band=TOP).count()
-    if band == TOP and chosen >= result.working["quota"]["tied_places"]:
+    if band == TOP and (quota := result.breakdown.quota) and chosen >= quota.tied_places:
         raise Refusal(
             _("The places left in the quota have all been given. Withdraw one of those decisions first.")
         )
@@ -136,9 +133,8 @@ def update_facts(
     open_ = outdated_facts.by_teacher(term).get(teacher.pk, [])
     if not differences or any(one not in open_ for one in differences):
         raise Refusal(_("That decision is no longer open. Nothing was changed."))
-    chosen = [one._asdict() for one in differences]
-    _refuse_beyond_scope(chosen, actor)
-    return _record(term, teacher, Kind.FACTS, actor, reason, facts=chosen)
+    _refuse_beyond_scope(differences, actor)
+    return _record(term, teacher, Kind.FACTS, actor, reason, facts=differences)
 
 
 @transaction.atomic
@@ -190,11 +186,11 @@ def _refuse_own_quota(term: Term, teacher: Person, actor: Person) -> None:
         raise Refusal(_("Nobody decides their own case, and you share this department's quota."))
 
 
-def _refuse_beyond_scope(differences: list[dict[str, Any]], actor: Person) -> None:
+def _refuse_beyond_scope(differences: list[Difference], actor: Person) -> None:
     """A move changes the ranks and the quota of both departments."""
     scope = scope_of(actor, Can.SEE_DRAFTS)
-    moves = [one for one in differences if one["fact"] == Fact.HOME]
-    if not all(scope.covers(one[side]) for one in moves for side in ("kept", "present")):
+    moves = [one for one in differences if one.fact == Fact.HOME]
+    if not all(scope.covers(int(home or 0)) for one in moves for home in (one.kept, one.present)):
         raise Refusal(_("Only an office over both departments can move a result from one to the other."))
 
 

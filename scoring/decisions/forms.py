@@ -11,7 +11,7 @@ from evaluation.models import Box, Rating
 from scoring.calculation import evidence
 from scoring.formulas.standings import SECOND, TOP
 from scoring.models import Band
-from scoring.publication.outdated_facts import Difference
+from scoring.structures import Difference
 
 
 class DecisionForm(forms.Form):

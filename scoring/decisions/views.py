@@ -23,9 +23,9 @@ from scoring.decisions import deciding
 from scoring.decisions import forms as decision_forms
 from scoring.formulas.standings import TIED, TOP, UNDECIDED
 from scoring.models import Decision, TeacherResult
-from scoring.publication import outdated_facts, results, teacher_breakdown, visibility
-from scoring.publication.outdated_facts import Difference
+from scoring.publication import outdated_facts, results, visibility
 from scoring.rules import rule_sets
+from scoring.structures import Difference
 
 WAITING_SHOWN = 200
 
@@ -56,7 +56,7 @@ def list_decisions(request: SignedInRequest, term: Term) -> HttpResponse:
     if draft := results.draft_of(term):
         rows = (
             visibility.teachers(request.user, draft)
-            .defer("working")
+            .defer("breakdown")
             .order_by("department_name", "teacher_code")
         )
         context |= {
@@ -100,7 +100,7 @@ def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespons
     elif request.method == "POST" and not form:
         messages.error(request, _("That decision is no longer open. Nothing was changed."))
     made = made.select_related("author", "withdrawn_by").order_by("-pk")
-    rules = rule_sets.for_draft(term).rules.under(teacher_breakdown.target_of(result) if result else None)
+    rules = rule_sets.for_draft(term).rules.under(result.breakdown.override if result else None)
     context = {
         "term": term,
         "teacher": teacher,
@@ -110,7 +110,7 @@ def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespons
         "decisions": [
             (
                 decision,
-                [Difference(**one) for one in decision.facts],
+                decision.facts,
                 offered.get(f"withdraw-{decision.pk}", [None])[0],
             )
             for decision in made

@@ -2,10 +2,9 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import count, groupby
-from operator import itemgetter
-from typing import Any
+from operator import attrgetter, itemgetter
 
 import numpy as np
 
@@ -15,6 +14,8 @@ from scoring.calculation.facts import Facts
 from scoring.formulas.rules import Rules
 from scoring.formulas.students import StudentScore, student_score
 from scoring.formulas.teachers import MarkCounts
+from scoring.models import MarkSheet
+from scoring.structures import MarkRow
 
 
 class MarkBook:
@@ -34,10 +35,10 @@ class MarkBook:
             self._students[section].extend(map(itemgetter(1), rows))
         self._cells = list(positions)
         self._sections = facts.sections()
-        self._scored: dict[Any, list[StudentScore]] = {}
+        self._scored: dict[Hashable, list[StudentScore]] = {}
 
     def counts(self, rules: Rules) -> dict[int, MarkCounts]:
-        """By section id."""
+        """How many marks, passes and excellent marks each section has, by its id."""
         found: dict[int, MarkCounts] = {}
         for sections, scores in self._by_rules(rules):
             flags = np.array([(s.total is not None, s.status == "passed", s.is_excellent) for s in scores])
@@ -47,22 +48,21 @@ class MarkBook:
             found.update(zip(sections, map(MarkCounts._make, sums.tolist()), strict=True))
         return found
 
-    def sheets(self, rules: Rules) -> list[dict[str, Any]]:
-        """The fields of each MarkSheet."""
+    def sheets(self, rules: Rules) -> list[MarkSheet]:
         sheets, codes = {}, dict(Person.objects.values_list("pk", "code"))
         for sections, scores in self._by_rules(rules):
-            totals = [None if score.total is None else str(score.total) for score in scores]
+            totals = [score.total for score in scores]
             statuses = [score.status for score in scores]
             for section in sections:
                 marks = self._marks[section]
                 columns = ((codes, self._students[section]), (totals, marks), (statuses, marks))
-                rows = zip(*(map(values.__getitem__, keys) for values, keys in columns), strict=True)
-                sheets[section] = {
-                    "section_id": section,
-                    "section_code": self._sections[section][0],
-                    "override": rules.target_for(*self._sections[section][1:]) or (),
-                    "rows": sorted(rows, key=itemgetter(0)),
-                }
+                rows = map(MarkRow, *(map(values.__getitem__, keys) for values, keys in columns))
+                sheets[section] = MarkSheet(
+                    section_id=section,
+                    section_code=self._sections[section][0],
+                    override=rules.target_for(*self._sections[section][1:]),
+                    rows=sorted(rows, key=attrgetter("student")),
+                )
         return [sheets[section] for section in sorted(sheets)]
 
     def _by_rules(self, rules: Rules) -> Iterator[tuple[list[int], list[StudentScore]]]:
@@ -70,7 +70,7 @@ class MarkBook:
         groups = defaultdict(list)
         for section in self._marks:
             groups[rules.target_for(*self._sections[section][1:])].append(section)
-        scored: dict[Any, list[StudentScore]] = {}
+        scored: dict[Hashable, list[StudentScore]] = {}
         for target, sections in groups.items():
             own = rules.under(target)
             key = (own.marks, *own.words.values())

@@ -1,3 +1,5 @@
+"""The API's lists of results: by teacher, by class and by academic year."""
+
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,6 +14,7 @@ from accounts.access import Can
 from accounts.api.endpoints import Endpoint
 from campus import terms
 from common.web.api import exact_filters
+from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import ClassResult, ResultSet, TeacherResult
 from scoring.publication import visibility, years
 from scoring.publication.years import YearResult
@@ -26,21 +29,16 @@ WHICH_RESULTS = [
 class TeacherScoreSerializer(serializers.ModelSerializer[TeacherResult]):
     teacher_id = serializers.CharField(source="teacher_code")
     department = serializers.CharField(source="department_name")
+    student, peer, expert, leader = (
+        serializers.DecimalField(5, 2, source=f"scores.{party}", allow_null=True, required=False)
+        for party in WEIGHTED_PARTIES
+    )
     version = serializers.CharField(source="result_set.version")
 
     class Meta:
         model = TeacherResult
         fields = [
-            *(
-                "teacher_id",
-                "teacher_name",
-                "department",
-                "student",
-                "peer",
-                "expert",
-                "leader",
-                "evaluation",
-            ),
+            *("teacher_id", "teacher_name", "department", *WEIGHTED_PARTIES, "evaluation"),
             *("pass_rate", "excellent_rate", "adjustment", "total", "band", *RANKS, "margin", "version"),
         ]
 
@@ -96,7 +94,7 @@ class TeacherScores(ResultList):
 
     def get_queryset(self) -> QuerySet[TeacherResult]:
         result_set = self.result_set()
-        return visibility.teachers(self.person, result_set).defer("working").order_by("teacher_code")
+        return visibility.teachers(self.person, result_set).defer("breakdown").order_by("teacher_code")
 
 
 @extend_schema(parameters=WHICH_RESULTS, tags=["results"])

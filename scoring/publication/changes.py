@@ -1,27 +1,26 @@
 """Whose results differ between two versions of a term."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from django.db.models import F
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
+from msgspec.structs import replace
 
 from evaluation.models import Party
-from scoring.calculation.facts import Fact
-from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.models import Band, Decision, ResultSet
-from scoring.publication.outdated_facts import Difference, describe
+from scoring.structures import DecisionNote, Fact, describe
 
-SCORES = (*WEIGHTED_PARTIES, "evaluation", "pass_rate", "excellent_rate", "adjustment", "total", "band")
+SCORES = ("scores", "evaluation", "pass_rate", "excellent_rate", "adjustment", "total", "band")
 RANKS = ("rank", "department_rank")
 DETAILS = ("classes", "decisions")
 NAMES = ("teacher", "teacher_code", "teacher_name", "title", "department", "department_name")
-LABELS = {
+NAME_LABELS = {
     **{fact.value: fact.label for fact in (Fact.TEACHER_CODE, Fact.TEACHER_NAME, Fact.TITLE)},
     "department_name": Fact.HOME.label,
-    **{party: Party(party).label for party in WEIGHTED_PARTIES},
+}
+MARK_LABELS = {
     "pass_rate": gettext_lazy("Pass rate"),
     "excellent_rate": gettext_lazy("Excellent rate"),
     "adjustment": gettext_lazy("Adjustment"),
@@ -61,26 +60,28 @@ class Change(NamedTuple):
         """In words: what differs beside the total, the band and the ranks."""
         if not (self.old and self.new):
             return [_("Added to the results") if self.new else _("No longer in the results")]
-        found = [
-            describe(label, self.old[key], self.new[key])
-            for key, label in LABELS.items()
-            if key in self.old and key in self.new and self.differs_in(key)
-        ]
-        if "total" in self.old and "total" in self.new:
-            old, new = self.old["decisions"], self.new["decisions"]
-            found += [words for one in new if one not in old for words in _of_decision(one)]
-            found += [
-                f"{_('Withdrawn')}: {Decision.Kind(one['kind']).label}" for one in old if one not in new
-            ]
-            if self.differs_in("classes") and not self.differs_in("student"):
-                found.append(_("A class's score"))
+        found = self._described(NAME_LABELS)
+        if "total" not in self.old or "total" not in self.new:
+            return found
+        was, now = self.old["scores"], self.new["scores"]
+        moved = [one for one in was | now if was.get(one) != now.get(one)]
+        found += [describe(one.label, was.get(one), now.get(one)) for one in moved]
+        found += self._described(MARK_LABELS)
+        old, new = self.old["decisions"], self.new["decisions"]
+        found += [words for one in new if one not in old for words in _of_decision(one)]
+        found += [f"{_('Withdrawn')}: {Decision.Kind(one.kind).label}" for one in old if one not in new]
+        if self.differs_in("classes") and Party.STUDENT not in moved:
+            found.append(_("A class's score"))
         return found
 
+    def _described(self, labels: Mapping[str, object]) -> list[str]:
+        return [describe(labels[key], self.old[key], self.new[key]) for key in labels if self.differs_in(key)]
 
-def _of_decision(decision: dict[str, Any]) -> Iterator[str]:
-    yield str(Decision.Kind(decision["kind"]).label)
+
+def _of_decision(decision: DecisionNote) -> Iterator[str]:
+    yield str(Decision.Kind(decision.kind).label)
     # The others are columns of the row itself.
-    yield from (str(Difference(**one)) for one in decision.get("facts", []) if one["fact"] not in NAMES)
+    yield from (str(one) for one in decision.facts if one.fact not in NAMES)
 
 
 def predecessor(result_set: ResultSet) -> ResultSet | None:
@@ -90,7 +91,7 @@ def predecessor(result_set: ResultSet) -> ResultSet | None:
 
 
 def between(old: ResultSet, new: ResultSet) -> list[Change]:
-    """Advice, such as a steadied score, moves a little with everyone else's ratings and is no change."""
+    """The teachers who differ. Advice, such as a shrunk score, moves with everyone's ratings and is no change."""
     before, after = _rows(old), _rows(new)
     pairs = (Change(before.get(teacher, {}), after.get(teacher, {})) for teacher in sorted({*before, *after}))
     return [change for change in pairs if change.differs_in(*SCORES, *RANKS, *DETAILS, *NAMES)]
@@ -105,15 +106,14 @@ def _rows(result_set: ResultSet, **only: int) -> dict[int, dict[str, Any]]:
     scored = result_set.classes.filter(**only).exclude(score=None)
     for teacher, assignment, score in scored.values_list("teacher", "assignment", "score"):
         classes[teacher][assignment] = score
-    rows = result_set.teachers.filter(**only).values(
-        *NAMES, *SCORES, *RANKS, "quota_outcome", decided=F("working__decisions")
-    )
+    rows = result_set.teachers.filter(**only).values(*NAMES, *SCORES, *RANKS, "quota_outcome", "decisions")
     return {
         row["teacher"]: {
             **row,
+            "scores": {one: row["scores"].get(one) for one in result_set.components},
             "classes": classes[row["teacher"]],
             # Without the author, whose change of name is no news.
-            "decisions": [{**decision, "author": ""} for decision in row["decided"]],
+            "decisions": [replace(decision, author="") for decision in row["decisions"]],
         }
         for row in rows
     }

@@ -8,9 +8,8 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Person
 from campus.models import Section, Term
-from evaluation.models import Party, Round
+from evaluation.models import Round
 from evaluation.rounds import lifecycle
-from scoring.formulas.rules import WEIGHTED_PARTIES
 from scoring.formulas.standings import UNDECIDED
 from scoring.models import ResultSet
 from scoring.publication import outdated_facts, visibility
@@ -28,10 +27,11 @@ def of_draft(term: Term, draft: ResultSet, viewer: Person) -> list[Item]:
     def url(name: str, **query: str) -> str:
         return reverse(name, query={"term": term.code, **query})
 
-    counts = visibility.teachers(viewer, draft).aggregate(
+    teachers = visibility.teachers(viewer, draft)
+    scores = list(teachers.values_list("scores", flat=True))
+    counts = teachers.aggregate(
         tied=Count("pk", filter=Q(quota_outcome=UNDECIDED)),
         no_band=Count("pk", filter=Q(band="")),
-        **{f"no_{party}": Count("pk", filter=Q(**{party: None})) for party in WEIGHTED_PARTIES},
     )
     rules = draft.rule_set.rules
     weighted = {
@@ -69,13 +69,13 @@ def of_draft(term: Term, draft: ResultSet, viewer: Person) -> list[Item]:
         ),
         *(
             Item(
-                _("Teachers with no score from “%(party)s”") % {"party": Party(party).label},
-                counts[f"no_{party}"],
+                _("Teachers with no score from “%(party)s”") % {"party": component.label},
+                sum(component not in own for own in scores),
                 _("That weight goes to the other parties."),
-                url("dashboard", version="draft", missing=party) + "#teachers",
+                url("dashboard", version="draft", missing=component) + "#teachers",
             )
-            for party in WEIGHTED_PARTIES
-            if party in weighted
+            for component in draft.components
+            if component in weighted
         ),
     ]
     if changed := outdated_facts.worth_a_look(term):

@@ -1,36 +1,16 @@
 """Where the present records differ from the facts that a published term keeps, teacher by teacher."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
-
-from django.utils.translation import gettext as _
 
 from campus.models import Term
 from scoring.calculation import evidence
 from scoring.calculation.evidence import TeacherTerm
-from scoring.calculation.facts import PERSONAL, Fact, Facts
+from scoring.calculation.facts import PERSONAL, Facts
+from scoring.structures import Difference, Fact
 
 OF_SECTION = (Fact.SECTION_CODE, Fact.COURSE_NAME, Fact.SECTION_DEPARTMENT, Fact.COURSE_TYPE)
 # These change for nearly everyone as students leave and names change, so they put nobody on the office's list.
 ROUTINE = (Fact.STUDENTS, Fact.DEPARTMENT_NAME)
-
-
-class Difference(NamedTuple):
-    """Decisions and publications store these for good, as dictionaries."""
-
-    fact: str
-    of: int
-    kept: Any
-    present: Any
-    section: str
-    shown: list[Any]  # The two values, with departments by name.
-
-    @property
-    def key(self) -> str:
-        return f"{self.fact}-{self.of}"
-
-    def __str__(self) -> str:
-        return " ".join(filter(None, (self.section, describe(Fact(self.fact).label, *self.shown))))
 
 
 def by_teacher(term: Term) -> dict[int, list[Difference]]:
@@ -46,16 +26,6 @@ def worth_a_look(term: Term) -> list[int]:
     """The ids of the teachers with a difference that is not routine."""
     found = by_teacher(term).items()
     return [teacher for teacher, own in found if any(one.fact not in ROUTINE for one in own)]
-
-
-def describe(label: object, old: object, new: object) -> str:
-    return _("%(label)s: %(old)s → %(new)s") % {"label": label, "old": _word(old), "new": _word(new)}
-
-
-def _word(value: object) -> object:
-    if isinstance(value, bool):
-        return _("Yes") if value else _("No")
-    return "–" if value in ("", None) else value
 
 
 def _of_teacher(teacher: TeacherTerm, facts: Facts) -> Iterator[Difference]:

@@ -1,19 +1,24 @@
-"""A teacher's stored working, put into words for `reports/teachers/breakdown.html`. Nothing is calculated here."""
+"""A teacher's stored breakdown, put into words for `reports/teachers/breakdown.html`. Nothing is calculated here."""
 
 from collections.abc import Iterator
-from typing import Any
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
+from msgspec.structs import asdict
 
+from common.rounding import plain, round_half_up
 from evaluation.models import Party
+from scoring.calculation.breakdown import PLACES
 from scoring.calculation.evidence import UNSEALED, VOID
 from scoring.formulas import standings
 from scoring.formulas.boxes import LOW_RESPONSE, UNDER_FLOOR
-from scoring.formulas.rules import Rules, Target
+from scoring.formulas.rules import Rules
 from scoring.models import Band, ClassResult, Decision, TeacherResult
-from scoring.publication.outdated_facts import Difference
 from scoring.rules import parameters
+from scoring.structures import AnswerSums, Component, ComponentScore, DecisionNote, LeftOutBox
 
 LEFT_OUT = {
     UNDER_FLOOR: gettext_lazy("Withheld: too few ballots (%(ballots)d; the floor is %(floor)d)"),
@@ -30,104 +35,125 @@ QUOTA_OUTCOMES = {
     ),
     standings.UNDECIDED: gettext_lazy("This total is tied at the line. The office has yet to decide."),
 }
+STEPS = ("evaluation", "pass_rate", "excellent_rate", "uncapped_adjustment", "adjustment", "unrounded")
+
+
+class ItemLine(NamedTuple):
+    """What one box or one named rating adds to a component."""
+
+    label: str
+    sum: str
+    forms: int
+    trimmed: int
+
+
+class ComponentLine(NamedTuple):
+    """A row of the breakdown's first step. An absent component has no forms."""
+
+    label: str
+    weight: Decimal | None  # As used, or for an absent component as the rules state it.
+    sum: str = ""
+    forms: int = 0
+    score: str = ""
+    items: tuple[ItemLine, ...] = ()
 
 
 def rules_of(result: TeacherResult) -> Rules:
-    return result.result_set.rules.under(target_of(result))
+    return result.result_set.rules.under(result.breakdown.override)
 
 
 def context(result: TeacherResult, classes: list[ClassResult]) -> dict[str, Any]:
-    steps, rules = result.working, rules_of(result)
-    parties = [
-        {
-            "label": party.label,
-            "weight": steps["weights"].get(party),
-            "stated_weight": rules.weights.get(party),
-            "sources": [
-                (_label(c, one), one) for c in classes for one in c.evidence if one["party"] == party
-            ],
-            **steps["parties"].get(party, {}),
-        }
-        for party in Party
-        if party in rules.weights or party in steps["parties"]
+    steps, rules = result.breakdown, rules_of(result)
+    lines = [
+        _line(name, steps.components[name], classes, result.places)
+        if name in steps.components
+        else ComponentLine(name.label, rules.weights[name])
+        for name in map(Component, rules.weights | steps.components)
     ]
-    for party in parties:
-        party["is_itemised"] = len(party["sources"]) > 1 or any(
-            one["is_box"] for _code, one in party["sources"]
-        )
     return {
-        "steps": steps,
+        "steps": asdict(steps) | {step: shown(getattr(steps, step), result.places) for step in STEPS},
         "rules": rules,
-        "rules_label": parameters.target_label(target_of(result)),
-        "parties": parties,
-        "weighted": [party for party in parties if party["weight"]],
-        "handed_to": steps["handed_to"] and Party(steps["handed_to"]).label,
-        "left_out": [(_label(c, box), LEFT_OUT[box["why"]] % box) for c in classes for box in c.left_out],
+        "rules_label": parameters.target_label(steps.override),
+        "components": lines,
+        "weighted": [line for line in lines if line.forms and line.weight is not None],
+        "handed_to": Component(steps.handed_to).label,
+        "left_out": [
+            (_label(c, box), LEFT_OUT[box.why] % asdict(box)) for c in classes for box in c.left_out
+        ],
         "band_steps": list(_band_steps(result, rules)),
-        "decisions": [_of_decision(decision) for decision in steps["decisions"]],
+        "decisions": [(one, Decision.Kind(one.kind).label, _details(one)) for one in result.decisions],
     }
 
 
 def why_left_out(class_result: ClassResult) -> list[str]:
-    return [LEFT_OUT[box["why"]] % box for box in class_result.left_out]
+    return [LEFT_OUT[box.why] % asdict(box) for box in class_result.left_out]
 
 
-def target_of(result: TeacherResult) -> Target | None:
-    return Target(*result.working["override"]) if result.working["override"] else None
+def shown(value: Fraction | None, places: int | None) -> str:
+    """A step to so many decimals. With none given it is exact: a short decimal, or else a fraction."""
+    if value is None:
+        return ""
+    rounded = round_half_up(value, places or PLACES[-1])
+    return plain(rounded) if places or rounded == value else f"({value})"
 
 
-def _label(class_result: ClassResult, source: dict[str, Any]) -> str:
+def _line(
+    name: Component, own: ComponentScore, classes: list[ClassResult], places: int | None
+) -> ComponentLine:
+    found = [(c, one, one.components[name]) for c in classes for one in c.evidence if name in one.components]
+    items = tuple(
+        ItemLine(_label(c, one), shown(added.total, places), added.count, one.trimmed)
+        for c, one, added in found
+        if len(found) > 1 or one.is_box  # A single named rating would repeat its component's row.
+    )
+    return ComponentLine(
+        name.label, own.weight, shown(own.total, places), own.count, shown(own.score, places), items
+    )
+
+
+def _label(class_result: ClassResult, ratings: AnswerSums | LeftOutBox) -> str:
     """The section, and the round too where the class rated in several."""
-    boxes = sum(one["is_box"] for one in class_result.evidence) + len(class_result.left_out)
-    return " · ".join(filter(None, (class_result.section_code, boxes > 1 and source.get("round"))))
+    boxes = sum(one.is_box for one in class_result.evidence) + len(class_result.left_out)
+    return " · ".join(filter(None, (class_result.section_code, ratings.round if boxes > 1 else "")))
 
 
 def _band_steps(result: TeacherResult, rules: Rules) -> Iterator[str]:
-    steps = result.working
-    decided = {decision["kind"]: decision for decision in steps["decisions"]}
-    if steps["band"]:
+    steps = result.breakdown
+    decided = {decision.kind: decision for decision in result.decisions}
+    if steps.band:
         yield (
             _("Excellent from %(excellent)s, good from %(good)s, pass from %(pass)s, else fail.")
             % rules.bands
         )
         yield _("A total of %(total)s is “%(band)s”.") % {
             "total": result.total,
-            "band": Band(steps["band"]).label,
+            "band": Band(steps.band).label,
         }
         if Decision.Kind.COMMITTEE in decided:
             yield _("The committee's band does not apply, because there is now a total.")
     elif committee := decided.get(Decision.Kind.COMMITTEE):
         yield _("There is no total, and a committee gave the band “%(band)s”.") % {
-            "band": Band(committee["band"]).label
+            "band": Band(committee.band).label
         }
     else:
         yield _("There is no total, so there is no band and no rank.")
-    if steps["is_capped"]:
+    if steps.is_capped:
         highest = Band(rules.incident.highest_band).label
         yield _("After a teaching incident, the highest band is “%(band)s”.") % {"band": highest}
     elif Decision.Kind.INCIDENT in decided:
         yield _("Under these rules, the teaching incident does not change the band.")
     if Decision.Kind.TIE in decided and result.quota_outcome not in standings.TIED:
         yield _("The decision on a tie does not apply, because this total is no longer tied.")
-    if quota := steps["quota"]:
+    if quota := steps.quota:
         yield (
             _(
                 "The department's quota is %(share)s%% of its %(teachers)d teachers with a total, rounded down: %(places)d."
             )
-            % quota
+            % asdict(quota)
         )
-        yield QUOTA_OUTCOMES[quota["outcome"]] % {"band": result.get_band_display()}
+        yield QUOTA_OUTCOMES[quota.outcome] % {"band": result.get_band_display()}
 
 
-def _of_decision(decision: dict[str, Any]) -> dict[str, Any]:
-    details = (
-        decision["section"],
-        decision["party"] and Party(decision["party"]).label,
-        decision["band"] and Band(decision["band"]).label,
-        *(str(Difference(**one)) for one in decision.get("facts", [])),
-    )
-    return {
-        **decision,
-        "label": Decision.Kind(decision["kind"]).label,
-        "details": list(filter(None, details)),
-    }
+def _details(decision: DecisionNote) -> list[str]:
+    party, band = decision.party and Party(decision.party).label, decision.band and Band(decision.band).label
+    return [str(detail) for detail in (decision.section, party, band, *decision.facts) if detail]

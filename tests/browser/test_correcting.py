@@ -7,7 +7,7 @@ def test_changing_a_published_detail_and_reading_who_changed(site, window):
         "SELECT t.code, r.teacher_id, r.teacher_code, r.teacher_name, r.department_name"
         " FROM scoring_teacherresult r JOIN scoring_resultset s ON s.id = r.result_set_id"
         " JOIN campus_term t ON t.id = s.term_id"
-        " WHERE s.number = 1 AND r.department_rank = 1 AND r.expert IS NOT NULL"
+        " WHERE s.number = 1 AND r.department_rank = 1 AND r.scores -> 'data' ->> 'expert' IS NOT NULL"
         " ORDER BY t.starts_on, r.teacher_code LIMIT 1"
     )
     moved = site.folder / "people.csv"

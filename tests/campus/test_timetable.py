@@ -78,7 +78,7 @@ def test_a_change_of_teacher_leaves_each_ballot_with_the_teacher_it_was_for(offi
     office.post(f"/timetable/assignments/{old.pk}/end/")
     assert [task.teacher for task in casting.open_tasks(students_of(old)[0])] == [successor.name]
     class_rates(successor.assignments.get(), (5, 5, 5))
-    assert {row.teacher: str(row.student) for row in publish().teachers.all()} == {
+    assert {row.teacher: str(row.scores["student"]) for row in publish().teachers.all()} == {
         old.teacher: "40.00",
         successor: "100.00",
     }

@@ -1,11 +1,11 @@
 """An indicator that too few answered cannot be worked out from what is shown of its box."""
 
-from fractions import Fraction
 from itertools import product
 from random import Random
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from evaluation.ballots import released
 from evaluation.models import Part
@@ -45,24 +45,25 @@ def shown_of(assignment):
 def with_figures(box, ballots, places):
     """The box as it would be stored if these indicators, and the overall question, were shown."""
     columns = [column if at in (*places, 3) else [] for at, column in enumerate(np.array(ballots).T.tolist())]
-    return box | {
-        "question_sums": [sum(column) for column in columns],
-        "question_counts": [len(column) for column in columns],
-        "question_levels": [list(map(column.count, LEVELS)) if column else [] for column in columns],
-    }
+    return replace(
+        box,
+        question_sums=[sum(column) for column in columns],
+        question_counts=[len(column) for column in columns],
+        question_levels=[list(map(column.count, LEVELS)) if column else [] for column in columns],
+    )
 
 
 def solutions(box):
     """Every answer to the third indicator that fits the figures, for someone who knows that one student gave it."""
-    others = box["count"] - 1
+    others = box.components["student"].count - 1
 
     def splits(place):
         """That student's answer, and the sum of the others'."""
-        if counts := box["question_levels"][place]:
-            return [(own, box["question_sums"][place] - own) for own in LEVELS if counts[own - 1]]
+        if counts := box.question_levels[place]:
+            return [(own, box.question_sums[place] - own) for own in LEVELS if counts[own - 1]]
         return product(LEVELS, range(others, 5 * others + 1))
 
-    twice = int(2 * Fraction(box["sum"]))
+    twice = int(2 * box.components["student"].total)
     return {
         answer
         for (first, firsts), (second, seconds), answer in product(splits(0), splits(1), LEVELS)
@@ -91,18 +92,18 @@ def test_the_score_stays_and_no_page_mean_or_model_has_the_other_indicators(clie
     assignment = rated(LONE)
     publication = publish()
     page = client_of(assignment.teacher).get("/my/results/")
-    assert str(page.context["result"].student) == "89.60"
+    assert str(page.context["result"].scores["student"]) == "89.60"
     assert [row.means for row in page.context["indicator_tables"][0].rows] == [[None], [None], [None], [100]]
     assert [means for _dimension, means in page.context["dimension_rows"]] == [[None]]
     assert "left out of the indicators and dimensions: 1" in page.text
-    assert aggregates.of(publication).points == {str(assignment.teacher_id): [None]}
+    assert aggregates.of(publication).points == {assignment.teacher_id: [None]}
     assert profiles.class_profiles([TermFactory()]) == []
 
 
 def test_an_indicator_that_nobody_answered_withholds_no_other():
     assignment = rated([(5, 4, 0, 5)] * 5)
     publish()
-    assert shown_of(assignment)["question_sums"] == [25, 20, 0, 25]
+    assert shown_of(assignment).question_sums == [25, 20, 0, 25]
 
 
 def test_a_formative_round_shows_no_score_and_so_keeps_the_other_indicators():

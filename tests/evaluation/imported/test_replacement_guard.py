@@ -32,20 +32,20 @@ def test_a_few_ballots_may_change_until_the_box_is_published(levels):
     for form in (questionnaire(), questionnaire("Other")):
         with pytest.raises(Refusal, match="fewer than 5 forms"):
             reimport(assignment, *levels, form=form)
-    assert drafted(assignment).student == 80
+    assert drafted(assignment).scores["student"] == 80
 
 
 def test_a_replacement_must_be_far_from_every_published_version():
     assignment = rated(*SIX, students=12)
     publish()
     reimport(assignment, *SIX, *[2] * 5)
-    assert str(publish("Five late forms").teachers.get().student) == "61.82"
+    assert str(publish("Five late forms").teachers.get().scores["student"]) == "61.82"
     reimport(assignment, *[1] * 12)
     for near in ((*SIX, 1), (*SIX, *[2] * 6)):
         with pytest.raises(Refusal, match="give those forms away"):
             reimport(assignment, *near)
     reimport(assignment, *SIX)
-    assert drafted(assignment).student == 80
+    assert drafted(assignment).scores["student"] == 80
 
 
 def test_moving_a_published_box_to_another_questionnaire_does_not_free_it():
@@ -61,7 +61,7 @@ def test_a_published_box_and_a_late_form_do_not_stand_beside_it_under_another_qu
     publish()
     with pytest.raises(Refusal, match="give those forms away"):
         reimport(assignment, *SIX, 1, form=questionnaire("Other"), replace=False)
-    assert drafted(assignment).student == 80
+    assert drafted(assignment).scores["student"] == 80
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_an_amended_file_under_another_questionnaire_counts_once(levels, score):
     with pytest.raises(Refusal, match="would count twice"):
         reimport(assignment, *levels, form=other, replace=False)
     assert reimport(assignment, *levels, form=other).ballots.removed == 6
-    assert str(drafted(assignment).student) == score
+    assert str(drafted(assignment).scores["student"]) == score
 
 
 def test_a_further_class_does_not_make_it_another_file():
@@ -88,13 +88,13 @@ def test_other_answers_to_another_questionnaire_count_as_well_though_one_class_a
     classes = [rated(*[level] * 5) for level in (5, 4, 3)]
     forms = {(one.pk, "student"): [(None, Filled(bytes([5] * 3)))] * 5 for one in classes}
     load_ratings(TermFactory(), questionnaire("Other"), forms)
-    assert [drafted(one).student for one in classes] == [100, 90, 80]
+    assert [drafted(one).scores["student"] for one in classes] == [100, 90, 80]
 
 
 def test_a_class_that_mostly_gives_top_marks_can_answer_two_questionnaires():
     assignment = rated(*[5] * 8, 4, 3, students=11)
     reimport(assignment, *[5] * 9, 4, 2, form=questionnaire("Other"), replace=False)
-    assert drafted(assignment).working["parties"]["student"]["count"] == 21
+    assert drafted(assignment).breakdown.components["student"].count == 21
 
 
 def test_a_void_box_does_not_come_back_with_a_late_form_under_another_questionnaire():
@@ -118,7 +118,7 @@ def test_a_box_that_was_withheld_takes_its_late_form():
     short = rated(4, 4, 4, 4, students=5)
     publish()
     reimport(short, *[4] * 5)
-    assert drafted(short).student == 80
+    assert drafted(short).scores["student"] == 80
 
 
 def test_corrected_comments_do_not_let_published_ballots_be_trimmed_anew():
@@ -145,10 +145,10 @@ def test_a_void_box_is_neither_moved_nor_refilled_until_the_decision_is_withdraw
     for replace in (False, True):
         with pytest.raises(Refusal, match="Withdraw that decision first"):
             reimport(assignment, *levels, form=form, replace=replace)
-    assert drafted(assignment).student is None
+    assert drafted(assignment).scores.get("student") is None
     deciding.withdraw(decision, office, "They were not")
     reimport(assignment, *levels, form=form)
-    assert drafted(assignment).student == score
+    assert drafted(assignment).scores["student"] == score
 
 
 def test_a_void_observation_does_not_come_back_under_another_questionnaire():
@@ -159,4 +159,4 @@ def test_a_void_observation_does_not_come_back_under_another_questionnaire():
     forms = {(assignment.pk, "expert"): [(rating.rater_id, Filled(bytes([2, 2, 2])))]}
     with pytest.raises(Refusal, match="some are void"):
         load_ratings(TermFactory(), questionnaire("Other"), forms, replace=True)
-    assert drafted(assignment).expert is None
+    assert drafted(assignment).scores.get("expert") is None

@@ -59,7 +59,7 @@ def test_ratings_count_as_usual_and_stand_beside_the_figures(client_of):
     teach(course_type="理论课")
     [one] = rated()
     result = publish().teachers.get(teacher=one.teacher)
-    assert (result.student, result.peer, result.expert) == (80, 100, 60)
+    assert result.scores == {"student": 80, "peer": 100, "expert": 60}
     for person in (staff("leader"), staff("office")):
         client = client_of(person)
         assert "/blended/" in client.get("/results/").text

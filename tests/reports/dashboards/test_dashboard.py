@@ -8,7 +8,7 @@ from campus.models import Section
 from nnmodel.models import Prediction, StoredModel
 from nnmodel.training import runs
 from reports.dashboards import aggregates
-from reports.models import Digest
+from reports.models import Aggregates
 from scoring.publication import results, visibility
 from tests.factories import DepartmentFactory, TermFactory, open_round, publish, staff, teach
 from tests.nnmodel.classes import visited_classes
@@ -164,7 +164,7 @@ def test_the_sweep_digests_each_result_set_once_and_a_new_draft_anew(client_of):
     results.compute_draft(TermFactory(), None)
     aggregates.sweep()
     aggregates.sweep()
-    assert list(Digest.objects.get().points.values()) == [[80]]
+    assert list(Aggregates.objects.get().points.values()) == [[80]]
     rate(assignment, "student", *[3] * 5, replace=True)
     results.compute_draft(TermFactory(), None)
     assert ">60.0<" in client_of(staff("office")).get("/results/dimensions/").text

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from campus.models import Section
 from evaluation.questionnaires.answers import Filled
 from reports.teachers import comparisons
-from reports.teachers.comparisons import LEAST_TEACHERS, Reading
+from reports.teachers.comparisons import LEAST_TEACHERS, Comparisons, Means, Reading
 from tests.factories import DepartmentFactory, TermFactory, load_ratings, publish, questionnaire, staff, teach
 from tests.reports.colleges import classes_in
 from tests.scoring.terms import rate, rated
@@ -21,7 +21,7 @@ CELLS = st.dictionaries(
 def compared(client, path="/my/results/"):
     """The first indicator's figure in each group."""
     [table] = client.get(path).context["indicator_tables"]
-    return {group: one.mean for group, one in zip(table.groups, table.rows[0].compared, strict=True)}
+    return {group: str(one.mean) for group, one in zip(table.groups, table.rows[0].compared, strict=True)}
 
 
 @given(CELLS)
@@ -32,7 +32,10 @@ def test_no_sum_or_difference_of_the_figures_tells_a_teacher_from_several_others
 
     def weights_of(raised):
         figures = comparisons.of(one._replace(values=[1000]) if one is raised else one for one in readings)
-        return tuple(float(group["q"][0]) for kind in figures.values() for group in kind.values())
+        return tuple(
+            float(group["q"].mean)
+            for group in (*figures.departments.values(), *figures.course_types.values())
+        )
 
     weights = [weights_of(one) for one in readings]
     for own in filter(np.any, weights):
@@ -42,7 +45,7 @@ def test_no_sum_or_difference_of_the_figures_tells_a_teacher_from_several_others
 
 def test_small_course_types_count_together_for_their_department():
     readings = [Reading("q", 1, "lab" if teacher < 3 else "lecture", teacher, [80]) for teacher in range(6)]
-    assert comparisons.of(readings) == {"departments": {"1": {"q": ["80.0"]}}, "course_types": {}}
+    assert comparisons.of(readings) == Comparisons({1: {"q": Means(80)}}, {})
 
 
 def test_a_group_has_a_spread_and_a_response_rate(client_of):
@@ -51,8 +54,8 @@ def test_a_group_has_a_spread_and_a_response_rate(client_of):
     publish()
     page = client_of(mine.teacher).get("/my/results/")
     assert "Department 1: 0%; 2: 20%; 3: 0%; 4: 80%; 5: 0%" in page.text
-    assert page.context["responses"] == [("Department", "90.0")]
-    assert page.context["indicator_tables"][0].rows[0].compared[0].response == "90.0"
+    assert page.context["responses"] == [("Department", 90)]
+    assert page.context["indicator_tables"][0].rows[0].compared[0].response == 90
 
 
 def test_four_teachers_are_too_few_however_many_classes_they_have(client_of):
@@ -85,7 +88,7 @@ def test_a_box_in_which_too_few_answered_an_indicator_is_in_no_indicators_figure
     rated((0, 5, 5), *[(1, 5, 5)] * 4)
     publish()
     [table] = client_of(mine.teacher).get("/my/results/").context["indicator_tables"]
-    assert [row.compared[0] and row.compared[0].mean for row in table.rows] == [None, None, "84.0"]
+    assert [row.compared[0] and row.compared[0].mean for row in table.rows] == [None, None, 84]
 
 
 def test_unrelated_questionnaires_with_the_same_keys_are_kept_apart(client_of):
@@ -96,7 +99,7 @@ def test_unrelated_questionnaires_with_the_same_keys_are_kept_apart(client_of):
     publish()
     tables = client_of(mine.teacher).get("/my/results/").context["indicator_tables"]
     firsts = {table.questionnaire.name: table.rows[0] for table in tables}
-    assert (firsts["Short"].means, firsts["Short"].compared[0].mean) == ([80], "80.0")
+    assert (firsts["Short"].means, firsts["Short"].compared[0].mean) == ([80], 80)
     assert (firsts["Sport"].means, firsts["Sport"].compared) == ([20], [])
 
 

@@ -48,4 +48,4 @@ def test_the_parties_agreement_waits_too(client_of, insider):
 
     assert agreement() == []
     Section.objects.update(marks_state=Section.Marks.LOCKED)
-    assert [row["classes"] for row in agreement()] == [5]
+    assert [row.classes for row in agreement()] == [5]

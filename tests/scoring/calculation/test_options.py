@@ -9,6 +9,7 @@ from evaluation.models import Box, Part, Round
 from scoring.formulas.rules import Rules, Target
 from scoring.publication import results
 from scoring.rules import rule_files, rule_sets
+from scoring.structures import ScoreSum
 from tests.factories import DepartmentFactory, TermFactory, publish, questionnaire, staff, teach
 from tests.scoring.terms import breakdown_page, drafted, rate, rated, set_rules, values
 
@@ -45,8 +46,8 @@ def test_the_response_rate_counts_only_those_still_invited(client_of):
 def test_a_trimmed_box_keeps_no_sum_that_includes_its_extremes():
     assignment = rated(1, *[4] * 8, 5)
     set_rules(boxes__trim=10)
-    [source] = drafted(assignment).result_set.classes.get().evidence
-    assert (source["sum"], source["count"], source["question_sums"]) == ("640", 8, [32, 32, 32])
+    [box] = drafted(assignment).result_set.classes.get().evidence
+    assert (box.components, box.question_sums) == ({"student": ScoreSum(8, 640)}, [32, 32, 32])
 
 
 def test_a_correction_keeps_a_published_box_trimmed_as_it_was():
@@ -149,4 +150,4 @@ def test_a_teachers_form_about_the_class_is_no_self_assessment():
     )
     subject = part.subjects.create(section=assignment.section)
     subject.ratings.create(questionnaire=about_class, rater=assignment.teacher, answers=bytes([1, 1, 1]))
-    assert list(drafted(assignment).working["parties"]) == ["student"]
+    assert list(drafted(assignment).breakdown.components) == ["student"]

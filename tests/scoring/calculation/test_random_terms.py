@@ -12,7 +12,7 @@ from campus.marks.words import GRADE_WORDS, STATUS_WORDS
 from campus.models import Mark
 from evaluation.questionnaires.answers import Filled
 from scoring.formulas.rules import Target
-from scoring.publication import results
+from scoring.publication import results, teacher_breakdown
 from scoring.publication.teacher_breakdown import rules_of
 from tests.factories import DepartmentFactory, TermFactory, load_ratings, questionnaire, staff, teach
 from tests.scoring import by_the_book as book
@@ -147,16 +147,19 @@ def build(rng, seen):
 
 
 def with_a_calculator(result, classes, rules):
-    """The total, from nothing but the sums, counts and weights in the stored working."""
+    """The total, from nothing but the sums, counts and weights that its page shows."""
 
     def number(shown):
         return Fraction(re.sub(r"[()]", "", shown))
 
-    steps, weighted, adjustment = result.working, 0, 0
-    for party, weight in steps["weights"].items():
-        sources = [source for one in classes for source in one.evidence if source["party"] == party]
-        weighted += number(weight) * sum(number(s["sum"]) for s in sources) / sum(s["count"] for s in sources)
-    if steps["marks"]["marked"]:
+    page = teacher_breakdown.context(result, classes)
+    steps, weighted, adjustment = page["steps"], 0, 0
+    for line in page["weighted"]:
+        items = line.items or [line]
+        weighted += (
+            Fraction(line.weight) * sum(number(one.sum) for one in items) / sum(one.forms for one in items)
+        )
+    if steps["marks"].marked:
         by = {key: Fraction(value) for key, value in vars(rules.adjustment).items()}
         points = sum(
             by[f"{k}_points"] * (number(steps[f"{k}_rate"]) - by[f"{k}_target"])
@@ -164,7 +167,7 @@ def with_a_calculator(result, classes, rules):
         )
         adjustment = sorted([-by["cap"], points, by["cap"]])[1]
     return book.rounded(
-        sorted([0, weighted / sum(map(number, steps["weights"].values())) + adjustment, 100])[1]
+        sorted([0, weighted / sum(Fraction(line.weight) for line in page["weighted"]) + adjustment, 100])[1]
     )
 
 
@@ -174,11 +177,14 @@ def test_the_engine_and_its_breakdown_agree_with_the_book():
         with transaction.atomic():
             rows, sheets = build(random.Random(seed), seen)
             draft = results.compute_draft(TermFactory(), None)
-            assert list(draft.teachers.order_by("teacher").values(*rows[0])) == rows, seed
+            stored = draft.teachers.order_by("teacher").values(*(rows[0].keys() - book.PARTIES), "scores")
+            for row in stored:
+                row |= dict.fromkeys(book.PARTIES) | row.pop("scores")
+            assert list(stored) == rows, seed
             assert {
-                student: (total and Fraction(total), status)
+                row.student: (row.total, row.status)
                 for sheet in draft.mark_sheets.all()
-                for student, total, status in sheet.rows
+                for row in sheet.rows
             } == sheets, seed
             for result in draft.teachers.exclude(total=None):
                 classes = draft.classes.filter(teacher=result.teacher_id)

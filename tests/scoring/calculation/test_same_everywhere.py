@@ -1,8 +1,11 @@
+from decimal import Decimal
+
 import pytest
 
 from common.sheets.reading import read_sheets
 from reports import exports
 from scoring.publication import results
+from scoring.structures import Agreement, PartyQuality
 from tests.factories import TermFactory, give_marks, publish, staff
 from tests.scoring.terms import rate, rated
 
@@ -35,11 +38,9 @@ def test_a_questionnaires_quality_rests_on_released_boxes_only(client_of):
         rate(rated(*[level] * 4, (level, level - 1, 1)), "expert", level - 1)
     rated(*[(1, 5, 1)] * 4)
     [figures] = results.compute_draft(TermFactory(), None).quality
-    assert figures["parties"] == [
-        {"party": "student", "forms": 60, "alpha": "0.97", "same_answer": "80.0"},
-        {"party": "expert", "forms": 12, "alpha": None, "same_answer": None},
+    assert figures.parties == [
+        PartyQuality("student", 60, Decimal("0.97"), 80),
+        PartyQuality("expert", 12, None, None),
     ]
-    assert figures["agreement"] == [
-        {"parties": ["student", "expert"], "classes": 12, "correlation": "1.00", "lead": "19.0"}
-    ]
+    assert figures.agreement == [Agreement(("student", "expert"), classes=12, correlation=1, lead=19)]
     assert "80.0%" in client_of(staff("office")).get("/results/quality/").text

@@ -86,7 +86,7 @@ def test_a_party_pools_its_ballots_over_sections_and_summative_rounds_only():
         round_ = open_round(kind=kind)
         class_rates(large if answers[0] != 2 else small, answers)
         lifecycle.close_round(round_, None)
-    assert str(publish().teachers.get().student) == "85.00"
+    assert str(publish().teachers.get().scores["student"]) == "85.00"
 
 
 def test_a_publication_keeps_its_comments_when_an_import_replaces_them(client_of):
