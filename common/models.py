@@ -56,7 +56,7 @@ class Submission(models.Model):
 
     key = models.CharField(primary_key=True, max_length=64)
     browser = models.CharField(max_length=64, db_index=True)
-    sent_at = models.DateTimeField(default=timezone.now, db_index=True)
+    expires_at = models.DateTimeField(db_index=True)
     answer = models.BinaryField(null=True)  # None while the first request is at work.
     is_redirect = models.BooleanField(default=False)
 

@@ -21,6 +21,8 @@ NO_SUCH_MAILBOX = re.compile(
     r"^5.*(\b5\.1\.[13]\b|(mailbox|user) not found|no such user|user unknown|unknown user|not exist)",
     re.IGNORECASE | re.DOTALL,
 )
+# Postfix and Sendmail refuse a sender only at RCPT, and in the same words as a recipient.
+BAD_SENDER = re.compile(r"^5.*(\b5\.1\.[78]\b|sender (address|verify))", re.IGNORECASE | re.DOTALL)
 ADDRESS = re.compile(r"[^\s<>]+@[^\s<>]+")
 
 
@@ -48,6 +50,8 @@ def _deliver(connection: Any, person: Person, wording: Message) -> None:
         mail.send_mail(wording.subject, wording.text, None, [person.email], connection=connection)
     except SMTPRecipientsRefused as error:
         [answer] = (_answer(*refusal) for refusal in error.recipients.values())
+        if BAD_SENDER.match(answer):
+            raise Unavailable(answer) from error
         raise (Undeliverable if NO_SUCH_MAILBOX.match(answer) else Declined)(answer) from error
     except SMTPDataError as error:
         raise Declined(_answer(error.smtp_code, error.smtp_error)) from error

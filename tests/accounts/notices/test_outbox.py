@@ -61,6 +61,11 @@ def finding():
         ("DATA", "554 Words that nobody foresaw"),
         ("MAIL", "550 Ip frequency limited"),
         ("RCPT", "421 Closing"),
+        (
+            "RCPT",
+            "550 5.1.0 <pingjiao@localhost>: Sender address rejected: User unknown in local recipient table",
+        ),
+        ("RCPT", "553 5.1.8 Domain of sender address pingjiao@localhost does not exist"),
         ("DATA", ""),
     ],
 )
