@@ -15,7 +15,7 @@ import django
 from django.utils import translation
 
 from benchmarks import report
-from benchmarks.measuring import apart
+from benchmarks.measuring import in_subprocess
 
 # In this order, since the last ones leave more data behind.
 SUITES = ("pages", "previews", "rush", "jobs", "commands")
@@ -36,11 +36,11 @@ def main() -> None:
         translation.activate("en")
         print(f"Size {options.size}, seed {options.seed}")
         speed = report.machine_speed()
-        figures = apart(import_module("benchmarks.college").build, options.size, options.seed)
+        figures = in_subprocess(import_module("benchmarks.college").build, options.size, options.seed)
         expected: set[str] = set()
-        for suite in (import_module(f"benchmarks.{name}") for name in options.only):
-            figures += apart(suite.run, options.size)
-            expected |= apart(suite.subjects) if hasattr(suite, "subjects") else set()
+        for suite in (import_module(f"benchmarks.suites.{name}") for name in options.only):
+            figures += in_subprocess(suite.run, options.size)
+            expected |= in_subprocess(suite.subjects) if hasattr(suite, "subjects") else set()
     report.show(figures, speed)
     if missed := expected - {figure.covers for figure in figures}:
         sys.exit(f"Not timed: {', '.join(sorted(missed))}")

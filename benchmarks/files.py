@@ -5,7 +5,7 @@ from random import Random
 
 from django.conf import settings
 
-from benchmarks import model_tables
+from benchmarks.models import tables
 from common.sheets.writing import xlsx
 from reports.exports import Export
 
@@ -30,7 +30,7 @@ def ballots(roster: Export, keys: list[str], prefix: str) -> Path:
 
 
 def training_table(rows: int) -> Path:
-    table = model_tables.ratings("one must pass", rows, 11)
+    table = tables.ratings("one must pass", rows, 11)
     headers = [*(f"q{number}" for number in range(1, 12)), TARGET]
     return _saved(xlsx(headers, ([*map(float, x), float(y)] for x, y in zip(*table, strict=True))))
 

@@ -7,7 +7,7 @@ UNIVERSITY_JOB_FACTOR = 12
 BALLOTS_A_SECOND = 205
 HINDERED_WAIT_MS = 1000
 BALLOT_PAGE_KB = 100
-WEB_WORKER_MB = 150
+WEB_WORKER_MB = 200
 JOB_MB = 2147
 
 # By method and route. Any other page has PAGE_MS, and any other form none.

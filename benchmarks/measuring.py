@@ -36,13 +36,13 @@ def measured() -> Iterator[Cost]:
 
 
 @contextmanager
-def undone() -> Iterator[None]:
+def rolled_back() -> Iterator[None]:
     with transaction.atomic():
         yield
         transaction.set_rollback(True)
 
 
-def apart(work: Callable[..., T], *arguments: Any) -> T:
+def in_subprocess(work: Callable[..., T], *arguments: Any) -> T:
     """Run in a process of its own, so that its caches start cold and its memory is its own."""
     connections.close_all()
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:

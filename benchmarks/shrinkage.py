@@ -1,6 +1,6 @@
-"""python -m benchmarks.steadying [RATINGS.csv]
+"""python -m benchmarks.shrinkage [RATINGS.csv]
 
-How well the steadied score does: its interval on simulated terms and, given InstEval's ratings with the columns
+How well shrinkage does: its interval on simulated terms and, given InstEval's ratings with the columns
 teacher_id and q1, its error on real ones.
 """
 

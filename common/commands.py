@@ -1,11 +1,14 @@
-"""What every `pingjiao` verb has in common."""
+"""What every `pingjiao` command shares: its base class, and reading and writing the files that it is given."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from common.errors import Refusal
 
@@ -13,7 +16,7 @@ DJANGO_OPTIONS = {"--version", "--verbosity", "--settings", "--pythonpath", "--t
 
 
 class Verb(BaseCommand):
-    """Data goes to standard output and messages to standard error."""
+    """The base of our commands. Data goes to standard output and messages to standard error."""
 
     requires_system_checks: list[str] = []
     suppressed_base_arguments = DJANGO_OPTIONS | {"--no-color", "--force-color"}
@@ -30,18 +33,22 @@ class Verb(BaseCommand):
 
 
 def read_file(path: str) -> bytes:
-    try:
+    with refusing_unreadable(path):
         return Path(path).read_bytes()
-    except OSError as error:
-        raise Refusal(
-            _("Cannot read %(file)s: %(cause)s.") % {"file": path, "cause": error.strerror}
-        ) from error
 
 
 def write_file(path: str, data: bytes) -> None:
-    try:
+    with refusing_unwritable(path):
         Path(path).write_bytes(data)
+
+
+@contextmanager
+def _refusing(message: object, path: str | Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise Refusal(
-            _("Cannot write %(file)s: %(cause)s.") % {"file": path, "cause": error.strerror}
-        ) from error
+        raise Refusal(str(message) % {"file": path, "cause": error.strerror}) from error
+
+
+refusing_unreadable = partial(_refusing, _("Cannot read %(file)s: %(cause)s."))
+refusing_unwritable = partial(_refusing, _("Cannot write %(file)s: %(cause)s."))

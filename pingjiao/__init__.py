@@ -1,1 +1,1 @@
-"""Settings, URLs, the Celery app, the `pingjiao` command and the demo college."""
+"""The installation: settings, URLs, the `pingjiao` command, the server, backups and the demo college."""

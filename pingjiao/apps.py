@@ -1,3 +1,5 @@
+"""What every process does as it starts."""
+
 import gc
 from importlib import import_module
 
@@ -5,7 +7,7 @@ from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 
 from pingjiao import database
-from pingjiao.server import lifeline
+from pingjiao.server import processes
 
 
 class PingjiaoConfig(AppConfig):
@@ -14,6 +16,6 @@ class PingjiaoConfig(AppConfig):
     def ready(self) -> None:
         import_module("pingjiao.celery")
         connection_created.connect(database.tune_connection)
-        lifeline.hold()
+        processes.stop_with_parent()
         # At the default of 700, scoring and importing spend a quarter of their time searching for cycles.
         gc.set_threshold(50_000)

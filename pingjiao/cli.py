@@ -15,8 +15,8 @@ from common.errors import Refusal
 from pingjiao import database
 from pingjiao.config import environment, storage
 
-# The product's own verbs, which work on first use. Django's built-in commands are left as they are.
-VERBS = {
+# The product's own commands, which work on first use. Django's built-in commands are left as they are.
+COMMANDS = {
     "serve": "run the web server, a worker and the scheduler",
     "demo": "serve a simulated college",
     "import": "load people, a questionnaire, a roster, marks, ratings or rules from a file",
@@ -30,43 +30,43 @@ VERBS = {
     "status": "check the database, broker, workers and last backup",
 }
 NEVER_MIGRATING_FIRST = {"backup", "restore"}
-WRITING = {*VERBS, "migrate"} - {"backup", "export"}
+WRITING = {*COMMANDS, "migrate"} - {"backup", "export"}
 
 
 def main() -> None:
     arguments = sys.argv[1:]
-    verb = arguments[0] if arguments else "help"
-    if verb in ("help", "-h", "--help") and len(arguments) < 2:
+    command = arguments[0] if arguments else "help"
+    if command in ("help", "-h", "--help") and len(arguments) < 2:
         sys.stdout.write(_usage())
         return
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "pingjiao.settings")
     # The matrices are small: extra BLAS threads only take cores away from the web workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if verb == "demo" and not os.environ.get("PINGJIAO_DATA_DIR"):
+    if command == "demo" and not os.environ.get("PINGJIAO_DATA_DIR"):
         os.environ["PINGJIAO_DATA_DIR"] = str(storage.default_folder(storage.DEMO))
-    if verb in ("export", "model"):
+    if command in ("export", "model"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends the output without a traceback.
 
     try:
         django.setup()
     except (ImproperlyConfigured, OSError) as error:
         sys.exit(str(error))
-    if verb == "--version":
+    if command == "--version":
         sys.stdout.write(f"{settings.VERSION}\n")
         return
     translation.activate(environment.language())
-    _run(verb, arguments[1:])
+    _run(command, arguments[1:])
 
 
-def _run(verb: str, arguments: list[str]) -> None:
+def _run(command: str, arguments: list[str]) -> None:
     """Neither a refusal nor a database that cannot be used shows a traceback."""
     try:
-        if verb in VERBS.keys() - NEVER_MIGRATING_FIRST and settings.IS_EMBEDDED:
+        if command in COMMANDS.keys() - NEVER_MIGRATING_FIRST and settings.IS_EMBEDDED:
             database.migrate()
-        if verb in WRITING and not settings.IS_EMBEDDED and not {"-h", "--help"} & {*arguments}:
+        if command in WRITING and not settings.IS_EMBEDDED and not {"-h", "--help"} & {*arguments}:
             database.refuse_unless_utf8()
-        execute_from_command_line(["pingjiao", verb.replace("-", "_"), *arguments])
+        execute_from_command_line(["pingjiao", command.replace("-", "_"), *arguments])
     except Refusal as refusal:
         sys.exit(str(refusal))
     except (db.DataError, db.IntegrityError):
@@ -79,5 +79,5 @@ def _run(verb: str, arguments: list[str]) -> None:
 
 
 def _usage() -> str:
-    verbs = "".join(f"  {verb:<17}{purpose}\n" for verb, purpose in VERBS.items())
-    return f"usage: pingjiao COMMAND ...\n\n{verbs}\n`pingjiao COMMAND --help` explains each one.\n"
+    commands = "".join(f"  {command:<17}{purpose}\n" for command, purpose in COMMANDS.items())
+    return f"usage: pingjiao COMMAND ...\n\n{commands}\n`pingjiao COMMAND --help` explains each one.\n"

@@ -33,7 +33,7 @@ def refuse_if_newer(loader: MigrationLoader) -> None:
 
 
 def refuse_unless_utf8() -> None:
-    """Any other PostgreSQL database would fail only later, on some text or other."""
+    """Refuse a PostgreSQL database in another encoding, which would fail only later, on some text or other."""
     connection.ensure_connection()
     if (encoding := connection.connection.get_parameter_status("server_encoding")) != "UTF8":
         message = _(
@@ -75,7 +75,7 @@ def _lacks_rights(error: BaseException | None) -> bool:
 
 
 def tune_connection(**signal: Any) -> None:
-    """At university size, PostgreSQL takes longer to compile a page's query than to run it."""
+    """Turn JIT off: at university size, PostgreSQL takes longer to compile a page's query than to run it."""
     if (opened := signal["connection"]).vendor == "postgresql":
         with opened.cursor() as cursor:
             cursor.execute("SET jit = off")

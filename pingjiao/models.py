@@ -1,8 +1,10 @@
+"""What the installation records about its own processes."""
+
 from django.db import models
 from django.utils import timezone
 
 
-class Pulse(models.Model):
+class Heartbeat(models.Model):
     """When a background process was last known to be alive."""
 
     class Role(models.TextChoices):

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from pingjiao.config import environment, service_urls, storage
+from pingjiao.config import environment, storage
 from pingjiao.config.sign_in_settings import *  # noqa: F403
 
 django_stubs_ext.monkeypatch()
@@ -120,24 +120,25 @@ if IS_EMBEDDED:
 else:
     DATABASES = {"default": env.db("DATABASE_URL")}
     # A server that vanishes without a word must not hold a request for minutes.
-    PATIENCE = {
+    TIMEOUTS = {
         "connect_timeout": 5,
         "keepalives_idle": 15,
         "keepalives_interval": 5,
         "tcp_user_timeout": 30_000,
     }
-    DATABASES["default"]["OPTIONS"] = PATIENCE | DATABASES["default"].get("OPTIONS", {})
+    DATABASES["default"]["OPTIONS"] = TIMEOUTS | DATABASES["default"].get("OPTIONS", {})
 DATABASES["default"].update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 QUEUE_DIR = DATA_DIR / "queue"
-if CELERY_BROKER_URL := service_urls.redis(env.str("REDIS_URL", "")):
+if CELERY_BROKER_URL := environment.redis_url(env.str("REDIS_URL", "")):
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
 else:
     QUEUE_DIR.mkdir(mode=0o700, exist_ok=True)
     CELERY_BROKER_URL = "localhost"  # Without a host, kombu warns at every start.
     CELERY_BROKER_TRANSPORT = "pingjiao.server.folder_queue:Transport"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_IMPORTS = ["pingjiao.server.heartbeats"]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
@@ -161,7 +162,7 @@ CELERY_BEAT_SCHEDULE = {
 # Without PINGJIAO_SMTP_URL no mail is sent.
 EMAIL_HOST = ""
 if env.str("PINGJIAO_SMTP_URL", ""):
-    globals().update(env.email_url_config(service_urls.smtp(env.str("PINGJIAO_SMTP_URL"))))
+    globals().update(env.email_url_config(environment.smtp_url(env.str("PINGJIAO_SMTP_URL"))))
     DEFAULT_FROM_EMAIL = (
         env.str("PINGJIAO_MAIL_FROM", "") or globals()["EMAIL_HOST_USER"] or "pingjiao@localhost"
     )
@@ -229,7 +230,7 @@ REST_FRAMEWORK = {
         "rest_framework.parsers.MultiPartParser",
     ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "common.web.api.Pages",
+    "DEFAULT_PAGINATION_CLASS": "common.web.api.Pagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "common.web.api.handle_exception",
 }

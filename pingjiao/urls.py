@@ -1,3 +1,5 @@
+"""Every address: the apps' pages, the API, and the installation's own pages."""
+
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
@@ -8,8 +10,7 @@ from accounts.guards import allow, public
 from common.form_guards.signed_out import offer_unsent
 from evaluation.urls import api_patterns as evaluation_api
 from nnmodel.urls import api_patterns as nnmodel_api
-from pingjiao.server.health import healthz
-from pingjiao.server.views import server_error, status_page
+from pingjiao.server.views import healthz, server_error, status_page
 
 handler500 = server_error
 

@@ -28,7 +28,7 @@ ERROR_SCHEMA = {
 }
 
 
-class Pages(PageNumberPagination):
+class Pagination(PageNumberPagination):
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000

@@ -1,4 +1,4 @@
-"""The file: a zip of a manifest and one member per table, each line of which is a JSON array of rows.
+"""A backup's file: a zip of a manifest and one member per table, each line of which is a JSON array of rows.
 
 Format 2 adds one encrypted member, for the rows that nobody may read without the secret key.
 """
@@ -8,15 +8,16 @@ import json
 import os
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from django.utils.translation import gettext as _
 
+from common.commands import refusing_unreadable, refusing_unwritable
 from common.errors import Refusal
 from pingjiao.backups import encryption
 
@@ -26,8 +27,8 @@ ENCRYPTED = "open-boxes.encrypted"
 # What zipfile, zlib and json raise, depending on which byte is wrong.
 DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError)
 
-Batch = list[Any]
-Rows = dict[str, list[Batch]]  # By table.
+Batch = Sequence[Sequence[object]]  # Rows, each in the order of its table's columns.
+BatchesByTable = dict[str, list[Batch]]
 
 
 @dataclass
@@ -56,13 +57,13 @@ class Archive:
         with self._file.open(_member(table)) as member:
             yield from map(json.loads, member)
 
-    def write_encrypted(self, rows: Rows, key: str) -> None:
+    def write_encrypted(self, rows: BatchesByTable, key: str) -> None:
         self.manifest.needs_key = True
         message = encryption.encrypt(_encoded(rows), key, self.manifest.made_at)
         self._file.writestr(ENCRYPTED, message, ZIP_STORED)
 
-    def read_encrypted(self, key: str) -> Rows | None:
-        """None if the key does not open them."""
+    def read_encrypted(self, key: str) -> BatchesByTable | None:
+        """The encrypted rows, or None if the key does not open them."""
         if not self.manifest.needs_key:
             return {}
         message = encryption.decrypt(self._file.read(ENCRYPTED), key, self.manifest.made_at)
@@ -71,25 +72,19 @@ class Archive:
 
 @contextmanager
 def creating(path: Path, manifest: Manifest) -> Iterator[Archive]:
-    """The archive takes its name only once it is whole and on the disk."""
-    try:
+    """A new archive, which takes its name only once it is whole and on the disk."""
+    with refusing_unwritable(path):
         _check_replaceable(path)
         with _private_until_whole(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
             yield Archive(zipped, manifest)
             zipped.writestr(MANIFEST, json.dumps(asdict(manifest)))
-    except OSError as error:
-        message = _("Cannot write %(file)s: %(cause)s.")
-        raise Refusal(message % {"file": path, "cause": error.strerror}) from error
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[Archive]:
-    """Every byte has passed its checksum before the first row is read."""
-    try:
+    """An archive to read, once every byte has passed its checksum."""
+    with refusing_unreadable(path):
         file = path.open("rb")
-    except OSError as error:
-        message = _("Cannot read %(file)s: %(cause)s.")
-        raise Refusal(message % {"file": path, "cause": error.strerror}) from error
     with file:
         try:
             zipped = ZipFile(file)
@@ -128,7 +123,7 @@ def _check_replaceable(path: Path) -> None:
 
 
 @contextmanager
-def _private_until_whole(path: Path) -> Iterator[Any]:
+def _private_until_whole(path: Path) -> Iterator[BinaryIO]:
     descriptor, partial = tempfile.mkstemp(dir=path.parent, prefix=".pingjiao-", suffix=".partial")
     try:
         with os.fdopen(descriptor, "wb") as file:
@@ -147,10 +142,10 @@ def _member(table: str) -> str:
     return f"tables/{table}.jsonl"
 
 
-def _encoded(rows: Batch | Rows) -> bytes:
+def _encoded(rows: Batch | BatchesByTable) -> bytes:
     return json.dumps(rows, default=_as_text, separators=(",", ":")).encode()
 
 
 def _as_text(value: object) -> str:
-    """In the form that the field's `to_python` reads."""
+    """A value in the form that the field's `to_python` reads."""
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)

@@ -1,4 +1,4 @@
-"""One encrypted message whose length says next to nothing about what it holds."""
+"""Encrypting a backup's open boxes, as one message whose length says next to nothing about what it holds."""
 
 import os
 import zlib
@@ -16,14 +16,14 @@ LEAST_BYTES = 2**18
 
 
 def encrypt(message: bytes, secret: str, context: str) -> bytes:
-    """Padded to a power of two. Only the same `secret` and `context` open it."""
+    """The message, padded to a power of two. Only the same `secret` and `context` open it."""
     packed, salt = zlib.compress(message, 1), os.urandom(SALT_BYTES)
     padded = packed.ljust(max(LEAST_BYTES, 1 << len(packed).bit_length()), b"\0")
     return salt + _cipher(secret, salt).encrypt(NONCE, padded, context.encode())
 
 
 def decrypt(encrypted: bytes, secret: str, context: str) -> bytes | None:
-    """None if the secret is another, or anything was changed."""
+    """The message, or None if the secret is another or anything was changed."""
     salt, body = encrypted[:SALT_BYTES], encrypted[SALT_BYTES:]
     try:
         padded = _cipher(secret, salt).decrypt(NONCE, body, context.encode())

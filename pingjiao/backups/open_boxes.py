@@ -3,7 +3,7 @@
 Two looks at a changing box give away the ballots between them, and its receipts say whose they are.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -17,7 +17,7 @@ from evaluation.models import Box, Round
 from evaluation.rounds import invitations
 from evaluation.surveys import links
 from pingjiao.backups import tables
-from pingjiao.backups.archive import Batch, Rows
+from pingjiao.backups.archive import Batch, BatchesByTable
 
 BOXES = "evaluation_box"
 # By table: the way from one of its rows to the box's id.
@@ -32,15 +32,15 @@ EMPTY_BOX = {"count": 0, "answers": b"", "comments": "[]"}
 TIME_TO_RATE_AGAIN = timedelta(days=7)
 
 
-def secret_rows(kept: dict[str, tables.Table]) -> Rows:
-    """Nothing at all when every box is sealed."""
+def secret_rows(kept: dict[str, tables.Table]) -> BatchesByTable:
+    """The rows to encrypt: none when every box is sealed."""
     if not _open(kept).exists():
         return {}
     return {name: list(tables.read(kept[name], _is_secret(name, kept))) for name in TO_BOX}
 
 
 def plain_rows(name: str, kept: dict[str, tables.Table]) -> Iterator[Batch]:
-    """An open box is among them as it was before its first ballot."""
+    """A table's unencrypted rows. An open box is among them as it was before its first ballot."""
     table = kept[name]
     yield from tables.read(table, ~_is_secret(name, kept) if name in TO_BOX else Q())
     if name == BOXES:
@@ -48,7 +48,7 @@ def plain_rows(name: str, kept: dict[str, tables.Table]) -> Iterator[Batch]:
             yield [list((_by_column(table, row) | EMPTY_BOX).values()) for row in batch]
 
 
-def joined(table: tables.Table, plain: Iterator[Batch], secret: Rows) -> Iterator[Batch]:
+def joined(table: tables.Table, plain: Iterator[Batch], secret: BatchesByTable) -> Iterator[Batch]:
     """A table's rows, with the decrypted boxes in place of the empty ones."""
     name = table._meta.db_table
     if name == BOXES and secret:
@@ -58,7 +58,7 @@ def joined(table: tables.Table, plain: Iterator[Batch], secret: Rows) -> Iterato
 
 
 def ask_again() -> None:
-    """After a restore that left the open boxes empty. One that is overdue would otherwise be sealed so."""
+    """Ask for new ballots after a restore emptied the open boxes, and extend those that are overdue."""
     now, emptied = timezone.now(), Box.objects.filter(is_sealed=False)
     overdue, deadline = emptied.filter(deadline__lte=now), now + TIME_TO_RATE_AGAIN
     for round_ in Round.objects.filter(pk__in=overdue.values("subject__part__round")):
@@ -90,5 +90,5 @@ def _is_secret(name: str, kept: dict[str, tables.Table]) -> Q:
     return Q(pk__in=found.values("pk"))
 
 
-def _by_column(table: tables.Table, row: list[Any]) -> dict[str, Any]:
+def _by_column(table: tables.Table, row: Sequence[object]) -> dict[str, object]:
     return dict(zip(tables.columns(table), row, strict=True))

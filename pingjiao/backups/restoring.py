@@ -19,7 +19,7 @@ from pingjiao.config import storage
 
 
 def restore(path: Path, key: str, may_lose_ballots: bool) -> tuple[archive.Manifest, bool]:
-    """Also says whether the open boxes came back whole."""
+    """Load a backup. Gives its manifest, and whether the open boxes came back whole."""
     with archive.opened(path) as file, storage.exclusive(settings.DATA_DIR, "migrate"):
         migrations = {(app, name) for app, name in file.manifest.migrations}
         # SQLite can change tables within a transaction only if its checks were turned off beforehand.
@@ -92,7 +92,7 @@ def _apply(migrations: set[tables.Migration]) -> None:
     executor.migrate([], [step for step in plan if (step[0].app_label, step[0].name) in needed])
 
 
-def _fill(kept: dict[str, tables.Table], file: archive.Archive, secret: archive.Rows) -> None:
+def _fill(kept: dict[str, tables.Table], file: archive.Archive, secret: archive.BatchesByTable) -> None:
     connection.check_constraints()  # On PostgreSQL this defers them again, after a migration that did not.
     for name, table in kept.items():
         try:

@@ -59,7 +59,7 @@ def last_made_at() -> datetime | None:
 
 
 def is_empty(present: dict[str, tables.Table]) -> bool:
-    """A new database comes with questionnaires and rules. Any change to those is in the audit log."""
+    """Whether nobody has put anything in. A change to the bundled questionnaires or rules is in the audit log."""
     if any(present[name]._base_manager.exists() for name in ROOTS if name in present):
         return False
     log = present.get(AuditEntry._meta.db_table)

@@ -16,7 +16,7 @@ from pingjiao.backups.archive import Batch
 Table = type[models.Model]
 Migration = tuple[str, str]
 
-# Sessions, failed sign-ins, processes' pulses, and what Django fills in again by itself.
+# Sessions, failed sign-ins, processes' heartbeats, and what Django fills in again by itself.
 APPS_LEFT_OUT = {"auth", "axes", "contenttypes", "django_cas_ng", "pingjiao", "sessions"}
 TABLES_LEFT_OUT = {"common_submission"}  # Forms that were sent lately, with their times.
 # Their ids tell in which order students came. They are stored without ids, sorted by their content.
@@ -68,7 +68,7 @@ def read(table: Table, condition: models.Q) -> Iterator[Batch]:
 
 
 def write(table: Table, batches: Iterable[Batch]) -> None:
-    """Plain SQL, since `bulk_create` is slow and would reset `auto_now` fields."""
+    """Replace a table's rows. In plain SQL, since `bulk_create` is slow and would reset `auto_now` fields."""
     quoted = connection.ops.quote_name
     name, fields = quoted(table._meta.db_table), list(map(_typed, _fields(table)))
     into = f"INSERT INTO {name} ({', '.join(map(quoted, columns(table)))}) VALUES "
@@ -77,11 +77,12 @@ def write(table: Table, batches: Iterable[Batch]) -> None:
     with connection.cursor() as cursor:
         cursor.execute(f"DELETE FROM {name}")  # A migration may have put rows in.
         for batch in batches:
-            for row in batch:
+            rows = [list(row) for row in batch]
+            for row in rows:
                 for place, field in to_convert:
                     if row[place] is not None:
                         row[place] = field.get_db_prep_save(field.to_python(row[place]), cursor.db)
-            values = [value for row in batch for value in row]
+            values = [value for row in rows for value in row]
             cursor.execute(into + ", ".join([placeholders] * len(batch)), values)
 
 

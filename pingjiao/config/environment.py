@@ -1,4 +1,4 @@
-"""Checking the operator's settings before anything uses them. No message repeats a value: it may hold a password."""
+"""Reading and checking the operator's settings. No message repeats a value: it may hold a password."""
 
 import gettext
 import locale
@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Mapping
 from email.utils import parseaddr
 from pathlib import Path
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 from zoneinfo import ZoneInfo
 
 from pingjiao.config import storage
@@ -28,7 +28,7 @@ def language() -> str:
 
 
 def check() -> None:
-    """Django's own translation needs the settings, so this reads the catalogue itself."""
+    """Exit on a faulty setting. Django's translation needs the settings, so this reads the catalogue."""
     languages = ["zh_Hans"] if language() == "zh-hans" else []
     catalogue = gettext.translation("django", storage.RESOURCE_DIR / "locale", languages, fallback=True)
     given = {name: value for name, value in os.environ.items() if value}
@@ -123,6 +123,19 @@ def rules(_: Translate) -> dict[str, tuple[Callable[[str], object], str]]:
         ),
         "PINGJIAO_CAMPUS_ID_FIELD": trimmed,
     }
+
+
+def redis_url(url: str) -> str:
+    """REDIS_URL for kombu, which left to itself takes any certificate."""
+    if (parts := urlsplit(url)).scheme != "rediss":
+        return url
+    options = dict(parse_qsl(parts.query), ssl_cert_reqs="required", ssl_check_hostname="true")
+    return parts._replace(query=urlencode(options)).geturl()
+
+
+def smtp_url(url: str) -> str:
+    """PINGJIAO_SMTP_URL for django-environ, which takes smtps:// for STARTTLS and would wait in vain on port 465."""
+    return re.sub("^smtps:", "smtp+ssl:", url, flags=re.IGNORECASE)
 
 
 def _passes(is_valid: Callable[[str], object], value: str) -> bool:

@@ -18,12 +18,12 @@ from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.models import StoredModel
 from nnmodel.registry import promotion
 from nnmodel.training import runs
-from pingjiao.demo.college import Faculty, Lesson
+from pingjiao.demo.college import Faculty, TaughtClass
 from pingjiao.demo.simulation import Simulation
 
 COURSE_TYPE = "混合式课程"
-BLENDED_LESSONS = slice(1, 400, 4)
-LESSONS_ON_THE_PLATFORM = slice(1, 400, 2)  # Some classroom courses use it too.
+BLENDED_CLASSES = slice(1, 400, 4)
+CLASSES_ON_THE_PLATFORM = slice(1, 400, 2)  # Some classroom courses use it too.
 # Each column's usual value, how far that moves with the teaching, its noise, its limit and its unit.
 PLATFORM = {
     "出勤率": (90, 9, 2.5, 100, "%"),
@@ -48,23 +48,23 @@ class BlendedCourses:
             profile += classroom.profiles[teacher].mean() - profile.mean()  # As good here as in any course.
         self.rate = self.simulation.rate
 
-    def set_up(self, term: Term, lessons: list[Lesson]) -> list[PartChoice]:
+    def set_up(self, term: Term, classes: list[TaughtClass]) -> list[PartChoice]:
         """Make some of the term's sections blended, and return the parts that rate them."""
-        chosen = lessons[BLENDED_LESSONS]
+        chosen = classes[BLENDED_CLASSES]
         term.sections.filter(pk__in=[one.assignment.section.pk for one in chosen]).update(
             course_type=COURSE_TYPE
         )
-        export = plain_csv(["选课号", *PLATFORM], map(self._platform_row, lessons[LESSONS_ON_THE_PLATFORM]))
+        export = plain_csv(["选课号", *PLATFORM], map(self._platform_row, classes[CLASSES_ON_THE_PLATFORM]))
         import_file("measures", Upload([File("模拟平台数据.csv", export.encode())], term=term.code))
         return blended.usual_parts(term, Party.values)
 
-    def _platform_row(self, lesson: Lesson) -> list[str]:
-        lead = self.simulation.profiles[lesson.assignment.teacher_id].mean() - USUAL_LEVEL
+    def _platform_row(self, class_: TaughtClass) -> list[str]:
+        lead = self.simulation.profiles[class_.assignment.teacher_id].mean() - USUAL_LEVEL
         cells = (
             f"{np.clip(self.random.normal(usual + slope * lead, noise), 0, limit):.1f}{unit}"
             for usual, slope, noise, limit, unit in PLATFORM.values()
         )
-        return [lesson.assignment.section.code, *cells]
+        return [class_.assignment.section.code, *cells]
 
 
 def train(terms: Sequence[Term], office: Person) -> None:

@@ -1,7 +1,7 @@
 """Building the demo: three published terms, a trained model, and a current term with an open round."""
 
 from collections.abc import Callable
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from random import Random
 
 import numpy as np
@@ -24,6 +24,7 @@ from evaluation.rounds.lifecycle import PartChoice
 from nnmodel.datasets.recipes import Recipe
 from nnmodel.training import runs
 from pingjiao.demo import blended, college, dashboards, follow_up, surveys
+from pingjiao.demo.college import evening
 from pingjiao.demo.simulation import Simulation
 from scoring.publication import results
 
@@ -53,7 +54,7 @@ def set_password(password: str) -> None:
 @transaction.atomic
 def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -> None:
     random = np.random.default_rng(seed)
-    faculties = college.found(college.SIZES[size], make_password(password), random)
+    faculties = college.populate(college.SIZES[size], make_password(password), random)
     office = Person.objects.get(code=college.ACCOUNTS[RoleName.OFFICE])
     simulation = Simulation(
         faculties,
@@ -64,11 +65,11 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
     *past, current = (terms.find_or_create(code) for code in _recent_terms(timezone.localdate()))
     for term in (*past, current):
         say(_("Simulating %(term)s ...") % {"term": term})
-        lessons = college.timetable(term, faculties, random)
-        blended_parts = blended_courses.set_up(term, lessons)
+        classes = college.timetable(term, faculties, random)
+        blended_parts = blended_courses.set_up(term, classes)
         _analyse()
         round_ = Round(
-            term=term, name="期末评教", closes_at=_evening(timezone.localdate() + timedelta(days=30))
+            term=term, name="期末评教", closes_at=evening(timezone.localdate() + timedelta(days=30))
         )
         lifecycle.save_draft(
             round_,
@@ -77,8 +78,8 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
         )
         lifecycle.open_round(round_, office)
         last_day = timezone.localdate() if term == current else term.starts_on + timedelta(weeks=17)
-        simulation.rate(round_, lessons, last_day, is_under_way=term == current)
-        blended_courses.rate(round_, lessons, last_day, is_under_way=term == current)
+        simulation.rate(round_, classes, last_day, is_under_way=term == current)
+        blended_courses.rate(round_, classes, last_day, is_under_way=term == current)
         if term != current:
             simulation.mark(term)
             _analyse()
@@ -97,7 +98,7 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
 
 def _finish(term: Term, round_: Round, last_day: date, office: Person) -> None:
     lifecycle.close_round(round_, office)
-    closed = _evening(last_day)
+    closed = evening(last_day)
     term.rounds.update(opens_at=closed - timedelta(days=14), closes_at=closed)
     lifecycle.boxes_of(round_).update(opens_at=closed - timedelta(days=14), deadline=closed)
     term.sections.update(marks_state=Section.Marks.LOCKED)
@@ -129,10 +130,6 @@ def _recent_terms(today: date) -> list[str]:
     """Four term codes, ending with the one in which `today` falls."""
     half_years = 2 * today.year + (today.month - 3) // 6 - 1
     return [f"{n // 2}-{n // 2 + 1}-{n % 2 + 1}" for n in range(half_years - 3, half_years + 1)]
-
-
-def _evening(day: date) -> datetime:
-    return timezone.make_aware(datetime.combine(day, time(23, 59)))
 
 
 def _analyse() -> None:

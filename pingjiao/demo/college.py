@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date, datetime, time
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Model
+from django.utils import timezone
 
 from accounts.models import Department, Person, Role, RoleName
 from campus.models import Assignment, Course, Enrolment, Section, Term
@@ -38,6 +40,8 @@ ACCOUNTS = {
 
 @dataclass
 class Faculty:
+    """A department with its courses and people."""
+
     department: Department
     courses: list[Course]
     classes: list[list[Person]]
@@ -47,12 +51,16 @@ class Faculty:
 
 
 @dataclass
-class Lesson:
+class TaughtClass:
     """A teaching assignment with the people around it."""
 
     assignment: Assignment
     faculty: Faculty
     students: list[Person]
+
+
+def evening(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time(23, 59)))
 
 
 def insert(model: type[Model], rows: Iterable[Any]) -> None:
@@ -62,7 +70,7 @@ def insert(model: type[Model], rows: Iterable[Any]) -> None:
         create_with_ids(model, batch)
 
 
-def found(size: Size, password_hash: str, random: np.random.Generator) -> list[Faculty]:
+def populate(size: Size, password_hash: str, random: np.random.Generator) -> list[Faculty]:
     people: list[Person] = []
     roles: list[Role] = []
 
@@ -116,9 +124,9 @@ def found(size: Size, password_hash: str, random: np.random.Generator) -> list[F
     return faculties
 
 
-def timetable(term: Term, faculties: list[Faculty], random: np.random.Generator) -> list[Lesson]:
+def timetable(term: Term, faculties: list[Faculty], random: np.random.Generator) -> list[TaughtClass]:
     """Each class takes its department's courses, and the teachers share them out evenly."""
-    lessons = []
+    classes = []
     for faculty in faculties:
         taken = [
             (course, nth, students)
@@ -136,15 +144,15 @@ def timetable(term: Term, faculties: list[Faculty], random: np.random.Generator)
                 room=f"{course.code[0]}楼{random.integers(1, 6)}{random.integers(1, 20):02}",
             )
             teacher = faculty.teachers[position * len(faculty.teachers) // len(taken)]
-            lessons.append(Lesson(Assignment(section=section, teacher=teacher), faculty, students))
-    insert(Section, (lesson.assignment.section for lesson in lessons))
-    insert(Assignment, (lesson.assignment for lesson in lessons))
+            classes.append(TaughtClass(Assignment(section=section, teacher=teacher), faculty, students))
+    insert(Section, (class_.assignment.section for class_ in classes))
+    insert(Assignment, (class_.assignment for class_ in classes))
     insert(
         Enrolment,
         (
-            Enrolment(section_id=lesson.assignment.section.pk, student_id=s.pk)
-            for lesson in lessons
-            for s in lesson.students
+            Enrolment(section_id=class_.assignment.section.pk, student_id=s.pk)
+            for class_ in classes
+            for s in class_.students
         ),
     )
-    return lessons
+    return classes

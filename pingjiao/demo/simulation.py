@@ -14,7 +14,7 @@ from evaluation.models import Box, Party, Questionnaire, Rating, Receipt, Round,
 from evaluation.questionnaires.answers import Filled
 from evaluation.rounds import lifecycle
 from pingjiao.demo import words
-from pingjiao.demo.college import CLASS_SIZE, Faculty, Lesson, insert
+from pingjiao.demo.college import CLASS_SIZE, Faculty, TaughtClass, insert
 
 # The share of classes that each party visits in a term.
 VISIT_RATES = {Party.PEER: 0.5, Party.EXPERT: 0.55, Party.LEADER: 0.3, Party.SELF: 0.4}
@@ -22,7 +22,7 @@ TOO_FEW_BALLOTS = 3
 RESPONSE_RATE, LAGGING_RESPONSE_RATE = 0.88, 0.62
 # The first teachers of the first department, term by term: their level, and how far their methods fall short of it.
 # One improves, one slips, and one stays weak.
-CAST = [
+FEATURED_TEACHERS = [
     [(3.75, 0.9), (4.3, 0.2), (4.5, 0.0), (4.5, 0.0)],
     [(4.5, 0.0), (4.5, 0.0), (3.95, 0.0), (4.3, 0.0)],
     [(4.1, 0.4), (4.0, 0.5), (3.8, 0.8), (3.9, 0.5)],
@@ -42,14 +42,14 @@ class Simulation:
             for teacher in faculty.teachers
         }
 
-    def rate(self, round_: Round, lessons: list[Lesson], last_day: date, *, is_under_way: bool) -> None:
-        """In a round that is under way, the first three fifths of each class have yet to begin."""
-        self._move_the_cast_on()
+    def rate(self, round_: Round, classes: list[TaughtClass], last_day: date, *, is_under_way: bool) -> None:
+        """Fill a round with ratings. In one that is under way, the first three fifths of each class have yet to begin."""
+        self._advance_featured_teachers()
         taught = {
-            lesson.assignment.pk: self.profiles[lesson.assignment.teacher_id] + self.random.normal(0, 0.15)
-            for lesson in lessons
+            class_.assignment.pk: self.profiles[class_.assignment.teacher_id] + self.random.normal(0, 0.15)
+            for class_ in classes
         }
-        by_assignment = {lesson.assignment.pk: lesson for lesson in lessons}
+        by_assignment = {class_.assignment.pk: class_ for class_ in classes}
         filled_boxes, receipts = [], []
         for box in (
             lifecycle.boxes_of(round_)
@@ -57,13 +57,13 @@ class Simulation:
             .select_related("subject")
             .order_by("pk")
         ):
-            lesson = by_assignment[box.subject.assignment_id or 0]
-            invited = lesson.students[CLASS_SIZE * 3 // 5 :] if is_under_way else lesson.students
-            rate = LAGGING_RESPONSE_RATE if lesson.faculty is self.faculties[-1] else RESPONSE_RATE
+            class_ = by_assignment[box.subject.assignment_id or 0]
+            invited = class_.students[CLASS_SIZE * 3 // 5 :] if is_under_way else class_.students
+            rate = LAGGING_RESPONSE_RATE if class_.faculty is self.faculties[-1] else RESPONSE_RATE
             raters = [student.pk for student in invited if self.random.random() < rate]
-            if lesson is lessons[1]:
+            if class_ is classes[1]:
                 raters = raters[:TOO_FEW_BALLOTS]
-            box.answers, box.comments = boxes.pack(self._ballots(taught[lesson.assignment.pk], len(raters)))
+            box.answers, box.comments = boxes.pack(self._ballots(taught[class_.assignment.pk], len(raters)))
             box.count = len(raters)
             filled_boxes.append(box)
             receipts.append((box.pk, raters))
@@ -91,9 +91,9 @@ class Simulation:
         enrolments = Enrolment.objects.filter(section__term=term).order_by("pk").values_list("pk", flat=True)
         insert(Mark, self._marks(list(enrolments)))
 
-    def _move_the_cast_on(self) -> None:
+    def _advance_featured_teachers(self) -> None:
         is_method = np.array([one.dimension_en == "Method" for one in self.forms[Party.STUDENT].indicators])
-        for teacher, terms in zip(self.faculties[0].teachers, CAST, strict=False):
+        for teacher, terms in zip(self.faculties[0].teachers, FEATURED_TEACHERS, strict=False):
             level, shortfall = terms[self.terms_rated]
             self.profiles[teacher.pk] = level - shortfall * is_method
         self.terms_rated += 1
@@ -111,12 +111,12 @@ class Simulation:
 
     def observed(self, taught: NDArray[np.float64]) -> bytes:
         levels = taught + self.random.normal(0, 0.15) + self.random.normal(0, 0.35, len(taught))
-        # Observers' verdicts spread wider than students', and a weak point costs more than a strong one earns.
+        # Observers' overall ratings spread wider than students', and a weak point costs more than a strong one earns.
         overall = 4.2 + 1.6 * (0.7 * taught.mean() + 0.3 * taught.min() - 4.2) + self.random.normal(0, 0.2)
         return _on_scale(np.append(levels, overall)).tobytes()
 
     def _visit(
-        self, subject: int, party: str, lesson: Lesson, taught: NDArray[np.float64], last_day: date
+        self, subject: int, party: str, class_: TaughtClass, taught: NDArray[np.float64], last_day: date
     ) -> Rating:
         answers = self.observed(taught)
         day = last_day - timedelta(days=int(self.random.integers(1, 6)))
@@ -126,7 +126,7 @@ class Simulation:
         return Rating(
             subject_id=subject,
             questionnaire=self.forms[party],
-            rater_id=self._observer(party, lesson).pk,
+            rater_id=self._observer(party, class_).pk,
             visited_on=day,
             answers=answers,
             strengths=strengths,
@@ -134,13 +134,13 @@ class Simulation:
             submitted_at=timezone.make_aware(datetime.combine(day, time(17))),
         )
 
-    def _observer(self, party: str, lesson: Lesson) -> Person:
+    def _observer(self, party: str, class_: TaughtClass) -> Person:
         if party == Party.SELF:
-            return lesson.assignment.teacher
+            return class_.assignment.teacher
         if party != Party.PEER:
-            return lesson.faculty.expert if party == Party.EXPERT else lesson.faculty.leader
+            return class_.faculty.expert if party == Party.EXPERT else class_.faculty.leader
         colleagues = [
-            teacher for teacher in lesson.faculty.teachers if teacher is not lesson.assignment.teacher
+            teacher for teacher in class_.faculty.teachers if teacher is not class_.assignment.teacher
         ]
         return colleagues[self.random.integers(len(colleagues))]
 

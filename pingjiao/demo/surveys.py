@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from evaluation.surveys import kinds, links, privacy, running
 from evaluation.surveys.kinds import KINDS
 from nnmodel.datasets import gathering
 from nnmodel.training import runs
-from pingjiao.demo.college import Faculty, insert
+from pingjiao.demo.college import Faculty, evening, insert
 from reports.surveys import networks
 
 CLUBS = ("机器人协会", "青年志愿者协会", "摄影社", "羽毛球协会", "汉服社", "辩论队", "吉他社", "创业协会")
@@ -120,14 +120,14 @@ class _Surveys:
             self._open(key, f"本学年{name}", current)
 
     def _open(self, key: str, name: str, term: Term, **limits: Any) -> Round:
-        closes_at = _evening(timezone.localdate() + timedelta(days=30))
+        closes_at = evening(timezone.localdate() + timedelta(days=30))
         return running.start(
             Round(survey=key, name=name, held_in=term, closes_at=closes_at, **limits), self.office
         )
 
     def _close(self, round_: Round, day: date) -> None:
         lifecycle.close_round(round_, self.office)
-        opened, closed = _evening(day - timedelta(days=7)), _evening(day)
+        opened, closed = evening(day - timedelta(days=7)), evening(day)
         Round.objects.filter(pk=round_.pk).update(opens_at=opened, closes_at=closed)
         lifecycle.boxes_of(round_).update(opens_at=opened, deadline=closed)
 
@@ -152,7 +152,3 @@ class _Surveys:
         box.count = len(forms)
         box.save()
         insert(Receipt, (Receipt(box=box, **{field: rater}) for rater in raters))
-
-
-def _evening(day: date) -> datetime:
-    return timezone.make_aware(datetime.combine(day, time(23, 59)))

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -17,9 +18,9 @@ from django.utils.translation import gettext as _
 
 from common.errors import Refusal
 from pingjiao.config import storage
-from pingjiao.server import lifeline
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+PARENT_PIPE = "_PINGJIAO_PARENT_PIPE"  # Names the reading end of a pipe that only `serve` can write to.
 GRACE_SECONDS = 6  # Longer than gunicorn gives its own workers.
 # gunicorn and Celery import from the current folder first, so they start in one that holds no code.
 FOLDER = storage.RESOURCE_DIR / "locale"
@@ -42,7 +43,7 @@ THRIFTY_MALLOC = ":".join(
     f"glibc.malloc.{option}"
     for option in ("arena_max=1", "mmap_threshold=1000000", "trim_threshold=2000000", "hugetlb=1")
 )
-HELPERS = {"worker": WORKER, "scheduler": (*CELERY, "beat")}
+BACKGROUND = {"worker": WORKER, "scheduler": (*CELERY, "beat")}
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -62,11 +63,11 @@ def serve(listener: socket.socket, on_ready: Callable[[str], None]) -> None:
         signal.signal(signal_number, lambda number, frame: stop_requested.append(number))
     connections.close_all()
     address, local = address_of(listener), _local_end(listener)
-    held, _holding = os.pipe()
+    parent_pipe, _kept_open = os.pipe()
 
-    web = _start(web_on(listener), held, listener.fileno())
+    web = _start(web_on(listener), parent_pipe, listener.fileno())
     listener.close()
-    helpers = {command: _start(command, held) for command in HELPERS.values()}
+    background = {command: _start(command, parent_pipe) for command in BACKGROUND.values()}
     try:
         is_ready = False
         while not stop_requested:
@@ -75,15 +76,26 @@ def serve(listener: socket.socket, on_ready: Callable[[str], None]) -> None:
             if not is_ready and (is_ready := _answers(*local)):
                 on_ready(address)
             time.sleep(1 if is_ready else 0.1)
-            # Rating goes on without them, so a helper that dies is replaced rather than fatal.
-            for command, helper in helpers.items():
-                if helper.poll() is not None and not stop_requested:
-                    helpers[command] = _start(command, held)
+            # Rating goes on without them, so one that dies is replaced rather than fatal.
+            for command, process in background.items():
+                if process.poll() is not None and not stop_requested:
+                    background[command] = _start(command, parent_pipe)
     finally:
-        _stop([web, *helpers.values()])
+        _stop([web, *background.values()])
 
 
-def become(command: Sequence[str]) -> NoReturn:
+def stop_with_parent() -> None:
+    """Make a process that `serve` started stop with it, even after kill -9, and so free the port."""
+
+    def watch(pipe: int) -> None:
+        os.read(pipe, 1)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if descriptor := os.environ.pop(PARENT_PIPE, None):
+        threading.Thread(target=watch, args=[int(descriptor)], daemon=True).start()
+
+
+def exec_into(command: Sequence[str]) -> NoReturn:
     """Turn this process into one part, for a container or a service manager to look after."""
     connections.close_all()
     os.chdir(FOLDER)
@@ -111,14 +123,14 @@ def _local_end(listener: socket.socket) -> tuple[str, int]:
 def _environment(command: Sequence[str]) -> dict[str, str]:
     # Celery's warning about root concerns pickled messages, which it is never given.
     quiet = "ignore:You're running the worker"
-    tuning = {} if command in HELPERS.values() else {"GLIBC_TUNABLES": THRIFTY_MALLOC}
+    tuning = {} if command in BACKGROUND.values() else {"GLIBC_TUNABLES": THRIFTY_MALLOC}
     return {**tuning, **os.environ, "PINGJIAO_DATA_DIR": str(settings.DATA_DIR), "PYTHONWARNINGS": quiet}
 
 
-def _start(command: Sequence[str], held: int, *shared: int) -> subprocess.Popen[bytes]:
-    environment = {**_environment(command), lifeline.VARIABLE: str(held)}
+def _start(command: Sequence[str], parent_pipe: int, *shared: int) -> subprocess.Popen[bytes]:
+    environment = {**_environment(command), PARENT_PIPE: str(parent_pipe)}
     return subprocess.Popen(
-        command, pass_fds=[held, *shared], stdout=subprocess.DEVNULL, env=environment, cwd=FOLDER
+        command, pass_fds=[parent_pipe, *shared], stdout=subprocess.DEVNULL, env=environment, cwd=FOLDER
     )
 
 

@@ -20,21 +20,21 @@ from accounts.notices.channel import Channel
 from common.jobs import unfinished
 from common.models import Job
 from pingjiao.backups import saving
-from pingjiao.models import Pulse
+from pingjiao.models import Heartbeat
 from pingjiao.server import health, heartbeats
 
 BACKUP_DUE_AFTER = timedelta(days=2)
 LEAST_FREE_BYTES = 500 * 1024**2
 
 
-class Finding(NamedTuple):
+class PartStatus(NamedTuple):
     part: str
     state: str
     advice: str = ""  # Only where something is wrong.
 
 
-def findings() -> list[Finding]:
-    workers = heartbeats.alive(Pulse.Role.WORKER).count()
+def parts() -> list[PartStatus]:
+    workers = heartbeats.alive(Heartbeat.Role.WORKER).count()
     return [
         _database(),
         _broker(),
@@ -50,7 +50,7 @@ def moment(time: datetime) -> str:
     return f"{timezone.localtime(time):%Y-%m-%d %H:%M}"
 
 
-def _database() -> Finding:
+def _database() -> PartStatus:
     state, advice = f"{connection.display_name} {'.'.join(map(str, connection.get_database_version()))}", ""
     if not health.can_take_ballots():
         advice = _(
@@ -61,50 +61,50 @@ def _database() -> Finding:
         state = _("Embedded, with %(size)s free on its disk") % {"size": filesizeformat(free)}
         if free < LEAST_FREE_BYTES:
             advice = _("Make room. On a full disk no ballot can be saved.")
-    return Finding(_("Database"), state, advice)
+    return PartStatus(_("Database"), state, advice)
 
 
-def _broker() -> Finding:
+def _broker() -> PartStatus:
     part = _("Task broker")
     with current_app.connection_for_write() as broker:
         try:
             broker.ensure_connection(max_retries=0)
         except BrokerError as error:
             advice = _("Start Redis, or correct REDIS_URL. Signing in and rating go on, and jobs wait.")
-            return Finding(part, _("Redis does not answer"), f"{advice} ({error})")
+            return PartStatus(part, _("Redis does not answer"), f"{advice} ({error})")
         is_redis = broker.transport.driver_type == "redis"
-    return Finding(part, "Redis" if is_redis else _("A queue in the data folder"))
+    return PartStatus(part, "Redis" if is_redis else _("A queue in the data folder"))
 
 
-def _workers(count: int) -> Finding:
+def _workers(count: int) -> PartStatus:
     if count:
-        return Finding(_("Workers"), _("%(count)d running") % {"count": count})
+        return PartStatus(_("Workers"), _("%(count)d running") % {"count": count})
     advice = _("Start one with “pingjiao serve”. Large imports, training and mail need it.")
-    return Finding(_("Workers"), _("Not running"), advice)
+    return PartStatus(_("Workers"), _("Not running"), advice)
 
 
-def _scheduler() -> Finding:
-    if heartbeats.alive(Pulse.Role.SCHEDULER).exists():
-        return Finding(_("Scheduler"), pgettext("process", "Running"))
+def _scheduler() -> PartStatus:
+    if heartbeats.alive(Heartbeat.Role.SCHEDULER).exists():
+        return PartStatus(_("Scheduler"), pgettext("process", "Running"))
     advice = _("Start it with “pingjiao serve”. Without it no mail is sent, and no lost job is tried again.")
-    return Finding(_("Scheduler"), _("Not running"), advice)
+    return PartStatus(_("Scheduler"), _("Not running"), advice)
 
 
-def _jobs(workers: int) -> Finding:
+def _jobs(workers: int) -> PartStatus:
     part = _("Background jobs")
     jobs = unfinished().aggregate(
         count=Count("pk"), running=Count("pk", filter=Q(state=Job.State.RUNNING)), since=Min("created_at")
     )
     if not jobs["count"]:
-        return Finding(part, _("None waiting"))
+        return PartStatus(part, _("None waiting"))
     jobs |= {"waiting": jobs["count"] - jobs["running"], "since": moment(jobs["since"])}
     if workers:
-        return Finding(part, _("%(running)d running and %(waiting)d waiting, since %(since)s") % jobs)
+        return PartStatus(part, _("%(running)d running and %(waiting)d waiting, since %(since)s") % jobs)
     advice = _("Jobs are waiting with no worker. They will run as soon as one starts.")
-    return Finding(part, _("%(count)d waiting, since %(since)s") % jobs, advice)
+    return PartStatus(part, _("%(count)d waiting, since %(since)s") % jobs, advice)
 
 
-def _outbox(channel: Channel) -> Finding:
+def _outbox(channel: Channel) -> PartStatus:
     backlog = outbox.waiting(channel).aggregate(count=Count("pk"), since=Min("queued_at"))
     state, advice = _("Nothing waits to be sent"), ""
     if backlog["count"]:
@@ -115,11 +115,13 @@ def _outbox(channel: Channel) -> Finding:
         state = _("%(backlog)s. Last error, at %(time)s: %(error)s") % values
         if backlog["count"] and last.failures:
             advice = _("The service is not taking messages. They are kept, and tried again by themselves.")
-    return Finding(str(channel.label), state, advice)
+    return PartStatus(str(channel.label), state, advice)
 
 
-def _backup() -> Finding:
+def _backup() -> PartStatus:
     made_at = saving.last_made_at()
     is_due = made_at is None or timezone.now() - made_at > BACKUP_DUE_AFTER
     advice = _("Run “pingjiao backup FILE” every night, and keep the file on another machine.")
-    return Finding(_("Last backup"), moment(made_at) if made_at else _("None yet"), advice if is_due else "")
+    return PartStatus(
+        _("Last backup"), moment(made_at) if made_at else _("None yet"), advice if is_due else ""
+    )

@@ -1,4 +1,4 @@
-"""The status page, and the page for a request that failed."""
+"""The health check, the status page, and the page for a request that failed."""
 
 import sys
 
@@ -11,21 +11,27 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
 from accounts.access import Can
-from accounts.guards import SignedInRequest, allow
-from pingjiao.server import logs, status
+from accounts.guards import SignedInRequest, allow, public
+from pingjiao.server import health, logs, status
 
 OUTAGES = (db.OperationalError, db.InterfaceError, db.InternalError)
+
+
+@public
+def healthz(request: HttpRequest) -> HttpResponse:
+    text, code = ("ok\n", 200) if health.can_take_ballots() else ("database unavailable\n", 503)
+    return HttpResponse(text, content_type="text/plain", status=code)
 
 
 @allow(Can.SEE_STATUS)
 def status_page(request: SignedInRequest) -> HttpResponse:
     return render(
-        request, "pingjiao/server/status.html", {"findings": status.findings(), "release": settings.VERSION}
+        request, "pingjiao/server/status.html", {"parts": status.parts(), "release": settings.VERSION}
     )
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Uses neither the database nor the session."""
+    """The page for a crash or an outage. It uses neither the database nor the session."""
     if isinstance(sys.exception(), OUTAGES):
         db.connection.close()  # The next one may reach a server that takes writes.
         code, cause = 503, _("The database is not available just now.")

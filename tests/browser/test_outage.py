@@ -34,7 +34,7 @@ def test_a_database_that_cannot_be_written_gives_an_honest_error_and_the_draft_i
     assert read_box(site) == [1, 1, [4] * 12, ["said-in-confidence"]]
     assert "said-in-confidence" not in site.log
 
-    wait_for(lambda: len(site.query("SELECT id FROM pingjiao_pulse")) == 2)
+    wait_for(lambda: len(site.query("SELECT id FROM pingjiao_heartbeat")) == 2)
     administrator = window()
     administrator.sign_in("O1")
     administrator.click("系统状态")

@@ -9,8 +9,8 @@ import psycopg2
 from tests.faults.classroom import answers_of, open_class, read_box
 
 STUDENTS = 12
-# Sessions and the workers' pulses change by themselves, and hold no part of a ballot.
-RANDOM_TABLES = {"django_session", "pingjiao_pulse"}
+# Sessions and the workers' heartbeats change by themselves, and hold no part of a ballot.
+RANDOM_TABLES = {"django_session", "pingjiao_heartbeat"}
 
 
 def dump(site):

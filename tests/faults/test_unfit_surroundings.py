@@ -29,7 +29,7 @@ def test_no_part_runs_a_file_from_the_folder_in_which_it_was_started(site):
         (site.folder / f"{name}.py").write_text("raise SystemExit('a stray file ran')")
     site.run("export", "terms", "--output", "terms.xlsx")
     site.start("serve")
-    wait_for(lambda: len(site.query("SELECT * FROM pingjiao_pulse")) == 2 or "stray" in site.log)
+    wait_for(lambda: len(site.query("SELECT * FROM pingjiao_heartbeat")) == 2 or "stray" in site.log)
     assert "stray" not in site.log
     site.kill()
     site.start("serve", "--only", "web")

@@ -8,7 +8,7 @@ import pytest
 from django.core.management import get_commands, load_command_class
 from django.core.management.base import BaseCommand
 
-from pingjiao.cli import VERBS
+from pingjiao.cli import COMMANDS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
@@ -25,7 +25,7 @@ def test_the_settings_in_the_manual_are_those_that_the_product_reads():
 
 def test_the_usage_lists_every_command():
     ours = {name.replace("_", "-") for name, app in get_commands().items() if app in APPS}
-    assert ours == VERBS.keys()
+    assert ours == COMMANDS.keys()
 
 
 def options_of(parser):
@@ -36,12 +36,12 @@ def options_of(parser):
                 yield from options_of(subparser)
 
 
-@pytest.mark.parametrize("verb", VERBS)
-def test_a_command_and_its_options_are_documented(verb):
-    name = verb.replace("-", "_")
-    parser = load_command_class(get_commands()[name], name).create_parser("pingjiao", verb)
-    own = set(options_of(parser)) - set(options_of(BaseCommand().create_parser("pingjiao", verb)))
-    assert f"pingjiao {verb}" in MANUAL
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_command_and_its_options_are_documented(command):
+    name = command.replace("-", "_")
+    parser = load_command_class(get_commands()[name], name).create_parser("pingjiao", command)
+    own = set(options_of(parser)) - set(options_of(BaseCommand().create_parser("pingjiao", command)))
+    assert f"pingjiao {command}" in MANUAL
     assert {option for option in own if not re.search(rf"{option}(?![\w-])", MANUAL)} == set()
 
 

@@ -1,3 +1,5 @@
+"""`pingjiao backup`: write the database to one archive."""
+
 import os
 from pathlib import Path
 from typing import Any

@@ -1,3 +1,5 @@
+"""`pingjiao demo`: build and serve a simulated college."""
+
 import secrets
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""`pingjiao export`: write scores and other tables."""
+
 from pathlib import Path
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""`pingjiao first-admin`: print the link that makes the first administrator."""
+
 from typing import Any
 
 from django.conf import settings

@@ -1,3 +1,5 @@
+"""`pingjiao restore`: load a backup."""
+
 from datetime import datetime
 from pathlib import Path
 from typing import Any

@@ -1,3 +1,5 @@
+"""`pingjiao serve`: run the web server, a worker and the scheduler."""
+
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -17,7 +19,7 @@ class Command(Verb):
         parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
         parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
         parser.add_argument(
-            "--only", choices=["web", *processes.HELPERS], help="run one part, without migrating"
+            "--only", choices=["web", *processes.BACKGROUND], help="run one part, without migrating"
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -38,9 +40,9 @@ class Command(Verb):
     def _run_one(self, part: str, host: str, port: int) -> None:
         if database.needs_migrating():
             raise Refusal(_("The database is new, or from an earlier release. Run `pingjiao migrate` first."))
-        if part in processes.HELPERS:
-            processes.become(processes.HELPERS[part])
+        if part in processes.BACKGROUND:
+            processes.exec_into(processes.BACKGROUND[part])
         listener = processes.listen(host, port)
         self.say(processes.running_at(processes.address_of(listener)))
         listener.set_inheritable(True)
-        processes.become(processes.web_on(listener))
+        processes.exec_into(processes.web_on(listener))

@@ -1,3 +1,5 @@
+"""`pingjiao status`: check the installation."""
+
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -5,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from common.commands import Verb
 from common.errors import Refusal
-from pingjiao.models import Pulse
+from pingjiao.models import Heartbeat
 from pingjiao.server import heartbeats, status
 
 
@@ -14,7 +16,7 @@ class Command(Verb):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "--alive", choices=Pulse.Role.values, help="only check that one runs on this host"
+            "--alive", choices=Heartbeat.Role.values, help="only check that one runs on this host"
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -22,8 +24,8 @@ class Command(Verb):
             if not heartbeats.is_alive_here(options["alive"]):
                 raise Refusal(_("Not running"))
             return
-        findings = status.findings()
-        for finding in findings:
-            self.stdout.write(f"{finding.part}: {finding.state}")
-        if advice := [f"{finding.part}: {finding.advice}" for finding in findings if finding.advice]:
+        parts = status.parts()
+        for one in parts:
+            self.stdout.write(f"{one.part}: {one.state}")
+        if advice := [f"{one.part}: {one.advice}" for one in parts if one.advice]:
             raise Refusal(*advice)

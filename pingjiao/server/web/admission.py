@@ -20,7 +20,7 @@ UPLOADING = (Can.IMPORT, Can.OPEN_MARK_SHEETS, Can.TRAIN_MODELS, Can.EDIT_RULES)
 
 
 class AdmitLargeBodies:
-    """Answers the worker with "100 Continue", or with the refusal to send. No view sees the question."""
+    """Middleware that answers the worker with "100 Continue", or with the refusal to send."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response

@@ -1,15 +1,16 @@
 """Talking to clients at their own pace, within limits on their number, their time and the memory that they hold."""
 
 import asyncio
+import io
 import socket
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-from pingjiao.server.web.body import Body
+from typing import Any
 
 KB, MB = 1024, 1024**2
-PATIENCE_SECONDS = 30
+TIMEOUT_SECONDS = 30
 LEAST_BYTES_A_SECOND = 500
 LAGGING_SECONDS = 0.5  # A client this far behind may lose its place to one who needs it.
 UNCOUNTED_BYTES = 32 * KB  # More than a ballot or its page, which therefore never wait for memory.
@@ -18,11 +19,42 @@ UPLOADS_BYTES, OTHERS_BYTES = 128 * MB, 32 * MB
 RETRY_SECONDS = 0.05
 
 
+class Body(io.RawIOBase):
+    """A request's body. It gives up its memory as it is read, so that an upload is not held twice."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._pieces = deque[bytearray]()
+
+    def append(self, data: bytes) -> None:
+        if (
+            not self._pieces or len(self._pieces[-1]) >= MB
+        ):  # Freed, so large a piece goes back to the system.
+            self._pieces.append(bytearray())
+        self._pieces[-1] += data
+        self.size += len(data)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, target: Any) -> int:
+        if not self._pieces:
+            return 0
+        first = self._pieces[0]
+        size = min(len(target), len(first))
+        target[:size] = first[:size]
+        del first[:size]
+        if not first:
+            self._pieces.popleft()
+        self.size -= size
+        return size
+
+
 class Client:
     """One connection. A client lags while it moves fewer than LEAST_BYTES_A_SECOND, and catches up by moving more."""
 
-    def __init__(self, connection: socket.socket, crowd: "Crowd") -> None:
-        self.connection, self.crowd = connection, crowd
+    def __init__(self, connection: socket.socket, pool: "Pool") -> None:
+        self.connection, self.pool = connection, pool
         self.task = asyncio.current_task()
         self.unread, self.body, self.response = bytearray(), Body(), bytearray()
         self.is_uploading = False
@@ -53,7 +85,7 @@ class Client:
         self._on_pace_until = time.monotonic()
 
     async def read_until(self, end: bytes) -> bytes | None:
-        """None if there is no `end` within UNCOUNTED_BYTES."""
+        """The bytes up to and with `end`, or None if it is not within UNCOUNTED_BYTES."""
         while (place := self.unread.find(end)) < 0:
             if len(self.unread) >= UNCOUNTED_BYTES:
                 return None
@@ -63,7 +95,7 @@ class Client:
     async def read_body(self, size: int) -> None:
         while size:
             if not self.unread:
-                while self.counted_bytes and self.crowd.is_short_of_memory(self.is_uploading):
+                while self.counted_bytes and self.pool.is_short_of_memory(self.is_uploading):
                     await asyncio.sleep(RETRY_SECONDS)
                 await self._receive(min(size, MB if self.is_uploading else UNCOUNTED_BYTES))
             piece = self._take(size)
@@ -77,8 +109,8 @@ class Client:
             del self.response[: len(piece)]
             self._moved(len(piece))
 
-    async def see_off(self) -> None:
-        """Closing while a client still sends would reset the connection, and it would never read its answer."""
+    async def linger(self) -> None:
+        """Read until the client closes. Closing first would reset the connection before it read its answer."""
         self.connection.shutdown(socket.SHUT_WR)
         while True:
             self.unread.clear()
@@ -100,7 +132,7 @@ class Client:
         self._on_pace_until = min(time.monotonic(), self._on_pace_until + size / LEAST_BYTES_A_SECOND)
 
 
-class Crowd(set[Client]):
+class Pool(set[Client]):
     """A worker's clients. Whenever something runs short, the one that lags most is dropped."""
 
     def is_short_of_memory(self, for_uploads: bool) -> bool:
@@ -109,7 +141,7 @@ class Crowd(set[Client]):
         return len(held) > 1 and sum(held) > (UPLOADS_BYTES if for_uploads else OTHERS_BYTES)
 
     def enforce_limits(self) -> None:
-        for client in [client for client in self if client.lag > PATIENCE_SECONDS]:
+        for client in [client for client in self if client.lag > TIMEOUT_SECONDS]:
             self.drop(client)
         for uploads in (True, False):
             while self.is_short_of_memory(uploads) and self.drop_slowest(self._holding(uploads)):

@@ -18,7 +18,7 @@ STATUSES = {
 }
 
 
-class Unanswerable(Exception):
+class HttpError(Exception):
     """The application has no answer to this request, so the worker gives a bare one."""
 
     def __init__(self, status: HTTPStatus = HTTPStatus.BAD_REQUEST) -> None:
@@ -27,13 +27,13 @@ class Unanswerable(Exception):
 
 async def read_head(client: Client, config: Config, address: Any) -> Request:
     if not re.match(rb"[A-Za-z\r]", client.unread):
-        raise Unanswerable  # Such as a browser that tries TLS first, and would wait for an answer.
+        raise HttpError  # Such as a browser that tries TLS first, and would wait for an answer.
     if not (head := await client.read_until(b"\r\n\r\n")):
-        raise Unanswerable(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE)
+        raise HttpError(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE)
     try:
         return next(RequestParser(config, [head], address))
     except (errors.ParseException, errors.NoMoreData, ValueError) as error:
-        raise Unanswerable(STATUSES.get(type(error), HTTPStatus.BAD_REQUEST)) from error
+        raise HttpError(STATUSES.get(type(error), HTTPStatus.BAD_REQUEST)) from error
 
 
 async def body_parts(client: Client, headers: dict[str, str]) -> AsyncGenerator[int, None]:
@@ -44,7 +44,7 @@ async def body_parts(client: Client, headers: dict[str, str]) -> AsyncGenerator[
     while size := await _chunk_size(client):
         yield size
         if await _line(client) != b"\r\n":
-            raise Unanswerable
+            raise HttpError
     while await _line(client) != b"\r\n":
         pass  # Trailers mean nothing here.
 
@@ -58,11 +58,11 @@ def plain_response(status: HTTPStatus) -> bytes:
 
 async def _chunk_size(client: Client) -> int:
     if not (start := CHUNK_START.fullmatch(await _line(client))):
-        raise Unanswerable
+        raise HttpError
     return int(start[1], 16)
 
 
 async def _line(client: Client) -> bytes:
     if not (line := await client.read_until(b"\r\n")):
-        raise Unanswerable
+        raise HttpError
     return line

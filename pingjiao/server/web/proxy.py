@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 class ExplainRedirectLoop:
-    """The redirect to HTTPS sets a secure cookie. A browser that sends it back is on HTTPS already."""
+    """Ends a loop of redirects to HTTPS. Each sets a secure cookie, which comes back only over HTTPS."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         if not settings.SECURE_SSL_REDIRECT:

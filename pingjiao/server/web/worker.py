@@ -19,13 +19,12 @@ from gunicorn.http import Request, wsgi
 from gunicorn.workers import base
 
 from pingjiao.server.web import framing
-from pingjiao.server.web.body import Body
-from pingjiao.server.web.clients import RETRY_SECONDS, Client, Crowd
+from pingjiao.server.web.clients import RETRY_SECONDS, Body, Client, Pool
 
 TICK_SECONDS = 0.25
 
 
-class Recorder:
+class BufferedSocket:
     """Stands in for the socket, so that a thread never waits for a client to read."""
 
     def __init__(self, response: bytearray) -> None:
@@ -39,7 +38,7 @@ class Worker(base.Worker):
     alive: bool
 
     def run(self) -> None:
-        self.crowd, self.busy = Crowd(), set[Client]()
+        self.pool, self.busy = Pool(), set[Client]()
         self.threads = ThreadPoolExecutor(self.cfg.threads)
         asyncio.run(self._run())
 
@@ -47,7 +46,7 @@ class Worker(base.Worker):
         accepting = [asyncio.create_task(self._accept(listener.sock)) for listener in self.sockets]
         while self.alive and self.ppid == os.getppid():
             self.notify()
-            self.crowd.enforce_limits()
+            self.pool.enforce_limits()
             await asyncio.sleep(TICK_SECONDS)
         self.alive = False
         for task in accepting:
@@ -59,23 +58,23 @@ class Worker(base.Worker):
     async def _accept(self, listener: socket.socket) -> None:
         loop = asyncio.get_running_loop()
         while True:
-            if len(self.crowd) < self.cfg.worker_connections:
+            if len(self.pool) < self.cfg.worker_connections:
                 with suppress(OSError):  # Such as too many open files.
-                    loop.create_task(self._attend(*await loop.sock_accept(listener)))  # noqa: RUF006
-                    await asyncio.sleep(0)  # It joins the crowd, and other workers get their share.
+                    loop.create_task(self._handle(*await loop.sock_accept(listener)))  # noqa: RUF006
+                    await asyncio.sleep(0)  # It joins the pool, and other workers get their share.
                     continue
-            await asyncio.sleep(0 if self.crowd.drop_slowest(self.crowd) else RETRY_SECONDS)
+            await asyncio.sleep(0 if self.pool.drop_slowest(self.pool) else RETRY_SECONDS)
 
-    async def _attend(self, connection: socket.socket, address: Any) -> None:
-        client = Client(connection, self.crowd)
-        self.crowd.add(client)
+    async def _handle(self, connection: socket.socket, address: Any) -> None:
+        client = Client(connection, self.pool)
+        self.pool.add(client)
         try:
             with connection, suppress(EOFError, OSError):
                 while await self._exchange(client, address):
                     pass
-                await client.see_off()
+                await client.linger()
         finally:
-            self.crowd.discard(client)
+            self.pool.discard(client)
             client.forget()
 
     async def _exchange(self, client: Client, address: Any) -> bool:
@@ -86,7 +85,7 @@ class Worker(base.Worker):
             try:
                 request = await framing.read_head(client, self.cfg, address)
                 stays_open = await self._answer(client, request)
-            except framing.Unanswerable as fault:
+            except framing.HttpError as fault:
                 client.response[:], stays_open = framing.plain_response(fault.status), False
             client.body, client.is_uploading = Body(), False
             await client.send_response()
@@ -103,8 +102,8 @@ class Worker(base.Worker):
         async with aclosing(framing.body_parts(client, headers)) as parts:
             async for size in parts:
                 if (total := client.body.size + size) > allowed:
-                    verdict = await self._in_thread(client, request, announced=total)
-                    if verdict.status_code != HTTPStatus.CONTINUE:
+                    admission = await self._in_thread(client, request, announced=total)
+                    if admission.status_code != HTTPStatus.CONTINUE:
                         return False
                     client.response.clear()
                     allowed, client.is_uploading = settings.FILE_UPLOAD_MAX_MEMORY_SIZE, True
@@ -113,8 +112,8 @@ class Worker(base.Worker):
 
     async def _in_thread(self, client: Client, request: Request, announced: int = 0) -> wsgi.Response:
         """With the `announced` size of a large body, this only asks the application whether to read it."""
-        recorder, server = Recorder(client.response), client.connection.getsockname()
-        response, environ = wsgi.create(request, recorder, request.peer_addr, server, self.cfg)
+        buffer, server = BufferedSocket(client.response), client.connection.getsockname()
+        response, environ = wsgi.create(request, buffer, request.peer_addr, server, self.cfg)
         body = Body() if announced else client.body
         environ.pop("HTTP_TRANSFER_ENCODING", None)
         environ["wsgi.input"] = io.BufferedReader(body)
@@ -139,6 +138,6 @@ class Worker(base.Worker):
             response.close()
         except Exception as error:
             self.log.exception("Error handling request")
-            raise framing.Unanswerable(HTTPStatus.INTERNAL_SERVER_ERROR) from error
+            raise framing.HttpError(HTTPStatus.INTERNAL_SERVER_ERROR) from error
         finally:
             self.cfg.post_request(self, request, environ, response)

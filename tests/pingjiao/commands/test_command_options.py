@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from django.core.management import BaseCommand, get_commands, load_command_class
 
-from pingjiao.cli import VERBS
+from pingjiao.cli import COMMANDS
 from tests.faults.office import SAMPLES
 from tests.site import PASSWORD, Site
 
@@ -70,12 +70,12 @@ def own_options(parser):
 DJANGOS = BaseCommand().create_parser("", "")
 
 
-@pytest.mark.parametrize("verb", VERBS)
-def test_each_option_is_tried_here_and_none_is_stored_under_a_name_of_djangos(verb):
-    name = verb.replace("-", "_")
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_option_is_tried_here_and_none_is_stored_under_a_name_of_djangos(command):
+    name = command.replace("-", "_")
     options = list(own_options(load_command_class(get_commands()[name], name).create_parser("", name)))
     lines = [line.split() for line in (*LINES, *REFUSED, *SERVING, WITHOUT_SERVING)]
-    tried = {word for words in lines if words[0] == verb for word in words}
+    tried = {word for words in lines if words[0] == command for word in words}
     assert {flag for option in options for flag in option.option_strings} <= tried
     assert not {option.dest for option in options} & {action.dest for action in DJANGOS._actions}
 

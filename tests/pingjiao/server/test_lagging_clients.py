@@ -15,18 +15,18 @@ def test_a_client_stays_for_as_long_as_it_keeps_pace(monkeypatch, bytes_a_second
     monkeypatch.setattr(clients, "time", clock)
 
     async def watch(ours, theirs):
-        crowd = clients.Crowd()
-        crowd.add(client := clients.Client(ours, crowd))
+        pool = clients.Pool()
+        pool.add(client := clients.Client(ours, pool))
         client.task = None
         with client.being_served():
             clock.now = 1000  # However long the application takes.
-            crowd.enforce_limits()
+            pool.enforce_limits()
         for second in range(1, 100):
             clock.now += 1
             theirs.sendall(bytes(bytes_a_second))
             await client.read_body(bytes_a_second)
-            crowd.enforce_limits()
-            if not crowd:
+            pool.enforce_limits()
+            if not pool:
                 return second
         return None
 

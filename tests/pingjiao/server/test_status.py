@@ -8,7 +8,7 @@ from django.utils import timezone
 from common import jobs
 from common.errors import Refusal
 from common.models import AuditEntry
-from pingjiao.models import Pulse
+from pingjiao.models import Heartbeat
 from pingjiao.server import status
 from tests.factories import staff
 
@@ -16,20 +16,20 @@ pytestmark = pytest.mark.django_db
 
 
 def troubled():
-    return [finding.part for finding in status.findings() if finding.advice]
+    return [one.part for one in status.parts() if one.advice]
 
 
 def test_waiting_jobs_are_a_trouble_only_without_a_worker():
     jobs.enqueue("anything")
     assert troubled() == ["Workers", "Scheduler", "Background jobs", "Last backup"]
-    Pulse.objects.bulk_create(Pulse(role=role) for role in Pulse.Role.values)
+    Heartbeat.objects.bulk_create(Heartbeat(role=role) for role in Heartbeat.Role.values)
     assert troubled() == ["Last backup"]
-    Pulse.objects.filter(role="worker").update(heard_at=timezone.now() - jobs.QUIET_LIMIT)
+    Heartbeat.objects.filter(role="worker").update(heard_at=timezone.now() - jobs.QUIET_LIMIT)
     assert troubled() == ["Workers", "Background jobs", "Last backup"]
 
 
 def test_the_command_fails_while_the_last_backup_is_old():
-    Pulse.objects.bulk_create(Pulse(role=role) for role in Pulse.Role.values)
+    Heartbeat.objects.bulk_create(Heartbeat(role=role) for role in Heartbeat.Role.values)
     AuditEntry.objects.create(action="backup.make", at=timezone.now() - timedelta(days=3))
     with pytest.raises(Refusal, match="every night"):
         call_command("status", stdout=io.StringIO())

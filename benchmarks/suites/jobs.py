@@ -5,7 +5,7 @@ from django.conf import settings
 from accounts.models import Person
 from benchmarks import files, goals
 from benchmarks.college import account
-from benchmarks.measuring import apart, measured, peak_mb
+from benchmarks.measuring import in_subprocess, measured, peak_mb
 from benchmarks.report import Figure, Unit
 from campus.models import Term
 from common import jobs
@@ -25,7 +25,9 @@ def subjects() -> set[str]:
 def run(size: str) -> list[Figure]:
     app.loader.import_default_modules()
     figures = [
-        apart(_sweep, name, when) for name in settings.CELERY_BEAT_SCHEDULE for when in ("first", "again")
+        in_subprocess(_sweep, name, when)
+        for name in settings.CELERY_BEAT_SCHEDULE
+        for when in ("first", "again")
     ]
     *_older, term, _current = Term.objects.all()
     roster = files.with_new_ids(exports.roster(term), "J")
@@ -49,7 +51,7 @@ def _sweep(name: str, when: str) -> Figure:
 
 def _queued(work: str, goal: float | None) -> list[Figure]:
     waiting = Job.objects.filter(kind=pending.JOB_KIND, state=Job.State.QUEUED)
-    return [apart(timed, job, work, goal) for job in waiting]
+    return [in_subprocess(timed, job, work, goal) for job in waiting]
 
 
 def timed(job: Job, work: str, goal: float | None = None) -> Figure:

@@ -12,12 +12,12 @@ from django.db import connection
 
 from benchmarks import files, goals
 from benchmarks.college import account
-from benchmarks.measuring import apart, measured, peak_mb
+from benchmarks.measuring import in_subprocess, measured, peak_mb
 from benchmarks.report import Figure, Unit, say
 from campus.models import Term
 from common.errors import Refusal
 from evaluation.questionnaires import versions
-from pingjiao.cli import VERBS
+from pingjiao.cli import COMMANDS
 from pingjiao.management.commands import export
 from reports import exports
 
@@ -26,15 +26,15 @@ REFUSED_HERE = ("status", "first-admin")  # No worker runs, and there is an admi
 
 
 def subjects() -> set[str]:
-    return VERBS.keys() - {"serve", "demo"}  # The rush serves, and every run builds the demo.
+    return COMMANDS.keys() - {"serve", "demo"}  # The rush serves, and every run builds the demo.
 
 
 def run(size: str) -> list[Figure]:
     with measured() as start:
         subprocess.run([sys.executable, "manage.py", "--version"], check=True, stdout=subprocess.DEVNULL)
     figures = [Figure("start any command", start.seconds, Unit.SECONDS)]
-    for goal, *words in apart(_command_lines):
-        figures.append(apart(_timed, [str(word) for word in words], goals.of_job(size, goal)))
+    for goal, *words in in_subprocess(_command_lines):
+        figures.append(in_subprocess(_timed, [str(word) for word in words], goals.of_job(size, goal)))
     worst = max(figures, key=lambda figure: figure.peak_mb or 0)
     return [*figures, Figure(f"the most memory: {worst.work}", worst.peak_mb or 0, Unit.MB, goals.JOB_MB)]
 

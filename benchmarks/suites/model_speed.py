@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
-from benchmarks import model_tables
-from benchmarks.model_tables import Rows
+from benchmarks.models import tables
+from benchmarks.models.tables import Rows
 from benchmarks.report import Figure, Unit
 from nnmodel.engine.activations import Activation, Function
 from nnmodel.engine.fitting import rmse
@@ -29,8 +29,8 @@ def run(size: str) -> list[Figure]:
     warnings.simplefilter("ignore", ConvergenceWarning)  # Its runs are cut short on purpose.
     figures = []
     for name, rows, width in (
-        ("5,820 × 11", model_tables.ratings("one must pass", 5820, 11), 12),
-        ("67,188 × 64", model_tables.grades(67_188, 64), 32),
+        ("5,820 × 11", tables.ratings("one must pass", 5820, 11), 12),
+        ("67,188 × 64", tables.grades(67_188, 64), 32),
     ):
         scaled = Rows(*(((part - part.mean(axis=0)) / part.std(axis=0)).astype(np.float32) for part in rows))
         known, unseen = scaled.split(len(rows.target) * 4 // 5)

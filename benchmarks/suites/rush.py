@@ -14,10 +14,11 @@ from pathlib import Path
 from django.db.models import Sum
 
 from accounts.models import Person
-from benchmarks import bad_connections, files, goals
+from benchmarks import files, goals
 from benchmarks.college import account
-from benchmarks.http_client import Client
 from benchmarks.report import Figure, Unit, say
+from benchmarks.suites import bad_connections
+from benchmarks.suites.http_client import Client
 from campus.models import Term
 from evaluation.models import Box, Receipt
 from evaluation.rounds import lifecycle

@@ -19,12 +19,13 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from accounts.api.permissions import PersonThrottle
-from benchmarks import goals, scenes
-from benchmarks.browsing import Request, offered
+from benchmarks import goals
 from benchmarks.college import account
-from benchmarks.jobs import timed
-from benchmarks.measuring import Cost, measured, undone
+from benchmarks.measuring import Cost, measured, rolled_back
 from benchmarks.report import PASSWORD, Figure, Unit, say
+from benchmarks.suites import scenes
+from benchmarks.suites.browsing import Request, offered
+from benchmarks.suites.jobs import timed
 from campus.models import Term
 from common import jobs
 from common.models import Job
@@ -51,7 +52,7 @@ def run(size: str) -> list[Figure]:
         visit = Visit(size, role, published)
         visit.explore([Request("/" if role else "/accounts/login/")])
         for scene in (scene for player, scene in scenes.SCENES if player == role):
-            with undone():
+            with rolled_back():
                 for request in scene(published):
                     visit.insist(request)
         figures += visit.slowest.values()
@@ -92,7 +93,7 @@ class Visit:
 
     def _submit(self, request: Request) -> None:
         self._time(request)
-        with undone():
+        with rolled_back():
             answer = self._send(request)
             for job in Job.objects.filter(state=Job.State.QUEUED):
                 if (job.kind,) not in self.slowest:
@@ -102,7 +103,7 @@ class Visit:
 
     def _time(self, request: Request) -> Any:
         costs: list[Cost] = []
-        unchanged = nullcontext if request.method == "GET" else undone
+        unchanged = nullcontext if request.method == "GET" else rolled_back
         is_tight = request.route in goals.TIGHT_ROUTES
         while (
             len(costs) <= (TIGHT_REPEATS if is_tight else REPEATS)

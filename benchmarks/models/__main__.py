@@ -21,8 +21,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
-from benchmarks import model_tables
-from benchmarks.model_tables import Rows
+from benchmarks.models import tables
+from benchmarks.models.tables import Rows
 from nnmodel.engine.activations import Function
 from nnmodel.engine.fitting import fit, rmse
 from nnmodel.engine.presets import DEEP, IMPROVED_BP, PLAIN_BP, PRESETS
@@ -45,9 +45,7 @@ METHODS = {
 
 
 def run(folder: Path | None = None, only: tuple[str, ...] = SECTIONS) -> None:
-    few = (
-        model_tables.read(folder / "expert/train-200.csv") if folder else _generated("one must pass", 200)[0]
-    )
+    few = tables.read(folder / "expert/train-200.csv") if folder else _generated("one must pass", 200)[0]
     sections = {
         "accuracy": lambda: accuracy(folder),
         "methods": lambda: methods(few),
@@ -70,7 +68,7 @@ def accuracy(folder: Path | None) -> None:
         "`monotone`",
         "Coverage",
     )
-    generated = ((name, *_generated(name, rows)) for name in model_tables.VERDICTS for rows in (30, 300))
+    generated = ((name, *_generated(name, rows)) for name in tables.TARGETS for rows in (30, 300))
     for name, known, unseen in (*_files(folder), *generated):
         mean = unseen.inputs.mean(axis=1) + (known.target - known.inputs.mean(axis=1)).mean()
         peers = (
@@ -111,7 +109,7 @@ def presets(folder: Path | None) -> None:
 
 def deep() -> None:
     _head("67,188 × 64", "R² on 10,000 other rows", "CPU seconds, with validation")
-    known, unseen = model_tables.grades(77_188, 64).split(67_188)
+    known, unseen = tables.grades(77_188, 64).split(67_188)
     linear = RidgeCV(RIDGE_PENALTIES).fit(*known).score(*unseen)
     _row("Ridge", f"{linear:.3f}", "")
     started = time.process_time()
@@ -126,15 +124,15 @@ def _files(folder: Path | None) -> Iterator[tuple[str, Rows, Rows]]:
         for known, unseen in (*pairs, ("turkiye/model-train", "turkiye/model-test")):
             yield (
                 known,
-                model_tables.read(folder / f"{known}.csv"),
-                model_tables.read(folder / f"{unseen}.csv"),
+                tables.read(folder / f"{known}.csv"),
+                tables.read(folder / f"{unseen}.csv"),
             )
 
 
-def _generated(verdict: str, rows: int) -> tuple[Rows, Rows]:
-    """Each verdict has its own number of indicators."""
-    indicators = 6 + 4 * list(model_tables.VERDICTS).index(verdict)
-    return model_tables.ratings(verdict, rows + 2000, indicators).split(rows)
+def _generated(target: str, rows: int) -> tuple[Rows, Rows]:
+    """Each target has its own number of indicators."""
+    indicators = 6 + 4 * list(tables.TARGETS).index(target)
+    return tables.ratings(target, rows + 2000, indicators).split(rows)
 
 
 def _head(*titles: str) -> None:

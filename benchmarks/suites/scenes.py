@@ -16,9 +16,9 @@ from django.utils import timezone
 from accounts.api import tokens
 from accounts.models import Person
 from accounts.sign_in import first_admin, recovery
-from benchmarks.browsing import Request, Upload
 from benchmarks.college import account
 from benchmarks.report import PASSWORD
+from benchmarks.suites.browsing import Request, Upload
 from campus.models import Term
 from common import jobs
 from common.uploads import File

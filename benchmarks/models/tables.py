@@ -33,7 +33,7 @@ def read(path: Path) -> Rows:
 
 
 # Each takes the indicators and their weighted mean.
-VERDICTS: dict[str, Callable[[Floats, Floats], Floats]] = {
+TARGETS: dict[str, Callable[[Floats, Floats], Floats]] = {
     "weighted mean": lambda x, mean: mean,
     "best of three": lambda x, mean: 0.5 * mean + 0.5 * x[:, :3].max(axis=1) ** 2,
     "one must pass": lambda x, mean: mean * (0.6 + 0.4 / (1 + np.exp(-20 * (x[:, 0] - 0.5)))),
@@ -41,12 +41,12 @@ VERDICTS: dict[str, Callable[[Floats, Floats], Floats]] = {
 }
 
 
-def ratings(verdict: str, rows: int, indicators: int, seed: int = 0) -> Rows:
-    """Correlated indicators from 0 to 1, and a verdict with noise of 0.02."""
+def ratings(target: str, rows: int, indicators: int, seed: int = 0) -> Rows:
+    """Correlated indicators from 0 to 1, and a target with noise of 0.02."""
     rng = np.random.default_rng(seed)
     weights = rng.dirichlet(np.ones(indicators))
     inputs = (rng.normal(0.65, 0.13, (rows, 1)) + rng.normal(0, 0.12, (rows, indicators))).clip(0, 1)
-    return Rows(inputs, VERDICTS[verdict](inputs, inputs @ weights) + rng.normal(0, 0.02, rows))
+    return Rows(inputs, TARGETS[target](inputs, inputs @ weights) + rng.normal(0, 0.02, rows))
 
 
 def grades(rows: int, columns: int, seed: int = 0) -> Rows:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from benchmarks import goals
 from benchmarks.measuring import measured
-from benchmarks.pages import signed_in
 from benchmarks.report import Figure, Unit
+from benchmarks.suites.pages import signed_in
 from campus.models import Term
 from common import revisions
 from scoring.rules import parameters, rule_sets

@@ -1,0 +1,1 @@
+"""How accurate the networks are. docs/models.md gives the figures."""

@@ -1,0 +1,1 @@
+"""The suites that `--only` names, and the simulated clients that they use."""
