@@ -63,7 +63,7 @@ def _feedback(round_: Round) -> None:
     teachers = [one for rows in rated for one in rows.values_list("subject__assignment__teacher", flat=True)]
     message = gettext_noop("Your feedback from “%(round)s” is ready.")
     notices.send(filter(None, teachers), message, reverse("feedback", args=[round_.pk]), round=round_.name)
-    plan = Plan.objects.filter(round=round_, state__in=plans.APPROVED).first()
+    plan = Plan.objects.filter(visit__round=round_, state__in=plans.APPROVED).first()
     if plan and follow_up_visits.rating_of(plan):
         message = gettext_noop("The follow-up observation of %(teacher)s has been made.")
         notices.send(plans.approvers(plan), message, plan.get_absolute_url(), teacher=plan.owner.name)

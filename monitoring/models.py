@@ -13,7 +13,7 @@ from accounts.models import Department, Person
 from campus.models import Term
 from common.audit import Action
 from common.form_guards import stale
-from evaluation.models import Round, Subject, Visit
+from evaluation.models import Subject, Visit
 from scoring.models import ResultSet
 
 
@@ -74,7 +74,6 @@ class Plan(Case):
     actions = models.TextField(blank=True)
     deadline = models.DateField()
     visit = models.OneToOneField(Visit, models.SET_NULL, null=True, related_name="plan")
-    round = models.OneToOneField(Round, models.PROTECT, null=True, related_name="plan")  # The visit's form.
 
     OWNERS_TURN = (State.DRAFT, State.RUNNING)
 
@@ -258,15 +257,16 @@ class Thresholds(models.Model):
         return cls.objects.first() or cls(pk=1)
 
 
-class Watch(models.Model):
-    """What one source of alerts looked like when the sweep last read it for a term."""
+class DetectorRun(models.Model):
+    """A detector's last run on a term, with a stamp of what it went by. It runs again once that changes."""
 
     term = models.ForeignKey(Term, models.CASCADE, related_name="+")
-    source = models.CharField(max_length=20)
+    detector = models.CharField(max_length=20)
     stamp = models.CharField(max_length=64, blank=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["term", "source"], name="one_watch")]
+        db_table = "monitoring_watch"
+        constraints = [models.UniqueConstraint(fields=["term", "detector"], name="one_run_per_detector")]
 
 
 class Announcement(models.Model):

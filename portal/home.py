@@ -1,7 +1,6 @@
 """The home page: one part for each of the person's roles, each answering "what should I do now?"."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
 
 from django.db.models import Count, F, OuterRef, Prefetch, Q, Subquery
 from django.db.models.functions import Coalesce
@@ -26,17 +25,16 @@ from reports.teachers import formative_views
 from scoring.publication import results, visibility
 from scoring.rules import rule_sets
 
-Context = dict[str, Any]
 RECENT = 5
 
 
-def _student(person: Person) -> Context:
+def _student(person: Person) -> Mapping[str, object]:
     tasks, surveys = casting.open_tasks_and_surveys(person)
     pending = [task for task in tasks if not task.is_done]
     return {"tasks": tasks, "pending": pending, "done": len(tasks) - len(pending), "surveys": surveys}
 
 
-def _office(person: Person) -> Context:
+def _office(person: Person) -> Mapping[str, object]:
     term = terms.current()
     phases = checklist.phases(person, term)
     decidable = applications.decidable(person, scope_of(person, Can.ARRANGE_VISITS))
@@ -53,13 +51,13 @@ def _office(person: Person) -> Context:
     }
 
 
-def _progress(person: Person) -> Context:
+def _progress(person: Person) -> Mapping[str, object]:
     scope = scope_of(person, Can.SEE_PROGRESS)
     return {"rounds": progress.of_rounds(lifecycle.within(scope) & lifecycle.open_rounds(), scope)}
 
 
-def _cases(person: Person) -> Context:
-    """Empty if nothing waits for the person."""
+def _cases(person: Person) -> Mapping[str, object]:
+    """The appeals and plans that wait for the person. Empty if none does."""
     waiting = {
         "appeals": list(appeals.needing(person).select_related("teacher", "term").order_by("pk")[:RECENT]),
         "plans": list(
@@ -69,19 +67,19 @@ def _cases(person: Person) -> Context:
     return waiting if any(waiting.values()) else {}
 
 
-def _alerts(person: Person) -> Context:
+def _alerts(person: Person) -> Mapping[str, object]:
     counts = dict(
         alerts.visible_to(person).filter(state=Alert.State.OPEN).values_list("kind").annotate(Count("pk"))
     )
     return {"kinds": [(kind, counts[kind]) for kind in Alert.Kind if kind in counts]} if counts else {}
 
 
-def _leader(person: Person) -> Context:
+def _leader(person: Person) -> Mapping[str, object]:
     term = visibility.last_published_term()
     return {"term": term, "url": term and results.published_url("dashboard", term)}
 
 
-def _teacher(person: Person) -> Context:
+def _teacher(person: Person) -> Mapping[str, object]:
     term = terms.current()
     assignments = (
         person.assignments.filter(section__term=term, ended_at=None) if term else person.assignments.none()
@@ -101,14 +99,14 @@ def _teacher(person: Person) -> Context:
     }
 
 
-def _observer(person: Person) -> Context:
+def _observer(person: Person) -> Mapping[str, object]:
     term, related = terms.current(), ("subject__assignment__teacher", "subject__section__course")
     made = person.ratings.exclude(subject__part__party=Party.SELF).select_related(*related)
     forms = visits.teaching_forms().filter(assignment=OuterRef("assignment"), part__party=OuterRef("party"))
     assigned = visits.pending(person.visits.filter(assignment__ended_at=None)).annotate(
         # A plan's follow-up has a form of its own, which does not count.
         form_id=Coalesce(
-            Subquery(forms.filter(part__round=OuterRef("plan__round")).values("pk")[:1]),
+            Subquery(forms.filter(part__round=OuterRef("round")).values("pk")[:1]),
             Subquery(forms.values("pk")[:1]),
         )
     )
@@ -126,7 +124,7 @@ def _observer(person: Person) -> Context:
     }
 
 
-def _admin(person: Person) -> Context:
+def _admin(person: Person) -> Mapping[str, object]:
     active, rule_set = Person.objects.filter(is_active=True), rule_sets.current()
     return {
         "people": active.count(),
@@ -137,7 +135,7 @@ def _admin(person: Person) -> Context:
 
 
 # Each part's ability, template and context, in the page's order.
-PARTS: list[tuple[Can, str, Callable[[Person], Context]]] = [
+PARTS: list[tuple[Can, str, Callable[[Person], Mapping[str, object]]]] = [
     (Can.STUDY, "student", _student),
     (Can.SEE_OWN_OR_SCOPED_RESULTS, "cases", _cases),
     (Can.SEE_ALERTS, "alerts", _alerts),

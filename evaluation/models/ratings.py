@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.models import Person
 from campus.models import Assignment, Term
 from evaluation.models.questionnaires import Questionnaire
-from evaluation.models.rounds import Party, Subject
+from evaluation.models.rounds import Party, Round, Subject
 from evaluation.questionnaires.questions import Question
 
 
@@ -81,6 +81,7 @@ class Visit(models.Model):
     day = models.DateField(null=True, blank=True)
     period = models.CharField(max_length=50, blank=True)
     room = models.CharField(max_length=200, blank=True)
+    round = models.OneToOneField(Round, models.PROTECT, null=True)  # Only a follow-up has one, for its form.
     created_at = models.DateTimeField(default=timezone.now)
 
 

@@ -216,7 +216,7 @@ def _make_room(subject: Subject, rater: Person, day: date, *, is_retyped: bool) 
 
 
 def _followed_up_by(person: Person) -> Q:
-    return IN_A_FOLLOW_UP & Q(part__round__plan__visit__observer=person)
+    return IN_A_FOLLOW_UP & Q(part__round__visit__observer=person)
 
 
 def _announce(rating: Rating) -> None:

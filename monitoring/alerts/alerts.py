@@ -19,7 +19,7 @@ from evaluation.questionnaires.questions import in_language
 from monitoring.alerts import result_findings
 from monitoring.cases import transitions
 from monitoring.cases.transitions import NotedTransition, Transition
-from monitoring.models import Alert, Case, Plan, Thresholds, Watch
+from monitoring.models import Alert, Case, DetectorRun, Plan, Thresholds
 from scoring.publication import results, visibility
 
 Kind, State = Alert.Kind, Alert.State
@@ -148,7 +148,7 @@ def free(plan: Plan, actor: Person) -> None:
 @transaction.atomic
 def _open_again(transition: Transition[Alert], handled: list[Alert], actor: Person) -> None:
     # The next sweep checks that their causes still hold.
-    Watch.objects.filter(term__in={alert.term_id for alert in handled}).delete()
+    DetectorRun.objects.filter(term__in={alert.term_id for alert in handled}).delete()
     for alert in handled:
         transitions.make(transition, alert, actor)
 

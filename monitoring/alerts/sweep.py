@@ -21,7 +21,7 @@ from common.queries import create_with_ids
 from evaluation.rounds import lifecycle
 from monitoring.alerts import alerts, result_findings, round_findings
 from monitoring.alerts.result_findings import Finding
-from monitoring.models import Alert, Thresholds, Watch
+from monitoring.models import Alert, DetectorRun, Thresholds
 from nnmodel.models import Refresh
 from scoring.publication import visibility
 
@@ -81,14 +81,16 @@ def refresh_alerts() -> None:
 
 def refresh(term: Term, thresholds: Thresholds, *, may_raise: bool = True) -> list[int]:
     """Gives the ids of the alerts that it raised. A detector runs only if its term or the thresholds changed."""
-    seen, raised = dict(Watch.objects.filter(term=term).values_list("source", "stamp")), []
+    seen, raised = dict(DetectorRun.objects.filter(term=term).values_list("detector", "stamp")), []
     for detector in DETECTORS:
         stamp = stale.stamp(model_to_dict(thresholds), may_raise, detector.as_of(term, thresholds))
         if stamp != seen.get(detector.name):
             found = {finding.cause: finding for finding in detector.find(term, thresholds)}
             with transaction.atomic():
                 # This also locks the row, so that two sweeps write in turn.
-                Watch.objects.update_or_create(term=term, source=detector.name, defaults={"stamp": stamp})
+                DetectorRun.objects.update_or_create(
+                    term=term, detector=detector.name, defaults={"stamp": stamp}
+                )
                 fresh = _reconcile(term, detector, found)
                 raised += [alert.pk for alert in create_with_ids(Alert, fresh if may_raise else [], 1000)]
     return raised

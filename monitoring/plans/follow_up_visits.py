@@ -63,9 +63,7 @@ def arrange(plan: Plan, visit: Visit, actor: Person) -> None:
         raise Refusal(_("There is no questionnaire for this kind of visit."))
     call_off(plan, actor)
     visit.period, visit.room = section.schedule[:50], section.room
-    visits.assign(visit, actor, is_logged=False)
-    plan.visit = visit
-    plan.round = Round.objects.create(
+    visit.round = Round.objects.create(
         term=section.term,
         name=_("Follow-up observation: %(section)s") % {"section": section},
         kind=Round.Kind.FOLLOW_UP,
@@ -74,33 +72,31 @@ def arrange(plan: Plan, visit: Visit, actor: Person) -> None:
         opens_at=timezone.now(),
         closes_at=_last_moment(plan, visit),
     )
-    part = lifecycle.add_part(plan.round, visit.party, form)
+    visits.assign(visit, actor, is_logged=False)
+    part = lifecycle.add_part(visit.round, visit.party, form)
     Subject.objects.create(part=part, section=section, assignment=visit.assignment)
+    plan.visit = visit
     plan.save()
 
 
 def keep_open(plan: Plan) -> None:
     """Let a visit that is still to be made follow the plan's deadline."""
     if plan.visit and is_pending(plan):
-        Round.objects.filter(plan=plan).update(closes_at=_last_moment(plan, plan.visit))
+        Round.objects.filter(visit=plan.visit).update(closes_at=_last_moment(plan, plan.visit))
 
 
 def call_off(plan: Plan, actor: Person) -> None:
     """Withdraw the visit unless it has been made, and close its round."""
+    lifecycle.open_rounds().filter(visit__plan=plan).update(closes_at=timezone.now())
     if plan.visit and is_pending(plan):
         visits.cancel(plan.visit, actor, is_logged=False)
         plan.visit = None
-    lifecycle.open_rounds().filter(plan=plan).update(closes_at=timezone.now())
 
 
 def close_finished_rounds() -> None:
     """Close the round of each visit that has been made, so that its teacher may read the form."""
-    waiting = visits.pending(Visit.objects.filter(plan__isnull=False))
-    finished = (
-        lifecycle.open_rounds()
-        .filter(kind=Round.Kind.FOLLOW_UP)
-        .exclude(plan__visit__in=waiting.values("pk"))
-    )
+    waiting = visits.pending(Visit.objects.filter(plan__isnull=False)).values("pk")
+    finished = lifecycle.open_rounds().filter(kind=Round.Kind.FOLLOW_UP).exclude(visit__in=waiting)
     if ids := list(finished.values_list("pk", flat=True)):
         Round.objects.filter(pk__in=ids).update(closes_at=timezone.now())
 

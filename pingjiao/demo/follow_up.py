@@ -56,7 +56,7 @@ def _improve(teacher: Person, faculty: Faculty, past: Sequence[Term], simulation
     plans.decide(plans.APPROVE, plan, leader, words.APPROVAL)
     assignment = follow_up_visits.classes_for(plan).filter(section__term=past[1])[0]
     plans.assign(plan, leader, assignment, expert, Party.EXPERT)
-    subject, (strengths, advice) = Subject.objects.get(part__round=plan.round_id), words.FOLLOW_UP
+    subject, (strengths, advice) = Subject.objects.get(part__round__visit=plan.visit), words.FOLLOW_UP
     form = Filled(simulation.observed(simulation.profiles[teacher.pk]), advice)
     day = past[1].starts_on + timedelta(weeks=10)
     recording.record(subject, expert, recording.Report(subject.part.questionnaire, form, day, strengths))
@@ -75,5 +75,5 @@ def _backdate(plan: Plan, term: Term) -> None:
     plan.alerts.update(created_at=week(-1))
     HistoryEntry.objects.filter(alert__plan=plan).update(at=week(0))
     Visit.objects.filter(plan=plan).update(created_at=week(8))
-    Rating.objects.filter(subject__part__round__plan=plan).update(submitted_at=week(10))
-    Round.objects.filter(plan=plan).update(opens_at=week(8), closes_at=week(10))
+    Rating.objects.filter(subject__part__round__visit=plan.visit).update(submitted_at=week(10))
+    Round.objects.filter(visit=plan.visit).update(opens_at=week(8), closes_at=week(10))

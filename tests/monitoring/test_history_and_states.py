@@ -53,6 +53,7 @@ def test_the_upgrade_keeps_each_line_and_finds_its_actor_among_namesakes(client_
     staff("leader", name="Wang Wei")
     leader, office = staff("leader", name="Wang Wei"), staff("office", name="Before")
     plan = running_plan(leader)
+    plans.assign(plan, leader, plan.teacher.assignments.get(), staff("expert"), "expert")
     appeal = appeals.lodge(plan.teacher, plan.term, "other", "Not mine")
     appeals.answer(appeals.REJECT, appeal, office, "第一行\n第二行")
     replies.post(replies.answerable(plan.teacher)[0], plan.teacher, "Thank you")
@@ -71,4 +72,5 @@ def test_the_upgrade_keeps_each_line_and_finds_its_actor_among_namesakes(client_
     assert [type(case).objects.get().state for case in cases] == ["planned", "running", "rejected", "posted"]
     teacher = plan.teacher
     actors = [entry.actor for entry in HistoryEntry.objects.all()]
-    assert actors == [leader, leader, teacher, leader, teacher, None, teacher]
+    assert actors == [leader, leader, teacher, leader, leader, teacher, None, teacher]
+    assert Plan.objects.get().visit.round == plan.visit.round

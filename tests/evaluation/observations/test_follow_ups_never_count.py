@@ -36,7 +36,7 @@ def report_on(subject, days_ago=0):
 
 
 def test_every_way_to_the_class_leads_to_the_follow_ups_own_form(client_of, visit, counting):
-    own, observer = Subject.objects.get(part__round=visit.plan.round), client_of(visit.observer)
+    own, observer = Subject.objects.get(part__round=visit.round), client_of(visit.observer)
     assert [row.record for row in observer.get("/observe/").context["table"].rows] == [own]
     assert [one["id"] for one in observer.get("/api/v1/observations/").json()["results"]] == [own.pk]
     assert observer.get(f"/observe/{counting.pk}/").url == f"/observe/{own.pk}/"
@@ -47,7 +47,7 @@ def test_every_way_to_the_class_leads_to_the_follow_ups_own_form(client_of, visi
 
 
 def test_the_followed_up_lesson_cannot_be_entered_again_to_count(visit, counting):
-    own = Subject.objects.get(part__round=visit.plan.round)
+    own = Subject.objects.get(part__round=visit.round)
     recording.record(own, visit.observer, report_on(own))
     with pytest.raises(Refusal, match="on that day"):
         recording.record(counting, visit.observer, report_on(counting))

@@ -31,12 +31,12 @@ def test_a_plan_closes_only_after_a_follow_up_that_does_not_count(client_of):
     with pytest.raises(Refusal, match="follow-up observation"):
         plans.decide(plans.CLOSE, plan, leader, "Good")
 
-    form = plan.round.parts.get().subjects.get()
+    form = plan.visit.round.parts.get().subjects.get()
     assert f"/observe/{form.pk}/" in client_of(expert).get("/").text
-    rating = observe(plan.round, later, answers=[4] * 12, comment="Much better", rater=expert)
+    rating = observe(plan.visit.round, later, answers=[4] * 12, comment="Much better", rater=expert)
     assert not rating.subject.part.counts
     swept()
-    assert Round.objects.get(plan=plan).state == "closed"
+    assert Round.objects.get(visit__plan=plan).state == "closed"
     assert "has been made" in told(leader)[-1]
     assert "is ready" in told(plan.owner)[-1]
     plans.decide(plans.CLOSE, plan, leader, "Good")
@@ -116,7 +116,7 @@ def test_an_overdue_plan_is_told_of_once_and_can_be_extended_with_its_follow_up(
     with pytest.raises(Refusal, match="after the present deadline"):
         plans.extend(plan, leader, later, "They were ill")
     assert (plan.is_overdue, str(later) in told(plan.owner)[-1]) == (False, True)
-    assert timezone.localdate(Round.objects.get(plan=plan).closes_at) == later + timedelta(days=30)
+    assert timezone.localdate(Round.objects.get(visit__plan=plan).closes_at) == later + timedelta(days=30)
 
 
 def test_a_page_that_is_out_of_date_changes_nothing_and_keeps_what_was_typed(client_of):

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date, timedelta
 from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 from django.apps import apps
@@ -15,7 +16,7 @@ from django.utils import timezone
 from accounts.models import Person
 from common.errors import Refusal
 from common.models import AuditEntry
-from monitoring.models import Alert, Plan, Reply, Thresholds
+from monitoring.models import Alert, DetectorRun, Plan, Reply, Thresholds
 from monitoring.plans import plans
 from monitoring.replies import replies
 from scoring.publication import results
@@ -58,7 +59,8 @@ def test_the_upgrade_frees_the_alerts_of_plans_that_were_called_off():
     Plan.objects.filter(pk=buried.pk).update(state=Plan.State.CANCELLED)
     states = import_module("monitoring.migrations.0006_fill_histories_and_name_states")
     states.unname_states(apps, None)
-    import_module("monitoring.migrations.0003_keep_reports_and_free_alerts").free_buried_alerts(apps, None)
+    then = SimpleNamespace(get_model=lambda _app, name: {"Alert": Alert, "Watch": DetectorRun}[name])
+    import_module("monitoring.migrations.0003_keep_reports_and_free_alerts").free_buried_alerts(then, None)
     states.name_states(apps, None)
     assert [alert.teacher for alert in swept()] == [buried.teacher]
 

@@ -53,13 +53,13 @@ def test_the_follow_ups_round_is_in_no_list_and_only_its_observer_finds_the_form
     teach(0, section=own.section)
     plans.assign(plan, leader, own, expert, "expert")
     lifecycle.cover_new_assignments()
-    form = plan.round.parts.get().subjects.get()
+    form = plan.visit.round.parts.get().subjects.get()
     assert [form in recording.subjects_for(one) for one in (expert, staff("expert"))] == [True, False]
     assert form not in entry.subjects_for(staff("assistant"), COLLEGE)
-    assert plan.round.name not in str(list(exports.progress(plan.term).rows))
+    assert plan.visit.round.name not in str(list(exports.progress(plan.term).rows))
     browser = client_of(staff("office"))
     for path in ("/", "/rounds/", "/results/", "/chase/", f"/api/v1/rounds/?term={plan.term}"):
         page = browser.get(path)
-        assert (page.status_code, plan.round.name in page.text) == (200, False), path
-    assert client_of(staff("assistant")).get(f"/rounds/{plan.round_id}/").status_code == 404
+        assert (page.status_code, plan.visit.round.name in page.text) == (200, False), path
+    assert client_of(staff("assistant")).get(f"/rounds/{plan.visit.round_id}/").status_code == 404
     assert swept(response_days=365, quota_days=365) == []
