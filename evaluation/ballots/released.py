@@ -19,8 +19,8 @@ MANY_INPUTS = 8
 
 
 @dataclass(frozen=True)
-class Batch:
-    """One released box, or one named rating."""
+class AnswerSet:
+    """The answers in one released box, or in one named rating."""
 
     id: int  # The box's or the rating's.
     subject_id: int
@@ -58,8 +58,8 @@ class Batch:
     def indicators_shown(self) -> int:
         return int(np.count_nonzero(self.counts[: len(self.questionnaire.indicators)]))
 
-    def for_models(self) -> "Batch":
-        """A model shows none of its inputs, and one prediction cannot be taken apart into many of them."""
+    def for_models(self) -> "AnswerSet":
+        """What a model may read: more than a page, since one prediction cannot be taken apart into many inputs."""
         if not self.has_thin_indicator:
             return self
         unscored = replace(self, is_scored=False)
@@ -100,18 +100,18 @@ def released_boxes(parts: QuerySet[Part]) -> QuerySet[Box]:
     )
 
 
-def box_batches(parts: QuerySet[Part], **box_filters: Any) -> Iterator[Batch]:
+def box_answer_sets(parts: QuerySet[Part], **box_filters: Any) -> Iterator[AnswerSet]:
     rows = released_boxes(parts).filter(**box_filters).order_by("pk")
     of_round = ("subject__part__round__floor", "subject__part__round__kind")
     for *row, revision, floor, kind in rows.values_list(*_FIELDS, "revision", *of_round):
         # A formative round shows no score, and a survey's is made of the means that it shows.
-        yield _batch(row, floor, revision, is_scored=kind == Round.Kind.SUMMATIVE)
+        yield _answer_set(row, floor, revision, is_scored=kind == Round.Kind.SUMMATIVE)
 
 
-def rating_batches(parts: QuerySet[Part], **rating_filters: Any) -> Iterator[Batch]:
+def rating_answer_sets(parts: QuerySet[Part], **rating_filters: Any) -> Iterator[AnswerSet]:
     rows = Rating.objects.filter(subject__part__in=parts, **rating_filters).order_by("pk")
     for row in rows.values_list(*_FIELDS):
-        yield _batch(row, 1)
+        yield _answer_set(row, 1)
 
 
 def named_answers(subject: Subject) -> Iterator[Rating]:
@@ -123,8 +123,10 @@ def named_answers(subject: Subject) -> Iterator[Rating]:
 _FIELDS = ("pk", "subject", "subject__assignment", "subject__part__party", "questionnaire", "answers")
 
 
-def _batch(row: Any, floor: int, revision: int = 0, *, is_scored: bool = False) -> Batch:
+def _answer_set(row: Any, floor: int, revision: int = 0, *, is_scored: bool = False) -> AnswerSet:
     row_id, subject_id, assignment_id, party, questionnaire_id, packed = row
     questionnaire = versions.by_id(questionnaire_id)
     answers = np.frombuffer(packed, np.uint8).reshape(-1, len(questionnaire.questions))
-    return Batch(row_id, subject_id, assignment_id, party, questionnaire, answers, floor, revision, is_scored)
+    return AnswerSet(
+        row_id, subject_id, assignment_id, party, questionnaire, answers, floor, revision, is_scored
+    )

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from evaluation.ballots.released import Batch
+from evaluation.ballots.released import AnswerSet
 from evaluation.questionnaires.questions import MAX_TOP
 
 MOST_LEVELS = 10
@@ -19,12 +19,12 @@ def labels(top: int) -> list[str]:
     return [str(low) if low == high else f"{low}–{high}" for low, high in ends]
 
 
-def counted(batch: Batch) -> list[list[int]]:
+def counted(answer_set: AnswerSet) -> list[list[int]]:
     """Per question, how many answers stand at each level. Empty where its figures are withheld."""
-    tops = tuple(question.top for question in batch.questionnaire.questions)
-    slots = _slots(tops)[np.arange(len(tops)), batch.answers]
+    tops = tuple(question.top for question in answer_set.questionnaire.questions)
+    slots = _slots(tops)[np.arange(len(tops)), answer_set.answers]
     counts = np.bincount(slots.ravel(), minlength=len(tops) * (MOST_LEVELS + 1)).reshape(len(tops), -1)
-    rows = zip(counts.tolist(), tops, batch.counts.tolist(), strict=True)
+    rows = zip(counts.tolist(), tops, answer_set.counts.tolist(), strict=True)
     return [row[1 : top + 1] if shown else [] for row, top, shown in rows]
 
 

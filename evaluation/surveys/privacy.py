@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from common.rounding import round_half_up
-from evaluation.ballots.released import Batch
+from evaluation.ballots.released import AnswerSet
 from evaluation.models import Questionnaire
 from evaluation.questionnaires.questions import NOT_ANSWERED, Question
 from evaluation.surveys.kinds import named_keys, private_places
@@ -22,11 +22,11 @@ TOP_INDEX = 5
 IN_NEED_BELOW = Fraction(5, 2)
 
 
-def means_of(batch: Batch) -> Means:
+def means_of(answer_set: AnswerSet) -> Means:
     """Each question's mean. A private one's is coarse: the same students answer it in several classes and rounds,
     so two exact means, one with a student and one without, would give that student's answer away."""
-    private = private_places(batch.questionnaire)
-    figures = zip(batch.questionnaire.questions, *batch.question_sums(), strict=True)
+    private = private_places(answer_set.questionnaire)
+    figures = zip(answer_set.questionnaire.questions, *answer_set.question_sums(), strict=True)
     return {
         question.key: _mean(total, count, question.top, place in private) if count else None
         for place, (question, total, count) in enumerate(figures)

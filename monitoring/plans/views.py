@@ -128,6 +128,8 @@ def _observation(plan: Plan, viewer: Person) -> dict[str, object]:
     """The follow-up as the viewer may see it: its teacher never learns who came, and no score that counts shows."""
     rating, score = follow_up_visits.rating_of(plan), None
     if rating and not rating.subject.part.counts:
-        (batch,) = released.rating_batches(Part.objects.filter(pk=rating.subject.part_id), pk=rating.pk)
-        score = evidence.scorer(rating.questionnaire_id).tally(batch.answers).mean
+        (answer_set,) = released.rating_answer_sets(
+            Part.objects.filter(pk=rating.subject.part_id), pk=rating.pk
+        )
+        score = evidence.scorer(rating.questionnaire_id).tally(answer_set.answers).mean
     return {"rating": rating, "rating_score": score, "sees_observer": viewer.pk != plan.teacher_id}

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from campus.models import Term
 from common.errors import Refusal
 from evaluation.ballots import released
-from evaluation.ballots.released import Batch
+from evaluation.ballots.released import AnswerSet
 from evaluation.models import Questionnaire, Subject
 from evaluation.questionnaires.questions import NOT_ANSWERED, OVERALL
 from evaluation.surveys import kinds, privacy
@@ -42,16 +42,16 @@ def gather(terms: Sequence[Term], questionnaire: Questionnaire, party: str) -> T
     blocks, term_ids = [], set()
     groups: list[int] = []
     omitted = Counter[tuple[Omission, str]]()
-    for term, batch in _newest_first(terms, questionnaire, party):
-        if _tops(batch.questionnaire) != tops:
-            omitted[Omission.OTHER_VERSION, str(batch.questionnaire)] += len(batch.answers)
+    for term, answer_set in _newest_first(terms, questionnaire, party):
+        if _tops(answer_set.questionnaire) != tops:
+            omitted[Omission.OTHER_VERSION, str(answer_set.questionnaire)] += len(answer_set.answers)
         elif len(groups) >= MAX_FORMS:
-            omitted[Omission.PAST_THE_LIMIT, ""] += len(batch.answers)
+            omitted[Omission.PAST_THE_LIMIT, ""] += len(answer_set.answers)
         else:
-            block = _usable(batch, list(tops))
-            omitted[Omission.FORM_WITHOUT_OVERALL, ""] += len(batch.answers) - len(block)
+            block = _usable(answer_set, list(tops))
+            omitted[Omission.FORM_WITHOUT_OVERALL, ""] += len(answer_set.answers) - len(block)
             blocks.append(block)
-            groups += [owners[batch.subject_id]] * len(block)
+            groups += [owners[answer_set.subject_id]] * len(block)
             term_ids.add(term.pk)
     left_out = [LeftOut(why, number, name) for (why, name), number in sorted(omitted.items()) if number]
     if len(groups) < MIN_FORMS:
@@ -79,29 +79,33 @@ def _owners(terms: Sequence[Term], questionnaire: Questionnaire) -> dict[int, in
 
 def _newest_first(
     terms: Sequence[Term], questionnaire: Questionnaire, party: str
-) -> Iterator[tuple[Term, Batch]]:
+) -> Iterator[tuple[Term, AnswerSet]]:
     named = {"questionnaire__name": questionnaire.name}
     for term in reversed(terms):
         parts = released.summative_parts(term).filter(party=party)
-        batches = chain(
-            released.box_batches(parts, **named),
-            released.rating_batches(parts, **named),
-            released.box_batches(released.survey_parts(term), **named),
+        answer_sets = chain(
+            released.box_answer_sets(parts, **named),
+            released.rating_answer_sets(parts, **named),
+            released.box_answer_sets(released.survey_parts(term), **named),
         )
-        yield from ((term, batch) for batch in map(Batch.for_models, batches) if batch.indicators_shown)
+        yield from (
+            (term, answer_set)
+            for answer_set in map(AnswerSet.for_models, answer_sets)
+            if answer_set.indicators_shown
+        )
 
 
-def _usable(batch: Batch, keys: Sequence[str]) -> Floats:
+def _usable(answer_set: AnswerSet, keys: Sequence[str]) -> Floats:
     """(forms, questions) in the order of `keys`. A question that too few in the box answered is blank.
 
     A private answer belongs to no form, so the class's mean, as it is shown, stands in for it.
     """
-    own_keys = [question.key for question in batch.questionnaire.questions]
-    _sums, counts = batch.question_sums()
-    is_shown = (batch.answers != NOT_ANSWERED) & (np.array(counts) > 0)
-    answers = np.where(is_shown, batch.answers, np.nan)[is_shown[:, own_keys.index(OVERALL)]]
-    if private := kinds.private_places(batch.questionnaire):
-        means = privacy.means_of(batch)
+    own_keys = [question.key for question in answer_set.questionnaire.questions]
+    _sums, counts = answer_set.question_sums()
+    is_shown = (answer_set.answers != NOT_ANSWERED) & (np.array(counts) > 0)
+    answers = np.where(is_shown, answer_set.answers, np.nan)[is_shown[:, own_keys.index(OVERALL)]]
+    if private := kinds.private_places(answer_set.questionnaire):
+        means = privacy.means_of(answer_set)
         answers[:, private] = [float(means[own_keys[place]] or np.nan) for place in private]
     return answers[:, [own_keys.index(key) for key in keys]]
 

@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 
 from campus.models import Term
 from evaluation.ballots import released
-from evaluation.ballots.released import Batch
+from evaluation.ballots.released import AnswerSet
 from evaluation.models import Box, Part, Party, Questionnaire
 from evaluation.questionnaires.questions import NOT_ANSWERED
 
@@ -30,7 +30,7 @@ class Profile:
     indicator_set: str
     ballots: int
     points: dict[str, float | None]  # None where too few answered to show a figure.
-    boxes: Sequence[Batch] = field(default=(), repr=False, compare=False)
+    boxes: Sequence[AnswerSet] = field(default=(), repr=False, compare=False)
     figures: dict[str, float | str | None] = field(default_factory=dict)  # See `objective_figures`.
     codes: dict[str, float | None] = field(default_factory=dict)  # See `answer_codes`.
 
@@ -67,9 +67,9 @@ def released_classes(terms: Iterable[Term]) -> QuerySet[Box, Any]:
 
 def class_profiles(terms: Iterable[Term], **box_filters: Any) -> list[Profile]:
     """Every profile that has a figure on at least one indicator. A class's boxes are pooled."""
-    pooled: defaultdict[tuple[int, str], list[Batch]] = defaultdict(list)
+    pooled: defaultdict[tuple[int, str], list[AnswerSet]] = defaultdict(list)
     parts = parts_of(terms, Party.STUDENT)
-    for box in released.box_batches(parts, subject__assignment__isnull=False, **box_filters):
+    for box in released.box_answer_sets(parts, subject__assignment__isnull=False, **box_filters):
         pooled[box.assignment_id, indicator_set_of(box.questionnaire)].append(box.for_models())
     profiles = (_profile(boxes) for boxes in pooled.values())
     return [profile for profile in profiles if any(profile.points.values())]
@@ -78,7 +78,9 @@ def class_profiles(terms: Iterable[Term], **box_filters: Any) -> list[Profile]:
 def expert_scores(terms: Iterable[Term]) -> dict[int, ExpertScore | None]:
     """By assignment id, for each class that experts rated; None if their forms gave no overall answer."""
     answers: dict[int, list[tuple[int, int]]] = {}
-    for rating in released.rating_batches(parts_of(terms, Party.EXPERT), subject__assignment__isnull=False):
+    for rating in released.rating_answer_sets(
+        parts_of(terms, Party.EXPERT), subject__assignment__isnull=False
+    ):
         given = answers.setdefault(rating.assignment_id, [])
         question, answer = rating.questionnaire.questions[-1], int(rating.answers[0, -1])
         if question.is_overall and answer != NOT_ANSWERED:
@@ -94,7 +96,7 @@ def as_columns(profiles: Sequence[Profile]) -> dict[str, list[Any]]:
     return {key: [row[key] for row in rows] for key in rows[0]}
 
 
-def _profile(boxes: Sequence[Batch]) -> Profile:
+def _profile(boxes: Sequence[AnswerSet]) -> Profile:
     questionnaire = boxes[-1].questionnaire
     scales = scales_of(questionnaire)
     totals, counts = dict.fromkeys(scales, 0), dict.fromkeys(scales, 0)

@@ -172,10 +172,12 @@ def _listed(kind: Kind, subjects: QuerySet[Subject]) -> list[Result]:
 
 def _with_figures(kind: Kind, listed: Iterable[Result]) -> list[Result]:
     results = {result.pk: result for result in listed}
-    for batch in released.box_batches(Part.objects.filter(round__survey=kind.key), subject__in=list(results)):
-        result = results[batch.subject_id]
-        result.questionnaire, result.means = batch.questionnaire, privacy.means_of(batch)
-        result.score = figures.score_of(kind, batch.questionnaire.indicators, result.means)
+    for answer_set in released.box_answer_sets(
+        Part.objects.filter(round__survey=kind.key), subject__in=list(results)
+    ):
+        result = results[answer_set.subject_id]
+        result.questionnaire, result.means = answer_set.questionnaire, privacy.means_of(answer_set)
+        result.score = figures.score_of(kind, answer_set.questionnaire.indicators, result.means)
     return list(results.values())
 
 

@@ -69,11 +69,11 @@ def round_feedback(request: SignedInRequest, round_id: int) -> HttpResponse:
     boxed = own
     if round_.kind == Round.Kind.SUMMATIVE:  # Students were told that their marks would be locked first.
         boxed = own.exclude(section__in=visibility.awaiting_marks(request.user, round_.term_id or 0))
-    batches = [
-        *released.box_batches(parts, subject__in=boxed),
-        *released.rating_batches(parts, pk__in=named),
+    answer_sets = [
+        *released.box_answer_sets(parts, subject__in=boxed),
+        *released.rating_answer_sets(parts, pk__in=named),
     ]
-    context = feedback.context(_described(batches), request.GET.get("q", ""))
+    context = feedback.context(_described(answer_sets), request.GET.get("q", ""))
     download = downloads.requested(request, round_, result_downloads.of_feedback(context))
     return download or render(request, "reports/teachers/formative.html", {"round": round_, **context})
 
@@ -88,13 +88,13 @@ def part_results(request: SignedInRequest, part_id: int) -> HttpResponse:
         recording.about(request.user)
     )
     only = Part.objects.filter(pk=part_id)
-    batches = [
-        *released.box_batches(only, subject__in=subjects),
-        *released.rating_batches(only, subject__in=subjects),
+    answer_sets = [
+        *released.box_answer_sets(only, subject__in=subjects),
+        *released.rating_answer_sets(only, subject__in=subjects),
     ]
     scorer, tallies = evidence.scorer(part.questionnaire_id), defaultdict(list)
-    for batch in batches:
-        tallies[batch.subject_id].append(scorer.tally(batch.answers))
+    for answer_set in answer_sets:
+        tallies[answer_set.subject_id].append(scorer.tally(answer_set.answers))
     named = subjects.values_list("pk", "section__code", "section__course__name", "assignment__teacher__name")
     rows = [
         {
@@ -107,7 +107,7 @@ def part_results(request: SignedInRequest, part_id: int) -> HttpResponse:
         for subject, section, course, teacher in named
         if (tally := pooled(tallies[subject])).count
     ]
-    context = {"part": part, "indicator_tables": feedback.indicator_tables(_described(batches))}
+    context = {"part": part, "indicator_tables": feedback.indicator_tables(_described(answer_sets))}
     table = SubjectTable(rows, order_by="score")
     download = downloads.requested(request, part.questionnaire, result_downloads.of_feedback(context))
     return download or table_page(
@@ -115,10 +115,14 @@ def part_results(request: SignedInRequest, part_id: int) -> HttpResponse:
     )
 
 
-def _described(batches: list[released.Batch]) -> list[AnswerSums]:
-    boxed = Subject.objects.filter(pk__in=[batch.subject_id for batch in batches if batch.is_box])
+def _described(answer_sets: list[released.AnswerSet]) -> list[AnswerSums]:
+    boxed = Subject.objects.filter(
+        pk__in=[answer_set.subject_id for answer_set in answer_sets if answer_set.is_box]
+    )
     asked = dict(progress.counted(boxed).values_list("pk", "enrolled"))
-    return [breakdown.of_answers(batch, asked.get(batch.subject_id, 0)) for batch in batches]
+    return [
+        breakdown.of_answers(answer_set, asked.get(answer_set.subject_id, 0)) for answer_set in answer_sets
+    ]
 
 
 def _uncounted() -> QuerySet[Part]:

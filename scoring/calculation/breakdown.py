@@ -5,7 +5,7 @@ from decimal import Decimal
 from django.utils import timezone
 
 from common.rounding import plain
-from evaluation.ballots.released import Batch
+from evaluation.ballots.released import AnswerSet
 from evaluation.questionnaires import levels
 from scoring.calculation.evidence import Counted, LeftOut
 from scoring.calculation.teacher_scores import ScoredTeacher
@@ -60,14 +60,14 @@ def of_teacher(scored: ScoredTeacher) -> Breakdown:
     )
 
 
-def of_counted(counted: Counted, answers: Batch) -> AnswerSums:
+def of_counted(counted: Counted, answers: AnswerSet) -> AnswerSums:
     sums = of_answers(answers, counted.turnout.invited if counted.turnout else 0)
     sums.components[counted.party] = ScoreSum(counted.tally.count, counted.tally.total)
     sums.trimmed, sums.round = counted.trimmed, counted.round_name
     return sums
 
 
-def of_answers(answers: Batch, asked: int) -> AnswerSums:
+def of_answers(answers: AnswerSet, asked: int) -> AnswerSums:
     sums, counts = answers.question_sums()
     at_levels = levels.counted(answers) if answers.is_box else []
     return AnswerSums(

@@ -54,12 +54,12 @@ class Taught(NamedTuple):
     enrolled: int
     has_ended: bool
     counted: list[Counted]
-    batches: list[released.Batch]  # The answers of each of `counted`, without the trimmed ballots.
+    answer_sets: list[released.AnswerSet]  # The answers of each of `counted`, without the trimmed ballots.
     left_out: list[LeftOut]
 
-    def add(self, batch: released.Batch, one: Counted) -> None:
+    def add(self, answer_set: released.AnswerSet, one: Counted) -> None:
         self.counted.append(one)
-        self.batches.append(batch)
+        self.answer_sets.append(answer_set)
 
 
 @dataclass
@@ -88,7 +88,7 @@ class BoxTurnout(NamedTuple):
 
 class Evidence(NamedTuple):
     teachers: list[TeacherTerm]
-    whole_batches: list[released.Batch]  # What counts, before any trimming.
+    whole_answer_sets: list[released.AnswerSet]  # What counts, before any trimming.
     trims: dict[str, int]  # As `PublishedTrim` should hold them once this is published.
 
 
@@ -99,12 +99,12 @@ def gather(facts: Facts, rules: Rules) -> Evidence:
     self_assessments = released.summative_parts(term).filter(
         party=Party.SELF, questionnaire__purpose=Questionnaire.Purpose.TEACHING
     )
-    batches = [
-        *released.box_batches(parts, subject__assignment__isnull=False),
-        *released.rating_batches(parts | self_assessments, subject__assignment__isnull=False),
+    answer_sets = [
+        *released.box_answer_sets(parts, subject__assignment__isnull=False),
+        *released.rating_answer_sets(parts | self_assessments, subject__assignment__isnull=False),
     ]
     turnouts = _turnouts(facts)
-    teachers = _teachers(facts, {batch.assignment_id for batch in batches}, turnouts)
+    teachers = _teachers(facts, {answer_set.assignment_id for answer_set in answer_sets}, turnouts)
     owners = {
         taught.id: (taught, rules.resolved(teacher.department_name, teacher.course_type).boxes)
         for teacher in teachers
@@ -112,13 +112,13 @@ def gather(facts: Facts, rules: Rules) -> Evidence:
     }
     trims = PublishedTrim.objects.filter(term=term).values_list("by_box", flat=True).first() or {}
     whole = []
-    for batch in batches:
-        if not batch.is_box:
-            tally = scorer(batch.questionnaire.pk).tally(batch.answers)
-            owners[batch.assignment_id][0].add(batch, Counted(batch.party, tally))
-            whole.append(batch)
+    for answer_set in answer_sets:
+        if not answer_set.is_box:
+            tally = scorer(answer_set.questionnaire.pk).tally(answer_set.answers)
+            owners[answer_set.assignment_id][0].add(answer_set, Counted(answer_set.party, tally))
+            whole.append(answer_set)
 
-    released_boxes = {batch.id: batch for batch in batches if batch.is_box}
+    released_boxes = {answer_set.id: answer_set for answer_set in answer_sets if answer_set.is_box}
     for box, assignment, round_name, is_void, is_sealed, turnout in turnouts:
         taught, box_rules = owners[assignment]
         if box not in released_boxes:
@@ -153,24 +153,24 @@ def scorer(questionnaire_id: UUID) -> BallotScorer:
 
 def _add_box(
     taught: Taught,
-    batch: released.Batch,
+    answer_set: released.AnswerSet,
     turnout: Turnout,
     round_name: str,
     rules: BoxRules,
     trims: dict[str, int],
 ) -> None:
-    turnout = turnout._replace(ballots=len(batch.answers))  # An import may have swapped them since.
-    each_end = trims.setdefault(_trim_key(batch), turnout.trimmed(rules))
-    kept, tally = scorer(batch.questionnaire.pk).trim(batch.answers, each_end)
-    if each_end or rules.floor > batch.floor:
-        batch = replace(batch, answers=kept, floor=turnout.floor(rules))
-    taught.add(batch, Counted(batch.party, tally, turnout, each_end, round_name))
+    turnout = turnout._replace(ballots=len(answer_set.answers))  # An import may have swapped them since.
+    each_end = trims.setdefault(_trim_key(answer_set), turnout.trimmed(rules))
+    kept, tally = scorer(answer_set.questionnaire.pk).trim(answer_set.answers, each_end)
+    if each_end or rules.floor > answer_set.floor:
+        answer_set = replace(answer_set, answers=kept, floor=turnout.floor(rules))
+    taught.add(answer_set, Counted(answer_set.party, tally, turnout, each_end, round_name))
 
 
-def _trim_key(batch: released.Batch) -> str:
+def _trim_key(answer_set: released.AnswerSet) -> str:
     """The same for the same ballots, though an import has changed their comments or their questionnaire."""
-    sums = sorted(batch.answers.sum(axis=1).tolist())
-    return hashlib.sha256(repr((batch.assignment_id, batch.floor, sums)).encode()).hexdigest()[:16]
+    sums = sorted(answer_set.answers.sum(axis=1).tolist())
+    return hashlib.sha256(repr((answer_set.assignment_id, answer_set.floor, sums)).encode()).hexdigest()[:16]
 
 
 def _turnouts(facts: Facts) -> list[BoxTurnout]:

@@ -8,7 +8,7 @@ from uuid import UUID
 import numpy as np
 
 from common.rounding import round_half_up
-from evaluation.ballots.released import Batch
+from evaluation.ballots.released import AnswerSet
 from evaluation.models import Party
 from scoring.calculation.evidence import Evidence, by_party
 from scoring.formulas import reliability
@@ -16,9 +16,9 @@ from scoring.structures import Agreement, PartyQuality, QuestionnaireQuality
 
 
 def of_term(evidence: Evidence) -> list[QuestionnaireQuality]:
-    batches: defaultdict[UUID, defaultdict[str, list[Batch]]] = defaultdict(lambda: defaultdict(list))
-    for batch in evidence.whole_batches:
-        batches[batch.questionnaire.id][batch.party].append(batch)
+    answer_sets: defaultdict[UUID, defaultdict[str, list[AnswerSet]]] = defaultdict(lambda: defaultdict(list))
+    for answer_set in evidence.whole_answer_sets:
+        answer_sets[answer_set.questionnaire.id][answer_set.party].append(answer_set)
     scores = _class_scores(evidence)
     return [
         QuestionnaireQuality(
@@ -30,22 +30,22 @@ def of_term(evidence: Evidence) -> list[QuestionnaireQuality]:
                 if (first in own or second in own) and first in scores and second in scores
             ],
         )
-        for questionnaire, own in batches.items()
+        for questionnaire, own in answer_sets.items()
     ]
 
 
-def _of_party(party: str, batches: list[Batch]) -> PartyQuality:
-    tops = [indicator.top for indicator in batches[0].questionnaire.indicators]
-    answers = np.concatenate([batch.answers for batch in batches])[:, : len(tops)]
+def _of_party(party: str, answer_sets: list[AnswerSet]) -> PartyQuality:
+    tops = [indicator.top for indicator in answer_sets[0].questionnaire.indicators]
+    answers = np.concatenate([answer_set.answers for answer_set in answer_sets])[:, : len(tops)]
     alpha, same_answer = reliability.cronbach_alpha(answers, tops), reliability.same_answer_share(answers)
     return PartyQuality(party, len(answers), _rounded(alpha, 2), _rounded(same_answer, 1))
 
 
 def _agreement(
-    first: str, second: str, own: dict[str, list[Batch]], scores: dict[str, dict[int, float]]
+    first: str, second: str, own: dict[str, list[AnswerSet]], scores: dict[str, dict[int, float]]
 ) -> Agreement:
     """Over the classes that both rated, at least one of them on this questionnaire."""
-    classes = {batch.assignment_id for party in (first, second) for batch in own.get(party, ())}
+    classes = {answer_set.assignment_id for party in (first, second) for answer_set in own.get(party, ())}
     shared = sorted(classes & scores[first].keys() & scores[second].keys())
     correlation, lead = reliability.agreement([(scores[first][one], scores[second][one]) for one in shared])
     return Agreement((first, second), len(shared), _rounded(correlation, 2), _rounded(lead, 1))

@@ -43,7 +43,9 @@ def calculate(term: Term, rules: Rules) -> Calculation:
     classes = [row for scored in everyone for row in _class_rows(scored, rules.under(scored.target))]
     _add_margins(teachers, everyone)
     _add_students_scores(classes, [taught for scored in everyone for taught in scored.teacher.classes])
-    revisions = {batch.id: batch.revision for batch in gathered.whole_batches if batch.is_box}
+    revisions = {
+        answer_set.id: answer_set.revision for answer_set in gathered.whole_answer_sets if answer_set.is_box
+    }
     return Calculation(
         teachers,
         classes,
@@ -103,7 +105,7 @@ def _class_rows(scored: ScoredTeacher, rules: Rules) -> Iterator[ClassResult]:
             course_name=taught.course_name,
             enrolled=sum(turnout.invited for turnout in turnouts) if turnouts else taught.enrolled,
             ballots=sum(turnout.ballots for turnout in turnouts),
-            evidence=list(map(breakdown.of_counted, taught.counted, taught.batches)),
+            evidence=list(map(breakdown.of_counted, taught.counted, taught.answer_sets)),
             left_out=[breakdown.of_left_out(box, rules) for box in taught.left_out],
         )
 

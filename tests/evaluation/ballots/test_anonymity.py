@@ -43,10 +43,12 @@ def test_answers_are_read_only_from_sealed_boxes_that_reach_the_floor(db):
     round_ = open_round()
     class_rates(enough, comment="Released")
     class_rates(too_few, count=4, comment="Withheld")
-    assert list(released.box_batches(Part.objects.all())) == []
+    assert list(released.box_answer_sets(Part.objects.all())) == []
     assert not Comment.objects.exists()
     lifecycle.close_round(round_, None)
-    assert [batch.assignment_id for batch in released.box_batches(Part.objects.all())] == [enough.pk]
+    assert [answer_set.assignment_id for answer_set in released.box_answer_sets(Part.objects.all())] == [
+        enough.pk
+    ]
     assert list(Comment.objects.values_list("text", flat=True)) == ["Released"] * 5
 
 
@@ -55,7 +57,7 @@ def test_a_box_past_its_deadline_is_sealed_by_its_first_reader(db):
     open_round()
     class_rates(assignment)
     Box.objects.update(deadline=timezone.now() - timedelta(seconds=1))
-    assert len(list(released.box_batches(Part.objects.all()))) == 1
+    assert len(list(released.box_answer_sets(Part.objects.all()))) == 1
     assert Box.objects.get().is_sealed
 
 
@@ -68,5 +70,5 @@ def test_an_indicator_with_too_few_answers_has_no_figure(db, answering, shown):
     for position, student in enumerate(students_of(assignment)):
         cast(student, assignment, (5, 2 if position < answering else 0, 5))
     lifecycle.close_round(round_, None)
-    [batch] = released.box_batches(Part.objects.all())
-    assert batch.question_sums() == shown
+    [answer_set] = released.box_answer_sets(Part.objects.all())
+    assert answer_set.question_sums() == shown

@@ -112,5 +112,5 @@ def test_a_formative_round_shows_no_score_and_so_keeps_the_other_indicators():
     for student, ballot in zip(students_of(assignment), LONE, strict=True):
         cast(student, assignment, ballot)
     lifecycle.close_round(round_, None)
-    [batch] = released.box_batches(Part.objects.all())
-    assert batch.question_sums()[0] == [25, 20, 0, 25]
+    [answer_set] = released.box_answer_sets(Part.objects.all())
+    assert answer_set.question_sums()[0] == [25, 20, 0, 25]

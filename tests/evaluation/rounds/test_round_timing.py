@@ -77,7 +77,9 @@ def test_one_class_can_be_given_longer_while_the_others_close(at):
     assert casting.open_tasks(students_of(punctual)[0]) == []
     with pytest.raises(Refusal, match="not yet sealed"):
         lifecycle.extend_box(box_of[punctual], timezone.now() + DAY, staff())
-    assert [batch.assignment_id for batch in released.box_batches(Part.objects.all())] == [punctual.pk]
+    assert [answer_set.assignment_id for answer_set in released.box_answer_sets(Part.objects.all())] == [
+        punctual.pk
+    ]
     assert any("still open" in blocker for blocker in results.blockers(TermFactory()))
 
 

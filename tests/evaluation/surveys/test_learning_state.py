@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluation.ballots import boxes
-from evaluation.ballots.released import Batch
+from evaluation.ballots.released import AnswerSet
 from evaluation.models import Box, Rating
 from evaluation.questionnaires import versions
 from evaluation.questionnaires.questions import Question
@@ -154,7 +154,7 @@ def test_a_students_private_answers_change_nothing_that_is_shown_while_the_round
 
 @given(st.lists(st.tuples(st.integers(1, 5), st.integers(0, 5)), min_size=5, max_size=40))
 def test_a_private_mean_is_the_nearest_half_point_of_at_least_five_answers(forms):
-    means = privacy.means_of(Batch(1, 1, 1, "", FORM, np.array(forms, np.uint8), 5, 0))
+    means = privacy.means_of(AnswerSet(1, 1, 1, "", FORM, np.array(forms, np.uint8), 5, 0))
     moods = [mood for _plan, mood in forms if mood]
     if len(moods) < 5:
         assert means["life_mood"] is None

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation.ballots.released import Batch
+from evaluation.ballots.released import AnswerSet
 from evaluation.models import Questionnaire
 from evaluation.questionnaires import levels
 from evaluation.questionnaires.questions import Question
@@ -25,11 +25,13 @@ def page_of(client_of, assignment, path="/my/results/"):
 def test_each_answer_is_counted_under_the_label_that_covers_it(scale):
     top, answers = scale
     form = Questionnaire(definition=[Question(key, "", top=top).to_json() for key in "ab"])
-    batch = Batch(1, 1, 1, "student", form, np.array([[top, answer] for answer in answers], np.uint8), 5, 0)
+    answer_set = AnswerSet(
+        1, 1, 1, "student", form, np.array([[top, answer] for answer in answers], np.uint8), 5, 0
+    )
     ranges = [[int(end) for end in label.split("–")] for label in levels.labels(top)]
     expected = [sum(ends[0] <= answer <= ends[-1] for answer in answers) for ends in ranges]
     assert sum(expected) == np.count_nonzero(answers)
-    assert levels.counted(batch)[1] == (expected if sum(expected) >= 5 else [])
+    assert levels.counted(answer_set)[1] == (expected if sum(expected) >= 5 else [])
 
 
 def test_the_parties_stand_side_by_side_by_dimension(client_of):
