@@ -8,22 +8,22 @@ from django_stubs_ext import StrOrPromise
 
 from evaluation.questionnaires import versions
 from imports.kinds import clubs, people, questionnaire, rules
-from imports.kinds.marks import importer as mark_importer
-from imports.kinds.measures import importer as measure_importer
-from imports.kinds.ratings import club_ratings
-from imports.kinds.ratings import importer as rating_importer
-from imports.kinds.roster import fields
-from imports.kinds.roster import importer as roster_importer
+from imports.kinds.marks import marks
+from imports.kinds.measures import measures
+from imports.kinds.ratings import club_ratings, ratings
+from imports.kinds.roster import roster
 from imports.records.fields import Field
-from imports.upload import Upload, Write
+from imports.upload import Importer, Upload
 
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of file, as the command, the pages and the API offer it."""
+
     name: str
     label: StrOrPromise
     purpose: StrOrPromise
-    prepare: Callable[[Upload], Write]
+    importer: Callable[[Upload], Importer]
     fields: Sequence[Field] = ()
     options: tuple[str, ...] = ()  # Attributes of an Upload.
     questions: tuple[str, ...] = ()  # The options of what its files may leave open.
@@ -46,7 +46,7 @@ _KINDS = [
         "people",
         _("People"),
         _("Add staff and students, give them roles and correct their details."),
-        people.prepare,
+        people.PeopleImporter,
         people.FIELDS,
         ("remove_missing",),
         ("people-are",),
@@ -57,8 +57,8 @@ _KINDS = [
         _(
             "Load who teaches and attends each section. The term, its courses and its people are created as needed."
         ),
-        roster_importer.prepare,
-        fields.FIELDS,
+        roster.RosterImporter,
+        roster.FIELDS,
         ("term", "remove_missing"),
         ("teacher-id", "student-teaches", "fill-down"),
         makes_term=True,
@@ -67,7 +67,7 @@ _KINDS = [
         "questionnaire",
         _("Questionnaire"),
         _("Load your own questions. A questionnaire that has been answered gets a new version."),
-        questionnaire.prepare,
+        questionnaire.QuestionnaireImporter,
         questionnaire.FIELDS,
         ("name",),
         takes_several_files=False,
@@ -76,8 +76,8 @@ _KINDS = [
         "marks",
         _("Marks"),
         _("Load students' marks: coursework with exam, or the total, or all three."),
-        mark_importer.prepare,
-        mark_importer.FIELDS,
+        marks.MarksImporter,
+        marks.FIELDS,
         ("term", "section"),
         ("weighted", "remarks", "fill-down"),
     ),
@@ -87,18 +87,18 @@ _KINDS = [
         _(
             "Load ratings from paper forms, a survey site or an earlier year. The file itself is never stored."
         ),
-        rating_importer.prepare,
-        rating_importer.FIELDS,
+        ratings.RatingsImporter,
+        ratings.FIELDS,
         ("term", "questionnaire", "section", "teacher", "party", "replace"),
         ("best", "zero", "fill-down"),
         is_stored=False,
-        form_fields=lambda name: rating_importer.fields_for(versions.find(name)),
+        form_fields=lambda name: ratings.fields_for(versions.find(name)),
     ),
     Kind(
         "clubs",
         _("Clubs"),
         _("Load student clubs and their members. The students must already be known."),
-        clubs.prepare,
+        clubs.ClubsImporter,
         clubs.FIELDS,
         ("club", "remove_missing"),
     ),
@@ -108,7 +108,7 @@ _KINDS = [
         _(
             "Load members' ratings of their clubs from a survey site or from paper. The file itself is never stored."
         ),
-        club_ratings.prepare,
+        club_ratings.ClubRatingsImporter,
         club_ratings.FIELDS,
         ("term", "club", "replace"),
         ("best", "zero"),
@@ -119,8 +119,8 @@ _KINDS = [
         "measures",
         _("Platform figures"),
         _("Load the learning platform's figures for each section, such as attendance and time online."),
-        measure_importer.prepare,
-        measure_importer.FIELDS,
+        measures.MeasuresImporter,
+        measures.FIELDS,
         ("term",),
         ("time-unit", "fill-down"),
     ),
@@ -128,7 +128,7 @@ _KINDS = [
         "rules",
         _("Scoring rules"),
         _("Load a TOML file as the next version of the scoring rules."),
-        rules.prepare,
+        rules.RulesImporter,
         takes_several_files=False,
     ),
 ]

@@ -1,4 +1,4 @@
-"""The one way in, for the command and the page alike."""
+"""Importing an upload, all or nothing, for the command, the pages and the API alike."""
 
 from functools import partial
 
@@ -37,7 +37,7 @@ def prepare(kind: str, upload: Upload) -> Write:
     if len(upload.files) > 1 and not KINDS[kind].takes_several_files:
         raise Refusal(_("This kind of file is imported one at a time."))
     try:
-        return partial(_write, kind, upload, KINDS[kind].prepare(upload))
+        return partial(_write, kind, upload, KINDS[kind].importer(upload).write)
     except OnlyExamples as notice:
         return partial(Summary, [], notice.reasons)
 
@@ -66,5 +66,5 @@ def _write(kind: str, upload: Upload, write: Write) -> Summary:
 def _record(kind: str, upload: Upload, summary: Summary) -> None:
     filename = ", ".join(file.label for file in upload.files)
     subject = " · ".join(filter(None, [str(KINDS[kind].label), summary.subject, filename]))
-    note = "; ".join(map(str, [*summary.tallies, *summary.logged]))
+    note = "; ".join(map(str, [*summary.counts, *summary.logged]))
     audit.record(upload.actor, audit.Action.IMPORT_FILE, subject, note)

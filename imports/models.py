@@ -1,3 +1,5 @@
+"""Imports that wait to be confirmed, and people's corrections to columns."""
+
 from django.db import models
 from django.utils import timezone
 
@@ -15,7 +17,7 @@ class PendingImport(models.Model):
     section = models.ForeignKey(Section, models.CASCADE, null=True, related_name="+")
     files = models.OneToOneField(StoredUpload, models.SET_NULL, null=True)  # None once they are imported.
     options = models.JSONField(default=dict)  # Attributes of an Upload.
-    report = models.JSONField(default=dict)  # See imports.reports.
+    report = models.JSONField(default=dict)  # An ImportReport.
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -1,3 +1,5 @@
+"""The worker's side of imports: large files, and clearing old uploads away."""
+
 from celery import shared_task
 
 from common import jobs

@@ -1,9 +1,9 @@
-"""What every import is given, and what it gives back."""
+"""What every import is given, an upload, and what it gives back, a summary."""
 
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from django.utils.translation import gettext as _
 
@@ -12,8 +12,8 @@ from common.form_guards import stale
 from common.uploads import File
 
 
-class Question(NamedTuple):
-    """What a file leaves open. The page asks it, and the command names the option that settles it."""
+class Clarification(NamedTuple):
+    """A question about what a file leaves open. The page asks it, and the command names the option that settles it."""
 
     option: str
     subject: str  # Where one option can be asked about several things.
@@ -41,18 +41,18 @@ def yes_or_no() -> list[tuple[str, str]]:
     return [("yes", _("Yes")), ("no", _("No"))]
 
 
-class SeenColumn(NamedTuple):
+class DetectedColumn(NamedTuple):
     key: str
     example: str
 
 
 @dataclass
-class Seen:
+class Detected:
     """How the files were understood, filled in as they are read, so that it outlasts a refusal."""
 
     sheets: list[str] = field(default_factory=list)
-    columns: dict[str, SeenColumn] = field(default_factory=dict)
-    questions: dict[str, Question] = field(default_factory=dict)
+    columns: dict[str, DetectedColumn] = field(default_factory=dict)
+    questions: dict[str, Clarification] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -75,10 +75,10 @@ class Upload:
     sheet: str = ""
     columns: Mapping[str, str] = field(default_factory=dict)  # Keys by header, where they were corrected.
     answers: Mapping[str, str] = field(default_factory=dict)  # By a question's name.
-    report: Callable[[float], None] = lambda _progress: None
-    seen: Seen = field(default_factory=Seen)
+    report_progress: Callable[[float], None] = lambda _progress: None
+    detected: Detected = field(default_factory=Detected)
 
-    def answer(self, question: Question) -> str:
+    def answer(self, question: Clarification) -> str:
         """An answer to `teacher-id:王芳` also settles `teacher-id:王芳@C101-01`."""
         for name in (question.name, question.name.partition("@")[0], question.option):
             if self.answers.get(name) in dict(question.choices):
@@ -86,7 +86,9 @@ class Upload:
         return ""
 
 
-class Tally(NamedTuple):
+class ChangeCount(NamedTuple):
+    """How many records of one sort an import adds, changes, leaves and removes."""
+
     label: str
     added: int
     changed: int
@@ -103,6 +105,11 @@ class Tally(NamedTuple):
         return line % self._asdict()
 
 
+def count_note(note: str, count: int) -> list[str]:
+    """The note with its %(count)d filled in, or no note if that is 0."""
+    return [note % {"count": count}] if count else []
+
+
 class Listing(NamedTuple):
     title: str
     lines: list[str]
@@ -115,34 +122,40 @@ def added_and_changed(label: str, added: list[str], changed: list[str]) -> list[
 
 @dataclass(frozen=True)
 class Summary:
-    """What an import did. The tallies go into the audit log; the notes are only for whoever ran it."""
+    """What an import did. The counts go into the audit log; the notes are only for whoever ran it."""
 
-    tallies: list[Tally]
+    counts: list[ChangeCount]
     notes: list[str] = field(default_factory=list)
     subject: str = ""  # The term or questionnaire that was written to.
     listings: list[Listing] = field(default_factory=list)  # What is added and changed, one by one.
     # Whom the file leaves out, and `remove_missing` removes.
     missing: list[str] = field(default_factory=list)
-    logged: list[str] = field(default_factory=list)  # What the audit log names beside the tallies.
+    logged: list[str] = field(default_factory=list)  # What the audit log names beside the counts.
     replaces: object = None  # The record that is overwritten, where no listing tells one from another.
 
     @property
     def has_changes(self) -> bool:
-        return any(tally.added or tally.changed or tally.removed for tally in self.tallies)
+        return any(count.added or count.changed or count.removed for count in self.counts)
 
     def as_preview(self) -> "Summary":
         """A preview lists who is missing, and leaves the choice to remove them for afterwards."""
         if not self.missing:
             return self
-        return replace(self, tallies=[tally._replace(removed=0) for tally in self.tallies])
+        return replace(self, counts=[count._replace(removed=0) for count in self.counts])
 
     @property
     def stamp(self) -> str:
         """Stands for all that the preview says, including the lines that its page has no room for."""
         listings = [(title, sorted(lines)) for title, lines in self.listings]
         return stale.stamp(
-            self.subject, self.as_preview().tallies, self.notes, listings, self.missing, self.replaces
+            self.subject, self.as_preview().counts, self.notes, listings, self.missing, self.replaces
         )
 
 
 Write = Callable[[], Summary]
+
+
+class Importer(Protocol):
+    """One kind's import. Making it reads and checks an upload, outside any transaction."""
+
+    def write(self) -> Summary: ...

@@ -14,7 +14,7 @@ MAX_COLUMNS = 500
 
 
 class TooLarge(Refusal):
-    """What splitting the file would cure."""
+    """A refusal that splitting the file would cure."""
 
 
 class Limits(NamedTuple):
@@ -33,7 +33,7 @@ present = _present.get
 
 @contextmanager
 def within(limits: Limits) -> Iterator[None]:
-    """For a process with less memory to spare than a command or a job has."""
+    """Read under narrower limits, in a process with less memory to spare than a command or a job has."""
     token = _present.set(limits)
     try:
         yield
@@ -42,7 +42,7 @@ def within(limits: Limits) -> Iterator[None]:
 
 
 def check_file_size(size: int) -> None:
-    """Callers that know a file's size can ask before they load it."""
+    """Refuse a file by its size alone, before it is loaded."""
     if size > (limit := present().file_bytes):
         raise TooLarge(_("The file is larger than %(limit)s MB. Split it up.") % {"limit": limit // MEGABYTE})
 

@@ -19,7 +19,7 @@ _NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\'\x00-\x1f]")
 
 
 def marked_copy(sheets: Sequence[Sheet], faults: Sequence[Fault]) -> bytes:
-    """Faulty cells are red, with the cause as a note. No column is added, so the table stays as it was."""
+    """A workbook in which faulty cells are red, with the cause as a note. No column is added."""
     output = io.BytesIO()
     with Workbook(output, {"constant_memory": True}) as book:
         plain = book.add_format({"num_format": "@"})

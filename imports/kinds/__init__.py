@@ -1,1 +1,1 @@
-"""One module for each kind of file. Its `prepare` reads and checks an upload, and returns what writes it."""
+"""An importer for each kind of file, with the `FIELDS` that describe its columns."""

@@ -14,10 +14,9 @@ from common.sheets.cells import fold
 from common.sheets.faults import Place
 from imports.records.changes import Departments, batches
 from imports.records.codes import Codes, respelling_notes
-from imports.records.fields import STUDENT_ID, Field, Needs, person_name
-from imports.records.source import Record, Source
-from imports.records.values import text_for
-from imports.upload import Summary, Tally, Upload, Write, added_and_changed
+from imports.records.fields import STUDENT_ID, Field, Needs, person_name, text_for
+from imports.records.reader import Record, RecordReader
+from imports.upload import ChangeCount, Summary, Upload, added_and_changed
 
 CLUB = Field(
     "club",
@@ -48,31 +47,27 @@ FIELDS = (
 )
 
 
-def prepare(upload: Upload) -> Write:
-    return _Clubs(upload).write
-
-
-class _Clubs:
-    """Clubs go by their names, whatever the spaces, letter case or width of the characters."""
+class ClubsImporter:
+    """Adds clubs and members. Clubs go by their names, whatever the spaces, letter case or width of the characters."""
 
     def __init__(self, upload: Upload) -> None:
-        source = Source(upload, FIELDS)
-        self.faults, self.remove_missing = source.faults, upload.remove_missing
+        reader = RecordReader(upload, FIELDS)
+        self.faults, self.remove_missing = reader.faults, upload.remove_missing
         self.stored = {fold(club.name): club for club in Club.objects.select_related("department")}
         self.people = {row[0]: row[1:] for row in Person.objects.values_list("code", "pk", "name", "kind")}
         self.codes, self.departments = Codes(self.people), Departments()
         self.names: dict[str, str] = {}
         self.homes: dict[str, str] = {}
         self.members: defaultdict[str, dict[int, str]] = defaultdict(dict)
-        for row, record in source:
+        for row, record in reader:
             if record["club"]:
-                self._read(row, record)
+                self._read(row, record["club"], record)
         self.faults.raise_if_any()
-        self.notes = source.notes + respelling_notes(self.codes)
+        self.notes = reader.notes + respelling_notes(self.codes)
 
-    def _read(self, row: Place, record: Record) -> None:
-        club = fold(record["club"])
-        self.names.setdefault(club, record["club"])
+    def _read(self, row: Place, club_name: str, record: Record) -> None:
+        club = fold(club_name)
+        self.names.setdefault(club, club_name)
         if record["department"]:
             home = self.departments.spell(record["department"])
             if self.homes.setdefault(club, home) != home:
@@ -107,14 +102,14 @@ class _Clubs:
                 club.department_id = home
                 club.save(update_fields=["department"] if club.pk else None)
             saved[key] = club
-        tally = Tally(_("Clubs"), len(added), len(moved), len(saved) - len(added) - len(moved))
+        count = ChangeCount(_("Clubs"), len(added), len(moved), len(saved) - len(added) - len(moved))
         listings = added_and_changed(_("Clubs"), added, moved)
         members, missing = self._write_members(saved)
         return Summary(
-            [self.departments.tally(_("Departments")), tally, members], self.notes, "", listings, missing
+            [self.departments.count(_("Departments")), count, members], self.notes, "", listings, missing
         )
 
-    def _write_members(self, saved: dict[str, Club]) -> tuple[Tally, list[str]]:
+    def _write_members(self, saved: dict[str, Club]) -> tuple[ChangeCount, list[str]]:
         """A file says nothing about who has left the clubs that it does not name."""
         given = {(saved[key].pk, student) for key, students in self.members.items() for student in students}
         rows = Membership.objects.filter(club__in={club for club, _student in given}, ended_at=None)
@@ -132,5 +127,5 @@ class _Clubs:
         leaving = [pk for pk, _line in missing if self.remove_missing]
         for batch in batches(leaving):
             membership.leave(batch)
-        tally = Tally(_("Members"), len(joining), 0, len(given) - len(joining), len(leaving))
-        return tally, [line for _pk, line in missing]
+        count = ChangeCount(_("Members"), len(joining), 0, len(given) - len(joining), len(leaving))
+        return count, [line for _pk, line in missing]

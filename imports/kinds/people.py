@@ -15,14 +15,12 @@ from accounts.models import Department, Person, RoleName
 from common.errors import Refusal
 from common.sheets.cells import fold, half_width, shorten
 from common.sheets.faults import Place
-from imports.records.agreement import Agreement
-from imports.records.changes import Values, batches
+from imports.records.changes import PeopleChanges, Values, batches
 from imports.records.codes import respelling_notes
-from imports.records.directory import Directory
-from imports.records.fields import CLASS, Field, Needs, person_id, person_name
-from imports.records.source import Source
-from imports.records.values import choice, empty_cell, text_for
-from imports.upload import Question, Summary, Upload, Write
+from imports.records.faults import ConsistentValues
+from imports.records.fields import CLASS, Field, Needs, choice, empty_cell, person_id, person_name, text_for
+from imports.records.reader import Record, RecordReader
+from imports.upload import Clarification, Summary, Upload, count_note
 
 _kind = choice(
     {
@@ -54,8 +52,8 @@ _STORED_AS = {
 }
 
 
-def _roles(text: str) -> list[str]:
-    return [_role(word) for word in _ROLE_SEPARATOR.split(half_width(text)) if word]
+def _roles(text: str) -> str:
+    return " ".join(_role(word) for word in _ROLE_SEPARATOR.split(half_width(text)) if word)
 
 
 def _email(text: str) -> str:
@@ -129,105 +127,60 @@ FIELDS = (
 )
 
 
-def prepare(upload: Upload) -> Write:
-    source, directory = Source(upload, FIELDS), Directory()
-    directory.codes.admit(source.distinct("id"))
-    said = Agreement(source.faults)
-    roles, keys = _read(source, directory, said)
-    granter = _Granter(directory, upload.actor)
-    for code, rows_by_role in roles.items():
+class PeopleImporter:
+    def __init__(self, upload: Upload) -> None:
+        self.upload, self.reader = upload, RecordReader(upload, FIELDS)
+        self.faults, self.people = self.reader.faults, PeopleChanges()
+        self.people.codes.admit(self.reader.distinct("id"))
+        self.stated = ConsistentValues(self.faults)
+        self.roles: defaultdict[str, dict[str, Place]] = defaultdict(dict)  # The row that first gives each.
+        self.keys: defaultdict[str, set[str]] = defaultdict(set)  # The columns that list each person.
+        for row, record in self.reader:
+            self._read(row, record)
+        self.may_grant_all = upload.actor is None or bool(scope_of(upload.actor, Can.MANAGE_PEOPLE))
+        self.notes = self.reader.notes + respelling_notes(self.people.codes)
+        for code in self.roles:
+            self._put(code)
+        self.faults.raise_if_any()
+
+    def _read(self, row: Place, record: Record) -> None:
+        has_kind = self.reader.has(row, "kind")
+        if record["kind"] == "" and has_kind:
+            self.faults.add(row, "kind", empty_cell())
+        if not record["id"] or not record["name"]:
+            return
+        identify = partial(self.people.identify, name=record["name"], may_rename=True)
+        if code := self.faults.parse(row, "id", identify, record["id"]):
+            if not has_kind:
+                stored = self.people.stored.get(code, {})
+                record["kind"] = stored.get("kind") or _implied_kind(self.reader, row)
+            for key in _STORED_AS:
+                if key == "kind" or self.reader.has(row, key):
+                    self.keys[code].add(key)
+                    self.stated.note(row, code, key, record[key])
+            self.roles[code] = dict.fromkeys((record["roles"] or "").split(), row) | self.roles[code]
+
+    def _put(self, code: str) -> None:
         values: Values = {
-            field: said.value(code, key) for key, field in _STORED_AS.items() if key in keys[code]
+            field: self.stated.value(code, key) for key, field in _STORED_AS.items() if key in self.keys[code]
         }
         if (department := values.get("department__name")) is not None:
-            values["department__name"] = directory.departments.spell(department) if department else None
-        directory.people.put(code, values)
-        person = directory.people.stored.get(code, {}) | values
-        for role, row in rows_by_role.items():
-            source.faults.parse(row, "roles", partial(granter.grant, code, person), role)
-    source.faults.raise_if_any()
-    notes = source.notes + respelling_notes(directory.codes) + granter.notes
-    return partial(_write, upload, directory, {said.value(code, "kind") for code in roles}, notes)
+            values["department__name"] = self.people.departments.spell(department) if department else None
+        self.people.put(code, values)
+        person = {**self.people.stored.get(code, {}), **values}
+        for role, row in self.roles[code].items():
+            self.faults.parse(row, "roles", partial(self._grant, code, person), role)
 
-
-def _read(
-    source: Source, directory: Directory, said: Agreement
-) -> tuple[dict[str, dict[str, Place]], dict[str, set[str]]]:
-    roles: defaultdict[str, dict[str, Place]] = defaultdict(dict)  # The row that first gives each.
-    keys: defaultdict[str, set[str]] = defaultdict(set)  # The columns of the tables that list each person.
-    for row, record in source:
-        if record["kind"] == "" and source.has(row, "kind"):
-            source.faults.add(row, "kind", empty_cell())
-        if not record["id"] or not record["name"]:
-            continue
-        identify = partial(directory.identify, name=record["name"], may_rename=True)
-        if code := source.faults.parse(row, "id", identify, record["id"]):
-            if not source.has(row, "kind"):
-                record["kind"] = directory.people.stored.get(code, {}).get("kind") or _implied_kind(
-                    source, row
-                )
-            for key in _STORED_AS:
-                if key == "kind" or source.has(row, key):
-                    keys[code].add(key)
-                    said.note(row, code, key, record[key])
-            roles[code] = dict.fromkeys(record["roles"] or (), row) | roles[code]
-    return roles, keys
-
-
-def _implied_kind(source: Source, row: Place) -> str:
-    """A list by class seldom says that it holds students, but its IDs are headed 学号."""
-    table = source.tables[row.table]
-    header = fold(table.columns["id"].header)
-    is_student = "学号" in header or "student" in header
-    is_staff = any(word in header for word in ("工号", "teacher", "staff")) and "学工号" not in header
-    if is_student != is_staff:
-        return Person.Kind.STUDENT.value if is_student else Person.Kind.STAFF.value
-    text = _("The file does not say whether its new people are students or staff. Which are they?")
-    choices = [(value, str(label)) for value, label in Person.Kind.choices]
-    return source.faults.ask(source.header(row.table), "id", Question("people-are", "", text, choices))
-
-
-def _write(upload: Upload, directory: Directory, kinds: set[str], notes: list[str]) -> Summary:
-    """A list of students says nothing about staff. No file deactivates an administrator or whoever imports it."""
-    stored, given = directory.people.stored, directory.people.given
-    missing = [
-        code
-        for code, person in stored.items()
-        if code not in given and person["is_active"] and person["kind"] in kinds
-        if (RoleName.ADMIN, None) not in directory.held[code] and code != getattr(upload.actor, "code", None)
-    ]
-    if count := sum(not stored[code]["is_active"] for code in given & stored.keys()):
-        note = _(
-            "People in the file who are deactivated, and stay so until an administrator changes that: %(count)d."
-        )
-        notes = [*notes, note % {"count": count}]
-    directory.save()
-    people, departments = directory.tallies()
-    if upload.remove_missing:
-        for codes in batches(missing):
-            Person.objects.filter(code__in=codes).update(is_active=False)
-        people = people._replace(removed=len(missing))
-    left_out = list(map(directory.describe, sorted(missing)))
-    return Summary([people, departments], notes, "", directory.listings(), left_out, directory.roles_given())
-
-
-class _Granter:
-    def __init__(self, directory: Directory, actor: Person | None) -> None:
-        self.directory = directory
-        self.may_grant_all = actor is None or bool(scope_of(actor, Can.MANAGE_PEOPLE))
-        self.notes: list[str] = []
-
-    def grant(self, code: str, person: Values, role: str) -> None:
-        places = {place for name, place in self.directory.held[code] if name == role}
+    def _grant(self, code: str, person: Values, role: str) -> None:
+        places = {place for name, place in self.people.roles[code] if name == role}
         if None in places or role == person["kind"] == RoleName.STUDENT:
             return
         if role in _DEPARTMENT_ROLES:
             if department := person.get("department__name"):
-                self.directory.grant(code, role, department)
+                self.people.grant(code, role, department)
             elif not places:
-                raise Refusal(
-                    _("The role %(role)s is for the person's department, so give one.") % {"role": role}
-                )
+                cause = _("The role %(role)s is for the person's department, so give one.")
+                raise Refusal(cause % {"role": role})
         elif places:
             # A file cannot say that a role is limited, so importing an exported list must not widen it.
             note = _("%(code)s keeps the role %(role)s for a department only. An administrator can widen it.")
@@ -235,4 +188,42 @@ class _Granter:
         elif role in _PROTECTED_ROLES and not self.may_grant_all:
             raise Refusal(_("Only an administrator may give the role %(role)s.") % {"role": role})
         else:
-            self.directory.grant(code, role)
+            self.people.grant(code, role)
+
+    def write(self) -> Summary:
+        people, actor = self.people, self.upload.actor
+        # A list of students says nothing about staff. No file deactivates an administrator or whoever imports it.
+        kinds = {self.stated.value(code, "kind") for code in self.roles}
+        missing = [
+            code
+            for code, person in people.stored.items()
+            if code not in people.given and person["is_active"] and person["kind"] in kinds
+            if (RoleName.ADMIN, None) not in people.roles[code] and code != getattr(actor, "code", None)
+        ]
+        notes = self.notes + count_note(
+            _(
+                "People in the file who are deactivated, and stay so until an administrator changes that: %(count)d."
+            ),
+            sum(not people.stored[code]["is_active"] for code in people.given & people.stored.keys()),
+        )
+        people.save_all()
+        counts = people.all_counts()
+        if self.upload.remove_missing:
+            for codes in batches(missing):
+                Person.objects.filter(code__in=codes).update(is_active=False)
+            counts[0] = counts[0]._replace(removed=len(missing))
+        left_out = list(map(people.describe, sorted(missing)))
+        return Summary(counts, notes, "", people.all_listings(), left_out, people.roles_given())
+
+
+def _implied_kind(reader: RecordReader, row: Place) -> str:
+    """A list by class seldom says that it holds students, but its IDs are headed 学号."""
+    table = reader.tables[row.table]
+    header = fold(table.columns["id"].header)
+    is_student = "学号" in header or "student" in header
+    is_staff = any(word in header for word in ("工号", "teacher", "staff")) and "学工号" not in header
+    if is_student != is_staff:
+        return Person.Kind.STUDENT.value if is_student else Person.Kind.STAFF.value
+    text = _("The file does not say whether its new people are students or staff. Which are they?")
+    choices = [(value, str(label)) for value, label in Person.Kind.choices]
+    return reader.faults.ask(reader.header(row.table), "id", Clarification("people-are", "", text, choices))

@@ -10,25 +10,24 @@ from common.sheets.cells import fold, half_width, parse_decimal, shorten
 from common.sheets.faults import Place
 from evaluation.questionnaires import versions
 from evaluation.questionnaires.questions import OVERALL, Question
-from imports.records.fields import Field, Needs
-from imports.records.source import Source
-from imports.records.values import one_line
-from imports.upload import Summary, Tally, Upload, Write
+from imports.records.fields import Field, Needs, one_line
+from imports.records.reader import RecordReader
+from imports.upload import ChangeCount, Summary, Upload
 
 
 def _key(text: str) -> str:
     return OVERALL if fold(text) in (OVERALL, "总体评价") else one_line(half_width(text))
 
 
-def _weight(text: str) -> Decimal:
-    return parse_decimal(half_width(text).removesuffix("%") or text)
+def _weight(text: str) -> str:
+    return str(parse_decimal(half_width(text).removesuffix("%") or text))
 
 
-def _top(text: str) -> int:
+def _top(text: str) -> str:
     number = parse_decimal(text)
     if number != int(number):
         raise Refusal(_("“%(value)s” is not a whole number.") % {"value": shorten(text)})
-    return int(number)
+    return str(int(number))
 
 
 FIELDS = (
@@ -79,54 +78,52 @@ FIELDS = (
 )
 
 
-def prepare(upload: Upload) -> Write:
-    source = Source(upload, FIELDS)
-    if len(sheets := dict.fromkeys(table.sheet for table in source.tables)) > 1:
-        cause = _("More than one sheet has a questionnaire: %(sheets)s. Choose one (--sheet).")
-        raise Refusal(cause % {"sheets": ", ".join(sheets)})
-    questions = []
-    first_rows: dict[str, Place] = {}
-    for row, record in source:
-        # By the rule of headers, since that is what keys become in a ratings file.
-        if record["key"] and (first_row := first_rows.setdefault(fold(record["key"]), row)) != row:
-            cause = _("The key %(key)s is already used in row %(row)s.")
-            source.faults.add(
-                row, "key", cause % {"key": record["key"], "row": source.faults.row_name(first_row)}
+class QuestionnaireImporter:
+    def __init__(self, upload: Upload) -> None:
+        reader = RecordReader(upload, FIELDS)
+        self.name, self.notes, faults = upload.name, reader.notes, reader.faults
+        if len(sheets := dict.fromkeys(table.sheet for table in reader.tables)) > 1:
+            cause = _("More than one sheet has a questionnaire: %(sheets)s. Choose one (--sheet).")
+            raise Refusal(cause % {"sheets": ", ".join(sheets)})
+        self.questions = []
+        first_rows: dict[str, Place] = {}
+        for row, record in reader:
+            # By the rule of headers, since that is what keys become in a ratings file.
+            if record["key"] and (first_row := first_rows.setdefault(fold(record["key"]), row)) != row:
+                cause = _("The key %(key)s is already used in row %(row)s.")
+                faults.add(row, "key", cause % {"key": record["key"], "row": faults.row_name(first_row)})
+            texts = {key: text or "" for key, text in record.items()}
+            weight, top = texts.pop("weight"), texts.pop("top")
+            question = Question(
+                weight=Decimal(weight) if weight else None, top=int(top or Question.top), **texts
             )
-        question = Question(
-            **{"key": "", "text": "", **{k: v for k, v in record.items() if v not in ("", None)}}
-        )
-        for key, fault in versions.faults_of(question).items():
-            if record[key] is not None:
-                source.faults.add(row, key, fault)
-        questions.append(question)
-    _check_percentages(source, questions)
-    source.faults.raise_if_any()
+            for key, fault in versions.faults_of(question).items():
+                if record[key] is not None:
+                    faults.add(row, key, fault)
+            self.questions.append(question)
+        _check_percentages(reader, self.questions)
+        faults.raise_if_any()
 
-    def write() -> Summary:
-        old = versions.latest_versions().filter(name=upload.name.strip()).first()
+    def write(self) -> Summary:
+        old = versions.latest_versions().filter(name=self.name.strip()).first()
         is_new = old is None
-        saved, changed = versions.save(upload.name, questions)
-        tally = Tally(_("Questionnaires"), int(is_new), int(changed and not is_new), int(not changed))
-        note = _("Version %(version)d. Indicators: %(count)d.") % {
-            "version": saved.version,
-            "count": len(saved.indicators),
-        }
-        return Summary([tally], [note, *source.notes], saved.name, replaces=old and old.pk)
-
-    return write
+        saved, changed = versions.save(self.name, self.questions)
+        count = ChangeCount(_("Questionnaires"), int(is_new), int(changed and not is_new), int(not changed))
+        note = _("Version %(version)d. Indicators: %(count)d.")
+        notes = [note % {"version": saved.version, "count": len(saved.indicators)}, *self.notes]
+        return Summary([count], notes, saved.name, replaces=old and old.pk)
 
 
-def _check_percentages(source: Source, questions: list[Question]) -> None:
+def _check_percentages(reader: RecordReader, questions: list[Question]) -> None:
     """Excel stores a cell shown as 8% as 0.08, which beside the text 8% would count a hundred times less."""
     is_percentage = {
         Place(index, row.number): "%" in half_width(weight)
-        for index, table in enumerate(source.tables)
+        for index, table in enumerate(reader.tables)
         for row, weight in zip(table.rows, table.cells("weight"), strict=True)
     }
     if any(is_percentage.values()):
         for (row, has_sign), question in zip(is_percentage.items(), questions, strict=True):
             if not has_sign and 0 < (question.weight or 0) < 1:
-                source.faults.add(
+                reader.faults.add(
                     row, "weight", _("Other weights are percentages. Write them all the same way.")
                 )

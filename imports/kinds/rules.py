@@ -2,14 +2,15 @@
 
 from django.utils.translation import gettext as _
 
-from imports.upload import Summary, Tally, Upload, Write
+from imports.upload import ChangeCount, Summary, Upload
 from scoring.rules import rule_sets
 
 
-def prepare(upload: Upload) -> Write:
-    def write() -> Summary:
-        rule_set, changed = rule_sets.import_toml(upload.files[0].data, upload.actor)
-        tally = Tally(_("Rule sets"), int(changed), 0, int(not changed))
-        return Summary([tally], [_("Version %(version)d.") % {"version": rule_set.version}])
+class RulesImporter:
+    def __init__(self, upload: Upload) -> None:
+        self.upload = upload
 
-    return write
+    def write(self) -> Summary:
+        rule_set, changed = rule_sets.import_toml(self.upload.files[0].data, self.upload.actor)
+        count = ChangeCount(_("Rule sets"), int(changed), 0, int(not changed))
+        return Summary([count], [_("Version %(version)d.") % {"version": rule_set.version}])

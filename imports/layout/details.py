@@ -6,14 +6,14 @@ from itertools import groupby
 
 from common.sheets.headers import LABEL
 from common.sheets.sheet import Column, Detail, Row
-from imports.layout.names import Names
+from imports.layout.names import FieldNames
 
 _IN_BRACKETS = re.compile(r"[(（]([^()（）]{1,20}[:：][^()（）]*)[)）]")  # As in 成绩单（选课号：C101-01）.
 _OF_THE_SENDER = ("单位", "部门")  # Above a table, these say who issued it.
 
 
-def details_in(rows: Sequence[Row], names: Names) -> dict[str, Detail]:
-    """Of two labels for one key the more exact counts, and of equal ones the later."""
+def details_in(rows: Sequence[Row], names: FieldNames) -> dict[str, Detail]:
+    """The details in these rows, by key. Of two labels the more exact counts, and of equal ones the later."""
     found: dict[str, Detail] = {}
     for offset, row in enumerate(rows):
         # Of a longer table, no one row holds for all.
@@ -32,7 +32,7 @@ def details_in(rows: Sequence[Row], names: Names) -> dict[str, Detail]:
     return found
 
 
-def _under_labels(upper: Row, lower: Row, names: Names) -> list[tuple[str, int, str]]:
+def _under_labels(upper: Row, lower: Row, names: FieldNames) -> list[tuple[str, int, str]]:
     """Details may be a small table of their own, with a row of labels over one row of values."""
     labels = [(at, text) for at, text in enumerate(upper.cells) if names.knows(text)]
     keys = [names.meaning(text).keys for _at, text in labels]
@@ -46,7 +46,7 @@ def _under_labels(upper: Row, lower: Row, names: Names) -> list[tuple[str, int, 
     return [(text, at, lower.cells[at]) for at, text in labels]
 
 
-def _labelled(row: Row, names: Names) -> Iterator[tuple[str, int, str]]:
+def _labelled(row: Row, names: FieldNames) -> Iterator[tuple[str, int, str]]:
     # A merged cell has its text in every column that it covers.
     runs = [next(run) for text, run in groupby(enumerate(row.cells), key=lambda cell: cell[1]) if text]
     for (position, text), (next_position, following) in zip(runs, [*runs[1:], (0, "")], strict=True):

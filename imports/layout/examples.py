@@ -9,6 +9,7 @@ from common.sheets.faults import Place
 from common.sheets.sheet import Table
 from imports.layout.non_data_rows import IDENTIFYING
 from imports.records.faults import ImportFaults
+from imports.upload import count_note
 
 MARK = "EXAMPLE-"  # Every ID and code in an example row begins with it.
 
@@ -38,4 +39,4 @@ def leave_out(tables: Sequence[Table], faults: ImportFaults) -> list[str]:
         table.rows = kept
     if not faults.found and not any(table.rows for table in tables):
         raise OnlyExamples
-    return [_("The template's example rows were left out: %(count)d.") % {"count": count}] if count else []
+    return count_note(_("The template's example rows were left out: %(count)d."), count)

@@ -24,6 +24,8 @@ _NUMBERED = re.compile(r"(.+?)[.(-]?\d\)?")
 
 
 class Meaning(NamedTuple):
+    """The keys that a header may stand for."""
+
     rank: int  # Of several columns for one key, only those of the lowest rank count.
     keys: frozenset[str]
 
@@ -42,7 +44,7 @@ def column_names(cells: Sequence[str]) -> list[str]:
     return names
 
 
-class Names(Vocabulary):
+class FieldNames(Vocabulary):
     """Ranks the headers that may stand for a kind's fields, with those that the sender has `chosen` first.
 
     `undecorate` gives the names that may hide in a header, such as 平时成绩 in 平时成绩(30%).

@@ -7,7 +7,7 @@ from functools import lru_cache
 from common.sheets.cells import fold
 from common.sheets.headers import LABEL, Header
 from common.sheets.sheet import Row
-from imports.layout.names import PERSON_KEYS, Names
+from imports.layout.names import PERSON_KEYS, FieldNames
 
 IDENTIFYING = ("id", "key", "section", "student_id", "teacher_id")
 
@@ -28,10 +28,10 @@ _SENTENCE = re.compile(r"(?=.*[\u4e00-\u9fff]).{6,}[。；]|\d[.、．]\s*[\u4e0
 _CODE = re.compile(r"'?[A-Za-z0-9Ａ-Ｚａ-ｚ０-９]")
 
 
-class Asides:
-    """Only a row that says what it is can be left out. Any other is read as a record, faults and all."""
+class NonDataRows:
+    """Recognises the rows to leave out. Only one that says what it is counts: any other is read, faults and all."""
 
-    def __init__(self, header: Header, above: Iterable[Row], names: Names) -> None:
+    def __init__(self, header: Header, above: Iterable[Row], names: FieldNames) -> None:
         self._names = names
         self._above = {row.cells for row in above}
         positions = {key: [column.position for column in found] for key, found in header.matches.items()}

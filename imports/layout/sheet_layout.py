@@ -13,14 +13,16 @@ from common.sheets.headers import Header, Matches, find_header, header_at
 from common.sheets.sheet import Column, Detail, Row, Sheet, Table
 from common.sheets.whole_table import overfull_rows, padded
 from imports.layout.details import details_in
-from imports.layout.names import PERSON_KEYS, Names
-from imports.layout.non_data_rows import Asides
+from imports.layout.names import PERSON_KEYS, FieldNames
+from imports.layout.non_data_rows import NonDataRows
 
 _SERIAL = ("序号", "序", "no", "no.", "#")
 
 
 @dataclass
 class _Run:
+    """Consecutive records under one header and one set of details."""
+
     header: Header
     details: dict[str, Detail]
     rows: list[Row] = field(default_factory=list)
@@ -29,7 +31,7 @@ class _Run:
 class SheetLayout:
     """A sheet's tables, and the rows left out of them. If it lacks columns it has `missing` keys, and no tables."""
 
-    def __init__(self, sheet: Sheet, names: Names) -> None:
+    def __init__(self, sheet: Sheet, names: FieldNames) -> None:
         self.sheet, self._names = sheet, names
         self.header = find_header(sheet.rows, names, lambda rows: details_in(rows, names))
         self.missing = self.header.missing
@@ -46,7 +48,7 @@ class SheetLayout:
     def _runs(self) -> Iterator[_Run]:
         rows, names = self.sheet.rows, self._names
         run = _Run(self.header, details_in(self.above, names))
-        asides = Asides(self.header, self.above, names)
+        non_data = NonDataRows(self.header, self.above, names)
         # Matching every row would be slow. Only one that has a header's text in it can be a header.
         header_texts = set(filter(names.knows, {*rows[self.header.start].cells, *self.header.row.cells}))
         header_texts |= {
@@ -58,15 +60,17 @@ class SheetLayout:
             row = rows[offset]
             if not header_texts.isdisjoint(row.cells) and (header := self._later_header(offset, run)):
                 yield run
-                run = _Run(header, self._details(run, between, asides))
-                asides, between, offset = Asides(header, self.above, names), [], header.end
+                run = _Run(header, self._details(run, between, non_data))
+                non_data, between, offset = NonDataRows(header, self.above, names), [], header.end
                 self.headers.append(header)
                 continue
-            if asides.holds(row.cells) or (offset == run.header.end and asides.are_machine_keys(row.cells)):
+            if non_data.holds(row.cells) or (
+                offset == run.header.end and non_data.are_machine_keys(row.cells)
+            ):
                 between.append(row)
                 self.left_out.append(row)
             else:
-                if between and (details := self._details(run, between, asides)) != run.details:
+                if between and (details := self._details(run, between, non_data)) != run.details:
                     yield run
                     run = _Run(run.header, details)
                 between = []
@@ -80,13 +84,13 @@ class SheetLayout:
         shared = header.matches.keys() & run.header.matches.keys()
         return header if is_whole and len(shared) >= min(2, len(run.header.matches)) else None
 
-    def _details(self, run: _Run, between: list[Row], asides: Asides) -> dict[str, Detail]:
+    def _details(self, run: _Run, between: list[Row], non_data: NonDataRows) -> dict[str, Detail]:
         """The earlier details hold on, unless another section or another title begins."""
         new = details_in(between, self._names)
         old_section, new_section = (
             found["section"].text if "section" in found else "" for found in (run.details, new)
         )
-        if new_section not in ("", old_section) or any(asides.is_title(row.cells) for row in between):
+        if new_section not in ("", old_section) or any(non_data.is_title(row.cells) for row in between):
             return new
         return run.details | new
 
@@ -109,17 +113,17 @@ class SheetLayout:
             # A form's spare rows are numbered, and otherwise empty.
             filled = [row for row in rows if row.cells[span[0]] or any(row.cells[at] for at in span)]
             if len(parts) > 1:
-                filled = self._without_own_footer(filled, span, Asides(header, (), self._names))
+                filled = self._without_own_footer(filled, span, NonDataRows(header, (), self._names))
             details = {key: detail for key, detail in run.details.items() if key not in columns}
             if filled:
                 self.tables.append(Table(self.sheet.name, header.row, columns, filled, details))
 
-    def _without_own_footer(self, rows: list[Row], span: list[int], asides: Asides) -> list[Row]:
+    def _without_own_footer(self, rows: list[Row], span: list[int], non_data: NonDataRows) -> list[Row]:
         """The last table is often shorter, and has the totals under it, beside the records of another."""
         records: list[Row] = []
         for row in rows:
             own = tuple(text if at in span else "" for at, text in enumerate(row.cells))
-            (self.left_out if asides.holds(own) else records).append(row)
+            (self.left_out if non_data.holds(own) else records).append(row)
         return records
 
     def _unclear_columns(self, header: Header, has_doubles: bool) -> Iterator[Fault]:
@@ -137,7 +141,7 @@ class SheetLayout:
                 yield Fault(header.row.number, column, cause % {"keys": keys})
 
 
-def _side_by_side(matches: Matches, names: Names) -> list[dict[str, Column]] | None:
+def _side_by_side(matches: Matches, names: FieldNames) -> list[dict[str, Column]] | None:
     """The columns of each part from left to right, or None if columns are doubled in any other way."""
     count = max(map(len, matches.values()))
     repeated = {key: columns for key, columns in matches.items() if len(columns) > 1}
@@ -157,7 +161,7 @@ def _side_by_side(matches: Matches, names: Names) -> list[dict[str, Column]] | N
     return [shared | part for part in parts]
 
 
-def missing_columns(row: Row, keys: list[str], names: Names) -> Fault:
+def missing_columns(row: Row, keys: list[str], names: FieldNames) -> Fault:
     cause = _(
         "These columns are missing: %(columns)s. If they have other headers, say which is which (--column)."
     )

@@ -12,21 +12,23 @@ from common.sheets.limits import check_file_size, check_size
 from common.sheets.reading import read_sheets
 from common.sheets.sheet import Sheet
 from common.uploads import File
-from imports.layout.names import IGNORE, Names, column_names
+from imports.layout.names import IGNORE, FieldNames, column_names
 from imports.layout.sheet_layout import SheetLayout, missing_columns
 from imports.records.faults import FileFaults
-from imports.upload import SeenColumn, Upload
+from imports.upload import DetectedColumn, Upload
 
 
 class UploadLayout:
-    def __init__(self, upload: Upload, names: Names) -> None:
+    """The layouts of the sheets that hold an upload's tables. It refuses files that lack their columns."""
+
+    def __init__(self, upload: Upload, names: FieldNames) -> None:
         self._upload, self._names = upload, names
         self.layouts: list[SheetLayout] = []
         self._passed_over: list[str] = []
         self._faults: list[Fault] = []
         files = sheets_by_file(upload.files)
-        upload.seen.sheets[:] = [sheet.name for sheets in files for sheet in sheets]
-        self.has_several_sheets = len(upload.seen.sheets) > 1
+        upload.detected.sheets[:] = [sheet.name for sheets in files for sheet in sheets]
+        self.has_several_sheets = len(upload.detected.sheets) > 1
         for sheets in self._chosen(files):
             self._read(sheets)
         if self._faults:
@@ -56,7 +58,9 @@ class UploadLayout:
             note = _("Taken from above the table, for all its rows: %(details)s.")
             yield note % {"details": "; ".join(first_lines(list(details)))}
         if ignored := [
-            shorten(name) for name, seen in self._upload.seen.columns.items() if seen.key == IGNORE
+            shorten(name)
+            for name, detected in self._upload.detected.columns.items()
+            if detected.key == IGNORE
         ]:
             yield _("Columns that were ignored: %(columns)s.") % {"columns": ", ".join(ignored)}
 
@@ -65,7 +69,7 @@ class UploadLayout:
             return files
         if chosen := [sheet for sheets in files for sheet in sheets if fold(sheet.name) == fold(name)]:
             return [chosen]
-        values = {"name": name, "sheets": ", ".join(self._upload.seen.sheets)}
+        values = {"name": name, "sheets": ", ".join(self._upload.detected.sheets)}
         raise Refusal(_("There is no sheet “%(name)s”. The sheets are: %(sheets)s.") % values)
 
     def _read(self, sheets: Sequence[Sheet]) -> None:
@@ -85,7 +89,7 @@ class UploadLayout:
         for layout in lacking:
             self._faults.append(self._lack(layout, is_alone=not fitting)._replace(sheet=layout.sheet.name))
         for layout in fitting + lacking:
-            self._see_columns(layout)
+            self._note_columns(layout)
             self._faults += layout.faults
         if fitting and not any(layout.tables or layout.faults for layout in fitting):
             cause = _("The file has a header, but no rows under it.")
@@ -100,18 +104,20 @@ class UploadLayout:
         advice = _("To leave this sheet out, choose the one to read (--sheet).")
         return fault._replace(cause=f"{fault.cause} {advice}")
 
-    def _see_columns(self, layout: SheetLayout) -> None:
+    def _note_columns(self, layout: SheetLayout) -> None:
         for header in layout.headers:
             keys = {column.position: key for key, columns in header.matches.items() for column in columns}
             below = layout.sheet.rows[header.end : header.end + 5]
             for position, name in enumerate(column_names(header.row.cells)):
                 cells = (row.cells[position] for row in below if position < len(row.cells))
                 if name:
-                    seen = SeenColumn(keys.get(position, IGNORE), shorten(next(filter(None, cells), "")))
-                    self._upload.seen.columns.setdefault(name, seen)
+                    detected = DetectedColumn(
+                        keys.get(position, IGNORE), shorten(next(filter(None, cells), ""))
+                    )
+                    self._upload.detected.columns.setdefault(name, detected)
 
 
-def sheets_of(files: Sequence[File], position: int) -> list[Sheet]:
+def _sheets_of(files: Sequence[File], position: int) -> list[Sheet]:
     file = files[position]
     if len(files) == 1:
         return read_sheets(file.data, file.label)
@@ -128,11 +134,11 @@ def sheets_of(files: Sequence[File], position: int) -> list[Sheet]:
 
 
 def sheets_by_file(files: Sequence[File]) -> list[list[Sheet]]:
-    """The limits on size hold for the files together."""
+    """Each file's sheets, under names that tell them apart. The limits on size hold for the files together."""
     check_file_size(sum(len(file.data) for file in files))
     found, rows, cells = [], 0, 0
     for position in range(len(files)):
-        found.append(sheets_of(files, position))
+        found.append(_sheets_of(files, position))
         for sheet in found[-1]:
             rows += len(sheet.rows)
             cells += len(sheet.rows) * len(sheet.rows[0].cells)

@@ -6,11 +6,14 @@ from itertools import islice, starmap
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
+from django.utils.translation import gettext as _
 
-from accounts.models import Department
+from accounts.models import Department, Person, Role, RoleName
+from common.errors import Refusal
 from common.queries import create_with_ids
 from common.sheets.cells import fold
-from imports.upload import Listing, Tally, added_and_changed
+from imports.records.codes import Codes
+from imports.upload import ChangeCount, Listing, added_and_changed
 
 BATCH_SIZE = 5000
 
@@ -51,9 +54,9 @@ class Changes:
         if code in self.stored:
             self.changed.setdefault(code, {})
 
-    def tally(self, label: str) -> Tally:
+    def count(self, label: str) -> ChangeCount:
         added, changed = len(self.added), len(self.changed)
-        return Tally(label, added, changed, len(self.given) - added - changed)
+        return ChangeCount(label, added, changed, len(self.given) - added - changed)
 
     def listings(self, label: str) -> list[Listing]:
         added = [f"{code} {values.get('name', '')}".strip() for code, values in self.added.items()]
@@ -105,12 +108,85 @@ class Departments:
         self._given[name] = None
         return name
 
-    def tally(self, label: str) -> Tally:
+    def count(self, label: str) -> ChangeCount:
         added = len(self._given.keys() - self._stored.keys())
-        return Tally(label, added, 0, len(self._given) - added)
+        return ChangeCount(label, added, 0, len(self._given) - added)
 
     def save(self) -> dict[str, int]:
         new = create_with_ids(
             Department, (Department(name=name) for name in self._given if name not in self._stored)
         )
         return self._stored | {department.name: department.pk for department in new}
+
+
+Grant = tuple[str, str | None]  # A role, and its department's name or None for the college.
+
+
+class PeopleChanges(Changes):
+    """The college's people, with their departments and roles, and what a file adds to them."""
+
+    def __init__(self) -> None:
+        fields = ("name", "kind", "department__name", "class_name", "title", "email", "is_active")
+        super().__init__(Person.objects.all(), *fields)
+        self.codes = Codes(self.stored)
+        self.departments = Departments()
+        self.roles: defaultdict[str, set[Grant]] = defaultdict(set)
+        for code, role, department in Role.objects.values_list("person__code", "name", "department__name"):
+            self.roles[code].add((role, department))
+        self._granted: list[tuple[str, Grant]] = []
+
+    def identify(self, code: str, name: str, *, may_rename: bool) -> str:
+        """The ID under which this person is, or will be, stored."""
+        found = self.codes.find(code)
+        stored = self.stored.get(found)
+        if stored is None or stored["name"] == name or fold(stored["name"]) == fold(name):
+            return found
+        values = {"code": code, "found": found, "stored": stored["name"], "name": name}
+        if found != code:
+            raise Refusal(
+                _(
+                    "%(code)s looks like the ID %(found)s of “%(stored)s”, but is named “%(name)s” here. "
+                    "Correct the row, or add this person on the People page first."
+                )
+                % values
+            )
+        if not may_rename:
+            raise Refusal(
+                _(
+                    "The ID %(code)s has two names: “%(stored)s” in the records, and “%(name)s” here. "
+                    "Correct the row, or correct the name by importing people."
+                )
+                % values
+            )
+        return found
+
+    def grant(self, code: str, role: str, department: str | None = None) -> None:
+        if (role, department) not in self.roles[code]:
+            self.roles[code].add((role, department))
+            self._granted.append((code, (role, department)))
+            self.touch(code)
+
+    def all_counts(self) -> list[ChangeCount]:
+        return [self.count(_("People")), self.departments.count(_("Departments"))]
+
+    def roles_given(self) -> list[str]:
+        return [
+            f"{code} {RoleName(role).label} {place or ''}".strip() for code, (role, place) in self._granted
+        ]
+
+    def all_listings(self) -> list[Listing]:
+        return self.listings(_("People")) + added_and_changed(_("Roles"), self.roles_given(), [])
+
+    def describe(self, code: str) -> str:
+        return f"{self.stored[code]['name']} ({code})"
+
+    def save_all(self) -> tuple[dict[str, int], dict[str, int]]:
+        """Write, and return the primary keys of people by ID and of departments by name."""
+        departments = self.departments.save()
+        people = self.save({"department__name": departments})
+        for batch in batches(self._granted):
+            Role.objects.bulk_create(
+                Role(person_id=people[code], name=role, department_id=departments[place] if place else None)
+                for code, (role, place) in batch
+            )
+        return people, departments

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from common.codes import loose
 from common.errors import Refusal
+from imports.upload import count_note
 
 
 class Codes:
@@ -40,7 +41,5 @@ class Codes:
 
 
 def respelling_notes(*code_sets: Codes) -> list[str]:
-    if count := sum(len(codes.respelled) for codes in code_sets):
-        note = _("IDs and codes that were matched in spite of their leading zeros or letter case: %(count)d.")
-        return [note % {"count": count}]
-    return []
+    note = _("IDs and codes that were matched in spite of their leading zeros or letter case: %(count)d.")
+    return count_note(note, sum(len(codes.respelled) for codes in code_sets))

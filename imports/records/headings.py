@@ -1,12 +1,10 @@
 """A workbook's headers in the reader's language. Those of a kind that can be imported are read back as they are."""
 
-import re
 from collections.abc import Sequence
 
-from django.utils.translation import get_language, pgettext_lazy
+from django.utils.translation import pgettext_lazy
 
 from imports.catalogue import KINDS
-from imports.records.fields import Field
 
 _LABELS = {
     "term": pgettext_lazy("column", "Term"),
@@ -42,14 +40,7 @@ _LABELS = {
 }
 
 
-def heading(field: Field) -> str:
-    """One of the field's own names, and not a translation, so that an import is sure to know it."""
-    if get_language().startswith("zh"):
-        return field.names[0]
-    return re.sub(r"\b[Ii]d\b", "ID", field.key.capitalize().replace("_", " "))
-
-
 def for_workbook(kind: str, keys: Sequence[str]) -> list[str]:
     """The headers of an export. A column that is not known here keeps its key."""
-    labels = {field.key: heading(field) for field in KINDS[kind].fields} if kind in KINDS else _LABELS
+    labels = {field.key: field.heading for field in KINDS[kind].fields} if kind in KINDS else _LABELS
     return [str(labels.get(key, key)) for key in keys]

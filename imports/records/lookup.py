@@ -11,7 +11,7 @@ from campus.models import Section, Term
 from common.errors import Refusal
 from common.sheets.faults import Place
 from imports.records.codes import Codes, respelling_notes
-from imports.records.source import Source
+from imports.records.reader import RecordReader
 
 
 def sections_open_to(term: Term, actor: Person | None) -> QuerySet[Section]:
@@ -19,19 +19,19 @@ def sections_open_to(term: Term, actor: Person | None) -> QuerySet[Section]:
 
 
 class Lookup:
-    """A section that is not among `sections` is answered as one that does not exist."""
+    """Finds sections and people by code. One that is not among those given is answered as unknown."""
 
     def __init__(
-        self, term: Term, source: Source, sections: Iterable[Section], people: QuerySet[Person]
+        self, term: Term, reader: RecordReader, sections: Iterable[Section], people: QuerySet[Person]
     ) -> None:
-        self._term, self._faults = term, source.faults
+        self._term, self._faults = term, reader.faults
         self._sections = {section.code: section for section in sections}
         self._people = dict(people.values_list("code", "pk"))
         self._section_codes, self._person_codes = Codes(self._sections), Codes(self._people)
         self._asked: dict[str, Section | None] = {}
 
     def section(self, row: Place, code: str | None) -> Section | None:
-        """An unknown section is a fault of its first row only, so that it does not crowd out the others."""
+        """The section. An unknown one is a fault of its first row only, so that it does not crowd out others."""
         if not code:
             return None
         if code not in self._asked:

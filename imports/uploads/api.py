@@ -22,9 +22,10 @@ from imports.catalogue import KINDS, Kind
 from imports.importing import import_file
 from imports.models import PendingImport
 from imports.records.faults import FileFaults, without_options
-from imports.upload import Question, Upload
+from imports.upload import Clarification, Upload
 from imports.uploads import pending, serializers
 from imports.uploads.forms import UploadForm
+from imports.uploads.import_reports import ImportReport
 
 
 @extend_schema(tags=["imports"])
@@ -115,15 +116,15 @@ class Ratings(Endpoint):
                 summary = import_file("ratings", upload)
         except Refusal as refusal:
             lines = (
-                refusal.lines(Question.with_fields) if isinstance(refusal, FileFaults) else refusal.reasons
+                refusal.lines(Clarification.with_fields)
+                if isinstance(refusal, FileFaults)
+                else refusal.reasons
             )
             raise Refusal(*map(without_options, lines)) from refusal
-        report: dict[str, Any] = {
-            "is_imported": not upload.dry_run,
-            "tallies": summary.tallies,
-            "notes": summary.notes,
-        }
-        report["stamp"] = summary.stamp
+        counts = [count._asdict() for count in summary.counts]
+        report = ImportReport(
+            is_imported=not upload.dry_run, tallies=counts, notes=summary.notes, stamp=summary.stamp
+        )
         return Response(serializers.Report(report).data)
 
 

@@ -1,3 +1,6 @@
+"""The forms that take an import's files and options, on the pages and in the API."""
+
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -11,12 +14,13 @@ from campus import terms
 from campus.models import Section, Term
 from common.forms import posted
 from common.sheets import limits
+from common.sheets.cells import fold
 from common.sheets.sheet import MEGABYTE
 from common.uploads import File
 from evaluation.models import Party
 from evaluation.questionnaires import versions
 from imports.catalogue import Kind
-from imports.uploads import corrections
+from imports.models import CorrectedColumns
 
 WITHOUT_COLUMN = _("Only for a file without this column.")
 
@@ -86,7 +90,7 @@ class OptionsForm(forms.Form):
     def options(self) -> dict[str, Any]:
         """Attributes of an Upload. Corrected columns are remembered for the next file."""
         given = {name: value for name, value in self.cleaned_data.items() if name != "file"}
-        columns = corrections.updated(
+        columns = _corrected_columns(
             self.owner, self.kind.name, given.get("questionnaire", ""), self._posted("column")
         )
         answers = {name: answer for name, answer in self._posted("answer").items() if answer}
@@ -126,3 +130,16 @@ class UploadForm(OptionsForm):
         elif self.kind.fields:
             field.help_text = _("An .xlsx, .xls, .ods or CSV file of up to %(limit)d MB.") % megabytes
         return field
+
+
+def _corrected_columns(
+    owner: Person, kind: str, questionnaire: str, changes: Mapping[str, str]
+) -> dict[str, str]:
+    """Remember how someone corrected the columns, and give all their keys by header. An empty key takes one back."""
+    whose: dict[str, Any] = {"owner": owner, "kind": kind, "questionnaire": questionnaire}
+    known = CorrectedColumns.objects.filter(**whose).values_list("keys", flat=True).first() or {}
+    changes = {fold(header): key for header, key in changes.items()}
+    keys = {header: key for header, key in {**known, **changes}.items() if key}
+    if keys != known:
+        CorrectedColumns.objects.update_or_create(defaults={"keys": keys}, **whose)
+    return keys

@@ -25,7 +25,7 @@ from imports.catalogue import KINDS
 from imports.layout.upload_layout import sheets_by_file
 from imports.models import PendingImport
 from imports.upload import Upload
-from imports.uploads import reports
+from imports.uploads import import_reports
 
 JOB_KIND = "import-files"
 MAX_BYTES_IN_REQUEST = 100_000
@@ -72,13 +72,13 @@ def run(attempt: jobs.Attempt) -> jobs.Store:
     arguments = dict(attempt.arguments)
     if (pending := PendingImport.objects.filter(pk=arguments.pop("pending")).first()) is None:
         raise Refusal(_("The upload is no longer kept. Choose the file again."))
-    finish = _prepare(pending, report=attempt.report, **arguments)
+    finish = _prepare(pending, report_progress=attempt.report, **arguments)
     attempt.update(progress=1)
     return finish
 
 
 def is_writing(pending: PendingImport) -> bool:
-    """Progress counts the reading. The writing is one transaction, which shows nothing until it ends."""
+    """Whether the reading is over. The writing is one transaction, which shows no progress until it ends."""
     return pending.job is not None and pending.job.progress == 1
 
 
@@ -87,7 +87,7 @@ def with_faults_marked(pending: PendingImport) -> bytes:
     with limits.within(limits.IN_REQUEST._replace(rows=100_000)):  # Rows cost less when only copied.
         limits.check_file_size(uploads.size(pending.files_id))
         sheets = [sheet for sheets in sheets_by_file(uploads.read(pending.files_id)) for sheet in sheets]
-    return marked_copy(sheets, reports.faults_of(pending.report))
+    return marked_copy(sheets, import_reports.faults_of(pending.report))
 
 
 def discard(imports: QuerySet[PendingImport]) -> None:
@@ -114,7 +114,7 @@ def _start(pending: PendingImport, options: dict[str, Any], **how: Any) -> None:
 
 
 def _is_long(pending: PendingImport) -> bool:
-    """A small file may still unpack to a large table."""
+    """Whether the files need a worker. A small one may still unpack to a large table."""
     if uploads.size(pending.files_id) > MAX_BYTES_IN_REQUEST:
         return True
     try:
@@ -128,7 +128,7 @@ def _is_long(pending: PendingImport) -> bool:
 def _prepare(pending: PendingImport, **how: Any) -> Callable[[], dict[str, Any]]:
     if not may_import(pending.owner, pending.kind):
         raise Refusal(_("You may no longer import this kind of file."))
-    write = reports.prepare(
+    write = import_reports.prepare(
         pending.kind, Upload(uploads.read(pending.files_id), pending.owner, **pending.options, **how)
     )
 

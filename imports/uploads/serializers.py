@@ -6,7 +6,7 @@ from rest_framework import serializers as s
 
 from imports.catalogue import KINDS
 from imports.models import PendingImport
-from imports.uploads import reports
+from imports.uploads import import_reports
 
 
 class Files(s.Serializer[Any]):
@@ -79,8 +79,8 @@ class Report(s.Serializer[Any]):
     questions = OpenQuestion(many=True, default=list)
     faults = FileFault(many=True, default=list)
 
-    def to_representation(self, report: reports.Report) -> dict[str, Any]:
-        return super().to_representation({**report, "faults": reports.faults_of(report)})
+    def to_representation(self, report: import_reports.ImportReport) -> dict[str, Any]:
+        return super().to_representation({**report, "faults": import_reports.faults_of(report)})
 
 
 class ImportSummary(s.ModelSerializer[PendingImport]):

@@ -33,7 +33,7 @@ def marks_by_student():
 
 
 def counts(summary):
-    return {tally.label: (tally.added, tally.changed, tally.unchanged) for tally in summary.tallies}
+    return {count.label: (count.added, count.changed, count.unchanged) for count in summary.counts}
 
 
 def roster(*rows, more=""):

@@ -36,12 +36,12 @@ _PACKED_WIDTH = 100
 
 def is_compact(archive: ZipFile) -> bool:
     """Whether the sheets can be parsed as they are. Refuses what cannot be read either way."""
-    verdicts, filled, spanned = [], 0, 0
+    are_plain, filled, spanned = [], 0, 0
     for name in _sheets(archive):
         rows = columns = 0
         for xml in _pieces(archive, name):
             _check_calculated(xml)
-            verdicts.append(not any(pattern.search(xml) for pattern in _UNUSUAL_CELLS))
+            are_plain.append(not any(pattern.search(xml) for pattern in _UNUSUAL_CELLS))
             if found := _FILLED_CELL.findall(xml):
                 columns = max(columns, *(_column(one) + 1 for one in {letters for letters, _row in found}))
                 rows = max(rows, *map(int, {row for _letters, row in found}))
@@ -49,7 +49,7 @@ def is_compact(archive: ZipFile) -> bool:
                 check_size(0, 0, filled)
         spanned += rows * columns
     _check_shared_texts(archive)
-    return all(verdicts) and spanned <= 2 * filled + _SPARE_CELLS
+    return all(are_plain) and spanned <= 2 * filled + _SPARE_CELLS
 
 
 class Packed:

@@ -39,11 +39,11 @@ class _Document:
         self.cell: dict[str, str] = {}
         self.lines: list[list[str]] = []
         self.is_in_line = False
-        self.asides = 0  # Notes and drawings, whose text is not the cell's.
+        self.annotation_depth = 0  # Within notes and drawings, whose text is not the cell's.
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        if self.asides or tag.startswith(("office:annotation", "draw:")):
-            self.asides += 1
+        if self.annotation_depth or tag.startswith(("office:annotation", "draw:")):
+            self.annotation_depth += 1
         elif tag in _CELLS:
             self.cell, self.lines = attributes, []
         elif tag == "text:p":
@@ -60,12 +60,12 @@ class _Document:
             self.grid, self.row = Grid(attributes["table:name"], self.sheets), 0
 
     def data(self, text: str) -> None:
-        if self.is_in_line and not self.asides:
+        if self.is_in_line and not self.annotation_depth:
             self.lines[-1].append(text)
 
     def end(self, tag: str) -> None:
-        if self.asides:
-            self.asides -= 1
+        if self.annotation_depth:
+            self.annotation_depth -= 1
         elif tag in _CELLS:
             self._end_cell()
         elif tag == "text:p":

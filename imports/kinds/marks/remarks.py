@@ -9,18 +9,18 @@ from campus.marks.words import STATUS_WORDS
 from common.sheets.cells import shorten
 from common.sheets.faults import Place
 from common.sheets.sheet import Table
-from imports.records.source import Source
-from imports.upload import Question, yes_or_no
+from imports.records.reader import RecordReader
+from imports.upload import Clarification, yes_or_no
 
 
 class Remarks:
-    def __init__(self, source: Source) -> None:
-        self._faults = source.faults
+    def __init__(self, reader: RecordReader) -> None:
+        self._faults = reader.faults
         by_header = defaultdict(list)
-        for table in source.tables:
+        for table in reader.tables:
             by_header[table.sheet, table.header.number].append(table)
         self._found: dict[Place, tuple[str, str]] = {}
-        for index, table in enumerate(source.tables):
+        for index, table in enumerate(reader.tables):
             for position in _unread_columns(table, by_header[table.sheet, table.header.number]):
                 for number, cells in table.rows:
                     if not cells[position].isdigit() and (word := status_in(cells[position])):
@@ -33,7 +33,7 @@ class Remarks:
         word, header = self._found[row]
         text = _("The column “%(column)s” says %(word)s here. Do such words take the place of the mark?")
         values = {"column": shorten(header), "word": word}
-        question = Question("remarks", shorten(header), text % values, yes_or_no())
+        question = Clarification("remarks", shorten(header), text % values, yes_or_no())
         return word if self._faults.ask(row, key, question) == "yes" else ""
 
 

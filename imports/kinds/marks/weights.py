@@ -24,12 +24,12 @@ def without_weight(header: str) -> list[str]:
     return [match["name"] for pattern in _HEADERS if (match := pattern.fullmatch(fold(header)))]
 
 
-def stated_weight(table: Table, key: str, asides: Sequence[Row]) -> Decimal | None:
-    """Out of 100. `asides` are the rows of the table's sheet that are not records, in order."""
+def stated_weight(table: Table, key: str, non_data: Sequence[Row]) -> Decimal | None:
+    """Out of 100. `non_data` are the rows of the table's sheet that are not records, in order."""
     column, header = table.columns[key], table.header.number
     matches = [pattern.fullmatch(fold(column.header)) for pattern in _HEADERS]
-    after = bisect(asides, header, key=lambda row: row.number)
-    above, below = asides[max(after - _NEARBY, 0) : after], asides[after : after + _NEARBY]
+    after = bisect(non_data, header, key=lambda row: row.number)
+    above, below = non_data[max(after - _NEARBY, 0) : after], non_data[after : after + _NEARBY]
     for row in below[:1]:
         if row.number == header + 1 and column.position < len(row.cells):
             matches.append(_ALONE.fullmatch(fold(row.cells[column.position])))

@@ -31,36 +31,41 @@ _PLAIN_UNITS = ("%", "人次", "次", "个", "条", "分")
 _NONE = ("-", "--", "—", "——", "–", "/", "无", "暂无", "暂无数据", "n/a", "na", "null")
 
 
-class Reading(NamedTuple):
+class Figure(NamedTuple):
     value: Decimal
-    has_unit: bool = False  # The cell itself says that it is a percentage, or has been turned into hours.
+    has_unit: bool  # The cell itself says that it is a percentage, or has been turned into hours.
+
+    @classmethod
+    def of(cls, parsed: str) -> "Figure":
+        """From what `number` or `duration` gave."""
+        return cls(Decimal(parsed.rstrip("%h")), parsed.endswith(("%", "h")))
 
 
 def is_none(text: str) -> bool:
     return not text or fold(text) in _NONE
 
 
-def number(text: str) -> Reading | str:
+def number(text: str) -> str:
     """A count, a mark or a percentage. A dash is an empty cell."""
     if is_none(text):
         return ""
     digits = _COUNTED.sub("", half_width(text))
-    return Reading(_amount(digits.removesuffix("%") or text), digits.endswith("%"))
+    return str(_amount(digits.removesuffix("%") or text)) + ("%" if digits.endswith("%") else "")
 
 
-def duration(text: str) -> Reading | str:
-    """Hours, from 12小时30分, 750 min or 12:30:00. A bare number stays as it is."""
+def duration(text: str) -> str:
+    """Hours, as 12.5h, from 12小时30分, 750 min or 12:30:00. A bare number stays as it is."""
     if is_none(text):
         return ""
     compact = "".join(half_width(text).lower().split())
     if match := _CLOCK.fullmatch(compact) or _DURATION.fullmatch(compact):
         lengths = {"days": 24 * SECONDS["hours"], **SECONDS}
         seconds = sum(_amount(part) * lengths[unit] for unit, part in match.groupdict().items() if part)
-        return Reading(_amount(f"{Decimal(seconds) / SECONDS['hours']:f}"), has_unit=True)
+        return str(_amount(f"{Decimal(seconds) / SECONDS['hours']:f}")) + "h"
     if ":" in compact:
         cause = _("“%(value)s” is not a clear length of time. Write it as 12:30:00, 12.5h or 750min.")
         raise Refusal(cause % {"value": shorten(text)})
-    return Reading(_amount(text))
+    return str(_amount(text))
 
 
 def is_duration(text: str) -> bool:
@@ -100,7 +105,7 @@ def _amount(text: str) -> Decimal:
     return value
 
 
-def _is_read(parse: Callable[[str], Reading | str], text: str) -> bool:
+def _is_read(parse: Callable[[str], str], text: str) -> bool:
     with suppress(Refusal):
         return bool(parse(text))
     return False

@@ -16,10 +16,10 @@ from evaluation.questionnaires.answers import Filled
 from evaluation.questionnaires.questions import OVERALL
 from evaluation.surveys.kinds import KINDS
 from imports.kinds import clubs
-from imports.kinds.ratings import cells, form_rows
+from imports.kinds.ratings import form_rows
 from imports.records.fields import Field
-from imports.records.source import Source
-from imports.upload import Summary, Tally, Upload, Write
+from imports.records.reader import RecordReader
+from imports.upload import ChangeCount, Summary, Upload, count_note
 
 KIND = KINDS["clubs"]
 # On a survey site the club is itself a question.
@@ -37,23 +37,20 @@ def fields_for(_questionnaire_name: str = "") -> list[Field]:
     return [_CLUB, *form_rows.fields_for(KIND.questionnaire())]
 
 
-def prepare(upload: Upload) -> Write:
-    # A survey site's sliders start at 0, and it has other signs for a question that was skipped.
-    return _ClubRatings(replace(upload, answers={"zero": "lowest", **upload.answers})).write
-
-
-class _ClubRatings:
+class ClubRatingsImporter:
     def __init__(self, upload: Upload) -> None:
+        # A survey site's sliders start at 0, and it has other signs for a question that was skipped.
+        upload = replace(upload, answers={"zero": "lowest", **upload.answers})
         self.replace, self.term = upload.replace, terms.find(upload.term)
         self.questionnaire = KIND.questionnaire()
         fields = [_CLUB, *form_rows.fields_for(self.questionnaire, upload.answers)]
-        source = Source(upload, fields, cells.without_numbering)
-        self.faults, self.notes = source.faults, source.notes
-        noughts = form_rows.check_scale(source, self.questionnaire)
-        if noughts and upload.answers["zero"] == "lowest":
+        reader = RecordReader(upload, fields, form_rows.without_numbering)
+        self.faults, self.notes = reader.faults, reader.notes
+        zeros = form_rows.check_scale(reader, self.questionnaire)
+        if upload.answers["zero"] == "lowest":
             note = _("Marks of 0 that count as 1, the lowest on the scale: %(count)d.")
-            self.notes.append(note % {"count": noughts})
-        if not any(OVERALL in table.columns for table in source.tables):
+            self.notes += count_note(note, zeros)
+        if not any(OVERALL in table.columns for table in reader.tables):
             self.notes.append(
                 _(
                     "No column holds the overall mark, so the network cannot learn from these forms. "
@@ -63,9 +60,9 @@ class _ClubRatings:
         self.known = {fold(club.name): club for club in Club.objects.annotate(members=Count("memberships"))}
         self.ballots: defaultdict[int, list[Filled]] = defaultdict(list)
         self.rows: defaultdict[int, list[Place]] = defaultdict(list)
-        asked: dict[str, Club | None] = {}
-        for row, record in source:
-            form = form_rows.filled(source, self.questionnaire, row, record)
+        asked: dict[str | None, Club | None] = {}
+        for row, record in reader:
+            form = form_rows.filled(reader, self.questionnaire, row, record)
             if (name := record["club"]) and name not in asked:
                 asked[name] = self.faults.parse(row, "club", self._club, name)
             if club := asked.get(name):
@@ -75,7 +72,7 @@ class _ClubRatings:
         cause = _(
             "“%(sheet)s” has ratings of the same club too. Put them on one sheet, or choose the one to read (--sheet)."
         )
-        form_rows.check_sheets(source, self.rows.values(), cause)
+        form_rows.check_sheets(reader, self.rows.values(), cause)
         self.faults.raise_if_any()
 
     def _club(self, name: str) -> Club:
@@ -102,5 +99,5 @@ class _ClubRatings:
             for (club, _party), position, cause, _is_about_rater in refusal.faults:
                 self.faults.add(self.rows[club][position], "club", cause)
             self.faults.raise_if_any()
-        tally = Tally(_("Members' ballots"), **asdict(counts))
-        return Summary([tally], self.notes, f"{self.term} · {self.questionnaire.name}")
+        count = ChangeCount(_("Members' ballots"), **asdict(counts))
+        return Summary([count], self.notes, f"{self.term} · {self.questionnaire.name}")

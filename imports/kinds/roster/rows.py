@@ -12,13 +12,12 @@ from common.errors import Refusal
 from common.sheets.cells import fold, shorten
 from common.sheets.faults import Place
 from imports.kinds.roster.teacher_cells import Teacher, code_and_name, split_ids, teachers_in
-from imports.records.agreement import Agreement
+from imports.records.changes import PeopleChanges
 from imports.records.codes import Codes
-from imports.records.directory import Directory
-from imports.records.fields import CLASS, person_id, person_name
-from imports.records.source import Record, Source
-from imports.records.values import empty_cell
-from imports.upload import Question
+from imports.records.faults import ConsistentValues
+from imports.records.fields import CLASS, empty_cell, person_id, person_name
+from imports.records.reader import Record, RecordReader
+from imports.upload import Clarification
 
 _CLASS_SEPARATOR = re.compile(r"[/／、,，;；|\n]+")
 
@@ -36,32 +35,30 @@ class SectionRows:
 class RosterRows:
     """A roster's rows gathered by section, under the stored spelling of every ID and code."""
 
-    def __init__(self, source: Source, directory: Directory, sections: Codes, courses: Codes) -> None:
+    def __init__(self, reader: RecordReader, people: PeopleChanges, sections: Codes, courses: Codes) -> None:
         self.sections: dict[str, SectionRows] = {}
-        self.said = Agreement(source.faults)
-        self._source, self._faults, self._directory = source, source.faults, directory
+        self.stated = ConsistentValues(reader.faults)
+        self._reader, self._faults, self._people = reader, reader.faults, people
         self._section_codes, self._course_codes = sections, courses
-        self._people: dict[tuple[str, str], str | None] = {}
+        self._identified: dict[tuple[str, str], str | None] = {}
         self._teacher_cells: dict[tuple[str, str], list[Teacher]] = {}
         self._class_name = cache(CLASS.parse)
         self._named: dict[tuple[str, str], Place] = {}  # Teachers without an ID, by section and name.
         self._classes: dict[tuple[str, str], Place] = {}  # Cells of whole classes, by section.
         teacher_ids = [
-            code
-            for cell in source.distinct("teacher_id")
-            for code in split_ids(cell, directory.people.stored)
+            code for cell in reader.distinct("teacher_id") for code in split_ids(cell, people.stored)
         ]
-        directory.codes.admit(teacher_ids + source.distinct("student_id"))
-        sections.admit(source.distinct("section"))
-        courses.admit(source.distinct("course_code"))
-        for header in map(source.header, range(len(source.tables))):
-            if source.has(header, "student_name") and not source.has(header, "student_id"):
+        people.codes.admit(teacher_ids + reader.distinct("student_id"))
+        sections.admit(reader.distinct("section"))
+        courses.admit(reader.distinct("course_code"))
+        for header in map(reader.header, range(len(reader.tables))):
+            if reader.has(header, "student_name") and not reader.has(header, "student_id"):
                 cause = _(
                     "Students are named, but there is no column student_id / 学号. Say which it is (--column)."
                 )
                 self._faults.add(header, "student_name", cause)
                 self._faults.raise_if_any()
-        for row, record in source:
+        for row, record in reader:
             self._read(row, record)
         # These come last, since a later row may be the one that gives the teacher's ID or the class's students.
         for (code, name), row in self._named.items():
@@ -72,7 +69,7 @@ class RosterRows:
                 self.sections[code].students.setdefault(student, row)
 
     def _read(self, row: Place, record: Record) -> None:
-        is_by_class = not self._source.has(row, "student_id")
+        is_by_class = not self._reader.has(row, "student_id")
         teachers, student = self._teachers(row, record), None if is_by_class else self._student(row, record)
         if not (code := self._section(row, record)):
             return
@@ -97,20 +94,20 @@ class RosterRows:
         )
         if not code or not course:
             return None
-        self.said.note(row, course, "course_name", record["course_name"])
-        self.said.note(row, code, "course_code", course)
-        self.said.note(row, code, "department", record["department"])
-        self.said.note(row, code, "course_type", record["course_type"])
+        self.stated.note(row, course, "course_name", record["course_name"])
+        self.stated.note(row, code, "course_code", course)
+        self.stated.note(row, code, "department", record["department"])
+        self.stated.note(row, code, "course_type", record["course_type"])
         if code not in self.sections:
             self.sections[code] = SectionRows(row)
         for key in ("schedule", "room"):
-            if record[key]:
-                self.sections[code].meetings[key].setdefault(record[key], row)
+            if text := record[key]:
+                self.sections[code].meetings[key].setdefault(text, row)
         return code
 
     def _course_in(self, cell: str) -> tuple[str, str]:
         if both := code_and_name(cell):
-            return self._source.fields["course_code"].parse(both[0]), both[1]
+            return self._reader.fields["course_code"].parse(both[0]), both[1]
         raise Refusal(_("The course has no code. Add the column course_code / 课程代码."))
 
     def _student(self, row: Place, record: Record) -> str | None:
@@ -121,34 +118,34 @@ class RosterRows:
         if not code or name is None or not (student := self._person(row, code, name, "student")):
             return None
         if record["class"] and not self._is_of_section(row, record["class"]):
-            self.said.note(
+            self.stated.note(
                 row, student, "class", self._faults.parse(row, "class", self._class_name, record["class"])
             )
         return student
 
     def _is_of_section(self, row: Place, classes: str) -> bool:
         """Above a table, or under 上课班级, several classes are those that attend, and not one student's own."""
-        column = self._source.tables[row.table].columns.get("class")
+        column = self._reader.tables[row.table].columns.get("class")
         return column is None or (
             column.header in CLASS.vague_names and bool(_CLASS_SEPARATOR.search(classes))
         )
 
     def _teachers(self, row: Place, record: Record) -> list[Teacher]:
-        cells = (record["teacher_id"], record["teacher_name"])
-        if cells == ("", ""):
+        ids, names = record["teacher_id"], record["teacher_name"]
+        if ids == names == "":
             self._faults.add(
-                row, "teacher_id" if self._source.has(row, "teacher_id") else "teacher_name", empty_cell()
+                row, "teacher_id" if self._reader.has(row, "teacher_id") else "teacher_name", empty_cell()
             )
-        if None in cells or not any(cells):
+        if ids is None or names is None or not (ids or names):
             return []
-        if cells not in self._teacher_cells:
-            self._teacher_cells[cells] = self._read_teachers(row, *cells)
-        return self._teacher_cells[cells]
+        if (ids, names) not in self._teacher_cells:
+            self._teacher_cells[ids, names] = self._read_teachers(row, ids, names)
+        return self._teacher_cells[ids, names]
 
     def _read_teachers(self, row: Place, ids: str, names: str) -> list[Teacher]:
         parse = self._faults.parse
-        codes = split_ids(ids, self._directory.people.stored)
-        if len(codes) == 1 and self._directory.people.stored.get(codes[0], {}).get("name") == names:
+        codes = split_ids(ids, self._people.stored)
+        if len(codes) == 1 and self._people.stored.get(codes[0], {}).get("name") == names:
             return [Teacher(codes[0], names)]  # Whatever brackets or strokes the stored name has.
         teachers = []
         for given in parse(row, "teacher_name", partial(teachers_in, codes), names) or ():
@@ -161,16 +158,16 @@ class RosterRows:
         return teachers
 
     def _person(self, row: Place, code: str, name: str, who: str) -> str | None:
-        if (code, name) not in self._people:
+        if (code, name) not in self._identified:
             key = f"{who}_name" if name else f"{who}_id"
-            identify = partial(self._directory.identify, name=name, may_rename=False) if name else self._known
-            found = self._people[code, name] = self._faults.parse(row, key, identify, code)
+            identify = partial(self._people.identify, name=name, may_rename=False) if name else self._known
+            found = self._identified[code, name] = self._faults.parse(row, key, identify, code)
             if found:
-                self.said.note(row, found, "name", name, key)
-        return self._people[code, name]
+                self.stated.note(row, found, "name", name, key)
+        return self._identified[code, name]
 
     def _known(self, code: str) -> str:
-        if (found := self._directory.codes.find(code)) in self._directory.people.stored:
+        if (found := self._people.codes.find(code)) in self._people.stored:
             return found
         raise Refusal(_("Nobody has the ID %(id)s yet, so the row needs their name.") % {"id": code})
 
@@ -182,7 +179,7 @@ class RosterRows:
             for code, name in teachers:
                 if code and name:
                     found[fold(name)][code] = ""
-        for code, person in self._directory.people.stored.items():
+        for code, person in self._people.stored.items():
             if person["kind"] == Person.Kind.STAFF and person["is_active"]:
                 found[fold(person["name"])][code] = person["department__name"] or ""
         return found
@@ -194,7 +191,7 @@ class RosterRows:
             choices = [(code, f"{name} {code} {place}".strip()) for code, place in sorted(namesakes.items())]
             values = {"name": name, "section": section}
             return self._faults.ask(
-                row, "teacher_name", Question("teacher-id", f"{name}@{section}", text % values, choices)
+                row, "teacher_name", Clarification("teacher-id", f"{name}@{section}", text % values, choices)
             )
         if not namesakes:
             cause = _("No known teacher is named “%(name)s”. Give their ID, or import them as people first.")
@@ -203,10 +200,10 @@ class RosterRows:
 
     @cached_property
     def _students_by_class(self) -> dict[str, list[str]]:
-        stored = self._directory.people.stored
+        stored = self._people.stored
         classes = {code: person["class_name"] for code, person in stored.items() if person["is_active"]}
         for rows in self.sections.values():
-            classes |= {code: name for code in rows.students if (name := self.said.value(code, "class"))}
+            classes |= {code: name for code in rows.students if (name := self.stated.value(code, "class"))}
         found = defaultdict(list)
         for code, name in classes.items():
             if name and stored.get(code, {}).get("kind") != Person.Kind.STAFF:

@@ -47,7 +47,7 @@ def code_and_name(cell: str) -> Teacher | None:
 
 
 def teachers_in(codes: list[str], cell: str) -> list[Teacher]:
-    """Co-teachers may share a cell, with their names in the order of their IDs. What is not given is ""."""
+    """The teachers in a cell of names, paired in order with their IDs. What is not given is ""."""
     if not cell:
         return [Teacher(code, "") for code in codes]
     cell = _RANK.sub("", cell)
@@ -70,7 +70,7 @@ def teachers_in(codes: list[str], cell: str) -> list[Teacher]:
 
 
 def _with_codes(cell: str) -> list[Teacher]:
-    """Nothing, unless the whole cell is written in one of the ways."""
+    """The teachers in a cell that gives each with their ID, or none unless all of it does."""
     text = half_width(cell)
     for pattern in _CODE_AND_NAME if len(text) < 500 else ():
         found, position = [], 0

@@ -1,4 +1,6 @@
 # ruff: noqa: N999 - Django names a command after its module.
+"""The `import` command, with a subcommand for each kind of file."""
+
 from argparse import ArgumentTypeError
 from contextlib import suppress
 from pathlib import Path
@@ -103,8 +105,10 @@ class Command(Verb):
         self._report(import_file(kind.name, upload), upload)
 
     def _report(self, summary: Summary, upload: Upload) -> None:
-        lines = [summary.subject, *summary.tallies, *summary.notes]
-        if unused := [name for name in upload.columns if fold(name) not in map(fold, upload.seen.columns)]:
+        lines = [summary.subject, *summary.counts, *summary.notes]
+        if unused := [
+            name for name in upload.columns if fold(name) not in map(fold, upload.detected.columns)
+        ]:
             lines.append(_("No column is headed: %(columns)s.") % {"columns": ", ".join(unused)})
         if summary.missing and upload.remove_missing:
             lines += [_("Not in the file, and removed:"), *summary.missing]

@@ -10,7 +10,7 @@ from common.models import AuditEntry
 from common.uploads import File
 from imports.catalogue import KINDS
 from imports.importing import import_file
-from imports.kinds.roster import importer
+from imports.kinds.roster.roster import RosterImporter
 from imports.upload import Upload
 from scoring.rules import rule_files, rule_sets
 from tests.factories import StudentFactory
@@ -44,9 +44,9 @@ def test_rules_become_the_next_version_once(load):
 
 def test_a_clash_with_another_writer_is_a_refusal(db, monkeypatch):
     upload = Upload([File("file", roster("A,C,Maths,Science,T1,Li,S1,Wu").encode())], term="2025秋")
-    write = importer.prepare(upload)
+    importer = RosterImporter(upload)
     StudentFactory(code="S1")
-    monkeypatch.setitem(vars(KINDS["roster"]), "prepare", lambda _upload: write)
+    monkeypatch.setitem(vars(KINDS["roster"]), "importer", lambda _upload: importer)
     with pytest.raises(Refusal, match="Import it again"):
         import_file("roster", upload)
     assert Person.objects.count() == 1

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from campus.models import Measure
-from imports.kinds.measures.cells import duration
+from imports.kinds.measures.cells import Figure, duration
 from tests.factories import SectionFactory
 from tests.imports.builders import as_xlsx, grid
 from tests.imports.pages import press, upload
@@ -74,7 +74,7 @@ def test_each_spelling_gives_the_figure(sections, load, header, cell, name, valu
 def test_a_length_of_time_is_the_same_however_it_is_written(hours, minutes):
     spellings = (f"{hours}小时{minutes}分钟", f"{hours}h {minutes}m", f"{hours}:{minutes:02}:00")
     assert {duration(text) for text in spellings} == {duration(f"{60 * hours + minutes} minutes")}
-    assert duration(spellings[0]).value == Decimal(60 * hours + minutes) / 60
+    assert Figure.of(duration(spellings[0])).value == Decimal(60 * hours + minutes) / 60
 
 
 def test_a_header_of_two_rows_under_a_title_is_found(sections, load):

@@ -38,7 +38,7 @@ def test_other_ballots_need_replace(load, refused):
     load("ratings", "q1,q2\n1,1\n1,1", **ONE_BOX)
     assert "(--replace)" in refused("ratings", "q1,q2\n1,1", **ONE_BOX)
     summary = load("ratings", "q1,q2\n1,1", replace=True, **ONE_BOX)
-    assert str(summary.tallies[0]) == "Students' ballots: 0 added, 1 changed, 0 unchanged, 2 old ones removed"
+    assert str(summary.counts[0]) == "Students' ballots: 0 added, 1 changed, 0 unchanged, 2 old ones removed"
 
 
 def test_numbers_from_a_survey_site_are_refused_since_their_direction_is_unknown(refused):

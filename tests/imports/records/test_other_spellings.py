@@ -2,8 +2,8 @@ import pytest
 
 from common.errors import Refusal
 from common.sheets.sheet import Row, Sheet
-from imports.kinds.ratings.cells import parse_answer, without_numbering
-from imports.layout.names import Names
+from imports.kinds.ratings.form_rows import parse_answer, without_numbering
+from imports.layout.names import FieldNames
 from imports.layout.sheet_layout import SheetLayout
 from imports.records.fields import Field
 from tests.imports.samples import ROSTER, roster, roster_rows
@@ -36,8 +36,8 @@ def test_a_record_that_begins_like_a_footer_is_kept(load, first):
 def test_a_dated_row_without_any_id_is_a_record():
     cells = [("日期", "q1"), ("2026-01-10", "5"), ("2026-01-10", "满意"), ("2026-01-11", "")]
     sheet = Sheet("", [Row(*row) for row in enumerate(cells, start=1)])
-    [block] = SheetLayout(sheet, Names([Field("q1", (), "", str)], None, {})).tables
-    assert list(block.cells("q1")) == ["5", "满意"]
+    [table] = SheetLayout(sheet, FieldNames([Field("q1", (), "", str)], None, {})).tables
+    assert table.cells("q1") == ["5", "满意"]
 
 
 DETAILS = "选课号,课程代码,课程名称,学分,开课学院,任课教师\nA,C1,数学,3,理学院,[T1]王芳\n"
@@ -54,7 +54,7 @@ def test_details_are_not_taken_from_a_table_of_several_sections(refused):
 
 @pytest.mark.parametrize(("text", "answer"), [("符合（4分）", 4), ("1.非常满意", 5), ("B、不同意(2)", 2)])
 def test_a_word_may_come_with_its_number(text, answer):
-    assert parse_answer(text, top=5) == answer
+    assert parse_answer(text, top=5) == str(answer)
 
 
 def test_points_that_contradict_the_word_are_refused():

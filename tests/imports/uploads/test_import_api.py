@@ -31,7 +31,7 @@ def confirm(client, uploaded, **body):
 def test_a_file_is_previewed_and_then_imported_once(office):
     uploaded = upload(office, "roster", ROSTER)
     assert (uploaded.status_code, uploaded.json()["state"], Person.objects.count()) == (201, "ready", 1)
-    assert any(tally["added"] for tally in uploaded.json()["report"]["tallies"])
+    assert any(count["added"] for count in uploaded.json()["report"]["tallies"])
     assert [confirm(office, uploaded).json()["state"] for _ in range(2)] == ["imported", "imported"]
     assert (Person.objects.get(code="007").name, AuditEntry.objects.get().actor) == ("Li", "clerk")
     assert [row["state"] for row in office.get("/api/v1/imports/?kind=roster").json()["results"]] == [

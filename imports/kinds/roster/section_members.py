@@ -8,10 +8,10 @@ from django.utils import timezone
 
 from campus.models import Term
 from imports.records.changes import batches
-from imports.upload import Listing, Tally, added_and_changed
+from imports.upload import ChangeCount, Listing, added_and_changed
 
 
-class Memberships:
+class SectionMembers:
     """A term's teaching assignments or enrolments, by the section's code and the person's ID."""
 
     def __init__(self, model: type[Model], person_field: str, term: Term | None) -> None:
@@ -43,14 +43,14 @@ class Memberships:
                 self._added.append((section, person))
 
     def end_missing(self) -> None:
-        """They end, and are not deleted: their ballots and marks stay."""
+        """End those whom the file leaves out. They are not deleted: their ballots and marks stay."""
         self._ending = [self.current[section][person] for section, person in self.missing]
 
     def listings(self, label: str) -> list[Listing]:
         return added_and_changed(label, [f"{section}: {person}" for section, person in self._added], [])
 
-    def tally(self, label: str) -> Tally:
-        return Tally(label, len(self._added), len(self.resumed), self._unchanged, len(self._ending))
+    def count(self, label: str) -> ChangeCount:
+        return ChangeCount(label, len(self._added), len(self.resumed), self._unchanged, len(self._ending))
 
     def save(self, sections: Mapping[str, int], people: Mapping[str, int]) -> None:
         manager, person_column = self._model._default_manager, f"{self._person_field}_id"

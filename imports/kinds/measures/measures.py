@@ -12,32 +12,27 @@ from campus.models import Measure, Section
 from common.errors import Refusal
 from common.rounding import plain, round_half_up
 from common.sheets.faults import Place
-from imports.kinds.measures import cells as measure_cells
 from imports.kinds.measures import fields
-from imports.kinds.measures.cells import SECONDS, Reading
+from imports.kinds.measures.cells import SECONDS, Figure, duration, time_unit, without_unit
 from imports.kinds.measures.fields import FIELDS
 from imports.records.changes import BATCH_SIZE, batches
 from imports.records.lookup import Lookup
-from imports.records.source import Source
-from imports.upload import Question, Summary, Tally, Upload, Write, added_and_changed
+from imports.records.reader import RecordReader
+from imports.upload import ChangeCount, Clarification, Summary, Upload, added_and_changed
 
 MAX_MEASURES = 50  # In a term.
 _DECIMAL_COMMA = re.compile(r"\d+,\d+\D*")
 _GROUPED_BY_A_POINT = re.compile(r"[1-9]\d{0,2}\.\d{3}\D*")
 
-Cell = tuple[Place, Section, Reading | str]
+Cell = tuple[Place, Section, Figure | None]
 
 
-def prepare(upload: Upload) -> Write:
-    return _Figures(upload).write
-
-
-class _Figures:
+class MeasuresImporter:
     def __init__(self, upload: Upload) -> None:
         self.term = terms.find(upload.term)
-        self.source = _source(upload, measures.names_in(self.term))
-        self.faults = self.source.faults
-        self.lookup = Lookup(self.term, self.source, self.term.sections.all(), Person.objects.none())
+        self.reader = _reader(upload, measures.names_in(self.term))
+        self.faults = self.reader.faults
+        self.lookup = Lookup(self.term, self.reader, self.term.sections.all(), Person.objects.none())
         self.given: dict[tuple[Section, str], tuple[Place, Decimal | None]] = {}
         for (name, header), cells in self._columns().items():
             self._read(name, header, cells)
@@ -45,32 +40,26 @@ class _Figures:
         self.faults.raise_if_any()
 
     def _columns(self) -> dict[tuple[str, str], list[Cell]]:
-        """By measure and header, since a column's unit shows only in the whole of it."""
+        """The cells by measure and header, since a column's unit shows only in the whole of it."""
         columns = defaultdict(list)
-        for row, record in self.source:
+        for row, record in self.reader:
             if section := self.lookup.section(row, record["section"]):
-                for name, column in self.source.tables[row.table].columns.items():
-                    if name != "section" and record[name] is not None:
-                        columns[name, column.header].append((row, section, record[name]))
+                for name, column in self.reader.tables[row.table].columns.items():
+                    if name != "section" and (text := record[name]) is not None:
+                        columns[name, column.header].append((row, section, Figure.of(text) if text else None))
         return columns
 
     def _read(self, name: str, header: str, cells: list[Cell]) -> None:
-        bare = [
-            (row, cell.value)
-            for row, _section, cell in cells
-            if isinstance(cell, Reading) and not cell.has_unit
-        ]
-        if bare and self.source.fields[name].parse is measure_cells.duration:
+        bare = [(row, cell.value) for row, _section, cell in cells if cell and not cell.has_unit]
+        if bare and self.reader.fields[name].parse is duration:
             unit = self._hours_in_unit(name, header, bare[0][0])
         else:
             unit = self._percent_in_unit(name, header, bare) if measures.is_percentage(name) else Decimal(1)
         for row, section, cell in cells:
-            value = (
-                None if isinstance(cell, str) else round_half_up(cell.value * (1 if cell.has_unit else unit))
-            )
+            value = round_half_up(cell.value * (1 if cell.has_unit else unit)) if cell else None
             if name in measures.OUT_OF_100 and value and value > 100:
                 self.faults.add(row, name, _("%(value)s is above 100.") % {"value": plain(value)})
-            if isinstance(cell, Reading) and cell.has_unit and name == measures.DISCUSSION:
+            if cell and cell.has_unit and name == measures.DISCUSSION:
                 self.faults.add(
                     row, name, _("This is a percentage, but the column is for a number of posts.")
                 )
@@ -81,7 +70,7 @@ class _Figures:
 
     def _check_points(self) -> None:
         """In a table with decimal commas, 1.520 is more likely a thousand and more."""
-        for index, table in enumerate(self.source.tables):
+        for index, table in enumerate(self.reader.tables):
             names = [name for name in table.columns if name != "section"]
             cells = [
                 (row, name, row.cells[table.columns[name].position]) for row in table.rows for name in names
@@ -96,20 +85,18 @@ class _Figures:
 
     def _hours_in_unit(self, name: str, header: str, row: Place) -> Decimal:
         choices = [("hours", _("Hours")), ("minutes", _("Minutes")), ("seconds", _("Seconds"))]
-        question = Question(
+        question = Clarification(
             "time-unit", " ".join(header.split()), _("In what unit are these times?"), choices
         )
-        unit = measure_cells.time_unit(header) or self.faults.ask(
-            self.source.header(row.table), name, question
-        )
+        unit = time_unit(header) or self.faults.ask(self.reader.header(row.table), name, question)
         return Decimal(SECONDS.get(unit, 0)) / SECONDS["hours"]
 
     def _percent_in_unit(self, name: str, header: str, bare: list[tuple[Place, Decimal]]) -> Decimal:
-        """A workbook holds a cell that it shows as 92% as 0.92."""
+        """What makes percent of the bare numbers. A workbook holds a cell that it shows as 92% as 0.92."""
         fractions = [(row, value) for row, value in bare if 0 < value <= 1]
         if fractions and all(value <= 1 for _row, value in bare):
             note = _("No number under “%(column)s” is above 1, so 1 was read as 100 percent.")
-            self.source.notes.append(note % {"column": header})
+            self.reader.notes.append(note % {"column": header})
             return Decimal(100)
         for row, value in fractions:
             cause = _(
@@ -141,26 +128,26 @@ class _Figures:
         for batch in batches(outdated):
             Measure.objects.filter(pk__in=batch).delete()
         Measure.objects.bulk_create(fresh, BATCH_SIZE)
-        tally = Tally(_("Platform figures"), len(added), len(changed), unchanged)
-        notes = self.source.notes + self.lookup.notes()
-        return Summary([tally], notes, self.term.code, added_and_changed(tally.label, added, changed))
+        count = ChangeCount(_("Platform figures"), len(added), len(changed), unchanged)
+        notes = self.reader.notes + self.lookup.notes()
+        return Summary([count], notes, self.term.code, added_and_changed(count.label, added, changed))
 
 
-def _source(upload: Upload, known: list[str]) -> Source:
+def _reader(upload: Upload, known: list[str]) -> RecordReader:
     """The table is found by the usual columns, and read again if it has further measures."""
-    source = Source(upload, FIELDS, measure_cells.without_unit)
-    if further := fields.further(upload, source.tables, known):
+    reader = RecordReader(upload, FIELDS, without_unit)
+    if further := fields.further(upload, reader.tables, known):
         names = [field.key for field in further]
         if len({*measures.USUAL, *known, *names}) > MAX_MEASURES:
             raise Refusal(
                 _("A term has at most %(limit)d measures. Delete some columns.") % {"limit": MAX_MEASURES}
             )
-        upload.seen.columns.clear()
-        source = Source(upload, [*FIELDS, *further], measure_cells.without_unit)
+        upload.detected.columns.clear()
+        reader = RecordReader(upload, [*FIELDS, *further], without_unit)
         if new := [name for name in names if name not in known]:
-            source.notes.append(
+            reader.notes.append(
                 _("Columns that become further measures: %(columns)s.") % {"columns": ", ".join(new)}
             )
-    if not any(table.columns.keys() - {"section"} for table in source.tables):
+    if not any(table.columns.keys() - {"section"} for table in reader.tables):
         raise Refusal(_("The file has no column of figures, such as attendance / 出勤率."))
-    return source
+    return reader

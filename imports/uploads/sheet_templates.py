@@ -11,13 +11,11 @@ from common.sheets.cells import fold
 from common.sheets.writing import download
 from evaluation.models import Questionnaire
 from imports.catalogue import Kind
-from imports.kinds.marks import importer as mark_importer
-from imports.kinds.ratings import club_ratings
-from imports.kinds.ratings import importer as rating_importer
-from imports.kinds.roster import fields
+from imports.kinds.marks import marks
+from imports.kinds.ratings import club_ratings, ratings
+from imports.kinds.roster import roster
 from imports.layout.examples import MARK
 from imports.records.fields import Field
-from imports.records.headings import heading
 
 _SECTION = f"{MARK}C01-1"
 _TEACHER, _EXPERT, _FIRST, _SECOND = (MARK + code for code in ("T01", "T02", "S01", "S02"))
@@ -53,15 +51,15 @@ def sheet_template(kind: Kind) -> HttpResponse:
 
 def mark_sheet(section: Section) -> HttpResponse:
     """The section's students with the marks that they have so far, to fill in."""
-    code, student, *cells = mark_importer.FIELDS
-    name = next(field for field in fields.FIELDS if field.key == "student_name")
+    code, student, *cells = marks.FIELDS
+    name = next(field for field in roster.FIELDS if field.key == "student_name")
     enrolled = section.enrolments.filter(ended_at=None).order_by("student__code")
     rows = enrolled.values_list(
         "student__code", "student__name", "mark__coursework", "mark__exam", "mark__total"
     )
     return download(
         f"{section.code} {section.course.name}",
-        [heading(field) for field in (code, student, name, *cells)],
+        [field.heading for field in (code, student, name, *cells)],
         (
             [section.code, *row[:2], *(Decimal(c) if c and c[0].isdigit() else c for c in row[2:])]
             for row in rows
@@ -76,7 +74,7 @@ def ratings_template(questionnaire: Questionnaire) -> HttpResponse:
         [_SECTION, _TEACHER, "学生", "", *answers, ""],
         [_SECTION, _TEACHER, "督导", _EXPERT, *answers, "示例意见"],
     ]
-    return download(questionnaire.name, _headers(rating_importer.fields_for(questionnaire)), rows, "xlsx")
+    return download(questionnaire.name, _headers(ratings.fields_for(questionnaire)), rows, "xlsx")
 
 
 def _top_marks(questionnaire: Questionnaire) -> list[object]:

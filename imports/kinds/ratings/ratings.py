@@ -20,13 +20,12 @@ from evaluation import imported
 from evaluation.models import Party, Questionnaire
 from evaluation.questionnaires import versions
 from evaluation.questionnaires.answers import Filled
-from imports.kinds.ratings import cells, form_rows
+from imports.kinds.ratings import form_rows
 from imports.kinds.roster.teacher_cells import code_and_name
-from imports.records.fields import SECTION, TEACHER_ID, TEACHER_NAME, Field, Needs, person_id
+from imports.records.fields import SECTION, TEACHER_ID, TEACHER_NAME, Field, Needs, choice, person_id
 from imports.records.lookup import Lookup
-from imports.records.source import Record, Source
-from imports.records.values import choice
-from imports.upload import Summary, Tally, Upload, Write
+from imports.records.reader import Record, RecordReader
+from imports.upload import ChangeCount, Summary, Upload, count_note
 from nnmodel.predictions import stored_predictions
 
 _party = choice(
@@ -66,11 +65,7 @@ def fields_for(questionnaire: Questionnaire, answers: Mapping[str, str] | None =
     return [*FIELDS[:-1], *form_rows.fields_for(questionnaire, answers)]
 
 
-def prepare(upload: Upload) -> Write:
-    return _Ratings(upload).write
-
-
-class _Ratings:
+class RatingsImporter:
     def __init__(self, upload: Upload) -> None:
         self.replace, self.typist = upload.replace, upload.actor
         self.term = terms.find(upload.term)
@@ -82,10 +77,12 @@ class _Ratings:
             )
         sections = list(self.term.sections.all())
         fields = fields_for(self.questionnaire, upload.answers)
-        source = Source(upload, fields, cells.without_numbering, [section.code for section in sections])
-        self.faults = source.faults
-        form_rows.check_scale(source, self.questionnaire)
-        self.lookup = Lookup(self.term, source, sections, Person.objects.all())
+        reader = RecordReader(
+            upload, fields, form_rows.without_numbering, [section.code for section in sections]
+        )
+        self.faults = reader.faults
+        form_rows.check_scale(reader, self.questionnaire)
+        self.lookup = Lookup(self.term, reader, sections, Person.objects.all())
         rows = Assignment.objects.filter(section__term=self.term).values_list(
             "section", "teacher", "teacher__name", "pk"
         )
@@ -96,16 +93,16 @@ class _Ratings:
         self.forms: defaultdict[imported.Target, list[imported.Form]] = defaultdict(list)
         self.rows: defaultdict[imported.Target, list[Place]] = defaultdict(list)
         self._asked: dict[tuple[int, str], int | None] = {}
-        for row, record in source:
-            self._read(row, record, form_rows.filled(source, self.questionnaire, row, record))
+        for row, record in reader:
+            self._read(row, record, form_rows.filled(reader, self.questionnaire, row, record))
         cause = _(
             "“%(sheet)s” has ratings of the same teacher and section too. Put them on one sheet, "
             "or choose the one to read (--sheet)."
         )
-        form_rows.check_sheets(source, self.rows.values(), cause)
+        form_rows.check_sheets(reader, self.rows.values(), cause)
         with self._faults_by_row():
             imported.check(self.term, self.forms, self.typist)
-        self.notes = source.notes + self.lookup.notes()
+        self.notes = reader.notes + self.lookup.notes()
 
     def _read(self, row: Place, record: Record, filled: Filled) -> None:
         assignment = self._assignment(row, record)
@@ -158,16 +155,17 @@ class _Ratings:
             outcome = imported.store(
                 self.term, self.questionnaire, self.forms, replace=self.replace, typist=self.typist
             )
-        if outcome.closed_online:
-            note = _(
+        self.notes += count_note(
+            _(
                 "Classes that can no longer rate in the open round, since this file holds their ballots: %(count)d."
-            )
-            self.notes.append(note % {"count": outcome.closed_online})
+            ),
+            outcome.closed_online,
+        )
         if outcome.ballots.removed:
             # The scheduler's sweep cannot tell swapped ballots from the old ones by their number.
             transaction.on_commit(lambda: stored_predictions.refresh(self.term))
-        tallies = [
-            Tally(_("Students' ballots"), **asdict(outcome.ballots)),
-            Tally(_("Named ratings"), **asdict(outcome.ratings)),
+        counts = [
+            ChangeCount(_("Students' ballots"), **asdict(outcome.ballots)),
+            ChangeCount(_("Named ratings"), **asdict(outcome.ratings)),
         ]
-        return Summary(tallies, self.notes, f"{self.term} · {self.questionnaire.name}")
+        return Summary(counts, self.notes, f"{self.term} · {self.questionnaire.name}")

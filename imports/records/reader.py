@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
-from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -12,25 +11,23 @@ from common.errors import Refusal
 from common.sheets.faults import Place
 from common.sheets.sheet import Row, Table
 from imports.layout import examples, named_terms
-from imports.layout.names import Names, Undecorate
+from imports.layout.names import FieldNames, Undecorate
 from imports.layout.upload_layout import UploadLayout
 from imports.records.faults import ImportFaults
-from imports.records.fields import Field, Needs
-from imports.records.values import empty_cell
-from imports.upload import Question, Upload, yes_or_no
+from imports.records.fields import Field, Needs, empty_cell
+from imports.upload import Clarification, Upload, yes_or_no
 
-Record = dict[str, Any]
-Reader = Callable[[str], tuple[Any, str]]
+# By key: the parsed text, "" for an empty cell or a column that the file lacks, or None for a faulty cell.
+Record = dict[str, str | None]
 
 _ROWS_PER_REPORT = 2000
 _OPENED = 0.5  # The share of the reading that is done once the tables are found.
 
 
-class Source:
-    """Iterating gives `(place, {key: value})`, and notes the faults of cells in `faults`.
+class RecordReader:
+    """Reads an upload's tables. Iterating gives `(place, record)`, and notes the faults of cells in `faults`.
 
-    An empty cell, or a column that the file lacks, gives "". A cell with a fault gives None. A table that
-    says nothing of its section takes the one of `sections` that its sheet or file is named after.
+    A table that says nothing of its section takes the one of `sections` that its sheet or file is named after.
     """
 
     def __init__(
@@ -42,10 +39,10 @@ class Source:
     ) -> None:
         self._upload = upload
         self.fields = {field.key: field for field in fields}
-        found = UploadLayout(upload, Names(fields, undecorate, upload.columns))
-        upload.report(_OPENED)
+        found = UploadLayout(upload, FieldNames(fields, undecorate, upload.columns))
+        upload.report_progress(_OPENED)
         self.tables = [table for layout in found.layouts for table in layout.tables]
-        self.asides = {one.sheet.name: sorted([*one.above, *one.left_out]) for one in found.layouts}
+        self.non_data_rows = {one.sheet.name: sorted([*one.above, *one.left_out]) for one in found.layouts}
         self.faults = ImportFaults(upload, self.tables, name_sheets=found.has_several_sheets)
         self.notes = [*found.notes(), *examples.leave_out(self.tables, self.faults)]
         if "section" in self.fields:
@@ -55,7 +52,7 @@ class Source:
             for field in fields
             if field.option and (given := getattr(upload, field.option).strip())
         }
-        self._readers = {key: self._reader(key) for key in self.fields}
+        self._parsers = {key: self._cell_parser(key) for key in self.fields}
         self._constants = [self._constants_of(index, sections) for index in range(len(self.tables))]
         self.faults.raise_if_any()
         for index, table in enumerate(self.tables):
@@ -64,16 +61,16 @@ class Source:
     def __iter__(self) -> Iterator[tuple[Place, Record]]:
         total, done = sum(len(table.rows) for table in self.tables), 0
         for index, table in enumerate(self.tables):
-            readers = [(key, column.position, self._readers[key]) for key, column in table.columns.items()]
+            parsers = [(key, column.position, self._parsers[key]) for key, column in table.columns.items()]
             constants = self._constants[index]
             for number, cells in table.rows:
                 place, record = Place(index, number), constants.copy()
-                for key, position, read in readers:
-                    record[key], fault = read(cells[position])
+                for key, position, parse in parsers:
+                    record[key], fault = parse(cells[position])
                     if fault:
                         self.faults.add(place, key, fault)
                 if not done % _ROWS_PER_REPORT:
-                    self._upload.report(_OPENED + (1 - _OPENED) * done / total)
+                    self._upload.report_progress(_OPENED + (1 - _OPENED) * done / total)
                 done += 1
                 yield place, record
 
@@ -85,22 +82,20 @@ class Source:
         table = self.tables[row.table]
         return key in table.columns or key in table.details
 
-    def distinct(self, key: str, tables: Sequence[Table] | None = None) -> list[Any]:
+    def distinct(self, key: str, tables: Sequence[Table] | None = None) -> list[str]:
         """The different values in a column, without empty and faulty ones."""
         texts = dict.fromkeys(text for table in tables or self.tables for text in table.cells(key))
-        return [value for value, _fault in map(self._readers[key], texts) if value]
+        return [value for value, _fault in map(self._parsers[key], texts) if value]
 
-    def _reader(self, key: str) -> Reader:
+    def _cell_parser(self, key: str) -> Callable[[str], tuple[str | None, str]]:
+        """A function that gives a cell's value and its fault."""
         field, stand_in = self.fields[key], self._options.get(key, "")
 
         @cache
-        def read(text: str) -> tuple[Any, str]:
+        def parse(text: str) -> tuple[str | None, str]:
             if not text:
-                return (
-                    (stand_in, "")
-                    if stand_in or field.needs is not Needs.VALUE
-                    else (None, str(empty_cell()))
-                )
+                is_needed = field.needs is Needs.VALUE and not stand_in
+                return (None, str(empty_cell())) if is_needed else (stand_in, "")
             try:
                 value = field.parse(text)
             except Refusal as refusal:
@@ -110,7 +105,7 @@ class Source:
                 return None, cause % {"value": value, "given": stand_in, "option": field.option}
             return value, ""
 
-        return read
+        return parse
 
     def _constants_of(self, index: int, sections: Collection[str]) -> Record:
         """The values that all of a table's records share, since it has no column for them."""
@@ -119,7 +114,7 @@ class Source:
             key: self._options.get(key, "") for key in self.fields if key not in table.columns
         }
         for key, detail in table.details.items():
-            constants[key], fault = self._readers[key](detail.text)
+            constants[key], fault = self._parsers[key](detail.text)
             if fault:
                 self.faults.add(self.header(index), key, fault)
         if constants.get("section") == "":
@@ -160,7 +155,7 @@ class Source:
         section = table.columns["section"].position
         first = next(row for row in table.rows if not row.cells[section])
         text = _("Some rows have no section. Do they belong with the row above, as merged cells would?")
-        question = Question("fill-down", "", text, yes_or_no())
+        question = Clarification("fill-down", "", text, yes_or_no())
         if (
             first is table.rows[0]
             or self.faults.ask(Place(index, first.number), "section", question) != "yes"

@@ -22,8 +22,8 @@ from imports.kinds.marks.weights import stated_weight, without_weight
 from imports.records.changes import batches
 from imports.records.fields import SECTION, STUDENT_ID, Field, Needs
 from imports.records.lookup import Lookup, sections_open_to
-from imports.records.source import Record, Source
-from imports.upload import Question, Summary, Tally, Upload, Write, added_and_changed
+from imports.records.reader import Record, RecordReader
+from imports.upload import ChangeCount, Clarification, Summary, Upload, added_and_changed, count_note
 
 FIELDS = (
     replace(SECTION, option="section"),
@@ -54,7 +54,7 @@ FIELDS = (
 )
 
 
-class Cells(NamedTuple):
+class MarkCells(NamedTuple):
     coursework: str = ""
     exam: str = ""
     total: str = ""
@@ -66,42 +66,40 @@ class Cells(NamedTuple):
 class _Enrolled(NamedTuple):
     pk: int
     has_ended: bool
-    stored: Cells | None
+    stored: MarkCells | None
 
 
-def prepare(upload: Upload) -> Write:
-    return _Register(upload).write
-
-
-class _Register:
+class MarksImporter:
     def __init__(self, upload: Upload) -> None:
         self.term = terms.find(upload.term)
         open_to_actor = sections_open_to(self.term, upload.actor)
         sections = list(open_to_actor)
-        self.source = Source(upload, FIELDS, without_weight, [section.code for section in sections])
-        self.faults = self.source.faults
-        self.keys = [[key for key in Cells._fields if key in table.columns] for table in self.source.tables]
+        self.reader = RecordReader(upload, FIELDS, without_weight, [section.code for section in sections])
+        self.faults = self.reader.faults
+        self.keys = [
+            [key for key in MarkCells._fields if key in table.columns] for table in self.reader.tables
+        ]
         self._check_columns()
         self.weights = self._weights_carried()
-        self.remarks = Remarks(self.source)
+        self.remarks = Remarks(self.reader)
         enrolments = Enrolment.objects.filter(section__in=open_to_actor)
         students = Person.objects.filter(pk__in=enrolments.values("student"))
-        self.lookup = Lookup(self.term, self.source, sections, students)
+        self.lookup = Lookup(self.term, self.reader, sections, students)
         rows = enrolments.values_list(
             "section", "student", "pk", "ended_at", "mark__coursework", "mark__exam", "mark__total"
         )
         self.enrolments = {
-            row[:2]: _Enrolled(row[2], bool(row[3]), None if row[4] is None else Cells(*row[4:]))
+            row[:2]: _Enrolled(row[2], bool(row[3]), None if row[4] is None else MarkCells(*row[4:]))
             for row in rows.iterator()
         }
-        self.first_rows: dict[int, tuple[Place, Cells]] = {}
+        self.first_rows: dict[int, tuple[Place, MarkCells]] = {}
         self.listed: defaultdict[str, list[str]] = defaultdict(list)
         self.sections_given: set[int] = set()
-        self.to_store: dict[tuple[int, int], Cells] = {}  # By section and enrolment.
+        self.to_store: dict[tuple[int, int], MarkCells] = {}  # By section and enrolment.
         self.blank_rows: list[tuple[int, int]] = []
         self.changing_sections: set[int] = set()
         self.counts: Counter[str] = Counter()
-        for row, record in self.source:
+        for row, record in self.reader:
             self._read(row, record)
         self.faults.raise_if_any()
 
@@ -111,23 +109,23 @@ class _Register:
                 cause = _(
                     "A column is missing. Give coursework (平时成绩) with exam (期末成绩), or total (总评), or all three."
                 )
-                self.faults.add(self.source.header(index), None, cause)
+                self.faults.add(self.reader.header(index), None, cause)
         if self.faults.found:  # An open question alone can wait, and come together with the others.
             self.faults.raise_if_any()
 
     def _weights_carried(self) -> dict[tuple[int, str], Decimal]:
         """By table and key, the weights that marks have already been multiplied by."""
-        tables = self.source.tables
+        tables = self.reader.tables
         carried: dict[tuple[int, str], Decimal] = {}
         alike = defaultdict(list)  # Tables side by side, or page after page, are one column.
         for index, table in enumerate(tables):
             section = table.details["section"].text if "section" in table.details else ""
             for key in self.keys[index]:
-                weight = stated_weight(table, key, self.source.asides[table.sheet])
+                weight = stated_weight(table, key, self.reader.non_data_rows[table.sheet])
                 if weight and weight < 100:
                     alike[f"{table.sheet} {section}".strip(), key, weight].append(index)
         for (label, key, weight), indexes in alike.items():
-            cells = self.source.distinct(key, [tables[index] for index in indexes])
+            cells = self.reader.distinct(key, [tables[index] for index in indexes])
             if 0 < max((Decimal(cell) for cell in cells if cell[0].isdigit()), default=0) <= weight:
                 text = _("No mark here is above %(weight)s. Are they already weighted?")
                 values = {"weight": weight}
@@ -135,15 +133,15 @@ class _Register:
                     ("yes", _("Yes, they are out of %(weight)s") % values),
                     ("no", _("No, they are out of 100")),
                 ]
-                question = Question("weighted", f"{key}@{label}", text % values, choices)
-                if self.faults.ask(self.source.header(indexes[0]), key, question) == "yes":
+                question = Clarification("weighted", f"{key}@{label}", text % values, choices)
+                if self.faults.ask(self.reader.header(indexes[0]), key, question) == "yes":
                     carried |= {(index, key): weight for index in indexes}
         if alike:
-            self.source.notes.append(
+            self.reader.notes.append(
                 _("The weights in the headers are not used: the scoring rules set them.")
             )
         if carried:
-            self.source.notes.append(_("Marks that were already weighted are stored out of 100."))
+            self.reader.notes.append(_("Marks that were already weighted are stored out of 100."))
         return carried
 
     def _read(self, row: Place, record: Record) -> None:
@@ -154,12 +152,13 @@ class _Register:
             row, "student_id", partial(self._enrolled, section), record["student_id"]
         )
         self.sections_given.add(section.pk)
-        for key in Cells._fields if self.weights else ():
-            if record[key] and (weight := self.weights.get((row.table, key))):
-                record[key] = out_of_100(record[key], weight)
-        given = Cells(record["coursework"], record["exam"], record["total"])
-        if not enrolled or None in given:
+        for key in MarkCells._fields if self.weights else ():
+            if (mark := record[key]) and (weight := self.weights.get((row.table, key))):
+                record[key] = out_of_100(mark, weight)
+        coursework, exam, total = record["coursework"], record["exam"], record["total"]
+        if not enrolled or coursework is None or exam is None or total is None:
             return
+        given = MarkCells(coursework, exam, total)
         last = "exam" if "exam" in self.keys[row.table] else "total"
         if status := self.remarks.status(row, last, given):
             given = given._replace(**{last: status})
@@ -170,7 +169,7 @@ class _Register:
             cause = _("This student has other marks for this section in row %(row)s.")
             self.faults.add(row, "student_id", cause % {"row": self.faults.row_name(first_row)})
         elif first_row == row:
-            cells = self._merge(given, enrolled.stored or Cells(), self.keys[row.table])
+            cells = self._merge(given, enrolled.stored or MarkCells(), self.keys[row.table])
             self._put(row, section, enrolled, cells, record["student_id"])
 
     def _enrolled(self, section: Section, code: str) -> _Enrolled:
@@ -180,7 +179,7 @@ class _Register:
             _("%(id)s is not enrolled in the section %(section)s.") % {"id": code, "section": section}
         )
 
-    def _merge(self, given: Cells, stored: Cells, keys: list[str]) -> Cells:
+    def _merge(self, given: MarkCells, stored: MarkCells, keys: list[str]) -> MarkCells:
         """Columns that the file lacks keep their values, except for a total that would hide corrected parts."""
         cells = stored._replace(**{key: getattr(given, key) for key in keys})
         if "total" not in keys and register.outdates_total(stored, cells[:2]):
@@ -190,7 +189,7 @@ class _Register:
             self.counts["totals outranked"] += 1
         return cells
 
-    def _put(self, row: Place, section: Section, enrolled: _Enrolled, cells: Cells, code: str) -> None:
+    def _put(self, row: Place, section: Section, enrolled: _Enrolled, cells: MarkCells, code: str) -> None:
         if not any(cells) and not any(enrolled.stored or ()):
             self.counts["blank"] += 1
             if enrolled.stored is None and not enrolled.has_ended:
@@ -211,30 +210,27 @@ class _Register:
 
     def write(self) -> Summary:
         # Beside classmates who have marks, a blank row is reported as a missing one.
-        self.to_store |= {row: Cells() for row in self.blank_rows if row[0] in self.changing_sections}
+        self.to_store |= {row: MarkCells() for row in self.blank_rows if row[0] in self.changing_sections}
         # Sections are locked in the order that other writers use.
         for batch in batches(sorted(self.to_store.items())):
             rows = [Mark(enrolment_id=pk, **cells._asdict()) for (_section, pk), cells in batch]
             register.store(rows, {section for (section, _pk), _cells in batch})
-        notes = self.source.notes + self.lookup.notes()
-        if count := self.counts["blank"]:
-            notes.append(_("Rows without any mark: %(count)d.") % {"count": count})
-        if count := self.counts["totals cleared"]:
-            note = _("Stored totals that are cleared, since their coursework or exam changes: %(count)d.")
-            notes.append(note % {"count": count})
-        if count := self.counts["totals outranked"]:
-            note = _(
-                "Totals that a stored word such as 缺考 or 缓考 outranks until it is corrected: %(count)d."
-            )
-            notes.append(note % {"count": count})
-        if count := sum(
+        notes = self.reader.notes + self.lookup.notes()
+        notes += count_note(_("Rows without any mark: %(count)d."), self.counts["blank"])
+        note = _("Stored totals that are cleared, since their coursework or exam changes: %(count)d.")
+        notes += count_note(note, self.counts["totals cleared"])
+        note = _("Totals that a stored word such as 缺考 or 缓考 outranks until it is corrected: %(count)d.")
+        notes += count_note(note, self.counts["totals outranked"])
+        unlisted = sum(
             section in self.sections_given and not enrolled.has_ended and enrolled.pk not in self.first_rows
             for (section, _student), enrolled in self.enrolments.items()
-        ):
-            note = _(
+        )
+        notes += count_note(
+            _(
                 "Students of these sections who are not in the file, and whose marks stay as they are: %(count)d."
-            )
-            notes.append(note % {"count": count})
+            ),
+            unlisted,
+        )
         added, changed = self.listed["added"], self.listed["changed"]
-        tally = Tally(_("Marks"), len(added), len(changed), self.counts["unchanged"])
-        return Summary([tally], notes, self.term.code, added_and_changed(tally.label, added, changed))
+        count = ChangeCount(_("Marks"), len(added), len(changed), self.counts["unchanged"])
+        return Summary([count], notes, self.term.code, added_and_changed(count.label, added, changed))

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TypedDict
 
 from common.errors import Refusal
 from common.sheets.cells import fold
@@ -15,8 +15,6 @@ from imports.catalogue import KINDS
 from imports.records.faults import FileFaults, without_options
 from imports.upload import Summary, Upload
 
-Report = dict[str, Any]
-
 MAX_FAULTS = 20_000
 MAX_LISTED = 200
 MAX_MISSING = 2000
@@ -24,7 +22,32 @@ _SHOWN_PER_GROUP = 20
 _PARTICULARS = re.compile(r"“[^”]*”|[A-Za-z]*\d[A-Za-z0-9.+-]*")
 
 
-def prepare(kind: str, upload: Upload) -> Callable[[], Report]:
+class ImportReport(TypedDict, total=False):
+    """How a check or an import went. It is stored as JSON, and is empty while the work goes on."""
+
+    files: list[str]
+    sheets: list[str]
+    columns: list[dict[str, str]]
+    questions: list[dict[str, object]]
+    # If the files are refused:
+    faults: list[Fault]  # Once stored they are plain lists, so read them with `faults_of`.
+    fault_count: int
+    reasons: list[str]
+    # If they are sound:
+    is_sound: bool
+    is_imported: bool
+    stamp: str
+    warning: str
+    has_changes: bool
+    subject: str
+    tallies: list[dict[str, object]]
+    notes: list[str]
+    listings: list[dict[str, object]]
+    missing: dict[str, object]
+    removed_missing: bool
+
+
+def prepare(kind: str, upload: Upload) -> Callable[[], ImportReport]:
     """Read the files now, and return the function that writes them and says how it went."""
     try:
         write = importing.prepare(kind, upload)
@@ -32,7 +55,7 @@ def prepare(kind: str, upload: Upload) -> Callable[[], Report]:
         report = _report(kind, upload, refusal)
         return lambda: report
 
-    def finish() -> Report:
+    def finish() -> ImportReport:
         try:
             return _report(kind, upload, write())
         except importing.Outdated as change:
@@ -44,14 +67,14 @@ def prepare(kind: str, upload: Upload) -> Callable[[], Report]:
     return finish
 
 
-def faults_of(report: Report) -> list[Fault]:
+def faults_of(report: ImportReport) -> list[Fault]:
     return [
         Fault(row, column and Column(*column), cause, sheet)
         for row, column, cause, sheet in report.get("faults", ())
     ]
 
 
-def fault_groups(report: Report) -> list[dict[str, Any]]:
+def fault_groups(report: ImportReport) -> list[dict[str, object]]:
     """Faults of the same column and cause, whatever their values. The same mistake is often in many rows."""
     groups = defaultdict(list)
     for fault in faults_of(report):
@@ -67,11 +90,11 @@ def fault_groups(report: Report) -> list[dict[str, Any]]:
     ]
 
 
-def _report(kind: str, upload: Upload, outcome: Summary | Refusal) -> Report:
+def _report(kind: str, upload: Upload, outcome: Summary | Refusal) -> ImportReport:
     shows_cells = KINDS[kind].is_stored  # A preview of ratings shows only counts.
-    report: Report = {
+    report: ImportReport = {
         "files": [file.label for file in upload.files],
-        "sheets": upload.seen.sheets,
+        "sheets": upload.detected.sheets,
         "columns": [
             {
                 "name": name,
@@ -79,7 +102,7 @@ def _report(kind: str, upload: Upload, outcome: Summary | Refusal) -> Report:
                 "example": example if shows_cells else "",
                 "chosen": upload.columns.get(fold(name), ""),
             }
-            for name, (key, example) in upload.seen.columns.items()
+            for name, (key, example) in upload.detected.columns.items()
         ],
         "questions": [
             {
@@ -88,7 +111,7 @@ def _report(kind: str, upload: Upload, outcome: Summary | Refusal) -> Report:
                 "choices": question.choices,
                 "answer": upload.answer(question),
             }
-            for name, question in upload.seen.questions.items()
+            for name, question in upload.detected.questions.items()
         ],
     }
     if isinstance(outcome, FileFaults):
@@ -102,7 +125,7 @@ def _report(kind: str, upload: Upload, outcome: Summary | Refusal) -> Report:
         "is_imported": not upload.dry_run,
         "has_changes": outcome.has_changes,
         "subject": outcome.subject,
-        "tallies": [tally._asdict() for tally in outcome.tallies],
+        "tallies": [count._asdict() for count in outcome.counts],
         "notes": outcome.notes,
         "listings": [{"title": title, **_first(lines, MAX_LISTED)} for title, lines in outcome.listings],
         "missing": _first(outcome.missing, MAX_MISSING),
@@ -110,5 +133,5 @@ def _report(kind: str, upload: Upload, outcome: Summary | Refusal) -> Report:
     }
 
 
-def _first(lines: Sequence[str], limit: int) -> dict[str, Any]:
+def _first(lines: Sequence[str], limit: int) -> dict[str, object]:
     return {"count": len(lines), "lines": lines[:limit], "more": max(len(lines) - limit, 0)}
