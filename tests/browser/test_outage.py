@@ -1,5 +1,5 @@
-from tests.faults.classroom import open_round, read_box
-from tests.faults.crashes import unwritable_database
+from tests.faults.support.classroom import open_round, read_box
+from tests.faults.support.crashes import unwritable_database
 from tests.site import wait_for
 
 

@@ -1,4 +1,4 @@
-from tests.faults.classroom import open_round
+from tests.faults.support.classroom import open_round
 
 
 def test_a_file_that_is_too_large_is_refused_in_words_on_both_kinds_of_form(site, window):

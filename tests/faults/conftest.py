@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("tests.faults.rush", "tests.faults.office")
+pytest.register_assert_rewrite("tests.faults.support.rush", "tests.faults.support.office")
 
 
 def pytest_configure(config):

@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier, Event
 
-from tests.faults.classroom import answers_of, open_class, read_box
+from tests.faults.support.classroom import answers_of, open_class, read_box
 
 
 def submit(students, path, keys, number):

@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 from lxml import html
 
-from tests.faults.classroom import open_round
+from tests.faults.support.classroom import open_round
 
 
 def test_a_button_pressed_many_times_at_once_makes_one_round(site):

@@ -10,8 +10,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.faults import classroom
-from tests.faults.office import SAMPLES
+from tests.faults.support import classroom
+from tests.faults.support.office import SAMPLES
 from tests.site import PASSWORD, Site
 
 pytestmark = pytest.mark.xdist_group("backups")

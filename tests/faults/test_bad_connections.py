@@ -10,8 +10,8 @@ from urllib.parse import urlencode
 
 import pytest
 
-from tests.faults import classroom
-from tests.faults.crashes import processes_of
+from tests.faults.support import classroom
+from tests.faults.support.crashes import processes_of
 from tests.site import Site
 
 MB = 1024**2

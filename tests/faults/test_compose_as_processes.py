@@ -14,9 +14,9 @@ import pytest
 import yaml
 
 from scripts import with_services
-from tests.faults import classroom, office
-from tests.faults.crashes import Stall, kill_service, kill_whole
-from tests.faults.rush import BOXES_AT_A_TIME, STUDENTS, Rush
+from tests.faults.support import classroom, office
+from tests.faults.support.crashes import Stall, kill_service, kill_whole
+from tests.faults.support.rush import BOXES_AT_A_TIME, STUDENTS, Rush
 from tests.site import Site, wait_for
 
 pytestmark = [pytest.mark.services, pytest.mark.xdist_group("compose")]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.faults import classroom, office
-from tests.faults.crashes import Stall, kill, kill_whole, processes_of
-from tests.faults.rush import BOXES_AT_A_TIME, STUDENTS, Rush
+from tests.faults.support import classroom, office
+from tests.faults.support.crashes import Stall, kill, kill_whole, processes_of
+from tests.faults.support.rush import BOXES_AT_A_TIME, STUDENTS, Rush
 from tests.site import Site, wait_for
 
 pytestmark = pytest.mark.xdist_group("kill-9")

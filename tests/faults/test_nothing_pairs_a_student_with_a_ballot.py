@@ -6,7 +6,7 @@ from contextlib import closing
 
 import psycopg2
 
-from tests.faults.classroom import answers_of, open_class, read_box
+from tests.faults.support.classroom import answers_of, open_class, read_box
 
 STUDENTS = 12
 # Sessions and the workers' heartbeats change by themselves, and hold no part of a ballot.

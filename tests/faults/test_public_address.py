@@ -6,8 +6,8 @@ from functools import partial
 import requests
 
 from scripts.with_services import free_port
-from tests.faults import classroom
-from tests.faults.tls_proxy import tls_proxy
+from tests.faults.support import classroom
+from tests.faults.support.tls_proxy import tls_proxy
 from tests.site import PASSWORD, wait_for
 
 

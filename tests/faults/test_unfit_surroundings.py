@@ -7,7 +7,7 @@ import pytest
 from django.db import NotSupportedError, connection
 
 from pingjiao import database
-from tests.faults.crashes import unwritable_database
+from tests.faults.support.crashes import unwritable_database
 from tests.pingjiao.server.test_starting import refusal
 from tests.site import Site, wait_for
 

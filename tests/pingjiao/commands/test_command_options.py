@@ -7,7 +7,7 @@ import pytest
 from django.core.management import BaseCommand, get_commands, load_command_class
 
 from pingjiao.cli import COMMANDS
-from tests.faults.office import SAMPLES
+from tests.faults.support.office import SAMPLES
 from tests.site import PASSWORD, Site
 
 pytestmark = pytest.mark.xdist_group("options")

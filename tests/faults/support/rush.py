@@ -6,7 +6,7 @@ from http.client import HTTPException
 from threading import Event
 from urllib.parse import urlsplit
 
-from tests.faults.classroom import answers_of
+from tests.faults.support.classroom import answers_of
 
 STUDENTS = 6
 BOXES_AT_A_TIME = 3

@@ -1,6 +1,6 @@
 """Nothing typed is lost, and no sign-in form turns up inside a page, when the session ends under it."""
 
-from tests.faults.classroom import open_round
+from tests.faults.support.classroom import open_round
 from tests.site import PASSWORD
 
 

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from tests.faults.classroom import roster
+from tests.faults.support.classroom import roster
 from tests.site import wait_for
 
-SAMPLES = Path(__file__).parents[1] / "nnmodel" / "data" / "simulated-expert-40.csv"
+SAMPLES = Path(__file__).parents[2] / "nnmodel" / "data" / "simulated-expert-40.csv"
 LONG_ROSTER = 2200  # Rows enough for the import to become a job.
 
 

@@ -16,8 +16,8 @@ class Stall:
     def __init__(self, folder):
         self.folder = folder
         self.settings = {
-            "DJANGO_SETTINGS_MODULE": "tests.faults.stalling_settings",
-            "PYTHONPATH": str(Path(__file__).parents[2]),
+            "DJANGO_SETTINGS_MODULE": "tests.faults.support.stalling_settings",
+            "PYTHONPATH": str(Path(__file__).parents[3]),
             "STALL_FOLDER": str(folder),
             "PINGJIAO_SWEEP_SECONDS": "2",
             "WEB_CONCURRENCY": "2",
