@@ -9,15 +9,15 @@ import django_tables2 as tables
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpResponse
 from django.utils import timezone
-from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import get_language, gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
-from common.audit import Access, Action
+from common.audit import CHINESE, Access, Action
 from common.forms import DayField
-from common.models import AccessEntry, AuditEntry
+from common.models import AccessEntry, AuditEntry, ChineseWording
 from common.web.tables import SearchFilter, Table, table_page
 
 WEEK = timedelta(days=7)
@@ -64,7 +64,9 @@ def _recorded_actions() -> list[tuple[str, str]]:
 
 
 class AuditFilter(django_filters.FilterSet):
-    q = TextOrNameFilter("actor", "subject", "note", hint=_("ID, name or note"))
+    q = TextOrNameFilter(
+        "actor", "subject", "note", "chinese__subject", "chinese__note", hint=_("ID, name or note")
+    )
     action = django_filters.ChoiceFilter(label=_("What"), empty_label=_("All actions"))
     until = DayFilter("at", "date__lte", label=_("Up to this day"))
 
@@ -103,10 +105,11 @@ class AuditTable(LogTable):
 
     def render_subject(self, record: AuditEntry, value: str) -> str:
         is_count = record.action in COUNTED and value.isdigit() and not record.note
-        return _counted(value) if is_count else value
+        return _counted(value) if is_count else _for_reader(record).subject
 
     def render_note(self, record: AuditEntry, value: str) -> str:
-        return _counted(value) if record.action in COUNTED and value.isdigit() else value
+        is_count = record.action in COUNTED and value.isdigit()
+        return _counted(value) if is_count else _for_reader(record).note
 
 
 class AccessTable(LogTable):
@@ -123,13 +126,17 @@ class AccessTable(LogTable):
         return ROUTE_PARAMETER.sub("…", value)
 
 
+def _for_reader(entry: AuditEntry) -> AuditEntry | ChineseWording:
+    return getattr(entry, "chinese", entry) if get_language() == CHINESE else entry
+
+
 def _counted(number: str) -> str:
     return gettext("%(count)s in all") % {"count": number}
 
 
 @allow(Can.READ_AUDIT_LOG)
 def audit_log(request: SignedInRequest) -> HttpResponse:
-    search = AuditFilter(request.GET, AuditEntry.objects.order_by("-pk"))
+    search = AuditFilter(request.GET, AuditEntry.objects.select_related("chinese").order_by("-pk"))
     search.filters["action"].extra["choices"] = _recorded_actions()
     lead = _("Who changed or took what, newest first. It never holds anyone's answers.")
     return _page(request, search, AuditTable, lead)

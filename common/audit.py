@@ -5,10 +5,12 @@ Administrators read it, and some of them teach. So it never holds answers, score
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.db.models import TextChoices
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 
-from common.models import AccessEntry, AuditEntry
+from common.models import AccessEntry, AuditEntry, ChineseWording
+
+CHINESE = "zh-hans"
 
 
 class Action(TextChoices):
@@ -101,15 +103,26 @@ class Access(TextChoices):
     REVOKED_TOKEN = "revoked-token", _("Revoked an API token")
 
 
-def record(actor: AbstractBaseUser | None, action: Action, subject: object = "", note: str = "") -> None:
-    """`actor` is None for the command line."""
-    AuditEntry.objects.create(actor=_id_of(actor), action=action, subject=str(subject), note=note)
+def record(actor: AbstractBaseUser | None, action: Action, subject: object = "", note: object = "") -> None:
+    """`actor` is None for the command line.
+
+    Give the product's own words untranslated, as lazy text, an object or a function, and each reader gets their language.
+    """
+    english, chinese = (_worded(language, subject=subject, note=note) for language in ("en", CHINESE))
+    entry = AuditEntry.objects.create(actor=_id_of(actor), action=action, **english)
+    if chinese != english:
+        ChineseWording.objects.create(entry=entry, **chinese)
 
 
 def record_access(actor: AbstractBaseUser | None, action: Access, subject: str = "") -> None:
     """`actor` is None for a stranger. `subject` is never the caller's own text, so a flood adds a single row."""
     entry = AccessEntry(day=timezone.localdate(), actor=_id_of(actor), action=action, subject=subject)
     AccessEntry.objects.bulk_create([entry], ignore_conflicts=True)
+
+
+def _worded(language: str, **texts: object) -> dict[str, str]:
+    with translation.override(language):
+        return {name: str(text() if callable(text) else text) for name, text in texts.items()}
 
 
 def _id_of(actor: AbstractBaseUser | None) -> str:

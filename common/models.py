@@ -89,6 +89,14 @@ class AuditEntry(LogEntry):
     note = models.TextField(_("Note"), blank=True)
 
 
+class ChineseWording(LogEntry):
+    """An audit entry for Chinese readers, where it holds the product's own words, such as a role's name."""
+
+    entry = models.OneToOneField(AuditEntry, models.CASCADE, primary_key=True, related_name="chinese")
+    subject = models.TextField()
+    note = models.TextField()
+
+
 class AccessEntry(LogEntry):
     """Says that something happened at least once on a day. With no time and no repeats, it dates no ballot."""
 

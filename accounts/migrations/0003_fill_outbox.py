@@ -16,15 +16,18 @@ def queue_unsent_notices(apps, schema_editor):
 
 
 def keep_codes_working(apps, schema_editor):
-    """Unless the audit log shows that the person was given a role after the code was issued."""
+    """Unless the audit log shows that the person was given a role after the code was issued.
+
+    The log holds sentences or action codes, since its own migration may come before or after this one.
+    """
     log = apps.get_model("common", "AuditEntry").objects
     roles = apps.get_model("accounts", "Role").objects.exclude(name__in=["student", "teacher"])
     codes = apps.get_model("accounts", "ActivationCode").objects.filter(person__in=roles.values("person"))
     for person, code, expires_at in codes.values_list("person", "person__code", "expires_at"):
         given = (
-            Q(action="Gave a role", subject__endswith=f"({code})")
-            | Q(action="Imported a file", note__contains=f"; {code} ")
-            | Q(action="Became the first administrator", actor=code)
+            Q(action__in=["Gave a role", "role.give"], subject__endswith=f"({code})")
+            | Q(action__in=["Imported a file", "file.import"], note__contains=f"; {code} ")
+            | Q(action__in=["Became the first administrator", "admin.first"], actor=code)
         )
         if not log.filter(given, at__gt=expires_at - CODE_LIFETIME).exists():
             roles.filter(person=person).update(predates_code=True)

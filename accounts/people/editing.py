@@ -1,6 +1,6 @@
 """Changing people and their roles."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db import transaction
@@ -12,7 +12,7 @@ from common import audit, revisions
 from common.errors import Refusal
 
 
-def save(person: Person, actor: Person, changed_fields: Sequence[str], changes: str) -> None:
+def save(person: Person, actor: Person, changed_fields: Sequence[str], changes: Callable[[], str]) -> None:
     """Only what was changed is written, so that a password or a deactivation of the same moment stands."""
     with transaction.atomic() if person.is_active else _keeping_an_administrator():
         action = audit.Action.CHANGE_PERSON if person.pk else audit.Action.ADD_PERSON
@@ -27,12 +27,12 @@ def grant(person: Person, name: str, department: Department | None, actor: Perso
         raise Refusal(_("An administrator works for the whole college. Leave the department empty."))
     role, created = Role.objects.get_or_create(person=person, name=name, department=department)
     if created:
-        audit.record(actor, audit.Action.GIVE_ROLE, person, str(role))
+        audit.record(actor, audit.Action.GIVE_ROLE, person, role)
 
 
 def revoke(role: Role, actor: Person) -> None:
     with _keeping_an_administrator():
-        audit.record(actor, audit.Action.TAKE_ROLE, role.person, str(role))
+        audit.record(actor, audit.Action.TAKE_ROLE, role.person, role)
         role.delete()
 
 

@@ -67,7 +67,7 @@ def edit_person(request: SignedInRequest, person_id: int | None = None) -> HttpR
     form = PersonForm(posted(request), person, manages_accounts=manages_accounts)
     if form.is_valid():
         with refusals_on(form):
-            editing.save(form.instance, request.user, form.changed_data, form.changes())
+            editing.save(form.instance, request.user, form.changed_data, form.changes)
             messages.success(request, _("Saved."))
             return redirect("person", form.instance.pk)
     context = {

@@ -63,7 +63,7 @@ def drop_teacher_roles(person_ids: Collection[int], actor: Person | None) -> Non
     roles = Role.objects.filter(name=RoleName.TEACHER, person__kind=Person.Kind.STUDENT)
     for role in roles.exclude(person__in=teaching).select_related("person"):
         if role.person_id in person_ids:
-            audit.record(actor, audit.Action.TAKE_ROLE, role.person, str(role))
+            audit.record(actor, audit.Action.TAKE_ROLE, role.person, role)
             role.delete()
 
 

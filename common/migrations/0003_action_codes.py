@@ -89,7 +89,6 @@ def _replace(apps, new_by_old):
 
 
 class Migration(migrations.Migration):
-    # The migration of accounts reads the log's sentences, so it must come first.
-    dependencies = [("accounts", "0003_fill_outbox"), ("common", "0002_submission")]
+    dependencies = [("common", "0002_submission")]
 
     operations = [migrations.RunPython(store_codes, store_sentences)]

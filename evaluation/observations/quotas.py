@@ -29,7 +29,7 @@ def save(term: Term, visits_by_party: Mapping[str, int], actor: Person) -> None:
         actor,
         audit.Action.SET_QUOTAS,
         term,
-        ", ".join(f"{Party(party).label} {count}" for party, count in visits_by_party.items()),
+        lambda: ", ".join(f"{Party(party).label} {count}" for party, count in visits_by_party.items()),
     )
 
 

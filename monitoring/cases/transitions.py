@@ -84,7 +84,7 @@ def record(case: SomeCase, transition: Transition[SomeCase], actor: Person, note
     case.save()
     case.history.create(transition=transition.name, actor=actor, actor_name=actor.name, note=note)
     if transition.is_logged and not is_about(actor, case):
-        audit.record(actor, case.AUDITED_AS, f"#{case.pk}", str(transition.past_label))
+        audit.record(actor, case.AUDITED_AS, f"#{case.pk}", transition.past_label)
 
 
 def not_yours() -> str:

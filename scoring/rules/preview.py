@@ -103,8 +103,12 @@ def preview(term: Term, proposed: Rules, viewer: Person) -> Preview:
     old = new = basis.saved_places[key]
     if proposed != saved.rules:
         new = _places(teachers, basis.marks, new_rules)
-        tried = "; ".join(map(str, parameters.differences(saved.rules, proposed)))
-        audit.record(viewer, audit.Action.PREVIEW_RULES, term, tried)
+        audit.record(
+            viewer,
+            audit.Action.PREVIEW_RULES,
+            term,
+            lambda: "; ".join(map(str, parameters.differences(saved.rules, proposed))),
+        )
     return Preview(
         list(map(Move, teachers, old, new)), omits_viewer, _box_changes(teachers, old_rules, new_rules)
     )

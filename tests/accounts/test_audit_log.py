@@ -1,16 +1,21 @@
+import csv
 from datetime import timedelta
 from decimal import Decimal
+from importlib import import_module
 
 import pytest
 from axes.models import AccessAttempt
+from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.contrib.sessions.models import Session
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
+from django.db.migrations.loader import MigrationLoader
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
 from lxml import html
 
 from accounts import tasks
+from accounts.people import editing
 from common import audit
 from common.models import AccessEntry, AuditEntry
 from evaluation.ballots import released
@@ -180,3 +185,24 @@ def test_an_entry_is_found_by_its_actors_name_and_shown_in_words(admin, student)
 def test_a_download_has_the_colleges_time(admin):
     AuditEntry.objects.create(action="data.export", at="2026-03-01T20:30:00.5Z")
     assert "2026-03-02 04:30:00" in admin.get("/audit/?export=csv").text
+
+
+@pytest.mark.parametrize("actors_language", ["en", "zh-hans"])
+def test_the_products_words_in_a_note_are_shown_and_found_in_the_readers_language(client_of, actors_language):
+    admin = client_of(staff("admin"))
+    with translation.override(actors_language):
+        editing.grant(staff(), "admin", None, staff())
+    for language, word in (("en", "Administrator"), ("zh-hans", "管理员")):
+        admin.cookies[settings.LANGUAGE_COOKIE_NAME] = language
+        assert word in rows(admin, "/audit/", q=word)[-1][-1]
+        assert word in admin.get("/audit/", {"export": "csv"}).text
+
+
+def test_sentences_that_were_stored_become_codes_that_read_the_same(client_of):
+    migration = import_module("common.migrations.0003_action_codes")
+    sentences = [*migration.CODES, "Never a known action"]
+    AuditEntry.objects.bulk_create(AuditEntry(action=sentence) for sentence in sentences)
+    migration.store_codes(MigrationLoader(connection).project_state().apps, None)
+    assert AuditEntry.objects.exclude(action__in=audit.Action.values).get().action == sentences[-1]
+    lines = client_of(staff("admin")).get("/audit/?export=csv").text.splitlines()
+    assert [row[3] for row in csv.reader(lines[1:])] == sentences[::-1]

@@ -69,7 +69,7 @@ def edit(c, record, **fields):
 
 def edit_person(c, person, **fields):
     vars(person).update(fields)
-    editing.save(person, c.office, list(fields), "")
+    editing.save(person, c.office, list(fields), str)
 
 
 def change_enrolment(c, assignment, change):

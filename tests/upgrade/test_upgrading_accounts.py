@@ -25,7 +25,7 @@ def test_they_outlast_the_upgrade_unless_a_role_came_later():
             AuditEntry.objects.create(action="Gave a role", subject=f"Name ({code})")
             expires_at = timezone.now() + activation.LIFETIME
             old.get_model("ActivationCode").objects.create(person=person, expires_at=expires_at)
-        AuditEntry.objects.create(action="Gave a role", subject="Name (by-hand)")
+        AuditEntry.objects.create(action="role.give", subject="Name (by-hand)")
         AuditEntry.objects.create(
             action="Imported a file", subject="People", note="People: 1 changed; imported Administrator"
         )

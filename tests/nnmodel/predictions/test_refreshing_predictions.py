@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from common import revisions
 from common.rounding import round_half_up
 from evaluation.models import Box
 from nnmodel.datasets import class_samples
@@ -120,10 +121,10 @@ def test_the_sweep_finds_a_box_whose_deadline_has_passed_and_a_later_visit(term,
 
 
 @pytest.mark.parametrize("reads_ballots", [False, True])
-def test_the_sweep_reads_a_term_only_once_it_has_changed(visited, model, reads_ballots):
+def test_the_sweep_reads_a_term_only_once_it_has_changed(term, model, reads_ballots):
     sweep_predictions()
     if reads_ballots:
-        factories.give_marks(visited[0], ("80", "80"))
+        revisions.advance(term.pk)
 
     sql = queries_of(sweep_predictions)
 

@@ -1,4 +1,5 @@
 from accounts.models import Notice, Role
+from common import revisions
 from common.models import Job
 from evaluation.models import Rating
 from nnmodel.datasets.profiles import Profile
@@ -8,7 +9,6 @@ from nnmodel.predictions import stored_predictions, visit_list
 from nnmodel.registry import held_out, stored_models
 from nnmodel.tasks import sweep_predictions
 from nnmodel.training import runs, training_jobs
-from tests import factories
 from tests.nnmodel.classes import later_term, observer_rates, rated_class, run_jobs, visited_classes
 
 
@@ -120,7 +120,7 @@ def test_a_candidate_is_ordered_once_though_its_term_changes_again(term, visited
     ordered = []
     monkeypatch.setattr(training_jobs, "enqueue", lambda *order: ordered.append(order))
     sweep_predictions()
-    factories.give_marks(visited[0], ("80", "80"))
+    revisions.advance(term.pk)
     sweep_predictions()
     assert len(ordered) == 1
 
