@@ -124,7 +124,7 @@ class Alert(Case):
 
     @property
     def stamp(self) -> str:
-        """A correction changes a teacher's figures. A department's move with every ballot, which is no news."""
+        """Also stands for a teacher's figures, which a correction changes. A department's change with every ballot."""
         return stale.stamp(super().stamp, self.teacher_id and self.facts)
 
 

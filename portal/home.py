@@ -38,16 +38,13 @@ def _office(person: Person) -> Mapping[str, object]:
     term = terms.current()
     phases = checklist.phases(person, term)
     decidable = applications.decidable(person, scope_of(person, Can.ARRANGE_VISITS))
+    waiting = decidable.filter(state=Application.State.WAITING, assignment__section__term=term)
     return {
         "term": term,
         "phases": phases,
         "next": next(iter(checklist.due(phases)), None),
         "unpublished": checklist.left_unpublished(person, term) if term else [],
-        "applications": decidable.filter(
-            state=Application.State.WAITING, assignment__section__term=term
-        ).count()
-        if term
-        else 0,
+        "applications": waiting.count() if term else 0,
     }
 
 
@@ -81,9 +78,7 @@ def _leader(person: Person) -> Mapping[str, object]:
 
 def _teacher(person: Person) -> Mapping[str, object]:
     term = terms.current()
-    assignments = (
-        person.assignments.filter(section__term=term, ended_at=None) if term else person.assignments.none()
-    )
+    assignments = person.assignments.filter(section__term=term, ended_at=None)
     published = person.results.exclude(result_set__number=None)
     latest = published.order_by("result_set__term", "result_set__number").last()
     being_rated = Subject.objects.filter(assignment__in=assignments, box__in=boxes.taking_ballots())

@@ -7,7 +7,7 @@ result but their own could work that one out. A median of too few teachers is no
 from collections.abc import Collection, Iterator, Mapping
 from math import floor, hypot
 from statistics import fmean, median
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from campus.models import Term
 from common.rounding import round_half_up
@@ -22,13 +22,16 @@ from scoring.publication import results
 
 Kind = Alert.Kind
 Key = TypeVar("Key")
+Facts = Mapping[str, str | int | tuple[str, ...]]  # What fills in an alert's explanation.
 LEAST_MARKS = 10  # Below this, one student moves a pass rate by more than ten points.
 A_FEW = 10  # So many low scores are no flood, however small the college.
 
 
 class Finding(NamedTuple):
+    """A cause for an alert, which may have been raised already."""
+
     kind: str
-    facts: dict[str, Any]
+    facts: Facts
     department_id: int | None
     teacher_id: int | None = None
     about: object = ""  # What else tells it from others of its kind.
@@ -53,14 +56,14 @@ def in_results(term: Term, thresholds: Thresholds) -> Iterator[Finding]:
         return
     rows = {row.teacher_id: row for row in publication.teachers.all()}
     for kind, find in FINDERS.items():
-        limit = _lowered(thresholds, rows) if kind == Kind.LOW else getattr(thresholds, kind)
+        limit = _low_threshold(thresholds, rows) if kind == Kind.LOW else getattr(thresholds, kind)
         if limit:
             for teacher, facts in find(publication, rows, limit):
                 yield Finding(kind, {**facts, "limit": limit}, rows[teacher].department_id, teacher)
 
 
 def in_predictions(term: Term, thresholds: Thresholds) -> Iterator[Finding]:
-    """At most one for a teacher: the class with the widest gap."""
+    """Finds predictions far from the score. A teacher gets one at most, for the class with the widest gap."""
     columns = ("assignment__teacher", "assignment__section__code", "predicted", "formula")
     rows = list(stored_predictions.for_term(term).exclude(formula=None).values_list(*columns))
     if not rows or not thresholds.prediction:
@@ -75,12 +78,12 @@ def in_predictions(term: Term, thresholds: Thresholds) -> Iterator[Finding]:
             yield Finding(Kind.PREDICTION, facts, homes[teacher], teacher)
 
 
-Rows = Mapping[int, TeacherResult]
-Found = Iterator[tuple[int, dict[str, Any]]]  # Teachers' ids, each with the facts.
+Results = Mapping[int, TeacherResult]
+Found = Iterator[tuple[int, Facts]]  # Teachers' ids, each with the facts.
 
 
-def _lowered(thresholds: Thresholds, rows: Rows) -> int | None:
-    """Where students rate sternly, most teachers are below any fixed threshold."""
+def _low_threshold(thresholds: Thresholds, rows: Results) -> int | None:
+    """The threshold of a low score. Where students rate sternly, most teachers are below any fixed one."""
     if not (thresholds.low and thresholds.low_share):
         return thresholds.low
     totals = sorted(row.total for row in rows.values() if row.total is not None)
@@ -88,13 +91,13 @@ def _lowered(thresholds: Thresholds, rows: Rows) -> int | None:
     return min(thresholds.low, floor(beyond[0])) if beyond else thresholds.low
 
 
-def _low(_publication: ResultSet, rows: Rows, limit: int) -> Found:
+def _low(_publication: ResultSet, rows: Results, limit: int) -> Found:
     for teacher, row in rows.items():
         if row.total is not None and row.total < limit:
             yield teacher, {"total": figure(row.total)}
 
 
-def _fall(publication: ResultSet, rows: Rows, limit: int) -> Found:
+def _fall(publication: ResultSet, rows: Results, limit: int) -> Found:
     if (previous := previous_publication(publication.term)) is None:
         return
     for before in previous.teachers.exclude(total=None).defer("breakdown"):
@@ -109,8 +112,8 @@ def _fall(publication: ResultSet, rows: Rows, limit: int) -> Found:
             yield before.teacher_id, {**facts, "noise": figure(noise(before, row), 1)}
 
 
-def _dimension(publication: ResultSet, _rows: Rows, limit: int) -> Found:
-    """Held against the teacher's other dimensions, so that a low score does not raise this alert too."""
+def _dimension(publication: ResultSet, _rows: Results, limit: int) -> Found:
+    """Finds a dimension behind the teacher's others, so that a low score does not raise this alert too."""
     stored = aggregates.of(publication)
     scores = {
         teacher: {
@@ -125,7 +128,7 @@ def _dimension(publication: ResultSet, _rows: Rows, limit: int) -> Found:
             yield teacher, {**facts, "dimension": tuple(weakest), "gap": figure(gap, 1)}
 
 
-def _parties(publication: ResultSet, rows: Rows, limit: int) -> Found:
+def _parties(publication: ResultSet, rows: Results, limit: int) -> Found:
     scores = {
         teacher: {str(name): float(row.scores[name]) for name in publication.components if name in row.scores}
         for teacher, row in rows.items()
@@ -136,7 +139,7 @@ def _parties(publication: ResultSet, rows: Rows, limit: int) -> Found:
             yield teacher, {**facts, "high_party": highest, "low_party": lowest, "gap": figure(gap, 0)}
 
 
-def _pass_rate(_publication: ResultSet, rows: Rows, limit: int) -> Found:
+def _pass_rate(_publication: ResultSet, rows: Results, limit: int) -> Found:
     rates = {
         teacher: float(row.pass_rate)
         for teacher, row in rows.items()

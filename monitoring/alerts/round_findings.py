@@ -19,7 +19,7 @@ from monitoring.models import Alert, Thresholds
 
 
 def closing(term: Term, days: int) -> QuerySet[Round]:
-    """Rounds for a single section are left to their teacher."""
+    """The rounds that close within so many days. One for a single section is left to its teacher."""
     return _open(term).filter(closes_at__lte=timezone.now() + timedelta(days=days))
 
 
@@ -50,7 +50,7 @@ def _response(term: Term, limit: int, days: int) -> Iterator[Finding]:
 
 
 def _quota(term: Term, limit: int, days: int) -> Iterator[Finding]:
-    """By party and department. It gives no count of visits, from which a teacher might tell who came to them."""
+    """Finds lagging visits by party and department, without a count from which a teacher might tell who came."""
     for party, quota in quotas.of_term(term).items():
         last = _open(term).filter(parts__party=party).order_by("closes_at").last()
         if last is None or last not in closing(term, days):

@@ -61,7 +61,7 @@ DETECTORS = [
 
 
 def refresh_alerts() -> None:
-    """Terms before the last published one raise no new alert, so that importing old years floods nobody."""
+    """Raise alerts and tell of them. Terms before the last published one raise none, so old years flood nobody."""
     thresholds, published = Thresholds.current(), visibility.last_published_term()
     live = Q(starts_on__gte=published.starts_on) if published else Q(pk__isnull=False)
     recent = list(Term.objects.filter(live | Q(pk__in=lifecycle.open_rounds().values("term"))))

@@ -1,7 +1,7 @@
 """The list of appeals, lodging one, and the page on which it is answered and corrected."""
 
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import django_tables2 as tables
 from django import forms
@@ -44,6 +44,17 @@ class AppealForm(forms.Form):
         _("Nobody can look up or remove one student's ballot. A class's ballots stand or fall together."),
         rows=6,
     )
+
+
+class Correction(NamedTuple):
+    """Where the office stands between upholding an appeal and publishing its correction."""
+
+    is_changed: bool
+    is_published: bool
+    may_publish: bool
+    ready_draft: ResultSet | None
+    form: PublishForm | None
+    blockers: list[str]
 
 
 HANDLERS = {
@@ -99,26 +110,23 @@ def show_appeal(request: SignedInRequest, appeal_id: int) -> HttpResponse:
     if request.POST.get("action") in ("compute", "publish") and not appeals.is_correcting(person, appeal):
         messages.error(request, transitions.too_late())
         return redirect(appeal)
-    context: dict[str, Any] = {
-        "is_own": appeal.teacher_id == person.pk,
-        "unlocked": appeals.unlocked_marks(appeal) if appeal.state in appeals.UNFINISHED else [],
-        "lacks_decider": appeal.state in appeals.UNFINISHED and not appeals.deciders(appeal),
+    is_unfinished, versions = appeal.state in appeals.UNFINISHED, [appeal.publication, appeal.correction]
+    context: dict[str, object] = {
+        "is_own": transitions.is_about(person, appeal),
+        "unlocked": appeals.unlocked_marks(appeal) if is_unfinished else [],
+        "lacks_decider": is_unfinished and not appeals.deciders(appeal),
     }
-    versions = [appeal.publication, appeal.correction]
     if appeals.is_correcting(person, appeal):
-        if published := appeals.correction_of(appeal):
-            versions.append(published)
         if request.POST.get("action") == "compute":
             results.compute_draft(appeal.term, person)
             return redirect(appeal)
-        context |= _correcting(request, appeal)
-        if (form := context.get("form")) and form.is_valid():
+        context["correction"] = correction = _correction(request, appeal)
+        versions += [appeals.correction_of(appeal), correction.ready_draft]
+        if (form := correction.form) and form.is_valid():
             with refusals_on(form):
                 appeals.publish_correction(appeal, person, **form.cleaned_data)
                 messages.success(request, _("The correction is published, and the teacher has been told."))
                 return redirect(appeal)
-        if context["is_changed"] and not context["is_published"]:
-            versions.append(context["draft"])
     context["versions"] = [
         (one, _result(person, appeal, one), visibility.reason(person, one)) for one in versions if one
     ]
@@ -127,24 +135,18 @@ def show_appeal(request: SignedInRequest, appeal_id: int) -> HttpResponse:
     )
 
 
-def _correcting(request: SignedInRequest, appeal: Appeal) -> dict[str, Any]:
-    """Where the office stands between upholding the appeal and publishing its correction."""
-    term, draft = appeal.term, results.draft_of(appeal.term)
-    latest = results.publications_of(term)[0]
-    steps: dict[str, Any] = {
-        "is_correcting": True,
-        "draft": draft,
-        "is_changed": draft and appeals.draft_differs(appeal, draft),
-        "is_published": draft and draft.fingerprint == latest.fingerprint and appeals.correction_of(appeal),
-        "may_publish": scope_of(request.user, Can.PUBLISH),
-    }
-    is_posted = request.POST.get("action") == "publish"
-    if draft and steps["may_publish"] and (is_posted or (steps["is_changed"] and not steps["is_published"])):
-        form = PublishForm(
-            request.POST if is_posted else None, reviewed=draft.fingerprint, is_correction=True
-        )
-        steps |= {"form": form, "blockers": results.blockers(term, request.user)}
-    return steps
+def _correction(request: SignedInRequest, appeal: Appeal) -> Correction:
+    draft, latest = results.draft_of(appeal.term), results.publications_of(appeal.term)[0]
+    is_changed = bool(draft and appeals.draft_differs(appeal, draft))
+    is_published = bool(draft and draft.fingerprint == latest.fingerprint and appeals.correction_of(appeal))
+    ready = draft if is_changed and not is_published else None
+    may_publish = scope_of(request.user, Can.PUBLISH)
+    data = request.POST if request.POST.get("action") == "publish" else None
+    form, blockers = None, []
+    if draft and may_publish and (data or ready):
+        form = PublishForm(data, reviewed=draft.fingerprint, is_correction=True)
+        blockers = results.blockers(appeal.term, request.user)
+    return Correction(is_changed, is_published, bool(may_publish), ready, form, blockers)
 
 
 def _result(viewer: Person, appeal: Appeal, version: ResultSet) -> TeacherResult | None:

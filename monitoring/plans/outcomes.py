@@ -1,9 +1,11 @@
 """A plan's figures before and after, from the publications that the viewer may see."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
 from itertools import islice
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Avg, Sum
 from django.utils.translation import gettext as _
@@ -20,11 +22,14 @@ from scoring.models import ResultSet, TeacherResult
 from scoring.publication import results, visibility
 
 TERMS_AFTER = 2
+Figure = Decimal | Fraction | float | None  # A count is an int.
 
 
 class Column(NamedTuple):
+    """One term's figures, by label. The total comes first."""
+
     publication: ResultSet
-    figures: dict[str, Any]  # The total comes first.
+    figures: Mapping[str, Figure]
     result: TeacherResult | None = None
 
     @property
@@ -32,38 +37,47 @@ class Column(NamedTuple):
         return next(iter(self.figures.values())) is not None
 
 
-class Row(NamedTuple):
+class Comparison(NamedTuple):
     label: str
-    before: Any
-    after: Any
+    before: Figure
+    after: Figure
 
     @property
     def places(self) -> int:
         return 0 if isinstance(self.before, int) else 2
 
     @property
-    def change(self) -> Any:
-        return None if self.before is None or self.after is None else self.after - self.before
+    def change(self) -> Fraction | None:
+        return (
+            None
+            if self.before is None or self.after is None
+            else Fraction(self.after) - Fraction(self.before)
+        )
 
 
-def context(plan: Plan, viewer: Person) -> dict[str, Any]:
-    """For `monitoring/plans/outcome.html`: the plan's term against the latest of the next few with a total."""
+class Outcome(NamedTuple):
+    before: ResultSet
+    after: ResultSet | None
+    rows: list[Comparison]
+    noise: float | None = None  # How far chance alone could move a teacher's total.
+    is_clear: bool = False  # Whether it moved further.
+
+
+def of(plan: Plan, viewer: Person) -> Outcome | None:
+    """The plan's term against the latest of the next few with a total."""
     columns = list(islice(_columns(plan, viewer), 1 + TERMS_AFTER))
     if not columns or columns[0].publication.term_id != plan.term_id:
-        return {}
+        return None
     before, after = columns[0], max(reversed(columns[1:]), key=attrgetter("has_total"), default=None)
-    later = after.figures if after else {}
-    rows = [Row(label, before.figures.get(label), later.get(label)) for label in before.figures | later]
-    found: dict[str, Any] = {
-        "before": before.publication,
-        "after": after and after.publication,
-        "rows": [row for row in rows if (row.before, row.after) != (None, None)],
-    }
+    earlier, later = before.figures, after.figures if after else {}
+    rows = [Comparison(label, earlier.get(label), later.get(label)) for label in {**earlier, **later}]
+    rows = [row for row in rows if (row.before, row.after) != (None, None)]
+    outcome = Outcome(before.publication, after.publication if after else None, rows)
     old, new = before.result, after.result if after else None
     if old and new and old.margin is not None and new.margin is not None:
         noise = result_findings.noise(old, new)
-        found |= {"noise": noise, "is_clear": abs(new.total - old.total) > noise}
-    return found
+        return outcome._replace(noise=noise, is_clear=abs(new.total - old.total) > noise)
+    return outcome
 
 
 def _columns(plan: Plan, viewer: Person) -> Iterator[Column]:

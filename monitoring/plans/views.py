@@ -118,7 +118,7 @@ def show_plan(request: SignedInRequest, plan_id: int) -> HttpResponse:
         "alerts": alerts.visible_to(person).filter(plan=plan).order_by("pk"),
         "lacks_approver": plan.state == Plan.State.WAITING and not plans.approvers(plan),
         "has_moved": plans.HAND_OVER.is_offered(person, plan),
-        "outcome": outcomes.context(plan, person),
+        "outcome": outcomes.of(plan, person),
         **observation,
     }
     return case_page(request, "monitoring/plans/plan.html", plan, plans.TRANSITIONS, handlers, context)

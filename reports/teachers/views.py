@@ -1,5 +1,6 @@
 """One teacher's results and one class's, for the teacher and for those who oversee them."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.http import Http404, HttpResponse
@@ -22,6 +23,9 @@ from reports.focus import chosen_version
 from reports.teachers import feedback, history, report, result_downloads
 from scoring.models import ResultSet, TeacherResult
 from scoring.publication import changes, results, visibility, years
+
+# Panels that the apps above add to a teacher's result page, drawn from the viewer, the term and the teacher's id.
+EXTRA_PANELS: list[Callable[[Person, Term, int], str]] = []
 
 
 @allow(Can.TEACH)
@@ -99,6 +103,7 @@ def _result_page(
     context |= {
         "result_set": result_set,
         "versions": versions,
+        "extra_panels": (draw(viewer, context["term"], teacher_id) for draw in EXTRA_PANELS),
         "teacher_id": teacher_id,
         "here": urlencode(history.address(result_set)),
     }

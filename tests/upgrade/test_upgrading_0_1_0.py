@@ -116,6 +116,21 @@ def test_every_case_and_notice_still_opens(upgraded):
     assert upgraded.visitor("01002").get("/notices/").status == 200
 
 
+def test_every_line_of_a_cases_history_is_kept_and_has_its_actor(upgraded):
+    with ZipFile(RELEASE / "backup.zip") as zipped:
+        for case in ("alert", "plan", "appeal", "reply"):
+            rows_then = [
+                row for line in zipped.open(f"tables/monitoring_{case}.jsonl") for row in json.loads(line)
+            ]
+            histories = [json.loads(cell) for row in rows_then for cell in row if '"move"' in str(cell)]
+            then = [(one["move"], one["by"], one["words"], one["by"]) for lines in histories for one in lines]
+            now = upgraded.query(
+                "SELECT transition, actor_name, note, name FROM monitoring_historyentry "
+                f"JOIN accounts_person ON accounts_person.id = actor_id WHERE {case}_id IS NOT NULL"
+            )
+            assert sorted(now) == sorted(then) != [], case
+
+
 def test_the_open_round_keeps_its_ballots_and_takes_more(upgraded):
     student = upgraded.visitor("2025000001")
     assert student.pending_ballots() == SEEN["pending"]

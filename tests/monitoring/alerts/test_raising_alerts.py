@@ -116,7 +116,7 @@ def test_nobody_is_held_against_a_median_of_fewer_than_five():
 def test_a_stern_college_is_not_flooded_with_low_scores(hundredths, share):
     rows = {teacher: TeacherResult(total=Decimal(total) / 100) for teacher, total in enumerate(hundredths)}
     limit, most = (
-        result_findings._lowered(Thresholds(low_share=share), rows),
+        result_findings._low_threshold(Thresholds(low_share=share), rows),
         max(10, len(rows) * share // 100),
     )
 

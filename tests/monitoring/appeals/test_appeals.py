@@ -1,7 +1,6 @@
 from datetime import timedelta
 
 import pytest
-from django.template import Context, Template
 from django.utils import timezone
 
 from campus.marks import register
@@ -128,13 +127,13 @@ def test_an_appeal_by_the_only_office_member_waits_for_a_second_one(teacher):
 
 
 def test_the_result_pages_panel_offers_an_appeal_and_a_reply_to_the_teacher_alone(
-    teacher, django_assert_num_queries
+    client_of, teacher, django_assert_num_queries
 ):
     term = publish().term
 
     def panel(viewer):
-        piece = Template("{% load follow_up %}{% follow_up_panel user term teacher_id %}")
-        return piece.render(Context({"user": viewer, "term": term, "teacher_id": teacher.pk}))
+        path = "/my/results/" if viewer == teacher else f"/results/teachers/{teacher.pk}/?term={term.code}"
+        return client_of(viewer).get(path).text.partition("<h2>Follow-up</h2>")[2].partition("</section>")[0]
 
     assert "/appeals/new/" in panel(teacher)
     with django_assert_num_queries(2):

@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from accounts.models import Person
 from campus.models import Measure, Section
 from evaluation.questionnaires import blended
 from evaluation.rounds import lifecycle
@@ -131,8 +134,21 @@ def test_the_list_takes_as_many_queries_for_three_classes_as_for_one(client_of):
     assert counts[0] == counts[1]
 
 
-@pytest.mark.parametrize("query", ["sort=-quiz", "sort=predicted", "sort=teacher_name", "q=Staff", "page=x"])
-def test_the_list_sorts_and_searches(client_of, query):
-    rated()
+def test_the_list_sorts_and_searches(client_of):
+    classes = rated(3)
+    for one, name, quiz in zip(classes, ("Bai", "Chen", "An"), (70, None, 90), strict=True):
+        Person.objects.filter(pk=one.teacher_id).update(name=name)
+        if quiz:
+            Measure.objects.create(section=one.section, name="quiz", value=quiz)
     publish()
-    assert client_of(staff("office")).get(f"/blended/?{query}").status_code == 200
+    office = client_of(staff("office"))
+
+    def teachers(query):
+        return re.findall(r">(An|Bai|Chen)<", office.get(f"/blended/?{query}").text)
+
+    assert teachers("sort=teacher_name") == teachers("sort=teacher_name&page=x") == ["An", "Bai", "Chen"]
+    assert teachers("sort=-teacher_name") == ["Chen", "Bai", "An"]
+    assert (teachers("sort=quiz"), teachers("sort=-quiz")) == (["Bai", "An", "Chen"], ["An", "Bai", "Chen"])
+    assert sorted(teachers("sort=predicted")) == ["An", "Bai", "Chen"]  # That column is not shown.
+    assert (teachers("q=chen"), teachers(f"q={classes[0].section.code}")) == (["Chen"], ["Bai"])
+    assert teachers("q=nobody") == []

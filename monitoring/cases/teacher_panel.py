@@ -1,11 +1,9 @@
-"""`{% follow_up_panel user term teacher_id %}`: the cases about a teacher, for their result page.
+"""The panel of cases about a teacher, on their result page.
 
 That page has little time to spare, so a link's own page works out whether its step can be taken now.
 """
 
-from typing import Any
-
-from django import template
+from django.template.loader import render_to_string
 
 from accounts.access import Can, scope_of
 from accounts.models import Person
@@ -15,13 +13,10 @@ from monitoring.appeals import appeals
 from monitoring.models import Alert
 from monitoring.plans import plans
 
-register = template.Library()
 
-
-@register.inclusion_tag("monitoring/cases/panel.html")
-def follow_up_panel(viewer: Person, term: Term, teacher_id: int) -> dict[str, Any]:
+def render(viewer: Person, term: Term, teacher_id: int) -> str:
     is_own, about = viewer.pk == teacher_id, {"teacher": teacher_id, "term": term}
-    context: dict[str, Any] = {
+    context: dict[str, object] = {
         "is_own": is_own,
         "plans": plans.visible_to(viewer).filter(teacher=teacher_id).select_related("term").order_by("-pk"),
         **about,
@@ -31,4 +26,4 @@ def follow_up_panel(viewer: Person, term: Term, teacher_id: int) -> dict[str, An
     if not is_own:
         waiting = alerts.visible_to(viewer).filter(**about, state=Alert.State.OPEN)
         context["alerts"] = [(alert, alerts.why(alert)) for alert in waiting.order_by("pk")]
-    return context
+    return render_to_string("monitoring/cases/teacher_panel.html", context)
