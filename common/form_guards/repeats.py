@@ -27,6 +27,8 @@ from common.models import Submission
 
 View = Callable[..., HttpResponseBase]
 WAIT_SECONDS = 15
+# A download leaves its page in place, so a later press of the button asks for another.
+DOUBLE_CLICK = timedelta(seconds=2)
 
 
 def idempotent(view: View) -> View:
@@ -35,13 +37,11 @@ def idempotent(view: View) -> View:
         if not _comes_from_a_page(request):
             return view(request, *args, **kwargs)
         content = _content(request)
-        key, cipher = (
-            _derive("key", content).hex(),
-            Fernet(base64.urlsafe_b64encode(_derive("cipher", content))),
-        )
+        key = _derive("key", content).hex()
+        cipher = Fernet(base64.urlsafe_b64encode(_derive("cipher", content)))
         deadline = time.monotonic() + WAIT_SECONDS
         while time.monotonic() < deadline:
-            first = Submission.objects.filter(pk=key).first()
+            first = Submission.objects.filter(pk=key, expires_at__gte=timezone.now()).first()
             if first and first.answer:
                 return _unpacked(request, cipher.decrypt(bytes(first.answer)))
             if not first and (submission := _claim(request, key)):
@@ -53,10 +53,7 @@ def idempotent(view: View) -> View:
 
 
 def forget_old() -> None:
-    """Delete the answers whose session has ended, since no repeat can come then."""
-    Submission.objects.filter(
-        sent_at__lt=timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
-    ).delete()
+    Submission.objects.filter(expires_at__lt=timezone.now()).delete()
 
 
 def _comes_from_a_page(request: HttpRequest) -> bool:
@@ -91,7 +88,9 @@ def _claim(request: HttpRequest, key: str) -> Submission | None:
         with transaction.atomic():
             # Lock, unlock and lock again, from tabs that were left open, is no repeat.
             Submission.objects.filter(browser=browser, is_redirect=True).delete()
-            return Submission.objects.create(key=key, browser=browser)
+            forget_old()
+            session_ends = timezone.now() + timedelta(seconds=settings.SESSION_COOKIE_AGE)
+            return Submission.objects.create(key=key, browser=browser, expires_at=session_ends)
     except IntegrityError:
         return None
 
@@ -112,7 +111,11 @@ def _answer(request: HttpRequest, submission: Submission, cipher: Fernet, run: C
         is_redirect = response.has_header("Location")
         notes = _waiting_messages(request) if is_redirect else []
         if stored and response.status_code < 400 and all(level != messages.ERROR for level, *_rest in notes):
-            row.update(answer=cipher.encrypt(_packed(response, notes)), is_redirect=is_redirect)
+            is_download = response.has_header("Content-Disposition")
+            until = timezone.now() + DOUBLE_CLICK if is_download else submission.expires_at
+            row.update(
+                answer=cipher.encrypt(_packed(response, notes)), is_redirect=is_redirect, expires_at=until
+            )
             is_kept = True
         return response
     finally:

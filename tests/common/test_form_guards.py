@@ -7,7 +7,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils import timezone
 
-from accounts.models import ApiToken
+from accounts.models import ActivationCode, ApiToken
 from common.form_guards import repeats
 from common.form_guards.stale import EditGuard
 from common.models import Submission
@@ -34,6 +34,20 @@ def test_a_reload_shows_the_same_slips_and_the_database_cannot(client_of):
     assert client.post("/codes/", fields | token_on(client, "/codes/")).content != first.content
     with pytest.raises(zlib.error):
         zlib.decompress(Submission.objects.first().answer)
+
+
+@pytest.mark.parametrize(("window", "batches"), [(timedelta(hours=1), 1), (timedelta(0), 2)])
+def test_a_download_is_repeated_for_a_double_click_and_made_afresh_later(
+    client_of, monkeypatch, window, batches
+):
+    monkeypatch.setattr(repeats, "DOUBLE_CLICK", window)
+    teach(students=1)
+    client = client_of(staff("office", "admin"))
+    fields, stored = token_on(client, "/codes/") | {"replace": "on", "spreadsheet": ""}, set()
+    for _ in range(2):
+        assert "attachment" in client.post("/codes/", fields)["Content-Disposition"]
+        stored.add(tuple(ActivationCode.objects.values_list()))
+    assert len(stored) == batches
 
 
 def test_a_repeat_changes_nothing_and_its_message_is_shown_once(client_of):
@@ -76,7 +90,7 @@ def test_a_repeat_of_a_form_that_never_got_its_answer_is_not_carried_out(client_
     assert client.post("/accounts/me/", fields).status_code == 409
     assert ApiToken.objects.count() == 1
 
-    Submission.objects.update(sent_at=timezone.now() - timedelta(days=1))
+    Submission.objects.update(expires_at=timezone.now() - timedelta(days=1))
     repeats.forget_old()
     assert not Submission.objects.exists()
 
