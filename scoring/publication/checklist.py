@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from accounts.models import Person
 from campus.models import Section, Term
 from evaluation.models import Round
+from evaluation.paper import disputes
 from evaluation.rounds import lifecycle
 from scoring.formulas.standings import UNDECIDED
 from scoring.models import ResultSet
@@ -78,6 +79,9 @@ def of_draft(term: Term, draft: ResultSet, viewer: Person) -> list[Item]:
             if component in weighted
         ),
     ]
+    if disputed := disputes.unsettled().filter(subject__part__round__term=term).count():
+        note = _("They do not count until they are typed again.")
+        items.append(Item(_("Disputed paper forms"), disputed, note, reverse("paper")))
     if changed := outdated_facts.worth_a_look(term):
         label = _("Teachers whose details have changed since publication")
         note = _("A correction keeps them as published, unless you decide otherwise.")

@@ -11,6 +11,7 @@ from evaluation.observations.recording import Report
 from evaluation.paper import disputes, entry
 from evaluation.questionnaires.answers import Filled
 from evaluation.rounds import lifecycle
+from scoring.publication import results
 from tests.factories import class_rates, observe, open_round, publish, staff, subject_of, teach
 
 pytestmark = pytest.mark.django_db
@@ -39,6 +40,14 @@ def retype(client_of, dispute):
 
 def standing():
     return list(Rating.objects.order_by("visited_on").values_list("rater", "visited_on"))
+
+
+def test_the_office_is_told_of_a_dispute_before_it_publishes(dispute, retype, client_of):
+    office = client_of(staff("office"))
+    results.compute_draft(dispute.subject.part.round.term, None)
+    assert "Disputed paper forms" in office.get("/results/publish/").text
+    retype()
+    assert "Disputed paper forms" not in office.get("/results/publish/").text
 
 
 def test_a_visit_on_another_day_leaves_the_dispute_and_both_count(dispute, retype):
