@@ -111,7 +111,7 @@ class AccessEntry(LogEntry):
         ]
 
 
-class ChangeCount(models.Model):
+class RevisionCount(models.Model):
     """A part of a term's revision, which is the sum of such rows: see `common.revisions`."""
 
     term_id = models.BigIntegerField(null=True, db_index=True)  # None for changes that concern every term.

@@ -8,7 +8,7 @@ A ballot never advances it, since that would date the ballot: its box's seal doe
 from django.db import transaction
 from django.db.models import F, Sum
 
-from common.models import ChangeCount
+from common.models import RevisionCount
 
 
 def of(term_id: int) -> int:
@@ -18,7 +18,7 @@ def of(term_id: int) -> int:
 
 def changes_to(term_id: int | None) -> int:
     """How many changes concerned this term alone, or with None every term."""
-    total: int = ChangeCount.objects.filter(term_id=term_id).aggregate(sum=Sum("count", default=0))["sum"]
+    total: int = RevisionCount.objects.filter(term_id=term_id).aggregate(sum=Sum("count", default=0))["sum"]
     return total
 
 
@@ -28,7 +28,7 @@ def advance(term_id: int | None) -> None:
 
     It takes a row that nobody else holds, or adds one. So it never waits, and cannot deadlock under any other lock.
     """
-    counts = ChangeCount.objects.filter(term_id=term_id)
+    counts = RevisionCount.objects.filter(term_id=term_id)
     if free := counts.select_for_update(skip_locked=True).first():
         counts.filter(pk=free.pk).update(count=F("count") + 1)
     else:

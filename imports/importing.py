@@ -65,6 +65,10 @@ def _write(kind: str, upload: Upload, write: Write) -> Summary:
 
 def _record(kind: str, upload: Upload, summary: Summary) -> None:
     filename = ", ".join(file.label for file in upload.files)
-    subject = " · ".join(filter(None, [str(KINDS[kind].label), summary.subject, filename]))
-    note = "; ".join(map(str, [*summary.counts, *summary.logged]))
-    audit.record(upload.actor, audit.Action.IMPORT_FILE, subject, note)
+    subject = [part for part in (KINDS[kind].label, summary.subject, filename) if part]
+    audit.record(
+        upload.actor,
+        audit.Action.IMPORT_FILE,
+        lambda: " · ".join(map(str, subject)),
+        lambda: "; ".join(map(str, [*summary.counts, *summary.logged])),
+    )

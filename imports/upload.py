@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
 
 from accounts.models import Person
 from common.form_guards import stale
@@ -89,7 +90,7 @@ class Upload:
 class ChangeCount(NamedTuple):
     """How many records of one sort an import adds, changes, leaves and removes."""
 
-    label: str
+    label: StrOrPromise  # Lazy, since the audit log words it in each language.
     added: int
     changed: int
     unchanged: int
@@ -104,6 +105,9 @@ class ChangeCount(NamedTuple):
             line = _("%(label)s: %(added)d added, %(changed)d changed, %(unchanged)d unchanged")
         return line % self._asdict()
 
+    def to_json(self) -> dict[str, object]:
+        return {**self._asdict(), "label": str(self.label)}
+
 
 def count_note(note: str, count: int) -> list[str]:
     """The note with its %(count)d filled in, or no note if that is 0."""
@@ -115,7 +119,7 @@ class Listing(NamedTuple):
     lines: list[str]
 
 
-def added_and_changed(label: str, added: list[str], changed: list[str]) -> list[Listing]:
+def added_and_changed(label: StrOrPromise, added: list[str], changed: list[str]) -> list[Listing]:
     titles = [_("%(label)s: added") % {"label": label}, _("%(label)s: changed") % {"label": label}]
     return [Listing(title, lines) for title, lines in zip(titles, [added, changed], strict=True) if lines]
 
@@ -130,7 +134,7 @@ class Summary:
     listings: list[Listing] = field(default_factory=list)  # What is added and changed, one by one.
     # Whom the file leaves out, and `remove_missing` removes.
     missing: list[str] = field(default_factory=list)
-    logged: list[str] = field(default_factory=list)  # What the audit log names beside the counts.
+    logged: list[StrOrPromise] = field(default_factory=list)  # What the audit log names beside the counts.
     replaces: object = None  # The record that is overwritten, where no listing tells one from another.
 
     @property

@@ -121,8 +121,8 @@ class ResultSet(models.Model):
     rule_set = models.ForeignKey(RuleSet, models.PROTECT, related_name="result_sets")
     parameters = models.JSONField(encoder=DjangoJSONEncoder)  # The rule set's, with the names used here.
     fingerprint = models.CharField(max_length=64)
-    # For a draft, see `scoring.calculation.freshness`: whether it was out of date when its inputs bore this stamp.
-    stamp = models.CharField(max_length=64, blank=True)
+    # For a draft, see `scoring.calculation.freshness`: whether it was out of date at this revision of its term.
+    revision = models.PositiveBigIntegerField(null=True)
     is_outdated = models.BooleanField(default=False)
     quality = TypedJSONField(list[QuestionnaireQuality], default=list)
     author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")

@@ -102,11 +102,17 @@ class ClubsImporter:
                 club.department_id = home
                 club.save(update_fields=["department"] if club.pk else None)
             saved[key] = club
-        count = ChangeCount(_("Clubs"), len(added), len(moved), len(saved) - len(added) - len(moved))
+        count = ChangeCount(
+            gettext_lazy("Clubs"), len(added), len(moved), len(saved) - len(added) - len(moved)
+        )
         listings = added_and_changed(_("Clubs"), added, moved)
         members, missing = self._write_members(saved)
         return Summary(
-            [self.departments.count(_("Departments")), count, members], self.notes, "", listings, missing
+            [self.departments.count(gettext_lazy("Departments")), count, members],
+            self.notes,
+            "",
+            listings,
+            missing,
         )
 
     def _write_members(self, saved: dict[str, Club]) -> tuple[ChangeCount, list[str]]:
@@ -127,5 +133,5 @@ class ClubsImporter:
         leaving = [pk for pk, _line in missing if self.remove_missing]
         for batch in batches(leaving):
             membership.leave(batch)
-        count = ChangeCount(_("Members"), len(joining), 0, len(given) - len(joining), len(leaving))
+        count = ChangeCount(gettext_lazy("Members"), len(joining), 0, len(given) - len(joining), len(leaving))
         return count, [line for _pk, line in missing]

@@ -108,7 +108,9 @@ class QuestionnaireImporter:
         old = versions.latest_versions().filter(name=self.name.strip()).first()
         is_new = old is None
         saved, changed = versions.save(self.name, self.questions)
-        count = ChangeCount(_("Questionnaires"), int(is_new), int(changed and not is_new), int(not changed))
+        count = ChangeCount(
+            gettext_lazy("Questionnaires"), int(is_new), int(changed and not is_new), int(not changed)
+        )
         note = _("Version %(version)d. Indicators: %(count)d.")
         notes = [note % {"version": saved.version, "count": len(saved.indicators)}, *self.notes]
         return Summary([count], notes, saved.name, replaces=old and old.pk)

@@ -1,6 +1,7 @@
 """The scoring rules, as the TOML that `export rules` writes."""
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from imports.upload import ChangeCount, Summary, Upload
 from scoring.rules import rule_sets
@@ -12,5 +13,5 @@ class RulesImporter:
 
     def write(self) -> Summary:
         rule_set, changed = rule_sets.import_toml(self.upload.files[0].data, self.upload.actor)
-        count = ChangeCount(_("Rule sets"), int(changed), 0, int(not changed))
+        count = ChangeCount(gettext_lazy("Rule sets"), int(changed), 0, int(not changed))
         return Summary([count], [_("Version %(version)d.") % {"version": rule_set.version}])

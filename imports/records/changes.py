@@ -6,7 +6,10 @@ from itertools import islice, starmap
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
+from django.utils.text import format_lazy
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django_stubs_ext import StrOrPromise
 
 from accounts.models import Department, Person, Role, RoleName
 from common.errors import Refusal
@@ -54,7 +57,7 @@ class Changes:
         if code in self.stored:
             self.changed.setdefault(code, {})
 
-    def count(self, label: str) -> ChangeCount:
+    def count(self, label: StrOrPromise) -> ChangeCount:
         added, changed = len(self.added), len(self.changed)
         return ChangeCount(label, added, changed, len(self.given) - added - changed)
 
@@ -108,7 +111,7 @@ class Departments:
         self._given[name] = None
         return name
 
-    def count(self, label: str) -> ChangeCount:
+    def count(self, label: StrOrPromise) -> ChangeCount:
         added = len(self._given.keys() - self._stored.keys())
         return ChangeCount(label, added, 0, len(self._given) - added)
 
@@ -167,15 +170,18 @@ class PeopleChanges(Changes):
             self.touch(code)
 
     def all_counts(self) -> list[ChangeCount]:
-        return [self.count(_("People")), self.departments.count(_("Departments"))]
+        return [self.count(gettext_lazy("People")), self.departments.count(gettext_lazy("Departments"))]
 
-    def roles_given(self) -> list[str]:
+    def roles_given(self) -> list[StrOrPromise]:
         return [
-            f"{code} {RoleName(role).label} {place or ''}".strip() for code, (role, place) in self._granted
+            format_lazy("{} {} {}" if place else "{} {}", code, RoleName(role).label, place)
+            for code, (role, place) in self._granted
         ]
 
     def all_listings(self) -> list[Listing]:
-        return self.listings(_("People")) + added_and_changed(_("Roles"), self.roles_given(), [])
+        return self.listings(_("People")) + added_and_changed(
+            _("Roles"), list(map(str, self.roles_given())), []
+        )
 
     def describe(self, code: str) -> str:
         return f"{self.stored[code]['name']} ({code})"

@@ -121,7 +121,7 @@ class Ratings(Endpoint):
                 else refusal.reasons
             )
             raise Refusal(*map(without_options, lines)) from refusal
-        counts = [count._asdict() for count in summary.counts]
+        counts = [count.to_json() for count in summary.counts]
         report = ImportReport(
             is_imported=not upload.dry_run, tallies=counts, notes=summary.notes, stamp=summary.stamp
         )

@@ -125,7 +125,7 @@ def _report(kind: str, upload: Upload, outcome: Summary | Refusal) -> ImportRepo
         "is_imported": not upload.dry_run,
         "has_changes": outcome.has_changes,
         "subject": outcome.subject,
-        "tallies": [count._asdict() for count in outcome.counts],
+        "tallies": [count.to_json() for count in outcome.counts],
         "notes": outcome.notes,
         "listings": [{"title": title, **_first(lines, MAX_LISTED)} for title, lines in outcome.listings],
         "missing": _first(outcome.missing, MAX_MISSING),

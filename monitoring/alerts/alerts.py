@@ -162,8 +162,9 @@ def about_the_teacher_of(case: Case, person: Person) -> QuerySet[Alert]:
 @transaction.atomic
 def set_thresholds(thresholds: Thresholds, actor: Person) -> None:
     thresholds.save()
-    fields = (field for field in Thresholds._meta.fields if not field.primary_key)
-    settings = ", ".join(
-        f"{field.verbose_name} {getattr(thresholds, field.name) or NOTHING}" for field in fields
-    )
+    fields = [field for field in Thresholds._meta.fields if not field.primary_key]
+
+    def settings() -> str:
+        return ", ".join(f"{one.verbose_name} {getattr(thresholds, one.name) or NOTHING}" for one in fields)
+
     audit.record(actor, audit.Action.SET_THRESHOLDS, note=settings)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 
+from campus import terms
 from common.rounding import round_half_up
 from evaluation.models import Party
 from evaluation.questionnaires import versions
@@ -16,7 +17,6 @@ from reports.models import Aggregates
 from reports.teachers import comparisons
 from reports.teachers.comparisons import Comparisons, Reading
 from scoring.models import ResultSet
-from scoring.publication import results
 from scoring.structures import AnswerSums
 
 RESPONSE = "response"  # The measure that is no indicator's: the response rate.
@@ -49,7 +49,7 @@ def comparisons_for(term_id: int) -> Comparisons:
 def _store(result_set: ResultSet) -> Aggregates:
     aggregates = _worked_out(result_set)
     with transaction.atomic():
-        results.take_turns(result_set.term)  # A draft may have been replaced meanwhile.
+        terms.lock(result_set.term, is_change=False)  # A draft may have been replaced meanwhile.
         if ResultSet.objects.filter(pk=result_set.pk).exists():
             Aggregates.objects.bulk_create([aggregates], ignore_conflicts=True)
     return aggregates

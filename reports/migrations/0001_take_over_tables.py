@@ -5,7 +5,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("monitoring", "0004_reports_own_their_tables"),
-        ("accounts", "0003_fill_outbox"),
+        ("accounts", "0001_initial"),
         ("evaluation", "0002_closed_rounds_and_dismissed_forms"),
         ("scoring", "0003_trend_before"),
     ]

@@ -9,13 +9,13 @@ from scoring.rules import rule_sets
 
 def last_known(draft: ResultSet) -> bool | None:
     """Whether the draft is out of date, or None if only `is_outdated` can tell."""
-    return draft.is_outdated if str(released.revision(draft.term)) == draft.stamp else None
+    return draft.is_outdated if released.revision(draft.term) == draft.revision else None
 
 
 def is_outdated(draft: ResultSet) -> bool:
-    if (now := str(released.revision(draft.term))) != draft.stamp:
+    if (now := released.revision(draft.term)) != draft.revision:
         rule_set = rule_sets.for_draft(draft.term)
         fingerprint = ResultRows(calculate(draft.term, rule_set.rules)).fingerprint(rule_set.version)
-        draft.stamp, draft.is_outdated = now, fingerprint != draft.fingerprint
-        ResultSet.objects.filter(pk=draft.pk).update(stamp=now, is_outdated=draft.is_outdated)
+        draft.revision, draft.is_outdated = now, fingerprint != draft.fingerprint
+        ResultSet.objects.filter(pk=draft.pk).update(revision=now, is_outdated=draft.is_outdated)
     return draft.is_outdated

@@ -170,12 +170,8 @@ def _calculated(
     rule_set = chosen or rule_sets.for_draft(term)
     calculation = calculate(term, rule_set.rules)
     result_set = ResultSet(
-        term=term, rule_set=rule_set, author=actor, stamp=str(revision), quality=calculation.quality
+        term=term, rule_set=rule_set, author=actor, revision=revision, quality=calculation.quality
     )
     result_set.parameters, rows = calculation.rules.to_dict(), ResultRows(calculation)
     result_set.fingerprint = rows.fingerprint(rule_set.version)
     return result_set, rows, calculation
-
-
-def take_turns(term: Term) -> None:
-    terms.lock(term, is_change=False)

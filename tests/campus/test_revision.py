@@ -17,7 +17,7 @@ from campus.models import Section
 from campus.sections import timetable
 from common import revisions
 from common.audit import Action
-from common.models import AuditEntry, ChangeCount
+from common.models import AuditEntry, RevisionCount
 from evaluation.ballots import casting, released
 from evaluation.models import Box, Round
 from evaluation.observations import recording
@@ -190,11 +190,11 @@ def test_no_ballot_or_skip_touches_it(college):
     lifecycle.cover_new_assignments()
     subject = make.subject_of(college.round, on_paper, "student")
     entry.set_paper(subject.box, college.office, is_paper=True)
-    before, student = list(ChangeCount.objects.values()), make.students_of(college.rating)[6]
+    before, student = list(RevisionCount.objects.values()), make.students_of(college.rating)[6]
     make.cast(student, college.rating)
     casting.skip(next(task for task in casting.open_tasks(student) if not task.is_done), student)
     assert entry.add_ballot(subject, Filled(bytes([4, 4, 4])), subject.box.questionnaire_id, uuid4())
-    assert list(ChangeCount.objects.values()) == before
+    assert list(RevisionCount.objects.values()) == before
 
 
 def test_a_formative_visit_does_not_show_in_it(college):
@@ -214,7 +214,7 @@ def test_one_terms_changes_leave_the_others_alone(college):
 
 def test_a_new_draft_advances_it_and_is_itself_up_to_date(college):
     before = released.revision(college.term)
-    assert int(results.compute_draft(college.term, None).stamp) == released.revision(college.term) > before
+    assert results.compute_draft(college.term, None).revision == released.revision(college.term) > before
 
 
 def test_a_change_that_is_rolled_back_does_not_count(db):
@@ -245,4 +245,4 @@ def test_changes_at_once_all_count_and_none_waits_for_another():
     with ThreadPoolExecutor(writers) as pool:
         list(pool.map(change, range(writers)))
     assert revisions.of(term.pk) == writers * 5 * 3
-    assert ChangeCount.objects.count() <= 2 * writers + 1
+    assert RevisionCount.objects.count() <= 2 * writers + 1

@@ -232,5 +232,5 @@ class MarksImporter:
             unlisted,
         )
         added, changed = self.listed["added"], self.listed["changed"]
-        count = ChangeCount(_("Marks"), len(added), len(changed), self.counts["unchanged"])
+        count = ChangeCount(gettext_lazy("Marks"), len(added), len(changed), self.counts["unchanged"])
         return Summary([count], notes, self.term.code, added_and_changed(count.label, added, changed))

@@ -5,6 +5,7 @@ from collections import defaultdict
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.models import Person
 from campus import measures, terms
@@ -128,7 +129,7 @@ class MeasuresImporter:
         for batch in batches(outdated):
             Measure.objects.filter(pk__in=batch).delete()
         Measure.objects.bulk_create(fresh, BATCH_SIZE)
-        count = ChangeCount(_("Platform figures"), len(added), len(changed), unchanged)
+        count = ChangeCount(gettext_lazy("Platform figures"), len(added), len(changed), unchanged)
         notes = self.reader.notes + self.lookup.notes()
         return Summary([count], notes, self.term.code, added_and_changed(count.label, added, changed))
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 
 from django.db.models import Count
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from campus import terms
 from campus.models import Club
@@ -99,5 +100,5 @@ class ClubRatingsImporter:
             for (club, _party), position, cause, _is_about_rater in refusal.faults:
                 self.faults.add(self.rows[club][position], "club", cause)
             self.faults.raise_if_any()
-        count = ChangeCount(_("Members' ballots"), **asdict(counts))
+        count = ChangeCount(gettext_lazy("Members' ballots"), **asdict(counts))
         return Summary([count], self.notes, f"{self.term} · {self.questionnaire.name}")

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -26,7 +25,6 @@ from imports.records.fields import SECTION, TEACHER_ID, TEACHER_NAME, Field, Nee
 from imports.records.lookup import Lookup
 from imports.records.reader import Record, RecordReader
 from imports.upload import ChangeCount, Summary, Upload, count_note
-from nnmodel.predictions import stored_predictions
 
 _party = choice(
     {
@@ -161,11 +159,8 @@ class RatingsImporter:
             ),
             outcome.closed_online,
         )
-        if outcome.ballots.removed:
-            # The scheduler's sweep cannot tell swapped ballots from the old ones by their number.
-            transaction.on_commit(lambda: stored_predictions.refresh(self.term))
         counts = [
-            ChangeCount(_("Students' ballots"), **asdict(outcome.ballots)),
-            ChangeCount(_("Named ratings"), **asdict(outcome.ratings)),
+            ChangeCount(gettext_lazy("Students' ballots"), **asdict(outcome.ballots)),
+            ChangeCount(gettext_lazy("Named ratings"), **asdict(outcome.ratings)),
         ]
         return Summary(counts, self.notes, f"{self.term} · {self.questionnaire.name}")

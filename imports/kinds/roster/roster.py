@@ -213,10 +213,10 @@ class RosterImporter:
         lifecycle.cover_new_assignments()
         counts = [
             *self.people.all_counts(),
-            self.courses.count(_("Courses")),
-            self.sections.count(_("Sections")),
-            self.assignments.count(_("Teaching assignments")),
-            self.enrolments.count(_("Enrolments")),
+            self.courses.count(gettext_lazy("Courses")),
+            self.sections.count(gettext_lazy("Sections")),
+            self.assignments.count(gettext_lazy("Teaching assignments")),
+            self.enrolments.count(gettext_lazy("Enrolments")),
         ]
         listings = [
             *self.people.all_listings(),

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 from django.db.models import Model
 from django.utils import timezone
+from django_stubs_ext import StrOrPromise
 
 from campus.models import Term
 from imports.records.changes import batches
@@ -49,7 +50,7 @@ class SectionMembers:
     def listings(self, label: str) -> list[Listing]:
         return added_and_changed(label, [f"{section}: {person}" for section, person in self._added], [])
 
-    def count(self, label: str) -> ChangeCount:
+    def count(self, label: StrOrPromise) -> ChangeCount:
         return ChangeCount(label, len(self._added), len(self.resumed), self._unchanged, len(self._ending))
 
     def save(self, sections: Mapping[str, int], people: Mapping[str, int]) -> None:
