@@ -18,7 +18,7 @@ from common.web.charts import Point
 from reports.dashboards import overview
 from reports.dashboards.overview import Focus
 from reports.focus import about, chosen_department, chosen_version, narrowed
-from reports.surveys import outside_voices
+from reports.surveys import programmes
 from reports.teachers import history, report
 from scoring.models import ResultSet, TeacherResult
 from scoring.publication import results, visibility
@@ -57,9 +57,9 @@ def quality_report(request: SignedInRequest, term: Term) -> HttpResponse:
         )
         context["teachers"] = [(one, list(map(one.scores.get, context["components"]))) for one in teachers]
     scope = narrowed(request.scope, focus.department)
-    context |= outside_voices.published(focus.result_set, scope) | {"is_whole_college": scope.college}
+    context |= programmes.published(focus.result_set, scope) | {"is_whole_college": scope.college}
     title = f"{focus.department or ''} {term} {_('Quality report')}".strip()
-    download = downloads.requested(request, title, outside_voices.tables(context))
+    download = downloads.requested(request, title, programmes.download_lines(context))
     return download or render(request, "reports/documents/quality.html", context)
 
 

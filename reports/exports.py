@@ -19,11 +19,11 @@ from scoring.publication.visibility import STEADIED
 
 class Export(NamedTuple):
     headers: Sequence[str]
-    rows: Iterable[Sequence[Any]]
+    rows: Iterable[Sequence[object]]
 
 
-def _columns(rows: QuerySet[Any], *same_name: str, **fields: Any) -> Export:
-    """Keyword arguments give each header's field; positional ones are their own header and come last."""
+def _columns(rows: QuerySet[Any], *same_name: str, **fields: str) -> Export:
+    """A query as an export. A keyword gives a header its field; other fields keep their names, and come last."""
     return Export([*fields, *same_name], rows.values_list(*fields.values(), *same_name).iterator(10_000))
 
 
@@ -95,12 +95,12 @@ def platform_figures(term: Term) -> Export:
 
 
 def _figure_cell(name: str, value: Decimal | None) -> Decimal | str | None:
-    """Without its sign, 0.5% would be read back as a half."""
+    """A platform figure as an import reads it back. Without its sign, 0.5% would be a half."""
     return f"{value}%" if value and value <= 1 and measures.is_percentage(name) else value
 
 
 def progress(term: Term) -> Export:
-    """Only students are invited; any observer in scope may visit, so theirs is empty."""
+    """Each subject's response so far. Only students are invited, so an observer's count is empty."""
     subjects = round_progress.counted(Subject.objects.filter(~IN_A_FOLLOW_UP, part__round__term=term))
     rows = subjects.order_by("part__round", "section__code", "assignment__teacher__code", "part").values_list(
         *("part__round__name", "section__code", "assignment__teacher__code", "part__party"),

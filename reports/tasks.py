@@ -1,11 +1,11 @@
 from celery import shared_task
 
 from reports.dashboards import aggregates, responses
-from reports.surveys import outside_voices
+from reports.surveys import programmes
 
 
 @shared_task
 def sweep_dashboards() -> None:
     responses.sweep()
     aggregates.sweep()
-    outside_voices.sweep()
+    programmes.sweep()

@@ -78,7 +78,7 @@ class Table(tables.Table):
         super().__init__(rows, default=NOTHING, **options)
 
     def body(self) -> list[list[tuple[str, str]]]:
-        """The page's rows, as each cell's attributes and content."""
+        """The page's rows, as each cell's attributes and content. A column's attributes are worked out once."""
         columns = [(column.name, column.attrs["td"].as_html()) for column in self.columns]
         return [
             [(attributes, conditional_escape(row.get_cell(name))) for name, attributes in columns]

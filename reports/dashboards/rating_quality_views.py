@@ -1,5 +1,6 @@
 """How well each questionnaire measured in a term."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpResponse
@@ -12,10 +13,12 @@ from campus.models import Term
 from campus.term_pages import term_page, term_picker
 from common.web import downloads
 from common.web.downloads import number
+from common.web.templatetags import percent
 from evaluation.questionnaires import versions as questionnaire_versions
 from reports.focus import chosen_version
 from scoring.formulas import reliability
 from scoring.publication import visibility
+from scoring.structures import QuestionnaireQuality
 
 
 @allow(Can.SEE_DRAFTS)
@@ -24,11 +27,11 @@ def show_quality(request: SignedInRequest, term: Term) -> HttpResponse:
     versions = visibility.result_sets(request.user, term)
     result_set = chosen_version(request, versions) if versions else None
     own_is_hidden = result_set and not visibility.sees_ranks(request.user, result_set)
-    panels = [
+    panels: list[dict[str, Any]] = [
         {
             "questionnaire": questionnaire_versions.by_id(figures.questionnaire),
-            "parties": figures.parties,
-            "agreement": [row for row in figures.agreement if row.classes and not own_is_hidden],
+            "reliability": _reliability_lines(figures),
+            "agreement": [] if own_is_hidden else _agreement_lines(figures),
         }
         for figures in (result_set.quality if result_set else ())
     ]
@@ -42,26 +45,28 @@ def show_quality(request: SignedInRequest, term: Term) -> HttpResponse:
         "least_forms": reliability.LEAST_FORMS,
         "least_classes": reliability.LEAST_CLASSES,
     }
-    tables = {}
-    for place, panel in enumerate(panels, 1):
-        tables |= {
-            f"reliability-{place}": _reliability_lines(panel),
-            f"agreement-{place}": _agreement_lines(panel),
-        }
+    tables = {
+        f"{name}-{place}": iter(panel[name])
+        for place, panel in enumerate(panels, 1)
+        for name in ("reliability", "agreement")
+    }
     download = downloads.requested(request, _("Reliability"), tables)
     return download or render(request, "reports/dashboards/rating_quality.html", context)
 
 
-def _reliability_lines(panel: dict[str, Any]) -> downloads.Lines:
-    yield _("Party"), _("Forms"), _("Cronbach's α"), _("Same answer throughout")
-    for row in panel["parties"]:
-        same = number(row.same_answer, 1)
-        yield row.label, row.forms, number(row.alpha, 2), f"{same}%" if same is not None else same
+def _reliability_lines(figures: QuestionnaireQuality) -> list[Sequence[object]]:
+    rows = [
+        (row.label, row.forms, number(row.alpha, 2), number(percent(row.same_answer)))
+        for row in figures.parties
+    ]
+    return [(_("Party"), _("Forms"), _("Cronbach's α"), _("Same answer throughout")), *rows]
 
 
-def _agreement_lines(panel: dict[str, Any]) -> downloads.Lines:
-    if panel["agreement"]:
-        yield _("Agreement between parties"), _("Classes both rated"), _("Correlation"), _("Mean difference")
-    for row in panel["agreement"]:
-        parties = " − ".join(row.labels)
-        yield parties, row.classes, number(row.correlation, 2), number(row.lead, 1)
+def _agreement_lines(figures: QuestionnaireQuality) -> list[Sequence[object]]:
+    headers = _("Agreement between parties"), _("Classes both rated"), _("Correlation"), _("Mean difference")
+    rows = [
+        (" − ".join(row.labels), row.classes, number(row.correlation, 2), number(row.lead, 1))
+        for row in figures.agreement
+        if row.classes
+    ]
+    return [headers, *rows] if rows else []

@@ -1,1 +1,1 @@
-"""Surveys' results."""
+"""The results of surveys of classes, clubs and programmes."""

@@ -24,7 +24,7 @@ def recipe(kind: Kind) -> Recipe:
 
 
 def newest(kind: Kind) -> StoredModel | None:
-    """Of the models that learnt from this survey's forms with this survey's preset."""
+    """The newest model that learnt from this survey's forms with this survey's preset."""
     own = StoredModel.objects.filter(source=Source.FORMS, questionnaire__shipped_as=kind.key)
     return own.filter(preset=kind.preset).order_by("pk").last()
 

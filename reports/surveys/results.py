@@ -1,4 +1,8 @@
-"""Closed surveys' results, and who may see them."""
+"""Closed surveys' results, and who may see them.
+
+All that is shown of a box follows from its questions' means as `privacy.means_of` gives them. So no index, level or
+prediction says more than those means do.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +12,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from django.db.models import Count, Q, QuerySet
+from django.utils.translation import pgettext_lazy
 
 from accounts.access import Can, scope_of
 from accounts.models import Person
@@ -19,14 +24,22 @@ from evaluation.questionnaires.questions import OVERALL, Question
 from evaluation.surveys import privacy
 from evaluation.surveys.kinds import KINDS, SECTIONS, Kind
 from nnmodel.models import StoredModel
-from reports.surveys import figures, networks
+from reports.surveys import networks
 from scoring.formulas.standings import ranks
 from scoring.publication import years
 
+LEVELS = {
+    1: pgettext_lazy("level", "Very low"),
+    2: pgettext_lazy("level", "Low"),
+    3: pgettext_lazy("level", "Middling"),
+    4: pgettext_lazy("level", "Good"),
+    5: pgettext_lazy("level", "Very good"),
+}
+
 
 @dataclass
-class Result:
-    """One subject's. Without a questionnaire, its box is withheld."""
+class SurveyResult:
+    """One survey's result for a class, club or programme. Without a questionnaire, its box is withheld."""
 
     pk: int
     topic: int
@@ -61,8 +74,27 @@ class StudentInNeed(NamedTuple):
 
 
 def year_of(term_code: str) -> str:
-    """A term whose name places it in no academic year stands for itself."""
+    """A term's academic year. A term whose name places it in no academic year stands for itself."""
     return years.year_of(term_code) or term_code
+
+
+def score_of(kind: Kind, indicators: Sequence[Question], means: privacy.Means) -> Decimal | None:
+    """The weighted mean of the indicators that have a mean."""
+    weighed = [(q.weight or 0, mean / q.top) for q in indicators if (mean := means[q.key]) is not None]
+    if not weighed:
+        return None
+    points = sum(weight * share for weight, share in weighed) / Decimal(
+        sum(weight for weight, _share in weighed)
+    )
+    return round_half_up(round(top_score(kind) * points, 12))
+
+
+def top_score(kind: Kind) -> int:
+    return privacy.TOP_INDEX if kind.has_levels else 100
+
+
+def level_of(index: Decimal) -> str:
+    return str(LEVELS[max(1, int(round_half_up(index, 0)))])
 
 
 def kinds_for(person: Person) -> list[Kind]:
@@ -75,33 +107,35 @@ def closed(*kinds: Kind) -> QuerySet[Subject]:
 
 
 def visible_to(person: Person, kind: Kind) -> QuerySet[Subject]:
-    """Leaders and the office see their scope, and a teacher the sections that they teach."""
+    """The closed subjects that someone may see: those in their scope, and the sections that they teach."""
     return closed(kind).filter(
         scope_of(person, Can.SEE_RESULTS).q(kind.about.department) | _taught_by(person)
     )
 
 
 def terms_by_year(subjects: QuerySet[Subject]) -> dict[str, list[Term]]:
-    """The newest year first."""
+    """The terms in which these subjects were surveyed, by academic year, the newest first."""
     found: dict[str, list[Term]] = {}
     for term in Term.objects.filter(pk__in=subjects.values("part__round__held_in")).reverse():
         found.setdefault(year_of(term.code), []).append(term)
     return found
 
 
-def of_subjects(kind: Kind, subjects: QuerySet[Subject]) -> list[Result]:
-    """The oldest first."""
+def of_subjects(kind: Kind, subjects: QuerySet[Subject]) -> list[SurveyResult]:
+    """These subjects' results, the oldest first."""
     return _with_figures(kind, _listed(kind, subjects))
 
 
-def of_year(person: Person, kind: Kind, terms: Sequence[Term], model: StoredModel | None) -> list[Result]:
-    """Ranks are the whole college's, whatever the viewer's scope."""
+def of_year(
+    person: Person, kind: Kind, terms: Sequence[Term], model: StoredModel | None
+) -> list[SurveyResult]:
+    """A year's list of results. Ranks are the whole college's, whatever the viewer's scope."""
     visible = visible_to(person, kind).filter(part__round__held_in__in=terms)
     subjects = closed(kind).filter(part__round__held_in__in=terms) if kind.is_ranked else visible
     listed, in_need = _listed(kind, subjects), count_in_need(person, kind)
     for result in listed:
         result.in_need = in_need.get(result.pk)
-    results = _with_figures(kind, _worth_a_row(kind, listed))
+    results = _with_figures(kind, _latest(kind, listed))
     predict(model, results)
     if not kind.is_ranked:
         return results
@@ -113,7 +147,8 @@ def of_year(person: Person, kind: Kind, terms: Sequence[Term], model: StoredMode
     return [result for result in results if result.pk in own]
 
 
-def predict(model: StoredModel | None, results: Iterable[Result]) -> None:
+def predict(model: StoredModel | None, results: Iterable[SurveyResult]) -> None:
+    """Fills in the network's figure on each result whose questionnaire it fits."""
     if model is None:
         return
     fits = cache(partial(networks.fits, model))
@@ -124,14 +159,14 @@ def predict(model: StoredModel | None, results: Iterable[Result]) -> None:
 
 
 def count_in_need(person: Person, kind: Kind) -> dict[int, int]:
-    """By subject, for the closed surveys of the person's own sections."""
+    """How many students may need help, by subject, in the closed surveys of the person's own sections."""
     if not kind.named_prefix:
         return {}
     return dict(closed(kind).filter(_taught_by(person)).values_list("pk").annotate(Count("ratings")))
 
 
 def students_in_need(person: Person, kind: Kind, subject: Subject) -> list[StudentInNeed] | None:
-    """From the named answers alone, the lowest first. None for anyone but the section's own teachers."""
+    """The students who may need help, the lowest index first. None for anyone but the section's own teachers."""
     if not (kind.named_prefix and Subject.objects.filter(_taught_by(person), pk=subject.pk).exists()):
         return None
     found = []
@@ -144,8 +179,8 @@ def students_in_need(person: Person, kind: Kind, subject: Subject) -> list[Stude
     return sorted(found, key=lambda one: (one.study_index, one.student.code))
 
 
-def _worth_a_row(kind: Kind, listed: list[Result]) -> list[Result]:
-    """Of a year's results, oldest first: each topic's last, where one that reached its floor goes before others.
+def _latest(kind: Kind, listed: list[SurveyResult]) -> list[SurveyResult]:
+    """The results that a year's list shows: each topic's last, where one that reached its floor goes before others.
 
     A ranking has no more. Any other list adds a newer one under the floor, and any that names students in need.
     Surveys by link each ask other people, so none replaces another.
@@ -159,25 +194,25 @@ def _worth_a_row(kind: Kind, listed: list[Result]) -> list[Result]:
     return [one for one in listed if one.pk in shown]
 
 
-def _listed(kind: Kind, subjects: QuerySet[Subject]) -> list[Result]:
+def _listed(kind: Kind, subjects: QuerySet[Subject]) -> list[SurveyResult]:
     of_round = (f"part__round__{name}" for name in ("floor", "name", "closes_at", "held_in__code"))
     rows = kind.about.described(subjects).values_list(
         "pk", "topic", "title", "department", "forms", *of_round
     )
     return [
-        Result(*row)
+        SurveyResult(*row)
         for row in rows.order_by("part__round__held_in__starts_on", "part__round__closes_at", "pk")
     ]
 
 
-def _with_figures(kind: Kind, listed: Iterable[Result]) -> list[Result]:
+def _with_figures(kind: Kind, listed: Iterable[SurveyResult]) -> list[SurveyResult]:
     results = {result.pk: result for result in listed}
     for answer_set in released.box_answer_sets(
         Part.objects.filter(round__survey=kind.key), subject__in=list(results)
     ):
         result = results[answer_set.subject_id]
         result.questionnaire, result.means = answer_set.questionnaire, privacy.means_of(answer_set)
-        result.score = figures.score_of(kind, answer_set.questionnaire.indicators, result.means)
+        result.score = score_of(kind, answer_set.questionnaire.indicators, result.means)
     return list(results.values())
 
 

@@ -27,18 +27,20 @@ from nnmodel.models import StoredModel
 from nnmodel.registry import cards, stored_models
 from nnmodel.training import training_jobs
 from nnmodel.training.views import page_of
-from reports.surveys import figures, networks, outside_voices, results
-from reports.surveys.results import Result
+from reports.surveys import networks, programmes, results
+from reports.surveys.results import SurveyResult
 
 FACTORS_SHOWN = 5
 
 
 class LevelColumn(tables.Column):
     def render(self, value: Decimal) -> str:
-        return str(figures.LEVELS[figures.level_of(value)])
+        return results.level_of(value)
 
 
 class Factor(NamedTuple):
+    """A question's share in what moves the overall answer, and its mean here."""
+
     question: Question
     percent: float
     mean: Decimal | None
@@ -73,8 +75,8 @@ def show_result(request: SignedInRequest, key: str, subject_id: int) -> HttpResp
         **_shared(request, kind, model),
         "result": result,
         "round": subject.part.round,
-        "level": _level(kind, result.score),
-        "predicted_level": _level(kind, result.predicted),
+        "level": kind.has_levels and result.score and results.level_of(result.score),
+        "predicted_level": kind.has_levels and result.predicted and results.level_of(result.predicted),
         "questions": [(question, result.means[question.key]) for question in questions],
         "factors": _factors(model, result.questionnaire, result.means),
         "history": history,
@@ -92,10 +94,10 @@ def show_result(request: SignedInRequest, key: str, subject_id: int) -> HttpResp
 
 
 @allow(Can.SEE_RESULTS)
-def show_outside_voices(request: SignedInRequest) -> HttpResponse:
-    context = {**_tabs(request), **outside_voices.context(request.scope)}
-    download = downloads.requested(request, _("Survey results"), outside_voices.tables(context))
-    return download or render(request, "reports/surveys/outside_voices.html", context)
+def show_programmes(request: SignedInRequest) -> HttpResponse:
+    context = {**_tabs(request), **programmes.context(request.scope)}
+    download = downloads.requested(request, _("Survey results"), programmes.download_lines(context))
+    return download or render(request, "reports/surveys/programmes.html", context)
 
 
 @allow(Can.TRAIN_MODELS)
@@ -117,7 +119,7 @@ def _kind(request: SignedInRequest, key: str) -> Kind:
 def _tabs(request: SignedInRequest) -> dict[str, Any]:
     return {
         "kinds": results.kinds_for(request.user),
-        "sees_outside_voices": scope_of(request.user, Can.SEE_RESULTS),
+        "sees_programmes": scope_of(request.user, Can.SEE_RESULTS),
     }
 
 
@@ -126,16 +128,12 @@ def _shared(request: SignedInRequest, kind: Kind, model: StoredModel | None) -> 
         "kind": kind,
         **_tabs(request),
         "model": model,
-        "verdict": model and cards.assessment(model.validation),
+        "assessment": model and cards.assessment(model.validation),
         "warnings": cards.warnings(model) if model else [],
         "caveats": cards.caveats(model) if model else [],
         "may_train": kind.preset and scope_of(request.user, Can.TRAIN_MODELS),
         "score_label": _score_label(kind),
     }
-
-
-def _level(kind: Kind, index: Decimal | None) -> object:
-    return figures.LEVELS[figures.level_of(index)] if kind.has_levels and index else None
 
 
 def _score_label(kind: Kind) -> object:
@@ -180,7 +178,7 @@ def _factors(model: StoredModel | None, questionnaire: Questionnaire | None, mea
     return [Factor(questions[one.name], 100 * one.share, means[one.name]) for one in greatest]
 
 
-def _trend(kind: Kind, history: list[Result]) -> SafeString | None:
+def _trend(kind: Kind, history: list[SurveyResult]) -> SafeString | None:
     shown = [one for one in history if one.score is not None]
     if len(shown) < 2:
         return None
@@ -189,6 +187,6 @@ def _trend(kind: Kind, history: list[Result]) -> SafeString | None:
         for at, one in enumerate(shown)
     ]
     points = [(at, float(one.score or 0)) for at, one in enumerate(shown)]
-    top = figures.top_score(kind)
+    top = results.top_score(kind)
     options = {"x_labels": days, "y_labels": range(top // 5, top + 1, top // 5), "margin_right": 36}
     return charts.curves(str(_("Trend")), {"": points}, show_dots=True, show_legend=False, **options)

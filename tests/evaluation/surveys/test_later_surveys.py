@@ -12,7 +12,7 @@ from campus.models import Programme
 from evaluation.rounds import lifecycle
 from evaluation.surveys import links
 from monitoring import announcements
-from reports.surveys import outside_voices
+from reports.surveys import programmes
 from tests.evaluation.surveys.builders import (
     close,
     codes,
@@ -39,8 +39,8 @@ def graduates_say(level, count):
 def cells(context):
     return [
         (row.programme, cell.score, cell.forms)
-        for voice in context["outside_voices"]
-        for row in voice.rows
+        for table in context["programme_tables"]
+        for row in table.rows
         for cell in row.by_year
     ]
 
@@ -49,7 +49,7 @@ def test_a_years_surveys_are_averaged_by_their_forms_without_those_under_the_flo
     programme()
     for level, count in ((5, 5), (3, 7), (1, 4)):
         graduates_say(level, count)
-    assert cells(outside_voices.context(COLLEGE)) == [("Welding", Decimal("76.67"), 12)]
+    assert cells(programmes.context(COLLEGE)) == [("Welding", Decimal("76.67"), 12)]
     table = client_of(staff("leader")).get("/survey-results/graduates/").context["table"]
     assert [row.record.score for row in table.rows] == [60, 100, None]
 
@@ -59,7 +59,7 @@ def test_a_published_report_keeps_its_surveys_and_their_programmes(client_of):
     graduates_say(5, 5)
     rated(*FINE)
     publish()
-    outside_voices.sweep()
+    programmes.sweep()
     graduates_say(3, 5)
     Programme.objects.update(name="Dance", department=DepartmentFactory(name="Arts"))
     assert cells(leader.get("/results/report/").context) == [("Welding", 100, 5)]
@@ -74,7 +74,7 @@ def test_a_report_first_read_after_a_later_survey_leaves_out_that_and_later_year
     close(next_year)
     publication = publish()
     graduates_say(3, 5)
-    assert cells(outside_voices.published(publication, COLLEGE)) == [("Welding", 100, 5)]
+    assert cells(programmes.published(publication, COLLEGE)) == [("Welding", 100, 5)]
 
 
 def test_the_upgrade_keeps_what_a_report_showed_last():
@@ -87,7 +87,7 @@ def test_the_upgrade_keeps_what_a_report_showed_last():
         apps, None
     )
     graduates_say(4, 5)
-    assert cells(outside_voices.published(publication, COLLEGE)) == [("Welding", 60, 7)]
+    assert cells(programmes.published(publication, COLLEGE)) == [("Welding", 60, 7)]
 
 
 def test_a_student_in_need_is_not_hidden_by_another_survey(client_of):

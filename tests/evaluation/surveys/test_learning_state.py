@@ -14,7 +14,7 @@ from evaluation.surveys import privacy
 from evaluation.surveys.kinds import KINDS
 from nnmodel.datasets import gathering
 from nnmodel.training import runs
-from reports.surveys import figures, networks
+from reports.surveys import networks, results
 from tests.evaluation.surveys.builders import answer, close, fields, result_url, state, subject, survey
 from tests.factories import DepartmentFactory, staff, students_of, teach
 
@@ -162,4 +162,4 @@ def test_a_private_mean_is_the_nearest_half_point_of_at_least_five_answers(forms
         assert means["life_mood"] * 2 % 1 == 0
         assert float(means["life_mood"]) == pytest.approx(np.mean(moods), abs=0.2501)
     shown = [mean for mean in means.values() if mean]
-    assert min(shown) <= figures.score_of(KIND, FORM.indicators, means) <= max(shown)
+    assert min(shown) <= results.score_of(KIND, FORM.indicators, means) <= max(shown)

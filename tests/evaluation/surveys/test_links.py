@@ -16,7 +16,7 @@ from common.sheets.reading import read_sheets
 from evaluation.models import Box, Link, Receipt
 from evaluation.questionnaires.answers import Filled
 from evaluation.surveys import links
-from reports.surveys import outside_voices
+from reports.surveys import programmes
 from tests.evaluation.surveys.builders import close, codes, fields, programme, subject, survey, voices
 from tests.factories import (
     DepartmentFactory,
@@ -139,8 +139,8 @@ def test_results_are_by_programme_and_year_within_scope_and_above_the_floor(clie
         close(round_)
 
     def scores(scope):
-        [voice] = outside_voices.context(scope)["outside_voices"]
-        return voice.years, {row.programme: [one.score for one in row.by_year] for row in voice.rows}
+        [table] = programmes.context(scope)["programme_tables"]
+        return table.years, {row.programme: [one.score for one in row.by_year] for row in table.rows}
 
     assert scores(COLLEGE) == (["2025-2026", "2026-2027"], {"Dance": [None, None], "Welding": [80, 100]})
     assert scores(Scope(departments={welding.department_id})) == (

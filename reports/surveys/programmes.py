@@ -1,4 +1,4 @@
-"""What graduates and employers say, by programme and academic year."""
+"""The results of graduates' and employers' surveys, by programme and academic year."""
 
 from collections import defaultdict
 from decimal import Decimal
@@ -16,7 +16,7 @@ from evaluation.models import Subject
 from evaluation.surveys.kinds import KINDS, Kind
 from reports.models import ReportedSurveys
 from reports.surveys import results
-from reports.surveys.results import Result
+from reports.surveys.results import SurveyResult
 from scoring.models import ResultSet
 from scoring.publication import years
 
@@ -25,7 +25,7 @@ BY_LINK = [kind for kind in KINDS.values() if kind.about.by_link]
 PLACE = ("pk", "programme__name", "programme__department", "programme__department__name")
 
 
-class Cell(NamedTuple):
+class YearScore(NamedTuple):
     """A programme's surveys in one year, taken together."""
 
     score: Decimal | None
@@ -33,36 +33,38 @@ class Cell(NamedTuple):
     pk: int  # The subject of the last of them.
 
 
-class Row(NamedTuple):
+class ProgrammeRow(NamedTuple):
     programme: str
     department: str | None
-    by_year: list[Cell | None]
+    by_year: list[YearScore | None]
 
 
-class Voice(NamedTuple):
+class ProgrammeTable(NamedTuple):
+    """One kind of survey, with a row for each programme and a column for each year."""
+
     kind: Kind
     years: list[str]
-    rows: list[Row]
+    rows: list[ProgrammeRow]
 
 
 def context(scope: Scope) -> dict[str, Any]:
-    """For reports/surveys/outside_voices_section.html."""
+    """Every closed survey within the scope, for reports/surveys/programmes_section.html."""
     return _context(list(_answered().values_list(*PLACE)), scope)
 
 
 def published(publication: ResultSet, scope: Scope) -> dict[str, Any]:
-    """The same for a quality report, which no later survey, new name or move of a programme changes."""
+    """The surveys in a quality report, which no later survey, new name or move of a programme changes."""
     return _context(_reported(publication).subjects, scope, years.year_of(publication.term.code))
 
 
-def tables(page: dict[str, Any]) -> dict[str, downloads.Lines]:
+def download_lines(page: dict[str, Any]) -> dict[str, downloads.Lines]:
     """The downloads of a page that shows this section."""
-    return {voice.kind.key: _lines(voice) for voice in page.get("outside_voices", ())}
+    return {table.kind.key: _lines(table) for table in page.get("programme_tables", ())}
 
 
-def _lines(voice: Voice) -> downloads.Lines:
-    yield _("Programme"), _("Department"), *(header for year in voice.years for header in (year, ""))
-    for row in voice.rows:
+def _lines(table: ProgrammeTable) -> downloads.Lines:
+    yield _("Programme"), _("Department"), *(header for year in table.years for header in (year, ""))
+    for row in table.rows:
         cells = ((one.score, f"({one.forms})") if one else (None, None) for one in row.by_year)
         yield row.programme, row.department, *chain(*cells)
 
@@ -87,34 +89,34 @@ def _reported(publication: ResultSet) -> ReportedSurveys:
 
 
 def _context(subjects: list[Any], scope: Scope, last_year: str = "") -> dict[str, Any]:
-    """`last_year`, such as 2025-2026, leaves later ones out."""
+    """A table for each kind that has results. `last_year`, such as 2025-2026, leaves later years out."""
     names = {
         pk: (department, programme) for pk, programme, home, department in subjects if scope.covers(home)
     }
-    voices = (_voice(kind, names, last_year) for kind in BY_LINK)
-    return {"outside_voices": [voice for voice in voices if voice.rows]}
+    found = (_table(kind, names, last_year) for kind in BY_LINK)
+    return {"programme_tables": [table for table in found if table.rows]}
 
 
-def _voice(kind: Kind, names: dict[int, tuple[str, str]], last_year: str) -> Voice:
+def _table(kind: Kind, names: dict[int, tuple[str, str]], last_year: str) -> ProgrammeTable:
     found = results.of_subjects(kind, results.closed(kind).filter(pk__in=names))
     shown = sorted({one.year for one in found if not last_year or one.year <= last_year})[-YEARS_SHOWN:]
-    surveys: defaultdict[tuple[str, str], defaultdict[str, list[Result]]] = defaultdict(
+    surveys: defaultdict[tuple[str, str], defaultdict[str, list[SurveyResult]]] = defaultdict(
         lambda: defaultdict(list)
     )
     for one in found:
         if one.year in shown:
             surveys[names[one.pk]][one.year].append(one)
     rows = [
-        Row(programme, department, [_together(by_year[year]) for year in shown])
+        ProgrammeRow(programme, department, [_together(by_year[year]) for year in shown])
         for (department, programme), by_year in sorted(surveys.items())
     ]
-    return Voice(kind, shown, rows)
+    return ProgrammeTable(kind, shown, rows)
 
 
-def _together(surveys: list[Result]) -> Cell | None:
+def _together(surveys: list[SurveyResult]) -> YearScore | None:
     """The mean of the scores that are shown, each weighted by its forms. So it says nothing that they do not."""
     if not (scored := [one for one in surveys if one.score is not None]):
-        return Cell(None, sum(one.forms for one in surveys), surveys[-1].pk) if surveys else None
+        return YearScore(None, sum(one.forms for one in surveys), surveys[-1].pk) if surveys else None
     forms = sum(one.forms for one in scored)
     points = sum(Fraction(one.score or 0) * one.forms for one in scored)
-    return Cell(round_half_up(Fraction(points, forms)), forms, scored[-1].pk)
+    return YearScore(round_half_up(Fraction(points, forms)), forms, scored[-1].pk)
