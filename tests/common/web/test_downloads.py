@@ -1,9 +1,22 @@
+import csv
+
 import pytest
+from django.urls import reverse
+from lxml import html
 
 from accounts.models import Person
 from common.sheets.reading import read_sheets
 from evaluation.rounds import lifecycle
-from tests.factories import class_rates, give_marks, open_round, publish, questionnaire, staff, teach
+from tests.factories import (
+    DepartmentFactory,
+    class_rates,
+    give_marks,
+    open_round,
+    publish,
+    questionnaire,
+    staff,
+    teach,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -39,3 +52,28 @@ def test_each_questionnaire_on_the_reliability_page_downloads_its_own_table(clie
     office = client_of(staff("office"))
     tables = [office.get(f"/results/quality/?download=reliability-{n}.csv").text for n in (1, 2)]
     assert sorted(table.splitlines()[1].split(",")[1] for table in tables) == ["5", "7"]
+
+
+def test_each_download_says_what_its_table_shows(client_of):
+    assignment, other = teach(), teach(department=DepartmentFactory(name="Arts"))
+    form = questionnaire()
+    open_round(form), class_rates(assignment), class_rates(other), publish()
+    office, compared = client_of(staff("office")), set()
+    pages = ["/results/", "/results/quality/", f"/results/teachers/{assignment.teacher_id}/"]
+    for path in [*pages, reverse("questionnaire", args=[form.pk])]:
+        for table in html.fromstring(office.get(path).text).xpath("//table[@id]"):
+            shown = [[" ".join(cell.text_content().split()) for cell in row] for row in table.iter("tr")]
+            file = office.get(path, {"download": f"{table.get('id')}.csv"}).content.decode("utf-8-sig")
+            assert list(map(filled, csv.reader(file.splitlines()))) == list(map(filled, shown))
+            compared.add(table.get("id"))
+    assert compared >= {"departments", "reliability-1", "classes", "indicators-1", "parties", "questions"}
+
+
+def filled(cells):
+    return [cell for cell in cells if cell not in ("", "–")]
+
+
+@pytest.mark.parametrize("asked", ["nothing.csv", "questions.pdf"])
+def test_an_unknown_table_or_format_is_not_found(client_of, asked):
+    path = reverse("questionnaire", args=[questionnaire().pk])
+    assert client_of(staff("office")).get(path, {"download": asked}).status_code == 404

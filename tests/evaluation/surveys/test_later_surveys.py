@@ -5,7 +5,7 @@ from decimal import Decimal
 from importlib import import_module
 
 import pytest
-from django.apps import apps
+from django.db.migrations.loader import MigrationLoader
 
 from accounts.access import COLLEGE
 from campus.models import Programme
@@ -83,9 +83,12 @@ def test_the_upgrade_keeps_what_a_report_showed_last():
     publication = publish()
     for level, count in ((5, 5), (3, 7), (1, 4)):
         graduates_say(level, count)
-    import_module("monitoring.migrations.0003_keep_reports_and_free_alerts").keep_what_reports_show(
-        apps, None
-    )
+    name = "0003_keep_reports_and_free_alerts"
+    models_then = MigrationLoader(None).project_state(("monitoring", name)).apps
+    import_module(f"monitoring.migrations.{name}").keep_what_reports_show(models_then, None)
+    kept = models_then.get_model("monitoring", "ReportedSurveys").objects
+    versioned = import_module("reports.migrations.0002_typed_aggregates").versioned
+    kept.update(subjects=versioned(kept.get().subjects))
     graduates_say(4, 5)
     assert cells(programmes.published(publication, COLLEGE)) == [("Welding", 60, 7)]
 
