@@ -132,10 +132,6 @@ FREE = Transition[Alert](
 TRANSITIONS = (DISMISS, REOPEN, PLAN, JOIN, FREE)
 
 
-def dismiss(alert: Alert, actor: Person, note: str) -> None:
-    transitions.make(DISMISS, alert, actor, note)
-
-
 def reopen(alert: Alert, actor: Person) -> None:
     _open_again(REOPEN, [alert], actor)
 
@@ -150,7 +146,7 @@ def _open_again(transition: Transition[Alert], handled: list[Alert], actor: Pers
     # The next sweep checks that their causes still hold.
     DetectorRun.objects.filter(term__in={alert.term_id for alert in handled}).delete()
     for alert in handled:
-        transitions.make(transition, alert, actor)
+        transition.make(alert, actor)
 
 
 def about_the_teacher_of(case: Case, person: Person) -> QuerySet[Alert]:

@@ -22,7 +22,7 @@ from scoring.publication import results
 
 Kind = Alert.Kind
 Key = TypeVar("Key")
-Facts = Mapping[str, str | int | tuple[str, ...]]  # What fills in an alert's explanation.
+Facts = Mapping[str, object]  # The figures and names that fill in an alert's explanation.
 LEAST_MARKS = 10  # Below this, one student moves a pass rate by more than ten points.
 A_FEW = 10  # So many low scores are no flood, however small the college.
 

@@ -75,7 +75,7 @@ def show_alert(request: SignedInRequest, alert_id: int) -> HttpResponse:
     handlers = {
         plans.START: Handler(problem_form, plans.start, is_main=True),
         plans.JOIN: Handler(further_form, plans.join, is_main=True),
-        alerts.DISMISS: Handler(case_forms.ReasonForm, alerts.dismiss),
+        alerts.DISMISS: Handler(case_forms.ReasonForm, alerts.DISMISS.make),
         alerts.REOPEN: Handler(Form, alerts.reopen),
     }
     earlier = plans.visible_to(person).filter(teacher=alert.teacher_id)

@@ -119,7 +119,7 @@ def _hidden_by_marks(appeal: Appeal) -> str | None:
     return text % {"sections": ", ".join(section.code for section in sections)}
 
 
-LODGE = Transition("lodge", _("Appeal"), _("Lodged the appeal"), [], State.WAITING, is_about)
+LODGE = Transition[Appeal]("lodge", _("Appeal"), _("Lodged the appeal"), [], State.WAITING, is_about)
 UPHOLD = NotedTransition(
     "uphold", _("Uphold the appeal"), _("Upheld the appeal"), [State.WAITING], State.UPHELD, decides
 )
@@ -150,13 +150,8 @@ REVERSE = NotedTransition(
     decides,
     _hidden_by_marks,
 )
-WITHDRAW = Transition(
-    "withdraw",
-    _("Withdraw the appeal"),
-    _("Withdrew the appeal"),
-    [State.WAITING],
-    State.WITHDRAWN,
-    is_about,
+WITHDRAW = Transition[Appeal](
+    "withdraw", _("Withdraw the appeal"), _("Withdrew the appeal"), [State.WAITING], State.WITHDRAWN, is_about
 )
 TRANSITIONS = (LODGE, UPHOLD, REJECT, LINK, REVERSE, WITHDRAW)
 
@@ -178,7 +173,7 @@ def lodge(teacher: Person, term: Term, ground: str, statement: str) -> Appeal:
         ground=ground,
         statement=statement,
     )
-    transitions.record(appeal, LODGE, teacher)
+    LODGE.record(appeal, teacher)
     if office := deciders(appeal):
         message = gettext_noop("%(teacher)s has appealed against their result for %(term)s.")
         notices.send(office, message, appeal.get_absolute_url(), teacher=teacher.name, term=term.code)
@@ -194,18 +189,14 @@ def lodge(teacher: Person, term: Term, ground: str, statement: str) -> Appeal:
 
 @transaction.atomic
 def answer(transition: Transition[Appeal], appeal: Appeal, actor: Person, note: str) -> None:
-    transitions.make(transition, appeal, actor, note)
+    transition.make(appeal, actor, note)
     _tell(appeal, gettext_noop("Your appeal for %(term)s has been answered."))
-
-
-def withdraw(appeal: Appeal, actor: Person) -> None:
-    transitions.make(WITHDRAW, appeal, actor)
 
 
 @transaction.atomic
 def link(appeal: Appeal, actor: Person) -> None:
     """Record that a later version corrects the result. A person says so, since it may have another reason."""
-    transitions.make(LINK, appeal, actor, correction=correction_of(appeal))
+    LINK.make(appeal, actor, correction=correction_of(appeal))
     _tell(appeal, gettext_noop("The correction that your appeal for %(term)s asked for is published."))
 
 

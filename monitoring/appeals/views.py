@@ -62,7 +62,7 @@ HANDLERS = {
     appeals.REJECT: Handler(AnswerForm, partial(appeals.answer, appeals.REJECT)),
     appeals.LINK: Handler(Form, appeals.link, is_main=True),
     appeals.REVERSE: Handler(AnswerForm, partial(appeals.answer, appeals.REVERSE)),
-    appeals.WITHDRAW: Handler(Form, appeals.withdraw),
+    appeals.WITHDRAW: Handler(Form, appeals.WITHDRAW.make),
 }
 
 

@@ -124,7 +124,7 @@ def _of_department(plan: Plan, viewer: Person, publication: ResultSet) -> Column
                 one in own for own in scores
             )
             for one in publication.components
-            if one != Party.STUDENT
+            if one != Party.STUDENT.value
         },
     }
     return Column(publication, figures)

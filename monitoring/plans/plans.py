@@ -175,10 +175,10 @@ NEWS = {
 def start(alert: Alert, actor: Person, problem: str, deadline: date, owner: Person | None = None) -> Plan:
     """Turn an alert into a plan, which its teacher owns. `owner` is for an alert about a department."""
     _lock_teacher(alert)
-    transitions.check(START, alert, actor)
+    START.check(alert, actor)
     plan = Plan(term=alert.term, department=alert.department, teacher=alert.teacher)
     _begin(plan, actor, problem, deadline, alert.teacher or owner)
-    transitions.make(alerts.PLAN, alert, actor, plan=plan)
+    alerts.PLAN.make(alert, actor, plan=plan)
     _attach_open_alerts(plan, actor)
     return plan
 
@@ -203,8 +203,8 @@ def join(alert: Alert, actor: Person, problem: str) -> Plan:
     if (plan := to_join(alert, actor)) is None:
         raise Refusal(transitions.too_late())
     transitions.lock(plan)
-    transitions.make(ADD, plan, actor, problem, problem=f"{plan.problem}\n{problem}")
-    transitions.make(alerts.JOIN, alert, actor, plan=plan)
+    ADD.make(plan, actor, problem, problem=f"{plan.problem}\n{problem}")
+    alerts.JOIN.make(alert, actor, plan=plan)
     message = gettext_noop("A problem has been added to your improvement plan.")
     notices.send([plan.owner_id], message, plan.get_absolute_url())
     return plan
@@ -227,27 +227,27 @@ def _begin(plan: Plan, actor: Person, problem: str, deadline: date, owner: Perso
     owner = _fit_owner(owner)
     _check_deadline(deadline)
     plan.owner, plan.problem, plan.deadline = owner, problem, deadline
-    transitions.record(plan, BEGIN, actor)
+    BEGIN.record(plan, actor)
     notices.send([owner.pk], gettext_noop("You have an improvement plan to write."), plan.get_absolute_url())
 
 
 def _attach_open_alerts(plan: Plan, actor: Person) -> None:
     for alert in alerts.about_the_teacher_of(plan, actor).select_for_update(no_key=True):
-        transitions.make(alerts.PLAN, alert, actor, plan=plan)
+        alerts.PLAN.make(alert, actor, plan=plan)
 
 
 @transaction.atomic
 def submit(plan: Plan, actor: Person, actions: str, deadline: date) -> None:
     """Send the plan for approval. The history keeps each wording, so a later one hides nothing."""
     _check_deadline(deadline)
-    transitions.make(SUBMIT, plan, actor, actions, actions=actions, deadline=deadline)
+    SUBMIT.make(plan, actor, actions, actions=actions, deadline=deadline)
     message = gettext_noop("%(owner)s has submitted an improvement plan for approval.")
     notices.send(approvers(plan), message, plan.get_absolute_url(), owner=actor.name)
 
 
 @transaction.atomic
 def report(plan: Plan, actor: Person, note: str) -> None:
-    transitions.make(REPORT, plan, actor, note)
+    REPORT.make(plan, actor, note)
     message = gettext_noop("%(owner)s reports that their improvement plan has been carried out.")
     notices.send(approvers(plan), message, plan.get_absolute_url(), owner=actor.name)
 
@@ -255,7 +255,7 @@ def report(plan: Plan, actor: Person, note: str) -> None:
 @transaction.atomic
 def decide(transition: Transition[Plan], plan: Plan, actor: Person, note: str = "") -> None:
     """Make one of the transitions in `NEWS`."""
-    transitions.make(transition, plan, actor, note)
+    transition.make(plan, actor, note)
     if plan.state not in UNFINISHED:
         follow_up_visits.call_off(plan, actor)
     if plan.state == State.CANCELLED:
@@ -269,7 +269,7 @@ def extend(plan: Plan, actor: Person, deadline: date, note: str) -> None:
     _check_deadline(deadline)
     if deadline <= plan.deadline:
         raise Refusal(gettext("Choose a day after the present deadline."))
-    transitions.make(EXTEND, plan, actor, note and f"{plan.deadline} → {deadline}\n{note}", deadline=deadline)
+    EXTEND.make(plan, actor, note and f"{plan.deadline} → {deadline}\n{note}", deadline=deadline)
     follow_up_visits.keep_open(plan)
     message = gettext_noop("Your improvement plan's deadline is now %(day)s.")
     notices.send([plan.owner_id], message, plan.get_absolute_url(), day=str(deadline))
@@ -279,7 +279,7 @@ def extend(plan: Plan, actor: Person, deadline: date, note: str) -> None:
 def assign(
     plan: Plan, actor: Person, assignment: Assignment, observer: Person, party: str, day: date | None = None
 ) -> None:
-    transitions.make(ASSIGN, plan, actor)
+    ASSIGN.make(plan, actor)
     follow_up_visits.arrange(
         plan, Visit(assignment=assignment, observer=observer, party=party, day=day), actor
     )
@@ -287,7 +287,7 @@ def assign(
 
 @transaction.atomic
 def recall(plan: Plan, actor: Person) -> None:
-    transitions.make(RECALL, plan, actor)
+    RECALL.make(plan, actor)
     follow_up_visits.call_off(plan, actor)
 
 
@@ -295,9 +295,7 @@ def recall(plan: Plan, actor: Person) -> None:
 def hand_over(plan: Plan, actor: Person) -> None:
     """Give the plan to the leaders of its teacher's present department. Its alerts stay with the result."""
     transitions.lock(plan)
-    transitions.make(
-        HAND_OVER, plan, actor, f"{plan.department} → {plan.new_department}", department=plan.new_department
-    )
+    HAND_OVER.make(plan, actor, f"{plan.department} → {plan.new_department}", department=plan.new_department)
     message = gettext_noop("The improvement plan of %(owner)s has been handed over to %(department)s.")
     told = {plan.owner_id, *approvers(plan)} - {actor.pk}
     notices.send(
@@ -309,7 +307,7 @@ def hand_over(plan: Plan, actor: Person) -> None:
 def change_owner(plan: Plan, actor: Person, owner: Person) -> None:
     """Give a department's plan to someone else, as when its owner has moved or left."""
     transitions.lock(plan)
-    transitions.make(CHANGE_OWNER, plan, actor, f"{plan.owner.name} → {owner.name}", owner=_fit_owner(owner))
+    CHANGE_OWNER.make(plan, actor, f"{plan.owner.name} → {owner.name}", owner=_fit_owner(owner))
     notices.send([owner.pk], gettext_noop("You now own an improvement plan."), plan.get_absolute_url())
 
 

@@ -57,7 +57,7 @@ def _moderates(person: Person, reply: Reply) -> bool:
     return transitions.is_over(person, reply, Can.RUN_ROUNDS)
 
 
-POST = Transition(
+POST = Transition[Reply](
     "post",
     _("Post the reply"),
     _("Posted the reply"),
@@ -65,7 +65,7 @@ POST = Transition(
     State.POSTED,
     is_about,
 )
-WITHDRAW = Transition(
+WITHDRAW = Transition[Reply](
     "withdraw", _("Withdraw the reply"), _("Withdrew the reply"), [State.POSTED], State.WITHDRAWN, is_about
 )
 # Also once it is withdrawn, or a teacher could slip it by withdrawing and posting again.
@@ -92,7 +92,7 @@ def post(subject: Subject, teacher: Person, text: str) -> None:
     section = subject.rated_section
     whose = {"teacher": teacher, "term": section.term, "department": section.department}
     reply, is_first = Reply.objects.get_or_create(subject=subject, defaults=whose)
-    transitions.make(POST, reply, teacher, text, text=text, written_at=timezone.now())
+    POST.make(reply, teacher, text, text=text, written_at=timezone.now())
     if is_first:
         notices.send(
             section.enrolments.filter(ended_at=None).values_list("student", flat=True),
@@ -103,14 +103,10 @@ def post(subject: Subject, teacher: Person, text: str) -> None:
         )
 
 
-def withdraw(reply: Reply, teacher: Person) -> None:
-    transitions.make(WITHDRAW, reply, teacher)
-
-
 @transaction.atomic
 def moderate(transition: Transition[Reply], reply: Reply, actor: Person, note: str = "") -> None:
     """Make one of the transitions in `NEWS`."""
-    transitions.make(transition, reply, actor, note)
+    transition.make(reply, actor, note)
     notices.send(
         filter(None, [reply.teacher_id]),
         NEWS[transition],

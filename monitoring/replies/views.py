@@ -30,7 +30,7 @@ class ReplyForm(forms.Form):
 
 
 HANDLERS = {
-    replies.WITHDRAW: Handler(Form, replies.withdraw),
+    replies.WITHDRAW: Handler(Form, replies.WITHDRAW.make),
     replies.REMOVE: Handler(case_forms.ReasonForm, partial(replies.moderate, replies.REMOVE)),
     replies.ALLOW: Handler(Form, partial(replies.moderate, replies.ALLOW)),
 }

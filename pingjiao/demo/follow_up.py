@@ -43,7 +43,7 @@ def tell_story(
     deadline = timezone.localdate() + timedelta(days=60)
     plan = plans.start(waiting.filter(teacher=weak)[0], faculty.leader, words.PROBLEM, deadline)
     plans.submit(plan, weak, words.ACTIONS, deadline)
-    alerts.dismiss(waiting.filter(department=lagging.department)[0], lagging.leader, words.DISMISSAL)
+    alerts.DISMISS.make(waiting.filter(department=lagging.department)[0], lagging.leader, words.DISMISSAL)
     appeals.lodge(slipping, past[-1], Appeal.Ground.BALLOTS, words.APPEAL)
     replies.post(replies.answerable(improver)[0], improver, words.REPLY)
 

@@ -19,7 +19,7 @@ def add_to(college):
     low = Alert.objects.create(
         kind="low", cause="low", facts={"total": "64", "limit": 75}, teacher=teacher, **where
     )
-    alerts.dismiss(low, leader, words)
+    alerts.DISMISS.make(low, leader, words)
     alerts.reopen(low, leader)
     plan = plans.start(low, leader, words, soon())
     plans.submit(plan, teacher, words, soon())

@@ -25,7 +25,7 @@ def history_on(browser, case):
 
 def test_a_line_refers_to_its_actor_and_keeps_the_name_that_they_had(client_of):
     leader, alert = staff("leader", name="Before"), low_alert()
-    alerts.dismiss(alert, leader, "<b>New</b> here")
+    alerts.DISMISS.make(alert, leader, "<b>New</b> here")
     Person.objects.filter(pk=leader.pk).update(name="After")
     assert alert.history.get().actor == leader
     assert re.search(r"Dismissed the alert.*&lt;b&gt;New.*Before", history_on(client_of(leader), alert), re.S)

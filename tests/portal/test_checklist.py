@@ -43,9 +43,9 @@ def test_appeals_and_alerts_are_due_while_they_wait(client_of):
     office = client_of(clerk)
     appeal = appeals.lodge(alert.teacher, alert.term, "other", "It is wrong")
     assert next_step(office) == "Answer the appeals"
-    appeals.withdraw(appeal, alert.teacher)
+    appeals.WITHDRAW.make(appeal, alert.teacher)
     assert next_step(office) == "Go through the alerts"
-    alerts.dismiss(alert, clerk, "Known")
+    alerts.DISMISS.make(alert, clerk, "Known")
     assert next_step(office) == "Begin the next term"
 
 

@@ -48,7 +48,7 @@ def test_an_alert_lapses_with_its_cause_but_a_dismissed_one_stays_dismissed():
     alert = low_alert()
     assert swept(low=None) == []
     assert swept(low=75) == [alert]
-    alerts.dismiss(alert, staff("leader"), "A new course")
+    alerts.DISMISS.make(alert, staff("leader"), "A new course")
     assert swept(low=80) == []
     assert Alert.objects.count() == 1
 

@@ -24,7 +24,7 @@ def test_nobody_sees_hears_of_or_dismisses_an_alert_about_themselves(client_of):
     assert browser.get(f"/alerts/{alert.pk}/").status_code == 404
     assert told(both) == ["Your results for 2025-2026-1 are published."]
     with pytest.raises(Refusal, match="own case"):
-        alerts.dismiss(alert, both, "It is nothing")
+        alerts.DISMISS.make(alert, both, "It is nothing")
 
 
 def test_an_alert_stays_within_its_department(client_of):

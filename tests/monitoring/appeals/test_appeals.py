@@ -7,6 +7,7 @@ from campus.marks import register
 from campus.models import Section
 from common.errors import Refusal
 from monitoring.appeals import appeals
+from monitoring.cases import teacher_panel
 from monitoring.models import Appeal
 from scoring.decisions import deciding
 from scoring.models import ResultSet
@@ -95,7 +96,7 @@ def test_the_window_opens_again_only_with_a_change_to_ones_own_result(teacher):
         lodge(teacher)
     void_first_class(teacher, staff("office"))
     corrected = publish(reason="A mistake")
-    appeals.withdraw(lodge(teacher), teacher)
+    appeals.WITHDRAW.make(lodge(teacher), teacher)
     assert lodge(teacher).publication == corrected
 
 
@@ -136,8 +137,9 @@ def test_the_result_pages_panel_offers_an_appeal_and_a_reply_to_the_teacher_alon
         return client_of(viewer).get(path).text.partition("<h2>Follow-up</h2>")[2].partition("</section>")[0]
 
     assert "/appeals/new/" in panel(teacher)
+    assert teacher.grants  # A request has read these already.
     with django_assert_num_queries(2):
-        assert "/my/replies/" in panel(teacher)
+        assert "/my/replies/" in teacher_panel.render(teacher, term, teacher.pk)
     path = lodge(teacher).get_absolute_url()
     assert path in panel(staff("office"))
     page = panel(staff("leader"))

@@ -193,7 +193,9 @@ def test_of_people_who_act_at_once_one_wins():
         start.wait()
         with suppress(Refusal):
             won.append(
-                alerts.dismiss(own, leader, "No") if dismisses else plans.start(own, leader, "Low", soon())
+                alerts.DISMISS.make(own, leader, "No")
+                if dismisses
+                else plans.start(own, leader, "Low", soon())
             )
         connection.close()
 

@@ -189,7 +189,7 @@ def test_an_old_page_does_not_post_a_withdrawn_reply_again(client_of):
     path = f"/my/replies/{subject.pk}/"
     browser.post(path, {"text": "Thank you", "seen": seen(browser, path)})
     edit = {"text": "Many thanks", "seen": seen(browser, path)}
-    replies.withdraw(Reply.objects.get(), teacher)
+    replies.WITHDRAW.make(Reply.objects.get(), teacher)
     assert "Many thanks" in browser.post(path, edit).text
     assert Reply.objects.get().state == Reply.State.WITHDRAWN
 
