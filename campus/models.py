@@ -1,3 +1,5 @@
+"""The college as the registrar knows it: terms, courses, sections, who is in them, marks and clubs."""
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -30,7 +32,7 @@ class Section(models.Model):
     """教学班: a course in a term. Department and type are kept here, so that a later change spares past terms."""
 
     class Marks(models.TextChoices):
-        OPEN = "unlocked", _("Not locked")
+        UNLOCKED = "unlocked", _("Not locked")
         LOCKED = "locked", _("Locked")
         NONE = "none", _("Takes no marks")
 
@@ -43,7 +45,7 @@ class Section(models.Model):
     course_type = models.CharField(_("Course type"), max_length=100, blank=True)
     schedule = models.CharField(_("When"), max_length=200, blank=True)
     room = models.CharField(_("Room"), max_length=200, blank=True)
-    marks_state = models.CharField(max_length=10, choices=Marks, default=Marks.OPEN)
+    marks_state = models.CharField(max_length=10, choices=Marks, default=Marks.UNLOCKED)
     marks_closed_at = models.DateTimeField(null=True, blank=True)  # A late lock puts off the appeal window.
 
     class Meta:
@@ -84,7 +86,7 @@ class Enrolment(models.Model):
 
 
 class Mark(models.Model):
-    """A student's marks as given. Each cell is empty, a plain decimal or a word from `mark_words`."""
+    """A student's marks as given. Each cell is empty, a plain decimal or a word from `campus.marks.words`."""
 
     enrolment = models.OneToOneField(Enrolment, models.CASCADE, primary_key=True, related_name="mark")
     coursework = models.CharField(max_length=20, blank=True)
@@ -96,9 +98,8 @@ class Measure(models.Model):
     """One of the learning platform's figures for a section. It never enters a score."""
 
     section = models.ForeignKey(Section, models.PROTECT, related_name="measures", db_index=False)
-    name = models.CharField(
-        max_length=MAX_MEASURE_NAME_LENGTH
-    )  # A key of `measures.USUAL`, or the file's header.
+    # A key of `measures.USUAL`, or the file's header.
+    name = models.CharField(max_length=MAX_MEASURE_NAME_LENGTH)
     value = models.DecimalField(max_digits=14, decimal_places=2)
 
     class Meta:

@@ -1,4 +1,4 @@
-"""Pages that are about one term."""
+"""What every page about one term shares: finding the term in its address, and the picker."""
 
 from collections.abc import Callable
 from functools import wraps

@@ -20,7 +20,7 @@ YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
 SEASON = re.compile(r"20(?P<year>\d\d)年?-?(?P<nth>[秋春夏])季?(?:学期)?")
 
 
-def spell(name: str) -> tuple[str, date | None]:
+def normalise(name: str) -> tuple[str, date | None]:
     """A term's one code and rough start: 2025秋 is 2025-2026-1. Any other name is kept, and placed by its year."""
     name = unicodedata.normalize("NFKC", name).strip()
     compact = "".join(name.split())
@@ -32,9 +32,8 @@ def spell(name: str) -> tuple[str, date | None]:
     else:
         named_year = YEAR.search(name)
         return name, date(int(named_year[0]), 1, 1) if named_year else None
-    return f"{year}-{year + 1}-{nth}", [date(year, 9, 1), date(year + 1, 2, 15), date(year + 1, 7, 1)][
-        nth - 1
-    ]
+    starts = [date(year, 9, 1), date(year + 1, 2, 15), date(year + 1, 7, 1)]
+    return f"{year}-{year + 1}-{nth}", starts[nth - 1]
 
 
 def current() -> Term | None:
@@ -44,7 +43,7 @@ def current() -> Term | None:
 
 def find(name: str | None) -> Term:
     """The term so named, or the current one for no name."""
-    term = Term.objects.filter(code=spell(name)[0]).first() if name else current()
+    term = Term.objects.filter(code=normalise(name)[0]).first() if name else current()
     if term:
         return term
     if known := ", ".join(Term.objects.values_list("code", flat=True)):
@@ -57,7 +56,7 @@ def find(name: str | None) -> Term:
 def find_or_create(name: str | None) -> Term:
     if not name:
         return find(name)
-    code, starts_on = spell(name)
+    code, starts_on = normalise(name)
     if not 0 < len(code) <= MAX_NAME_LENGTH or not code.isprintable():
         raise Refusal(
             _("A term's name is one line of 1 to %(limit)d characters.") % {"limit": MAX_NAME_LENGTH}

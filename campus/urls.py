@@ -1,3 +1,5 @@
+"""The addresses of the timetable and the clubs."""
+
 from django.urls import path
 
 from campus.catalogue import views as catalogue_views

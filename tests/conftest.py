@@ -39,7 +39,7 @@ def unthrottled():
 @pytest.fixture(autouse=True)
 def no_kept_preview():
     """So do terms' ids and revisions."""
-    preview._basis.cache_clear()
+    preview._inputs.cache_clear()
 
 
 @pytest.fixture

@@ -9,21 +9,64 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
-from campus.catalogue.forms import CourseForm, DepartmentForm, ProgrammeForm, TermForm
+from accounts.models import Department
+from campus import terms
 from campus.catalogue.record_page import record_page
-from common.forms import posted
+from campus.models import Course, Programme, Term
+from campus.sections.timetable import IN_USE
+from common.form_guards.stale import EditGuard
+from common.forms import DayField, posted
 from common.web.tables import SearchFilter, Table, table_page
 
 
+class TermForm(EditGuard, forms.ModelForm[Term]):
+    class Meta:
+        model = Term
+        fields = ["code", "starts_on"]
+        error_messages = {"code": {"unique": IN_USE}}
+        field_classes = {"starts_on": DayField}
+        help_texts = {
+            "code": _("Such as 2025-2026-1."),
+            "starts_on": _("The term that starts last is the current one."),
+        }
+
+    def clean_code(self) -> str:
+        return terms.normalise(self.cleaned_data["code"])[0]
+
+
+class DepartmentForm(EditGuard, forms.ModelForm[Department]):
+    class Meta:
+        model = Department
+        fields = ["name"]
+        error_messages = {"name": {"unique": IN_USE}}
+
+
+class CourseForm(EditGuard, forms.ModelForm[Course]):
+    class Meta:
+        model = Course
+        fields = ["code", "name"]
+        error_messages = {"code": {"unique": IN_USE}}
+
+
+class ProgrammeForm(EditGuard, forms.ModelForm[Programme]):
+    class Meta:
+        model = Programme
+        fields = ["name", "department"]
+        error_messages = {"name": {"unique": IN_USE}}
+
+
 class Listing(NamedTuple):
-    title: Any
-    add: Any
+    """How one kind of record is listed and edited."""
+
+    title: StrOrPromise
+    add: StrOrPromise
     form: type[forms.ModelForm[Any]]
     searched: tuple[str, ...]
-    empty: Any = _("There are none yet. Add one here, or import a roster, which creates them all.")
+    empty: StrOrPromise = _("There are none yet. Add one here, or import a roster, which creates them all.")
 
 
 LISTINGS = {

@@ -2,6 +2,7 @@
 
 import django_filters
 import django_tables2 as tables
+from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -13,12 +14,25 @@ from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from campus.catalogue.record_page import record_page
 from campus.clubs import membership
-from campus.clubs.forms import ClubForm
 from campus.models import Club, Membership
 from campus.sections.forms import StudentsForm
+from campus.sections.timetable import IN_USE
+from common.form_guards.stale import EditGuard
 from common.forms import chosen_ids, form_page, posted, refusals_flashed, refusals_on
 from common.queries import count_of
 from common.web.tables import NumberColumn, SearchFilter, Table, table_page
+
+
+class ClubForm(EditGuard, forms.ModelForm[Club]):
+    class Meta:
+        model = Club
+        fields = ["name", "department", "is_active"]
+        error_messages = {"name": {"unique": IN_USE}}
+        help_texts = {
+            "department": _(
+                "Its leaders see the club's results. Leave it empty for a club of the whole college."
+            )
+        }
 
 
 class ClubFilter(django_filters.FilterSet):

@@ -1,4 +1,4 @@
-"""The cells of a mark register."""
+"""Reading one cell of a mark register: a number, or a word such as 缺考."""
 
 from decimal import ROUND_UP, Decimal
 from functools import lru_cache

@@ -29,7 +29,7 @@ def given() -> QuerySet[Mark]:
     return Mark.objects.exclude(coursework="", exam="", total="")
 
 
-def hold(section_ids: Collection[int]) -> list[Section]:
+def for_update(section_ids: Collection[int]) -> list[Section]:
     """The sections as they are now. Nobody else changes or locks their marks until the transaction ends."""
     return list(Section.objects.filter(pk__in=section_ids).order_by("pk").select_for_update(no_key=True))
 
@@ -37,8 +37,8 @@ def hold(section_ids: Collection[int]) -> list[Section]:
 @transaction.atomic
 def store(marks: Sequence[Mark], section_ids: Collection[int]) -> None:
     """Add or overwrite `marks`, which all belong to the sections given."""
-    sections = hold(section_ids)
-    if closed := [section.code for section in sections if section.marks_state != Section.Marks.OPEN]:
+    sections = for_update(section_ids)
+    if closed := [section.code for section in sections if section.marks_state != Section.Marks.UNLOCKED]:
         raise Refusal(
             _("The marks of %(sections)s are locked. The office can unlock them.")
             % {"sections": ", ".join(closed[:10])}
@@ -94,8 +94,8 @@ def declare_unmarked(sections: QuerySet[Section], actor: Person) -> int:
 def unlock(section: Section, actor: Person, reason: str) -> None:
     if section.is_taught_by(actor):
         raise Refusal(_("You teach this section, so someone else must unlock its marks."))
-    closed = Section.objects.filter(pk=section.pk).exclude(marks_state=Section.Marks.OPEN)
-    if not closed.update(marks_state=Section.Marks.OPEN):
+    closed = Section.objects.filter(pk=section.pk).exclude(marks_state=Section.Marks.UNLOCKED)
+    if not closed.update(marks_state=Section.Marks.UNLOCKED):
         raise Refusal(_("These marks are already unlocked."))
     audit.record(actor, audit.Action.UNLOCK_MARKS, f"{section.term} {section}", reason)
     teachers = section.assignments.filter(ended_at=None).values_list("teacher", flat=True)
@@ -106,10 +106,10 @@ def unlock(section: Section, actor: Person, reason: str) -> None:
 
 
 def _close(sections: QuerySet[Section], state: str, actor: Person | None, action: audit.Action) -> int:
-    still_open = sections.filter(marks_state=Section.Marks.OPEN)
-    hold(list(still_open.values_list("pk", flat=True)))  # Marks that are being saved come first.
-    codes = list(still_open.order_by("code").values_list("code", flat=True))
+    unlocked = sections.filter(marks_state=Section.Marks.UNLOCKED)
+    for_update(list(unlocked.values_list("pk", flat=True)))  # Marks that are being saved come first.
+    codes = list(unlocked.order_by("code").values_list("code", flat=True))
     if codes:
-        still_open.update(marks_state=state, marks_closed_at=timezone.now())
+        unlocked.update(marks_state=state, marks_closed_at=timezone.now())
         audit.record(actor, action, ", ".join(codes))
     return len(codes)

@@ -1,3 +1,5 @@
+"""The forms for a section, and for adding teachers and students to it."""
+
 import re
 import unicodedata
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Which department a teacher belongs to."""
+"""Class sizes, and the department that each teacher belongs to in a term."""
 
 from collections import Counter, defaultdict
 
@@ -20,11 +20,11 @@ def home_departments(term: Term) -> dict[int, int]:
         rows.values_list("teacher", "teacher__department", "section", "section__department", "ended_at")
     )
     homes = {teacher: own for teacher, own, *_rest in assignments if own}
-    if homeless := [assignment for assignment in assignments if assignment[0] not in homes]:
+    if unattached := [assignment for assignment in assignments if assignment[0] not in homes]:
         sizes = class_sizes(term)
-        teaching_now = {teacher for teacher, *_rest, ended_at in homeless if not ended_at}
+        teaching_now = {teacher for teacher, *_rest, ended_at in unattached if not ended_at}
         taught: defaultdict[int, Counter[int]] = defaultdict(Counter)
-        for teacher, _own, section, department, ended_at in homeless:
+        for teacher, _own, section, department, ended_at in unattached:
             # An assignment that has ended, perhaps as a slip in the roster, counts only where all have.
             if not ended_at or teacher not in teaching_now:
                 taught[teacher][department] += sizes.get(section, 0)

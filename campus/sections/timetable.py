@@ -6,6 +6,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Model, ProtectedError, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.models import Person, Role, RoleName
 from accounts.people import editing
@@ -13,6 +14,8 @@ from campus import terms
 from campus.models import Assignment, Enrolment, Section
 from common import audit, revisions
 from common.errors import Refusal
+
+IN_USE = gettext_lazy("That code or name is already in use.")
 
 
 def save(record: Model, actor: Person, fields: Sequence[str]) -> None:
@@ -23,7 +26,7 @@ def save(record: Model, actor: Person, fields: Sequence[str]) -> None:
             record.save(update_fields=fields if record.pk else None)
             audit.record(actor, audit.Action.EDIT_TIMETABLE, record)
     except IntegrityError as error:
-        raise Refusal(_("That code or name is already in use.")) from error
+        raise Refusal(IN_USE) from error
 
 
 @transaction.atomic

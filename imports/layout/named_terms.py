@@ -25,7 +25,7 @@ def check(layouts: Sequence[SheetLayout], chosen: str) -> list[str]:
     named = columns | {code for text in titles for code in _terms_in(text)}
     values = {
         "named": ", ".join(sorted(named)),
-        "term": terms.spell(chosen)[0] if chosen else terms.find(None).code,
+        "term": terms.normalise(chosen)[0] if chosen else terms.find(None).code,
     }
     if named <= {values["term"]}:
         return []
@@ -51,5 +51,5 @@ def _terms_in(text: str) -> Iterator[str]:
     for pattern in (terms.ACADEMIC_YEAR, terms.SEASON):
         for match in pattern.finditer(compact):
             is_whole = not compact[match.end() : match.end() + 1].isdigit()
-            if is_whole and _CODE.fullmatch(code := terms.spell(match[0])[0]):
+            if is_whole and _CODE.fullmatch(code := terms.normalise(match[0])[0]):
                 yield code

@@ -25,7 +25,7 @@ State = Reply.State
 def answerable(teacher: Person) -> QuerySet[Subject]:
     """The classes whose ratings the teacher may read by now, once for each round."""
     published = Q(section__term__in=Term.objects.filter(result_sets__number=1))
-    locked = ~Q(section__marks_state=Section.Marks.OPEN)
+    locked = ~Q(section__marks_state=Section.Marks.UNLOCKED)
     rated = Subject.objects.filter(
         Q(part__round__kind=Round.Kind.FORMATIVE) | published & locked,
         assignment__teacher=teacher,

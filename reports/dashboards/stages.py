@@ -55,7 +55,7 @@ def standing(term: Term, scope: Scope) -> Standing:
     closes_at = max((one.ends_at for one in summative if one.state == Round.State.OPEN), default=None)
     is_closed = not closes_at and any(one.state == Round.State.CLOSED for one in summative)
     marks = term.sections.filter(scope.q("department")).aggregate(
-        sections=Count("pk"), locked=Count("pk", filter=~Q(marks_state=Section.Marks.OPEN))
+        sections=Count("pk"), locked=Count("pk", filter=~Q(marks_state=Section.Marks.UNLOCKED))
     )
     is_computed = is_closed and results.draft_of(term) is not None
     return Standing(closes_at, is_closed, marks["locked"], marks["sections"], is_computed)

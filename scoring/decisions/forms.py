@@ -1,3 +1,5 @@
+"""The forms for each kind of decision."""
+
 from typing import Any
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""The office's rulings: the term's list, and the page on which one teacher's are made and withdrawn."""
+"""The office's decisions: the term's list, and the page on which one teacher's are made and withdrawn."""
 
 from collections.abc import Callable
 from functools import partial
@@ -19,7 +19,7 @@ from campus.term_pages import term_page, term_picker, term_url
 from common.form_guards.stale import refuse_if_stale, stamp
 from common.forms import refusals_on
 from common.web.tables import Table, table_page
-from scoring.decisions import deciding
+from scoring.decisions import decisions
 from scoring.decisions import forms as decision_forms
 from scoring.formulas.standings import TIED, TOP, UNDECIDED
 from scoring.models import Decision, TeacherResult
@@ -48,10 +48,10 @@ class DecisionTable(Table):
 @allow(Can.SEE_DRAFTS)
 @term_page
 def list_decisions(request: SignedInRequest, term: Term) -> HttpResponse:
-    made = deciding.visible_to(request.user, term)
+    made = decisions.visible_to(request.user, term)
     table = DecisionTable(made.select_related("teacher", "author", "term").order_by("-pk"))
     context = term_picker(term)
-    changed = set(outdated_facts.worth_a_look(term)).intersection(deciding.teachers_for(request.user, term))
+    changed = set(outdated_facts.worth_a_look(term)).intersection(decisions.teachers_for(request.user, term))
     context["changed"] = Person.objects.filter(pk__in=sorted(changed)[:WAITING_SHOWN]).order_by("code")
     if draft := results.draft_of(term):
         rows = (
@@ -72,21 +72,21 @@ def list_decisions(request: SignedInRequest, term: Term) -> HttpResponse:
 @allow(Can.SEE_DRAFTS)
 @term_page
 def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpResponse:
-    if teacher_id not in deciding.teachers_for(request.user, term):
+    if teacher_id not in decisions.teachers_for(request.user, term):
         raise Http404
     teacher = get_object_or_404(Person, pk=teacher_id)
     draft = results.draft_of(term)
     result = visibility.teachers(request.user, draft).filter(teacher=teacher).first() if draft else None
-    made = deciding.visible_to(request.user, term).filter(teacher=teacher)
-    standing = list(made.filter(withdrawn_at=None))
+    made = decisions.visible_to(request.user, term).filter(teacher=teacher)
+    in_force = list(made.filter(withdrawn_at=None))
     differences = outdated_facts.by_teacher(term).get(teacher_id, [])
-    offered = _offered(request, term, teacher, result, standing, differences)
+    offered = _offered(request, term, teacher, result, in_force, differences)
     seen = stamp(
-        [decision.pk for decision in standing],
+        [decision.pk for decision in in_force],
         differences,
         result and result.total,
         # An import swaps what a box holds under the same id.
-        list(deciding.voidable_boxes(term, teacher).order_by("pk").values_list("pk", "revision")),
+        list(decisions.voidable_boxes(term, teacher).order_by("pk").values_list("pk", "revision")),
     )
     form, act = offered.get(request.POST.get("action", ""), (None, None))
     if form and act and form.is_valid():
@@ -125,27 +125,23 @@ def _offered(
     term: Term,
     teacher: Person,
     result: TeacherResult | None,
-    standing: list[Decision],
+    in_force: list[Decision],
     differences: list[Difference],
 ) -> dict[str, tuple[forms.Form, Callable[..., Any]]]:
     """By name: each form that applies to this teacher, and the rule that takes its fields."""
-    boxes, ratings = deciding.voidable_boxes(term, teacher), deciding.voidable_ratings(term, teacher)
-    has_committee = any(decision.kind == Decision.Kind.COMMITTEE for decision in standing)
+    boxes, ratings = decisions.voidable_boxes(term, teacher), decisions.voidable_ratings(term, teacher)
+    has_committee = any(decision.kind == Decision.Kind.COMMITTEE for decision in in_force)
     possible: dict[str, tuple[Any, Callable[..., forms.Form], Callable[..., Any]]] = {
-        "tie": (
-            result and result.quota_outcome in TIED,
-            decision_forms.TieForm,
-            deciding.settle_tie,
-        ),
+        "tie": (result and result.quota_outcome in TIED, decision_forms.TieForm, decisions.settle_tie),
         "band": (
             result and result.total is None and not has_committee,
             decision_forms.BandForm,
-            deciding.give_band,
+            decisions.give_band,
         ),
-        "box": (boxes.exists(), partial(decision_forms.BoxForm, boxes), deciding.void_box),
-        "rating": (ratings.exists(), partial(decision_forms.RatingForm, ratings), deciding.void_rating),
-        "facts": (differences, partial(decision_forms.FactsForm, differences), deciding.update_facts),
-        "incident": (True, decision_forms.DecisionForm, deciding.record_incident),
+        "box": (boxes.exists(), partial(decision_forms.BoxForm, boxes), decisions.void_box),
+        "rating": (ratings.exists(), partial(decision_forms.RatingForm, ratings), decisions.void_rating),
+        "facts": (differences, partial(decision_forms.FactsForm, differences), decisions.update_facts),
+        "incident": (True, decision_forms.DecisionForm, decisions.record_incident),
     }
 
     def bound(name: str, make: Callable[..., forms.Form]) -> forms.Form:
@@ -156,7 +152,7 @@ def _offered(
         for name, (applies, make, rule) in possible.items()
         if applies
     }
-    for decision in standing:
+    for decision in in_force:
         name = f"withdraw-{decision.pk}"
-        offered[name] = (bound(name, decision_forms.DecisionForm), partial(deciding.withdraw, decision))
+        offered[name] = (bound(name, decision_forms.DecisionForm), partial(decisions.withdraw, decision))
     return offered

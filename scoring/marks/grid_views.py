@@ -33,13 +33,13 @@ def enter_marks(request: SignedInRequest, section_id: int) -> HttpResponse:
     page = Paginator(enrolments.filter(ended_at=None), STUDENTS_PER_PAGE).get_page(request.GET.get("page"))
     if request.method == "POST":
         with transaction.atomic():
-            register.hold([section_id])
+            register.for_update([section_id])
             form = GridForm(request.POST, list(enrolments.filter(pk__in=rows_in(request.POST))))
             if form.is_valid():
                 with refusals_on(form):
                     _save(request, section, form)
                     return _go_on(request, section, form, page)
-    elif section.marks_state == Section.Marks.OPEN:
+    elif section.marks_state == Section.Marks.UNLOCKED:
         form = GridForm(None, list(page))
     else:
         return redirect("mark-sheet", section_id)

@@ -129,7 +129,7 @@ def _sheet_lines(rows: list[dict[str, Any]]) -> downloads.Lines:
 def close_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
     section = get_object_or_404(register.sections_for(request.user), pk=section_id)
     with refusals_flashed(request), transaction.atomic():
-        stale.refuse_if_stale(request, _stamp(*register.hold([section.pk])))
+        stale.refuse_if_stale(request, _stamp(*register.for_update([section.pk])))
         _close(request, Section.objects.filter(pk=section.pk))
     return redirect("mark-sheet", section.pk)
 
@@ -141,7 +141,7 @@ def _listed_for_office(request: SignedInRequest, term: Term) -> QuerySet[Section
 
 def _open_sheets(sections: QuerySet[Section]) -> tuple[list[int], list[int]]:
     """The ids of those that have marks, and of those that have none."""
-    still_open = sections.filter(marks_state=Section.Marks.OPEN)
+    still_open = sections.filter(marks_state=Section.Marks.UNLOCKED)
     marked = set(register.with_marks(still_open).values_list("pk", flat=True))
     return sorted(marked), sorted(set(still_open.values_list("pk", flat=True)) - marked)
 

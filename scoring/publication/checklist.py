@@ -58,9 +58,9 @@ def of_draft(term: Term, draft: ResultSet, viewer: Person) -> list[Item]:
         ),
         Item(
             _("Sections whose marks are not locked"),
-            term.sections.filter(marks_state=Section.Marks.OPEN).count(),
+            term.sections.filter(marks_state=Section.Marks.UNLOCKED).count(),
             _("Their teachers must wait for the lock to see their results."),
-            url("mark-sheets", marks_state=Section.Marks.OPEN),
+            url("mark-sheets", marks_state=Section.Marks.UNLOCKED),
         ),
         Item(
             _("Teachers with neither a total nor a band"),

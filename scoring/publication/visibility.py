@@ -132,5 +132,5 @@ def _own_quota(person: Person, result_set: ResultSet) -> int | None:
 
 def _unlocked(person_id: int) -> QuerySet[Section]:
     return Section.objects.filter(
-        marks_state=Section.Marks.OPEN, assignments__teacher=person_id, assignments__ended_at=None
+        marks_state=Section.Marks.UNLOCKED, assignments__teacher=person_id, assignments__ended_at=None
     )

@@ -14,7 +14,7 @@ from scoring.formulas.standings import both_ranks
 from scoring.models import ResultSet, TeacherResult
 from scoring.publication import visibility
 
-YEAR_OF_TERM = re.compile(r"(\d{4}-\d{4})-\d")  # As `campus.terms.spell` writes a term's code.
+YEAR_OF_TERM = re.compile(r"(\d{4}-\d{4})-\d")  # As `campus.terms.normalise` writes a term's code.
 
 
 @dataclass

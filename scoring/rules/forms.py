@@ -1,3 +1,5 @@
+"""The forms of the rules editor and of a rules file's upload."""
+
 from typing import Any
 
 from django import forms

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from django import forms
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
+from django_stubs_ext import StrOrPromise
 
 from campus.marks.words import GRADE_WORDS
 from common.errors import Refusal
@@ -37,17 +38,17 @@ GROUP_LABELS = {
 class Parameter(NamedTuple):
     group: str
     key: str
-    label: Any
+    label: StrOrPromise
     highest: int = 100
-    is_option: bool = False  # Left out or left empty, it is off.
-    choices: list[tuple[str, Any]] | None = None
+    is_optional: bool = False  # Left out or left empty, it is off.
+    choices: list[tuple[str, StrOrPromise]] | None = None
 
     @property
     def name(self) -> str:
         return f"{self.group}.{self.key}"
 
     def field(self) -> forms.Field:
-        shared = {"label": self.label, "required": not self.is_option}
+        shared = {"label": self.label, "required": not self.is_optional}
         if self.choices:
             return forms.ChoiceField(choices=self.choices, **shared)
         if isinstance(DEFAULT_GROUPS[self.group][self.key], int):
@@ -66,22 +67,24 @@ DEFAULT_GROUPS = DEFAULTS.groups()
 PARAMETERS = [
     *(Parameter("weights", party, Party(party).label) for party in WEIGHTED_PARTIES),
     Parameter("evaluation", "least_weight", _("Least weight present (%)")),
-    Parameter("evaluation", "missing_to", _("A missing weight goes to"), is_option=True, choices=MISSING_TO),
-    Parameter("boxes", "floor", _("Fewest ballots"), MAX_BALLOTS, is_option=True),
-    Parameter("boxes", "least_response", _("Least response rate (%)"), is_option=True),
-    Parameter("boxes", "trim", _("Trim from each end (%)"), 49, is_option=True),
+    Parameter(
+        "evaluation", "missing_to", _("A missing weight goes to"), is_optional=True, choices=MISSING_TO
+    ),
+    Parameter("boxes", "floor", _("Fewest ballots"), MAX_BALLOTS, is_optional=True),
+    Parameter("boxes", "least_response", _("Least response rate (%)"), is_optional=True),
+    Parameter("boxes", "trim", _("Trim from each end (%)"), 49, is_optional=True),
     Parameter("adjustment", "pass_target", _("Target pass rate (%)")),
     Parameter("adjustment", "pass_points", _("Points per point of pass rate"), 10),
     Parameter("adjustment", "excellent_target", _("Target excellent rate (%)")),
     Parameter("adjustment", "excellent_points", _("Points per point of excellent rate"), 10),
     Parameter("adjustment", "cap", _("Cap (± points)")),
     *(Parameter("bands", band.value, band.label) for band in (Band.EXCELLENT, Band.GOOD, Band.PASS)),
-    Parameter("quota", "share", _("Quota of excellent (%)"), is_option=True),
+    Parameter("quota", "share", _("Quota of excellent (%)"), is_optional=True),
     Parameter(
         "incident",
         "highest_band",
         _("Highest band after an incident"),
-        is_option=True,
+        is_optional=True,
         choices=INCIDENT_BANDS,
     ),
     Parameter("marks", "coursework_weight", _("Coursework weight"), 1),
@@ -93,7 +96,7 @@ PARAMETERS = [
 ]
 
 
-class Difference(NamedTuple):
+class ParameterChange(NamedTuple):
     target: Target | None
     group: str
     parameter: Parameter | None  # None where only the group's owner changes.
@@ -114,13 +117,13 @@ def target_label(target: Target | None) -> str:
 
 
 def values_of(rules: Rules) -> dict[str, Any]:
-    """By parameter name, such as `weights.peer`."""
+    """The rules as a form holds them: by parameter name, such as `weights.peer`."""
     groups = rules.groups()
     return {parameter.name: groups[parameter.group][parameter.key] for parameter in PARAMETERS}
 
 
-def differences(old: Rules, new: Rules) -> Iterator[Difference]:
-    """An override is listed only for the groups that it sets, or used to."""
+def differences(old: Rules, new: Rules) -> Iterator[ParameterChange]:
+    """What changes from one rule set to another. An override is listed only for the groups that it sets, or used to."""
     for target in (None, *sorted({*old.overrides, *new.overrides})):
         before, after = old.under(target), new.under(target)
         groups = {*old.overrides.get(target, ()), *new.overrides.get(target, ())} if target else GROUP_LABELS
@@ -129,14 +132,14 @@ def differences(old: Rules, new: Rules) -> Iterator[Difference]:
             if parameter.group in changed and (was := parameter.shown(before)) != (
                 now := parameter.shown(after)
             ):
-                yield Difference(target, parameter.group, parameter, was, now)
+                yield ParameterChange(target, parameter.group, parameter, was, now)
         if target is None:
             continue
         for group in GROUP_LABELS:
             was_own, is_own = (group in rules.overrides.get(target, ()) for rules in (old, new))
             if was_own != is_own and group not in changed:
                 owners = (str(_("follows the college")), str(_("its own")))
-                yield Difference(target, group, None, owners[was_own], owners[is_own])
+                yield ParameterChange(target, group, None, owners[was_own], owners[is_own])
 
 
 def rules_from(values: Mapping[str, Any]) -> Rules:

@@ -29,7 +29,9 @@ from scoring.models import RuleSet
 from scoring.rules import parameters, rule_sets
 
 
-class Place(NamedTuple):
+class Result(NamedTuple):
+    """A teacher's total, band and ranks under one set of rules."""
+
     total: Decimal | None
     band: str
     rank: int | None
@@ -43,9 +45,11 @@ class Place(NamedTuple):
 
 
 class Move(NamedTuple):
+    """One teacher's result under the saved rules and under the proposed ones."""
+
     teacher: TeacherTerm
-    old: Place
-    new: Place
+    old: Result
+    new: Result
 
     @property
     def gain(self) -> Decimal | None:
@@ -59,9 +63,8 @@ class Move(NamedTuple):
 class Preview(NamedTuple):
     teachers: list[Move]  # Everyone but the viewer.
     omits_viewer: bool
-    boxes: Counter[
-        str
-    ]  # How many would be `withheld`, `restored` or `retrimmed`. The last two are not tried.
+    # How many would be `withheld`, `restored` or `retrimmed`. The last two are not tried.
+    boxes: Counter[str]
 
     def moves(self) -> list[Move]:
         """Changes of band first, then the largest changes of total."""
@@ -72,17 +75,17 @@ class Preview(NamedTuple):
 
 
 @dataclass
-class _Basis:
+class _Inputs:
     """A term's evidence, kept between one keystroke and the next."""
 
     teachers: list[TeacherTerm]
     marks: MarkBook
     facts: Facts
-    saved_places: dict[int, list[Place]] = field(default_factory=dict)  # By who is omitted.
+    saved_results: dict[int, list[Result]] = field(default_factory=dict)  # By who is omitted.
 
 
 def terms() -> QuerySet[Term]:
-    """Those with something to score, the ones with sealed ballots first, and then the newest first."""
+    """The terms to preview: those with something to score. Those with sealed ballots come first, then the newest."""
     boxes.seal_overdue()
     own = {"subject__part__round__term": OuterRef("pk"), "subject__part__round__kind": Round.Kind.SUMMATIVE}
     rated = Term.objects.annotate(is_sealed=Exists(Box.objects.filter(**own, is_sealed=True, count__gt=0)))
@@ -93,16 +96,16 @@ def terms() -> QuerySet[Term]:
 def preview(term: Term, proposed: Rules, viewer: Person) -> Preview:
     """The viewer is taken out before ranks and quotas, whose gaps would tell them their own result."""
     saved = rule_sets.current()
-    basis = _basis(term, saved, released.revision(term))
-    teachers = [teacher for teacher in basis.teachers if teacher.id != viewer.pk]
-    omits_viewer = len(teachers) < len(basis.teachers)
+    inputs = _inputs(term, saved, released.revision(term))
+    teachers = [teacher for teacher in inputs.teachers if teacher.id != viewer.pk]
+    omits_viewer = len(teachers) < len(inputs.teachers)
     key = viewer.pk if omits_viewer else 0
-    old_rules, new_rules = basis.facts.named(saved.rules), basis.facts.named(proposed)
-    if key not in basis.saved_places:
-        basis.saved_places[key] = _places(teachers, basis.marks, old_rules)
-    old = new = basis.saved_places[key]
+    old_rules, new_rules = inputs.facts.named(saved.rules), inputs.facts.named(proposed)
+    if key not in inputs.saved_results:
+        inputs.saved_results[key] = _results(teachers, inputs.marks, old_rules)
+    old = new = inputs.saved_results[key]
     if proposed != saved.rules:
-        new = _places(teachers, basis.marks, new_rules)
+        new = _results(teachers, inputs.marks, new_rules)
         audit.record(
             viewer,
             audit.Action.PREVIEW_RULES,
@@ -115,18 +118,18 @@ def preview(term: Term, proposed: Rules, viewer: Person) -> Preview:
 
 
 @lru_cache(maxsize=1)
-def _basis(term: Term, saved: RuleSet, _revision: int) -> _Basis:
+def _inputs(term: Term, saved: RuleSet, _revision: int) -> _Inputs:
     facts = Facts(term)
     teachers = evidence.gather(facts, facts.named(saved.rules)).teachers
     for teacher in teachers:
         for taught in teacher.classes:
-            taught.batches.clear()  # Only sums stay in memory, never ballots.
-    return _Basis(teachers, MarkBook(facts), facts)
+            taught.answer_sets.clear()  # Only sums stay in memory, never ballots.
+    return _Inputs(teachers, MarkBook(facts), facts)
 
 
-def _places(teachers: list[TeacherTerm], marks: MarkBook, rules: Rules) -> list[Place]:
+def _results(teachers: list[TeacherTerm], marks: MarkBook, rules: Rules) -> list[Result]:
     return [
-        Place(
+        Result(
             scored.score.total,
             scored.standing.band,
             scored.standing.rank,
@@ -138,7 +141,7 @@ def _places(teachers: list[TeacherTerm], marks: MarkBook, rules: Rules) -> list[
 
 
 def _box_changes(teachers: list[TeacherTerm], saved: Rules, proposed: Rules) -> Counter[str]:
-    """From turnout alone, which is no secret."""
+    """How many boxes would count differently. It is told from turnout alone, which is no secret."""
     counts: Counter[str] = Counter()
     for teacher in teachers:
         old, new = (

@@ -1,6 +1,7 @@
-"""What `scoring/rules/preview.html` shows of a preview."""
+"""The panel beside the rules editor that shows a preview, and its download."""
 
 from collections import Counter
+from decimal import Decimal
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -16,9 +17,9 @@ from scoring.calculation import distribution
 from scoring.formulas.rules import Rules, Target
 from scoring.formulas.standings import UNDECIDED
 from scoring.models import Band
-from scoring.rules import parameters, preview, rule_words
+from scoring.rules import descriptions, parameters, preview
 from scoring.rules.forms import ParametersForm
-from scoring.rules.preview import Move, Place, Preview
+from scoring.rules.preview import Move, Preview, Result
 
 MOVES_PER_PAGE = 15
 BAND_LABELS = {
@@ -39,7 +40,7 @@ def context(
         return {"form": form, "is_faulty": True}
     terms = list(preview.terms())
     shown = {
-        "words": rule_words.by_group(proposed.under(target)),
+        "words": descriptions.by_group(proposed.under(target)),
         "differences": list(parameters.differences(saved, proposed)),
     }
     if not terms:
@@ -84,15 +85,22 @@ def download_moves(request: SignedInRequest, shown: dict[str, Any]) -> HttpRespo
     return download(name, headers, rows, "xlsx")
 
 
-def _cells(place: Place) -> list[Any]:
-    return [place.total, place.outcome and str(BAND_LABELS[place.outcome]), place.rank, place.department_rank]
+def _cells(result: Result) -> list[Any]:
+    return [
+        result.total,
+        result.outcome and str(BAND_LABELS[result.outcome]),
+        result.rank,
+        result.department_rank,
+    ]
 
 
 def _summary(outcome: Preview, moves: list[Move]) -> dict[str, Any]:
     old, new = [move.old for move in outcome.teachers], [move.new for move in outcome.teachers]
-    old_bins, new_bins = (distribution.histogram(place.total for place in places) for places in (old, new))
-    old_bands, new_bands = (Counter(place.outcome for place in places) for places in (old, new))
-    old_mean, new_mean = (_mean(places) for places in (old, new))
+    old_bins, new_bins = (
+        distribution.histogram(result.total for result in results) for results in (old, new)
+    )
+    old_bands, new_bands = (Counter(result.outcome for result in results) for results in (old, new))
+    old_mean, new_mean = (_mean(results) for results in (old, new))
     return {
         "totals_moved": sum(move.old.total != move.new.total for move in moves),
         "bands_moved": sum(move.changes_band for move in moves),
@@ -110,6 +118,6 @@ def _summary(outcome: Preview, moves: list[Move]) -> dict[str, Any]:
     }
 
 
-def _mean(places: list[Place]) -> Any:
-    totals = [place.total for place in places if place.total is not None]
-    return sum(totals) / len(totals) if totals else None
+def _mean(results: list[Result]) -> Decimal | None:
+    totals = [result.total for result in results if result.total is not None]
+    return sum(totals, Decimal()) / len(totals) if totals else None

@@ -25,7 +25,7 @@ def download(rules: Rules, name: str) -> HttpResponse:
 
 
 def load(data: bytes) -> Rules:
-    """A value that an override leaves out is the college's. Every group that it names is its own."""
+    """The rules in a file. A value that an override leaves out is the college's. Every group that it names is its own."""
     document = _parsed(data)
     tables = {kind: document.pop(kind, {}) for kind in TARGET_KINDS}
     college = _flattened(document)

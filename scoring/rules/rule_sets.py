@@ -47,7 +47,7 @@ def for_section(section: Section) -> Rules:
 
 
 def targets() -> list[Target]:
-    """All that can have an override."""
+    """The departments and course types, each of which can have an override."""
     types = (
         Section.objects.exclude(course_type="").order_by("course_type").values_list("course_type", flat=True)
     )

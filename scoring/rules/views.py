@@ -17,7 +17,7 @@ from common import audit
 from common.forms import posted, refusals_on
 from scoring.formulas.rules import DEFAULTS, Rules, Target
 from scoring.models import RuleSet
-from scoring.rules import parameters, preview, preview_panel, rule_files, rule_sets, rule_words
+from scoring.rules import descriptions, parameters, preview, preview_panel, rule_files, rule_sets
 from scoring.rules.forms import ParametersForm, RulesFileForm, RulesForm
 
 VERSIONS_PER_PAGE = 20
@@ -26,10 +26,9 @@ VERSIONS_PER_PAGE = 20
 @allow(Can.EDIT_RULES)
 def edit_rules(request: SignedInRequest) -> HttpResponse:
     saved = rule_sets.current()
-    targets = list(dict.fromkeys([*saved.rules.overrides, *rule_sets.targets()]))
-    target = _target(request, targets)
+    target = _target(request, saved)
     if "preview" in request.POST or "page" in request.POST or "export" in request.POST:
-        return _preview(request, saved, target, targets)
+        return _preview(request, saved, target)
     form = RulesForm(posted(request), _starting_point(request, saved.rules), target)
     form.initial["based_on"] = saved.version
     if form.is_valid():
@@ -39,7 +38,7 @@ def edit_rules(request: SignedInRequest) -> HttpResponse:
                 request, *rule_sets.save(rules, request.user, data["reason"], based_on=data["based_on"])
             )
             return redirect(_url(target))
-    return _editor(request, form, saved, target, targets, {})
+    return _editor(request, form, saved, target, {})
 
 
 @allow(Can.EDIT_RULES)
@@ -47,9 +46,7 @@ def edit_rules(request: SignedInRequest) -> HttpResponse:
 def preview_rules(request: SignedInRequest) -> HttpResponse:
     """The part of the editor that follows each keystroke."""
     saved = rule_sets.current()
-    target = (
-        _target(request, [*saved.rules.overrides, *rule_sets.targets()]) if request.GET.get("for") else None
-    )
+    target = _target(request, saved)
     context = preview_panel.context(
         request, ParametersForm(request.POST, saved.rules, target), saved.rules, target
     )
@@ -86,25 +83,18 @@ def download_rules(request: SignedInRequest, version: int) -> HttpResponse:
     return rule_files.download(rules, f"rules-v{version}")
 
 
-def _preview(
-    request: SignedInRequest, saved: RuleSet, target: Target | None, targets: list[Target]
-) -> HttpResponse:
+def _preview(request: SignedInRequest, saved: RuleSet, target: Target | None) -> HttpResponse:
     """The whole page again, for a browser without scripts, or the list of moves as a workbook."""
     form = RulesForm(request.POST, saved.rules, target)
     form.fields["reason"].required = False
     context = preview_panel.context(request, form, saved.rules, target)
     if "export" in request.POST and "moves" in context:
         return preview_panel.download_moves(request, context)
-    return _editor(request, form, saved, target, targets, context)
+    return _editor(request, form, saved, target, context)
 
 
 def _editor(
-    request: SignedInRequest,
-    form: RulesForm,
-    saved: RuleSet,
-    target: Target | None,
-    targets: list[Target],
-    panel: dict[str, Any],
+    request: SignedInRequest, form: RulesForm, saved: RuleSet, target: Target | None, panel: dict[str, Any]
 ) -> HttpResponse:
     overrides, unmatched = saved.rules.overrides, rule_sets.unmatched(saved.rules)
     context = {
@@ -117,12 +107,14 @@ def _editor(
         if target
         else [],
         "tabs": [(_url(one), parameters.target_label(one), one == target) for one in (None, *overrides)],
-        "others": [(_url(one), parameters.target_label(one)) for one in targets if one not in overrides],
+        "others": [
+            (_url(one), parameters.target_label(one)) for one in rule_sets.targets() if one not in overrides
+        ],
         "unmatched": [parameters.target_label(one) for one in unmatched],
         "terms": preview.terms(),
         "words": {}
         if form.is_bound
-        else rule_words.by_group(_starting_point(request, saved.rules).under(target)),
+        else descriptions.by_group(_starting_point(request, saved.rules).under(target)),
         "labels": parameters.GROUP_LABELS,
         **panel,
     }
@@ -131,17 +123,20 @@ def _editor(
 
 def _starting_point(request: SignedInRequest, rules: Rules) -> Rules:
     """`?from=college` starts from the college's values, which ends an override, and `?from=3` from version 3."""
-    source = request.GET.get("from", "")
-    if source.isdecimal() and len(source) < 10:
-        rules = get_object_or_404(RuleSet, version=int(source)).rules
-    return rules.under(None) if source == "college" else rules
+    start = request.GET.get("from", "")
+    if start.isdecimal() and len(start) < 10:
+        rules = get_object_or_404(RuleSet, version=int(start)).rules
+    return rules.under(None) if start == "college" else rules
 
 
-def _target(request: SignedInRequest, known: list[Target]) -> Target | None:
-    by_key = {_key(target): target for target in (None, *known)}
-    if (key := request.GET.get("for", "")) not in by_key:
-        raise Http404
-    return by_key[key]
+def _target(request: SignedInRequest, saved: RuleSet) -> Target | None:
+    """The override that the address names, or None for the college's rules."""
+    if not (key := request.GET.get("for")):
+        return None
+    for target in (*saved.rules.overrides, *rule_sets.targets()):
+        if _key(target) == key:
+            return target
+    raise Http404
 
 
 def _key(target: Target | None) -> str:

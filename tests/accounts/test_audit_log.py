@@ -19,7 +19,7 @@ from accounts.people import editing
 from common import audit
 from common.models import AccessEntry, AuditEntry
 from evaluation.ballots import released
-from scoring.decisions import deciding
+from scoring.decisions import decisions
 from scoring.formulas.rules import QuotaRules, Rules
 from scoring.rules import rule_sets
 from tests.factories import (
@@ -156,8 +156,8 @@ def test_a_terms_imports_rules_marks_and_publications_are_recorded(client_of):
 def test_the_log_does_not_say_whom_a_decision_is_about_or_why(client_of):
     teacher, office = staff("teacher", "admin"), staff("office")
     teach(teacher=teacher)
-    deciding.withdraw(
-        deciding.record_incident(TermFactory(), teacher, office, "Tied at 91.50"), office, "91.50"
+    decisions.withdraw(
+        decisions.record_incident(TermFactory(), teacher, office, "Tied at 91.50"), office, "91.50"
     )
     assert rows(client_of(teacher), "/audit/") == [
         [office.code, action, "2025-2026-1", "–"] for action in ("Withdrew a decision", "Recorded a decision")

@@ -30,7 +30,7 @@ def test_locked_marks_do_not_change_until_the_office_unlocks_them(client_of, mar
     client_of(staff("office")).post(sheet, {"reason": ""})
     assert state_of(marked) == Section.Marks.LOCKED
     client_of(staff("office")).post(sheet, {"reason": "A script was misread"})
-    assert state_of(marked) == Section.Marks.OPEN
+    assert state_of(marked) == Section.Marks.UNLOCKED
     assert AuditEntry.objects.last().note == "A script was misread"
 
 
@@ -44,7 +44,7 @@ def test_a_teacher_cannot_skip_the_wait_by_giving_no_marks(client_of):
     own = teach(teacher=staff("teacher", "office"))
     for data in ({}, {"unmarked": ""}):
         client_of(own.teacher).post(f"/marks/{own.section_id}/close/", data)
-    assert state_of(own) == Section.Marks.OPEN
+    assert state_of(own) == Section.Marks.UNLOCKED
 
 
 def test_the_office_locks_in_bulk_within_its_scope(client_of, marked):

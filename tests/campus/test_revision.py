@@ -28,7 +28,7 @@ from imports.importing import import_file
 from imports.upload import File, Upload
 from scoring.calculation.result_rows import ResultRows
 from scoring.calculation.term_results import calculate
-from scoring.decisions import deciding
+from scoring.decisions import decisions
 from scoring.publication import results
 from scoring.rules import rule_sets
 from tests import factories as make
@@ -45,7 +45,7 @@ def college(db):
     college.section, college.round = done.section, make.open_round(parties=("student", "expert", "self"))
     make.class_rates(rating, count=6)
     college.typed = type_in(college)
-    college.decision = deciding.record_incident(college.term, rating.teacher, office, "Late")
+    college.decision = decisions.record_incident(college.term, rating.teacher, office, "Late")
     college.rules = rule_sets.current()
     set_rules(adjustment__cap=4)
     timetable.change_enrolments(rating.section, last_enrolment(rating), "excuse", office)
@@ -124,13 +124,13 @@ CHANGES = {
     Action.CHANGE_RULES: [lambda c: set_rules(adjustment__cap=1)],
     Action.PIN_RULES: [lambda c: rule_sets.pin(c.term, c.rules, c.office)],
     Action.RECORD_DECISION: [
-        lambda c: deciding.record_incident(c.term, c.done.teacher, c.office, "Late"),
-        lambda c: deciding.void_rating(c.term, c.done.teacher, c.typed, c.office, "Wrong class"),
-        lambda c: deciding.void_box(
+        lambda c: decisions.record_incident(c.term, c.done.teacher, c.office, "Late"),
+        lambda c: decisions.void_rating(c.term, c.done.teacher, c.typed, c.office, "Wrong class"),
+        lambda c: decisions.void_box(
             c.term, c.done.teacher, Box.objects.get(is_sealed=True), c.office, "Forged"
         ),
     ],
-    Action.WITHDRAW_DECISION: [lambda c: deciding.withdraw(c.decision, c.office, "A slip")],
+    Action.WITHDRAW_DECISION: [lambda c: decisions.withdraw(c.decision, c.office, "A slip")],
     None: [
         lambda c: make.give_marks(c.done, ("10", "10")),
         lambda c: make.observe(c.round, c.rating),

@@ -16,11 +16,11 @@ from common.errors import Refusal
     ],
 )
 def test_every_usual_spelling_is_one_term(name):
-    assert terms.spell(name)[0] == "2025-2026-1"
+    assert terms.normalise(name)[0] == "2025-2026-1"
 
 
 def test_spring_belongs_to_the_year_that_began_before_it():
-    assert terms.spell("2026春")[0] == "2025-2026-2"
+    assert terms.normalise("2026春")[0] == "2025-2026-2"
 
 
 def test_the_newest_term_is_current_whatever_the_order_of_import(db):

@@ -23,7 +23,7 @@ from imports.uploads import pending
 from nnmodel.datasets.recipes import Origin, Recipe
 from nnmodel.engine.presets import MONOTONE, PRESETS
 from nnmodel.training import training_jobs
-from scoring.decisions import deciding
+from scoring.decisions import decisions
 from scoring.formulas.rules import QuotaRules
 from scoring.rules import rule_sets
 from tests import factories
@@ -89,7 +89,7 @@ def _publish(college):
     factories.give_marks(college.assignment, *[("80", "70")] * 6)
     rule_sets.save(replace(rule_sets.current().rules, quota=QuotaRules(Decimal(50))), office, MARKUP)
     factories.publish()
-    deciding.record_incident(college.term, teacher, office, marked(SECRET))
+    decisions.record_incident(college.term, teacher, office, marked(SECRET))
     factories.publish(MARKUP)
 
 

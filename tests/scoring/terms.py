@@ -1,7 +1,7 @@
 """Builders for terms with chosen ballots and rules."""
 
 from evaluation.questionnaires.answers import Filled
-from scoring.decisions import deciding
+from scoring.decisions import decisions
 from scoring.formulas.rules import Rules
 from scoring.publication import outdated_facts, results
 from scoring.rules import parameters, rule_sets
@@ -43,4 +43,4 @@ def take_present(teacher, actor=None):
     """Decide that the next correction takes all of the teacher's present facts."""
     term = TermFactory()
     differences = outdated_facts.by_teacher(term)[teacher.pk]
-    return deciding.update_facts(term, teacher, differences, actor or staff("office"), "Wrongly filed")
+    return decisions.update_facts(term, teacher, differences, actor or staff("office"), "Wrongly filed")

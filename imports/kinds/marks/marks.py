@@ -200,7 +200,7 @@ class MarksImporter:
             return
         if enrolled.has_ended:
             self.faults.add(row, "student_id", _("This student is no longer enrolled in the section."))
-        if section.marks_state != Section.Marks.OPEN and section.pk not in self.changing_sections:
+        if section.marks_state != Section.Marks.UNLOCKED and section.pk not in self.changing_sections:
             cause = _("The marks of %(sections)s are locked. The office can unlock them.")
             self.faults.add(row, "section", cause % {"sections": section})
         before = f"{enrolled.stored} → " if any(enrolled.stored or ()) else ""

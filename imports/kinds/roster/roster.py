@@ -103,7 +103,7 @@ class RosterImporter:
     def __init__(self, upload: Upload) -> None:
         # A new term is made only when the file has passed.
         self.term_name = upload.term or terms.find(None).code
-        term = Term.objects.filter(code=terms.spell(self.term_name)[0]).first()
+        term = Term.objects.filter(code=terms.normalise(self.term_name)[0]).first()
         reader = RecordReader(upload, FIELDS)
         self.faults, self.actor = reader.faults, upload.actor
         self.people = PeopleChanges()

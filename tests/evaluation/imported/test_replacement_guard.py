@@ -4,7 +4,7 @@ from common.errors import Refusal
 from evaluation.imported import replacement_guard
 from evaluation.models import Box, Rating
 from evaluation.questionnaires.answers import Filled
-from scoring.decisions import deciding
+from scoring.decisions import decisions
 from scoring.publication import results
 from tests.factories import TermFactory, load_ratings, publish, questionnaire, staff, teach
 from tests.scoring.terms import drafted, rate, rated, set_rules
@@ -99,14 +99,14 @@ def test_a_class_that_mostly_gives_top_marks_can_answer_two_questionnaires():
 
 def test_a_void_box_does_not_come_back_with_a_late_form_under_another_questionnaire():
     assignment = rated(*SIX, students=7)
-    deciding.void_box(TermFactory(), assignment.teacher, Box.objects.get(), staff("office"), "Coached")
+    decisions.void_box(TermFactory(), assignment.teacher, Box.objects.get(), staff("office"), "Coached")
     with pytest.raises(Refusal, match="Withdraw that decision first"):
         reimport(assignment, *SIX, 1, form=questionnaire("Other"), replace=False)
 
 
 def test_moving_a_file_does_not_empty_a_void_box_whose_class_it_has_other_ballots_for():
     void, *others = [rated(*SIX) for _ in range(3)]
-    deciding.void_box(TermFactory(), void.teacher, Box.objects.earliest("pk"), staff("office"), "Coached")
+    decisions.void_box(TermFactory(), void.teacher, Box.objects.earliest("pk"), staff("office"), "Coached")
     forms = {(one.pk, "student"): [(None, Filled(bytes([n] * 3))) for n in SIX] for one in others}
     forms[void.pk, "student"] = [(None, Filled(bytes([1] * 3)))] * 6
     with pytest.raises(Refusal, match="some are void"):
@@ -140,13 +140,13 @@ def test_ballots_swapped_while_they_are_being_published_stop_the_publication():
 def test_a_void_box_is_neither_moved_nor_refilled_until_the_decision_is_withdrawn(levels, name, score):
     assignment, office = rated(*SIX), staff("office")
     form = questionnaire(name) if name else questionnaire()
-    decision = deciding.void_box(TermFactory(), assignment.teacher, Box.objects.get(), office, "Coached")
+    decision = decisions.void_box(TermFactory(), assignment.teacher, Box.objects.get(), office, "Coached")
     assert reimport(assignment, *SIX).ballots.unchanged == 6
     for replace in (False, True):
         with pytest.raises(Refusal, match="Withdraw that decision first"):
             reimport(assignment, *levels, form=form, replace=replace)
     assert drafted(assignment).scores.get("student") is None
-    deciding.withdraw(decision, office, "They were not")
+    decisions.withdraw(decision, office, "They were not")
     reimport(assignment, *levels, form=form)
     assert drafted(assignment).scores["student"] == score
 
@@ -155,7 +155,7 @@ def test_a_void_observation_does_not_come_back_under_another_questionnaire():
     assignment = rated(*SIX)
     rate(assignment, "expert", 2)
     rating = Rating.objects.get()
-    deciding.void_rating(TermFactory(), assignment.teacher, rating, staff("office"), "The wrong room")
+    decisions.void_rating(TermFactory(), assignment.teacher, rating, staff("office"), "The wrong room")
     forms = {(assignment.pk, "expert"): [(rating.rater_id, Filled(bytes([2, 2, 2])))]}
     with pytest.raises(Refusal, match="some are void"):
         load_ratings(TermFactory(), questionnaire("Other"), forms, replace=True)

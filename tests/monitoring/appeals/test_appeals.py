@@ -9,7 +9,7 @@ from common.errors import Refusal
 from monitoring.appeals import appeals
 from monitoring.cases import teacher_panel
 from monitoring.models import Appeal
-from scoring.decisions import deciding
+from scoring.decisions import decisions
 from scoring.models import ResultSet
 from scoring.publication import results
 from tests.factories import DepartmentFactory, TermFactory, staff
@@ -31,8 +31,8 @@ def lodge(teacher):
 
 
 def void_first_class(teacher, office):
-    box = deciding.voidable_boxes(TermFactory(), teacher).earliest("pk")
-    deciding.void_box(TermFactory(), teacher, box, office, "Taught by a colleague")
+    box = decisions.voidable_boxes(TermFactory(), teacher).earliest("pk")
+    decisions.void_box(TermFactory(), teacher, box, office, "Taught by a colleague")
 
 
 def test_an_upheld_appeal_leads_to_a_linked_correction(teacher, client_of):

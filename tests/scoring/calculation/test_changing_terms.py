@@ -9,7 +9,7 @@ from accounts.models import Notice
 from campus.models import Assignment
 from evaluation.models import Box, Rating
 from evaluation.rounds import lifecycle
-from scoring.decisions import deciding
+from scoring.decisions import decisions
 from scoring.publication import results
 from tests.factories import (
     DepartmentFactory,
@@ -41,9 +41,9 @@ def test_an_ended_assignment_stays_if_it_has_ballots_or_decisions():
     term, office = TermFactory(), staff("office")
     void, few, visited, blamed, _slip = rated(*[4] * 5), rated(4, 4), teach(0), teach(0), teach(0)
     rate(visited, "expert", 2)
-    deciding.void_box(term, void.teacher, Box.objects.get(count=5), office, "Coached")
-    deciding.void_rating(term, visited.teacher, Rating.objects.get(), office, "The wrong room")
-    deciding.record_incident(term, blamed.teacher, office, "Missed a lesson")
+    decisions.void_box(term, void.teacher, Box.objects.get(count=5), office, "Coached")
+    decisions.void_rating(term, visited.teacher, Rating.objects.get(), office, "The wrong room")
+    decisions.record_incident(term, blamed.teacher, office, "Missed a lesson")
     Assignment.objects.update(ended_at=timezone.now())
     kept = results.compute_draft(term, None).classes.values_list("assignment", flat=True)
     assert set(kept) == {void.pk, few.pk, visited.pk, blamed.pk}
@@ -79,6 +79,6 @@ def test_a_correction_that_only_records_an_incident_tells_that_teacher():
     blamed, _other = rated(*[4] * 5), rated(*[4] * 5)
     publish()
     Notice.objects.all().delete()
-    deciding.record_incident(TermFactory(), blamed.teacher, staff("office"), "Missed a lesson")
+    decisions.record_incident(TermFactory(), blamed.teacher, staff("office"), "Missed a lesson")
     publish("An incident was recorded")
     assert [notice.person for notice in Notice.objects.all()] == [blamed.teacher]

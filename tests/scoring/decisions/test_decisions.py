@@ -4,7 +4,7 @@ from django.utils.html import strip_tags
 from common.errors import Refusal
 from evaluation.models import Box, Rating
 from evaluation.questionnaires.answers import Filled
-from scoring.decisions import deciding
+from scoring.decisions import decisions
 from scoring.models import Decision
 from tests.factories import (
     DepartmentFactory,
@@ -65,18 +65,18 @@ def test_an_open_box_or_another_teachers_cannot_be_voided():
     class_rates(assignment)
     for box in (Box.objects.get(subject__assignment=one, count=5) for one in (assignment, other)):
         with pytest.raises(Refusal, match="not sealed"):
-            deciding.void_box(TermFactory(), assignment.teacher, box, staff("office"), "Coached")
+            decisions.void_box(TermFactory(), assignment.teacher, box, staff("office"), "Coached")
 
 
 def test_a_replaced_observation_cannot_be_restored_beside_its_replacement():
     assignment, actor = rated(*[4] * 5), staff("office")
     rate(assignment, "expert", 2)
     rating = Rating.objects.get()
-    decision = deciding.void_rating(TermFactory(), assignment.teacher, rating, actor, "Mistyped")
+    decision = decisions.void_rating(TermFactory(), assignment.teacher, rating, actor, "Mistyped")
     retyped = {(assignment.pk, "expert"): [(rating.rater_id, Filled(bytes([4, 4, 4])))]}
     load_ratings(TermFactory(), rating.questionnaire, retyped, replace=True)
     with pytest.raises(Refusal, match="would count both"):
-        deciding.withdraw(decision, actor, "On second thoughts")
+        decisions.withdraw(decision, actor, "On second thoughts")
     assert Decision.objects.get().withdrawn_at is None
 
 
@@ -88,7 +88,7 @@ def test_nobody_decides_their_own_case_or_beyond_their_scope_or_without_a_reason
         assert decide(client_of(outsider), assignment, "incident").status_code == 404
     for insider in (assignment.teacher, rating.rater):
         with pytest.raises(Refusal, match="own case"):
-            deciding.void_rating(TermFactory(), assignment.teacher, rating, insider, "Unfair")
+            decisions.void_rating(TermFactory(), assignment.teacher, rating, insider, "Unfair")
     assert "required" in decide(office, assignment, "incident", " ").text
     assert not Decision.objects.exists()
 
@@ -115,7 +115,7 @@ def test_a_committees_band_stands_only_while_there_is_no_total(office):
     rate(assignment, "student", *[5] * 5, replace=True)
     assert drafted(assignment).band == "excellent"
     with pytest.raises(Refusal, match="no total"):
-        deciding.give_band(TermFactory(), assignment.teacher, "fail", staff("office"), "Disliked")
+        decisions.give_band(TermFactory(), assignment.teacher, "fail", staff("office"), "Disliked")
 
 
 def test_a_tie_at_the_quota_blocks_publishing_until_the_office_decides_it(office):
@@ -139,5 +139,5 @@ def test_a_tie_that_returns_to_its_total_keeps_the_decision_made_for_that_total(
             rate(assignment, "student", level, *[5] * 4, replace=True)
         result = drafted(tied[0])
         if band:
-            deciding.settle_tie(TermFactory(), tied[0].teacher, band, office, "The committee met")
+            decisions.settle_tie(TermFactory(), tied[0].teacher, band, office, "The committee met")
     assert (result.band, result.quota_outcome) == ("excellent", "chosen")

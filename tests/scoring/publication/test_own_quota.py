@@ -3,7 +3,7 @@
 import pytest
 
 from common.errors import Refusal
-from scoring.decisions import deciding
+from scoring.decisions import decisions
 from scoring.publication import results, visibility
 from tests.factories import DepartmentFactory, TermFactory, publish, staff
 from tests.scoring.terms import drafted, rate, rated, set_rules
@@ -25,9 +25,11 @@ def rival(mine):
 
 def test_the_loser_of_a_tie_can_neither_see_nor_withdraw_the_decision(client_of, mine, rival):
     drafted(mine)
-    decision = deciding.settle_tie(TermFactory(), rival.teacher, "excellent", staff("office"), "Led a reform")
+    decision = decisions.settle_tie(
+        TermFactory(), rival.teacher, "excellent", staff("office"), "Led a reform"
+    )
     with pytest.raises(Refusal, match="own case"):
-        deciding.withdraw(decision, mine.teacher, "Unfair")
+        decisions.withdraw(decision, mine.teacher, "Unfair")
     for path in ("/results/decisions/", f"/results/decisions/{rival.teacher_id}/"):
         assert "Led a reform" not in client_of(mine.teacher).get(path).text
     assert (drafted(mine).band, drafted(rival).band) == ("good", "excellent")
@@ -40,7 +42,7 @@ def test_they_see_the_same_whether_they_are_ahead_tied_or_behind(client_of, mine
         draft = drafted(mine).result_set
         page = client.get("/results/publish/").context
         with pytest.raises(Refusal) as settling:
-            deciding.settle_tie(TermFactory(), rival.teacher, "good", mine.teacher, "Mine")
+            decisions.settle_tie(TermFactory(), rival.teacher, "good", mine.teacher, "Mine")
         with pytest.raises(Refusal, match="Someone else in the office"):
             results.publish(TermFactory(), draft.fingerprint, mine.teacher)
         seen.append((page["checklist"], page["blockers"], str(settling.value)))
@@ -55,7 +57,7 @@ def test_another_departments_tie_is_theirs_to_see_and_settle(client_of, mine, ri
     tied = [rated(*TIED, teacher=staff("teacher", department=nursing)) for _ in range(2)]
     drafted(mine)
     assert client_of(mine.teacher).get("/results/publish/").context["checklist"][1].found == 2
-    deciding.settle_tie(TermFactory(), tied[0].teacher, "excellent", mine.teacher, "Led a reform")
+    decisions.settle_tie(TermFactory(), tied[0].teacher, "excellent", mine.teacher, "Led a reform")
     assert [drafted(one).band for one in tied] == ["excellent", "good"]
 
 

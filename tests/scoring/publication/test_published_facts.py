@@ -11,7 +11,7 @@ from accounts.models import Department, Notice, Person
 from campus.models import Assignment, Course, Enrolment, Section
 from common.errors import Refusal
 from evaluation.models import Skip, Subject
-from scoring.decisions import deciding
+from scoring.decisions import decisions
 from scoring.formulas.rules import Target
 from scoring.publication import results
 from tests.factories import DepartmentFactory, TermFactory, give_marks, publish, staff, students_of, teach
@@ -147,7 +147,7 @@ def test_withdrawing_a_published_change_brings_the_earlier_fact_back():
         made.append(take_present(teacher))
         assert publish("Wrongly filed").teachers.get().department_name == name
     for name in ("Nursing", "Mechanics"):
-        deciding.withdraw(made.pop(), staff("office"), "It was right")
+        decisions.withdraw(made.pop(), staff("office"), "It was right")
         assert draft().teachers.get().department_name == name
 
 

@@ -57,7 +57,7 @@ def test_only_the_draft_that_was_looked_over_is_published(client_of, rated):
 def test_a_publication_outlasts_changes_to_marks_names_and_roster(rated):
     publication = publish()
     before = contents(publication)
-    Section.objects.update(marks_state=Section.Marks.OPEN, code="Renamed")
+    Section.objects.update(marks_state=Section.Marks.UNLOCKED, code="Renamed")
     give_marks(rated, ("10", "10"), ("20", "20"))
     (
         Person.objects.update(name="Renamed"),

@@ -1,4 +1,4 @@
-"""People's rulings on a teacher's term. Each has a reason, can be withdrawn, and shows in the breakdown."""
+"""Making and withdrawing the office's decisions on a teacher's term. Each has a reason, shown in the breakdown."""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -36,12 +36,12 @@ def colleagues_of(actor: Person, term: Term) -> set[int]:
 
 
 def visible_to(actor: Person, term: Term) -> QuerySet[Decision]:
-    """A tie among their colleagues would tell someone who teaches their own total."""
+    """The decisions that `actor` may read. A tie among their colleagues would tell someone who teaches their own total."""
     made = term.decisions.filter(teacher__in=teachers_for(actor, term))
     return made.exclude(kind=Kind.TIE, teacher__in=colleagues_of(actor, term))
 
 
-def standing(term: Term, teacher: Person) -> QuerySet[Decision]:
+def in_force(term: Term, teacher: Person) -> QuerySet[Decision]:
     return term.decisions.filter(teacher=teacher, withdrawn_at=None)
 
 
@@ -52,7 +52,7 @@ def draft_result(term: Term, teacher: Person) -> TeacherResult | None:
 
 
 def voidable_boxes(term: Term, teacher: Person) -> QuerySet[Box]:
-    """A box is sealed first, so that no student goes on rating into one that is void."""
+    """The boxes that can be declared void. Only sealed ones, so that no student goes on rating into one that is void."""
     boxes.seal_overdue()
     own = Box.objects.filter(
         subject__part__in=released.counting_parts(term), subject__assignment__teacher=teacher
@@ -101,7 +101,7 @@ def give_band(term: Term, teacher: Person, band: str, actor: Person, reason: str
     result = draft_result(term, teacher)
     if result is None or result.total is not None:
         raise Refusal(_("A committee gives a band only to a teacher who has no total in the draft."))
-    _refuse_second(standing(term, teacher).filter(kind=Kind.COMMITTEE))
+    _refuse_second(in_force(term, teacher).filter(kind=Kind.COMMITTEE))
     return _record(term, teacher, Kind.COMMITTEE, actor, reason, band=band)
 
 
@@ -187,10 +187,10 @@ def _refuse_own_quota(term: Term, teacher: Person, actor: Person) -> None:
 
 
 def _refuse_beyond_scope(differences: list[Difference], actor: Person) -> None:
-    """A move changes the ranks and the quota of both departments."""
+    """A transfer changes the ranks and the quota of both departments."""
     scope = scope_of(actor, Can.SEE_DRAFTS)
-    moves = [one for one in differences if one.fact == Fact.HOME]
-    if not all(scope.covers(int(home or 0)) for one in moves for home in (one.kept, one.present)):
+    transfers = [one for one in differences if one.fact == Fact.HOME]
+    if not all(scope.covers(int(home or 0)) for one in transfers for home in (one.kept, one.present)):
         raise Refusal(_("Only an office over both departments can move a result from one to the other."))
 
 

@@ -31,12 +31,12 @@ def by_group(rules: Rules) -> dict[str, list[str]]:
 
 
 def _missing(rules: Rules) -> list[str]:
-    heir = rules.evaluation.missing_to
+    recipient = rules.evaluation.missing_to
     return [
         _("A missing party's weight is spread over the others.")
-        if heir == SPREAD
+        if recipient == SPREAD
         else _("A missing party's weight goes to “%(party)s”, or is spread if that party is missing too.")
-        % {"party": Party(heir).label},
+        % {"party": Party(recipient).label},
         _("If those present hold under %(least)s%% of the weight, there is no total.")
         % {"least": rules.evaluation.least_weight},
     ]
