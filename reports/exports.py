@@ -19,7 +19,7 @@ from scoring.publication.visibility import STEADIED
 
 class Export(NamedTuple):
     headers: Sequence[str]
-    rows: Iterable[Sequence[object]]
+    rows: Iterable[Sequence[Any]]
 
 
 def _columns(rows: QuerySet[Any], *same_name: str, **fields: str) -> Export:

@@ -69,14 +69,14 @@ class SpreadBar(NamedTuple):
 class Shades:
     """A heat map's colours: green above `middle` and orange below, deeper with the distance."""
 
-    def __init__(self, middle: float | None, values: Iterable[float | None]) -> None:
+    def __init__(self, middle: float | None, values: Iterable[Decimal | float | None]) -> None:
         self.middle = middle or 0
         self.reach = max(
-            [LEAST_CONTRAST, *(abs(value - self.middle) for value in values if value is not None)]
+            [LEAST_CONTRAST, *(abs(float(value) - self.middle) for value in values if value is not None)]
         )
 
-    def of(self, value: float | None) -> str:
-        lead = 0 if value is None else (value - self.middle) / self.reach
+    def of(self, value: Decimal | float | None) -> str:
+        lead = 0 if value is None else (float(value) - self.middle) / self.reach
         return f"rgba({'31,148,134' if lead > 0 else '232,130,48'},{0.6 * abs(lead):.2f})"
 
 

@@ -113,7 +113,7 @@ class Table(tables.Table):
 
 
 def _local_time(value: datetime | None) -> str | None:
-    return value and timezone.localtime(value).isoformat(" ", "seconds")
+    return timezone.localtime(value).isoformat(" ", "seconds") if value else None
 
 
 class NumberColumn(tables.Column):

@@ -38,12 +38,12 @@ class HeatColumn(ScoreColumn):
         super().__init__(title)
         self.shades = shades
 
-    def render(self, value: float) -> str:
+    def render(self, value: Decimal | float) -> str:
         return format_html(
             '<span class="shaded" style="background:{}">{}</span>', self.shades.of(value), figure(value, 1)
         )
 
-    def value(self, value: float) -> Any:
+    def value(self, value: Decimal | float) -> Decimal:
         return round_half_up(value, 1)
 
 

@@ -128,5 +128,6 @@ def test_a_comparison_is_a_job_for_each_network_and_puts_none_in_use(clerk, visi
     run_jobs()
 
     assert "m-improved-bp-6 (v1)" in clerk.get(page).text
+    assert "m-improved-bp-6 (v1)," in clerk.get(page, {"download": "comparison.csv"}).text
     assert len({model.validation.ridge_rmse for model in StoredModel.objects.all()}) == 1
     assert not Prediction.objects.exists()
