@@ -1,7 +1,9 @@
 """Who may do what, and where: the one table behind pages, API and navigation."""
 
+# ruff: noqa: PIE796  Each `Roles` is an object of its own, so no ability is an alias of another.
+
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, unique
 
 from django.db.models import Q
 
@@ -9,80 +11,52 @@ from accounts.models import Person
 from accounts.models import RoleName as R
 
 
+class Roles:
+    """The roles that have an ability."""
+
+    def __init__(self, *names: str, college_wide: bool = False) -> None:
+        self.names, self.college_wide = names, college_wide
+
+
+@unique
 class Can(Enum):
-    SIGN_IN = auto()
-    STUDY = auto()
-    TEACH = auto()
-    OBSERVE = auto()
-    SEE_PROGRESS = auto()
-    RUN_ROUNDS = auto()
-    ARRANGE_VISITS = auto()
-    TYPE_FORMS = auto()
-    SHOW_QR_CODE = auto()
-    SEE_QUESTIONNAIRES = auto()
-    EDIT_QUESTIONNAIRES = auto()
-    EDIT_SECTIONS = auto()
-    EDIT_COLLEGE = auto()
-    EDIT_PEOPLE = auto()
-    MANAGE_MARKS = auto()
-    OPEN_MARK_SHEETS = auto()
-    SEE_RESULTS = auto()
-    SEE_OWN_OR_SCOPED_RESULTS = auto()
-    SEE_DRAFTS = auto()
-    PUBLISH = auto()
-    IMPORT = auto()
-    TRAIN_MODELS = auto()
-    SEE_PREDICTIONS = auto()
-    SEE_ALERTS = auto()
-    APPROVE_PLANS = auto()
-    SEE_APPEALS = auto()
-    DECIDE_APPEALS = auto()
-    SEE_REPLIES = auto()
-    EDIT_RULES = auto()
-    ISSUE_CODES = auto()
-    MANAGE_PEOPLE = auto()
-    READ_AUDIT_LOG = auto()
-    SEE_STATUS = auto()
+    """The access table: each ability, and who has it."""
 
-
-# Abilities that reach as far as the role does: one department, or the college.
-WITHIN_SCOPE: dict[Can, set[str]] = {
-    Can.STUDY: {R.STUDENT},
-    Can.TEACH: {R.TEACHER},
-    Can.OBSERVE: {R.TEACHER, R.EXPERT, R.LEADER},
-    Can.SEE_PROGRESS: {R.OFFICE, R.ASSISTANT},
-    Can.RUN_ROUNDS: {R.OFFICE},
-    Can.ARRANGE_VISITS: {R.OFFICE},
-    Can.TYPE_FORMS: {R.OFFICE, R.ASSISTANT},
-    Can.SHOW_QR_CODE: {R.OFFICE, R.ASSISTANT, R.TEACHER},
-    Can.SEE_QUESTIONNAIRES: {R.OFFICE},
-    Can.EDIT_SECTIONS: {R.OFFICE},
-    Can.MANAGE_MARKS: {R.OFFICE},
-    Can.OPEN_MARK_SHEETS: {R.OFFICE, R.TEACHER},
-    Can.SEE_RESULTS: {R.OFFICE, R.LEADER},
-    Can.SEE_OWN_OR_SCOPED_RESULTS: {R.OFFICE, R.LEADER, R.TEACHER},
-    Can.SEE_DRAFTS: {R.OFFICE},
-    Can.SEE_PREDICTIONS: {R.OFFICE},
-    Can.SEE_ALERTS: {R.OFFICE, R.LEADER, R.ASSISTANT},
-    Can.APPROVE_PLANS: {R.LEADER},
-    Can.SEE_APPEALS: {R.OFFICE, R.TEACHER},
-    Can.DECIDE_APPEALS: {R.OFFICE},
-    Can.SEE_REPLIES: {R.OFFICE, R.TEACHER},
-    Can.ISSUE_CODES: {R.OFFICE, R.ADMIN},
-}
-# Abilities that affect every department, and so need the role for the whole college.
-COLLEGE_WIDE: dict[Can, set[str]] = {
-    Can.PUBLISH: {R.OFFICE},
-    Can.EDIT_COLLEGE: {R.OFFICE},
-    Can.EDIT_QUESTIONNAIRES: {R.OFFICE},
-    Can.EDIT_PEOPLE: {R.OFFICE, R.ADMIN},
-    Can.IMPORT: {R.OFFICE},
-    Can.TRAIN_MODELS: {R.OFFICE},
-    Can.EDIT_RULES: {R.OFFICE, R.ADMIN},
-    Can.MANAGE_PEOPLE: {R.ADMIN},
-    Can.READ_AUDIT_LOG: {R.ADMIN},
-    Can.SEE_STATUS: {R.ADMIN},
-}
+    SIGN_IN = Roles()  # Everyone.
+    # These reach as far as the role does: one department, or the college.
+    STUDY = Roles(R.STUDENT)
+    TEACH = Roles(R.TEACHER)
+    OBSERVE = Roles(R.TEACHER, R.EXPERT, R.LEADER)
+    SEE_PROGRESS = Roles(R.OFFICE, R.ASSISTANT)
+    RUN_ROUNDS = Roles(R.OFFICE)
+    ARRANGE_VISITS = Roles(R.OFFICE)
+    TYPE_FORMS = Roles(R.OFFICE, R.ASSISTANT)
+    SHOW_QR_CODE = Roles(R.OFFICE, R.ASSISTANT, R.TEACHER)
+    SEE_QUESTIONNAIRES = Roles(R.OFFICE)
+    EDIT_SECTIONS = Roles(R.OFFICE)
+    MANAGE_MARKS = Roles(R.OFFICE)
+    OPEN_MARK_SHEETS = Roles(R.OFFICE, R.TEACHER)
+    SEE_RESULTS = Roles(R.OFFICE, R.LEADER)
+    SEE_OWN_OR_SCOPED_RESULTS = Roles(R.OFFICE, R.LEADER, R.TEACHER)
+    SEE_DRAFTS = Roles(R.OFFICE)
+    SEE_PREDICTIONS = Roles(R.OFFICE)
+    SEE_ALERTS = Roles(R.OFFICE, R.LEADER, R.ASSISTANT)
+    APPROVE_PLANS = Roles(R.LEADER)
+    SEE_APPEALS = Roles(R.OFFICE, R.TEACHER)
+    DECIDE_APPEALS = Roles(R.OFFICE)
+    SEE_REPLIES = Roles(R.OFFICE, R.TEACHER)
+    ISSUE_CODES = Roles(R.OFFICE, R.ADMIN)
+    # These affect every department, and so need the role for the whole college.
+    PUBLISH = Roles(R.OFFICE, college_wide=True)
+    EDIT_COLLEGE = Roles(R.OFFICE, college_wide=True)
+    EDIT_QUESTIONNAIRES = Roles(R.OFFICE, college_wide=True)
+    EDIT_PEOPLE = Roles(R.OFFICE, R.ADMIN, college_wide=True)
+    IMPORT = Roles(R.OFFICE, college_wide=True)
+    TRAIN_MODELS = Roles(R.OFFICE, college_wide=True)
+    EDIT_RULES = Roles(R.OFFICE, R.ADMIN, college_wide=True)
+    MANAGE_PEOPLE = Roles(R.ADMIN, college_wide=True)
+    READ_AUDIT_LOG = Roles(R.ADMIN, college_wide=True)
+    SEE_STATUS = Roles(R.ADMIN, college_wide=True)
 
 
 @dataclass(frozen=True)
@@ -114,6 +88,5 @@ def role_scope(person: Person, *roles: str) -> Scope:
 def scope_of(person: Person, ability: Can) -> Scope:
     if ability is Can.SIGN_IN:
         return COLLEGE
-    if ability in COLLEGE_WIDE:
-        return Scope(college=role_scope(person, *COLLEGE_WIDE[ability]).college)
-    return role_scope(person, *WITHIN_SCOPE[ability])
+    scope = role_scope(person, *ability.value.names)
+    return Scope(college=scope.college) if ability.value.college_wide else scope

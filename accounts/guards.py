@@ -8,6 +8,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.cache import add_never_cache_headers
+from django.utils.deprecation import MiddlewareMixin
 from rest_framework.views import APIView
 
 from accounts.access import Can, Scope, scope_of
@@ -46,14 +47,10 @@ def _declared(view: View, ability: Can | str) -> View:
     return declared_view
 
 
-class DenyByDefault:
+class DenyByDefault(MiddlewareMixin):
     """Middleware that checks each page's declared ability, and logs refusals."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        response = self.get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         add_never_cache_headers(response)  # Pages are personal, and computer rooms are shared.
         if response.status_code in REFUSALS:
             _record_refusal(request, REFUSALS[response.status_code])

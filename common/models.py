@@ -1,3 +1,5 @@
+"""The tables behind jobs, repeated forms, uploads, revisions and the audit log."""
+
 from typing import Any, NoReturn
 
 from django.db import models

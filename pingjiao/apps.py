@@ -17,5 +17,5 @@ class PingjiaoConfig(AppConfig):
         import_module("pingjiao.celery")
         connection_created.connect(database.tune_connection)
         processes.stop_with_parent()
-        # At the default of 700, scoring and importing spend a quarter of their time searching for cycles.
+        # At the default of 700, scoring spends a fifth of its time searching for cycles.
         gc.set_threshold(50_000)

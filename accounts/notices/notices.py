@@ -9,10 +9,10 @@ from django.db.models import Count, OuterRef, Q, QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from accounts.access import COLLEGE_WIDE, WITHIN_SCOPE, Can
+from accounts.access import Can
 from accounts.models import Notice, Person
 from accounts.notices import outbox
-from accounts.notices.channel import Message
+from accounts.notices.channels import Message
 from common.queries import compiled_once, create_with_ids
 
 
@@ -28,17 +28,14 @@ def send(person_ids: Iterable[int], message: str, url: str = "", **arguments: st
 
 def holders(ability: Can) -> QuerySet[Person]:
     """Those who can sign in and have the ability somewhere."""
-    if ability in COLLEGE_WIDE:
-        roles = Q(roles__name__in=COLLEGE_WIDE[ability], roles__department=None)
-    else:
-        roles = Q(roles__name__in=WITHIN_SCOPE[ability])
-    return Person.objects.filter(roles, is_active=True).distinct()
+    where = Q(roles__department=None) if ability.value.college_wide else Q()
+    return Person.objects.filter(where, roles__name__in=ability.value.names, is_active=True).distinct()
 
 
 def holders_over(ability: Can, department: int | OuterRef | None) -> QuerySet[Person]:
     """Those whose ability reaches this department, or with None the whole college."""
     reaches = Q(roles__department=None) | Q(roles__department=department)
-    return Person.objects.filter(reaches, roles__name__in=WITHIN_SCOPE[ability], is_active=True).distinct()
+    return Person.objects.filter(reaches, roles__name__in=ability.value.names, is_active=True).distinct()
 
 
 def unread(person: Person) -> QuerySet[Notice]:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from django.db.models import QuerySet
 
 from accounts.models import Notice, OutboxMessage, Person
-from accounts.notices.channel import Channel
-from accounts.notices.smtp import Email
+from accounts.notices.channels import Channel, Email
 from common.queries import among
 
 EMAIL = Email()

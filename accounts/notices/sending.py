@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from accounts.models import ChannelState, OutboxMessage
 from accounts.notices import notices, outbox
-from accounts.notices.channel import Channel, Declined, Deliver, Unavailable, Undeliverable
+from accounts.notices.channels import Channel, Declined, Deliver, Unavailable, Undeliverable
 from accounts.sign_in import recovery
 
 MESSAGES_PER_LEASE = 500

@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import PROTECTED_ROLES, ActivationCode, Person, ResetAddress, Role
 from accounts.notices import outbox
-from accounts.notices.channel import Message
+from accounts.notices.channels import Message
 from common.audit import Access, record_access
 from common.errors import Refusal
 

@@ -1,14 +1,16 @@
 """Pages for getting into an account and out of it."""
 
+from functools import wraps
 from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login, logout
+from django.contrib.auth import authenticate, login, logout
 from django.contrib.auth.views import LoginView
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
@@ -19,11 +21,46 @@ from accounts.people import ids
 from accounts.sign_in import activation, first_admin, recovery
 from accounts.sign_in.campus import identity
 from accounts.sign_in.campus.views import CAME_FROM_CAMPUS, CAMPUS_TOKEN
-from accounts.sign_in.double_submit import password_owner, repeatable_sign_in
 from accounts.sign_in.forms import ActivationForm, FirstAdminForm, IdForm, NewPasswordForm, SignInForm
 from common.audit import Access, record_access
 from common.errors import Refusal
+from common.form_guards.repeats import View
+from common.form_guards.stale import stamp
 from common.forms import posted, refusals_on
+
+SIGNED_IN_BY = "signed-in-by"  # A key in the session: the form's stamp, and where it led.
+
+
+def _repeatable_sign_in(view: View) -> View:
+    """Accept a form that arrives twice, as after a double tap, and lead it where it led before.
+
+    Signing in renews the CSRF secret, so the repeat would fail that check.
+    """
+    protected = csrf_protect(view)
+
+    @csrf_exempt
+    @wraps(view)
+    def answer(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if "csrfmiddlewaretoken" not in request.POST:
+            return protected(request, **arguments)
+        form = stamp(request.path, *map(request.POST.get, ("csrfmiddlewaretoken", "id", "username")))
+        earlier_form, destination = request.session.get(SIGNED_IN_BY, ("", ""))
+        if form == earlier_form and request.user.is_authenticated:
+            return HttpResponseRedirect(destination)
+        response = protected(request, **arguments)
+        if isinstance(response, HttpResponseRedirect) and request.user.is_authenticated:
+            request.session[SIGNED_IN_BY] = (form, response.url)
+        return response
+
+    return answer
+
+
+def _password_owner(request: HttpRequest, person: Person | None) -> Person | None:
+    """The person, if the password sent with a used code or link is theirs. A wrong one counts toward the lockout."""
+    password = request.POST.get("password")
+    if person and password and person.is_active and person.has_usable_password():
+        return authenticate(request, username=person.code, password=password)
+    return None
 
 
 class SignIn(LoginView):
@@ -46,7 +83,7 @@ class SignIn(LoginView):
         return super().form_invalid(form)
 
 
-sign_in = public(repeatable_sign_in(SignIn.as_view()))
+sign_in = public(_repeatable_sign_in(SignIn.as_view()))
 
 
 @public
@@ -66,7 +103,7 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 
 @public
-@repeatable_sign_in
+@_repeatable_sign_in
 @sensitive_post_parameters()
 def activate(request: HttpRequest) -> HttpResponse:
     form = ActivationForm(posted(request))
@@ -74,7 +111,7 @@ def activate(request: HttpRequest) -> HttpResponse:
         data = form.cleaned_data
         with refusals_on(form):
             return _welcome(request, activation.activate(data["id"], data["code"], data["password"]))
-        if person := password_owner(request, ids.find(data["id"])):
+        if person := _password_owner(request, ids.find(data["id"])):
             return _welcome(request, person)
         _record_failure(data["id"], Access.FAILED)
     return render(request, "accounts/sign_in/activate.html", {"form": form})
@@ -91,7 +128,7 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
 
 
 @public
-@repeatable_sign_in
+@_repeatable_sign_in
 @sensitive_post_parameters()
 def reset_password(request: HttpRequest, person_id: int, token: str) -> HttpResponse:
     try:
@@ -100,7 +137,7 @@ def reset_password(request: HttpRequest, person_id: int, token: str) -> HttpResp
         if form.is_valid():
             return _welcome(request, recovery.reset(person_id, token, form.cleaned_data["password"]))
     except Refusal as refusal:
-        if owner := password_owner(request, Person.objects.filter(pk=person_id).first()):
+        if owner := _password_owner(request, Person.objects.filter(pk=person_id).first()):
             return _welcome(request, owner)
         messages.error(request, str(refusal))
         return redirect("forgot-password")
@@ -108,7 +145,7 @@ def reset_password(request: HttpRequest, person_id: int, token: str) -> HttpResp
 
 
 @public
-@repeatable_sign_in
+@_repeatable_sign_in
 @sensitive_post_parameters()
 def make_first_admin(request: HttpRequest, token: str) -> HttpResponse:
     form, is_usable = FirstAdminForm(posted(request)), first_admin.is_valid(token)
@@ -120,7 +157,7 @@ def make_first_admin(request: HttpRequest, token: str) -> HttpResponse:
                     data["id"], data["name"], data["password"], runs_evaluation=data["runs_evaluation"]
                 )
                 return _welcome(request, person)
-        if made := password_owner(request, ids.find(data["id"])):
+        if made := _password_owner(request, ids.find(data["id"])):
             return _welcome(request, made)
     if not is_usable:
         raise Http404

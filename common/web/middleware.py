@@ -2,36 +2,28 @@
 
 import json
 import re
-from collections.abc import Callable
 
 from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
 
 OVER_64_BITS = re.compile(r"/\d{19}")
 
 
-class RefuseUnstorable:
+class RefuseUnstorable(MiddlewareMixin):
     """Refuses an address with NUL or too long a number, on which a database would raise an error."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
+    def process_request(self, request: HttpRequest) -> None:
         if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             raise BadRequest("The address holds a null character.")
         if OVER_64_BITS.search(request.path):
             raise Http404
-        return self.get_response(request)
 
 
-class ApiErrorsAsJson:
+class ApiErrorsAsJson(MiddlewareMixin):
     """Gives JSON for the errors that arise outside the API's views: an unknown route, a large body or a crash."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self.get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         is_api_error = response.status_code >= 400 and request.path.startswith("/api/v1/")
         if is_api_error and response.get("Content-Type") != "application/json":
             response.content = json.dumps({"detail": response.reason_phrase})

@@ -23,10 +23,14 @@ from evaluation.rounds import lifecycle
 from evaluation.rounds.lifecycle import PartChoice
 from nnmodel.datasets.recipes import Recipe
 from nnmodel.training import runs
-from pingjiao.demo import blended, college, dashboards, follow_up, surveys
+from pingjiao.demo import blended, college, follow_up, surveys
 from pingjiao.demo.college import evening
 from pingjiao.demo.simulation import Simulation
+from reports.dashboards import aggregates, responses
+from reports.models import ResponseCount
 from scoring.publication import results
+
+DAYS_UNDER_WAY = 6
 
 EPOCHS = 100  # Fewer than usual, so that the demo is ready sooner.
 
@@ -91,7 +95,7 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
     surveys.build([*past, current], faculties, office, seed)
     blended.train(past, office)
     follow_up.tell_story(faculties, past, office, simulation)
-    dashboards.fill(seed)
+    _fill_dashboards(seed)
     audit.record(None, audit.Action.BUILD_DEMO, size)
     _analyse()
 
@@ -124,6 +128,33 @@ def _arrange_visits(term: Term, faculty: college.Faculty, office: Person, random
         "room": approved.section.room,
     }
     visits.assign(Visit(assignment=approved, observer=faculty.expert, party=Party.EXPERT, **lesson), office)
+
+
+def _fill_dashboards(seed: int) -> None:
+    """Store what the scheduler would have, had the demo's rounds run in real time."""
+    random = np.random.default_rng(seed)
+    for round_ in lifecycle.open_rounds().filter(kind=Round.Kind.SUMMATIVE):
+        opened = timezone.now() - timedelta(days=DAYS_UNDER_WAY)
+        Round.objects.filter(pk=round_.pk).update(opens_at=opened)
+        lifecycle.boxes_of(round_).update(opens_at=opened)
+    for round_ in Round.objects.filter(kind=Round.Kind.SUMMATIVE, opens_at__isnull=False):
+        responses.count(round_, timezone.now())
+    for last in list(ResponseCount.objects.select_related("round").order_by("round", "department")):
+        days = (last.day - timezone.localdate(last.round.opens_at)).days
+        # A rush at the opening, a lull, and another rush after the reminder.
+        pace = random.uniform(0.6, 1.4, days + 1) * (np.linspace(-1.2, 0.9, days + 1) ** 2 + 0.25)
+        ResponseCount.objects.bulk_create(
+            ResponseCount(
+                round=last.round,
+                department_id=last.department_id,
+                day=last.day - timedelta(days=days - day),
+                done=int(last.done * share),
+                due=last.due,
+                counted_at=last.counted_at,
+            )
+            for day, share in enumerate(pace.cumsum()[:-1] / pace.sum())
+        )
+    aggregates.sweep()
 
 
 def _recent_terms(today: date) -> list[str]:

@@ -54,10 +54,8 @@ class _Surveys:
         self.office, self.random = office, random
 
     def learning_state(self, term: Term, faculty: Faculty) -> None:
-        kind, sections = (
-            KINDS["learning-state"],
-            Section.objects.filter(term=term, department=faculty.department),
-        )
+        kind = KINDS["learning-state"]
+        sections = Section.objects.filter(term=term, department=faculty.department)
         answering_ids = list(sections.order_by("pk").values_list("pk", flat=True)[:SECTIONS_ANSWERING])
         enrolled = Enrolment.objects.filter(section__in=answering_ids).order_by("pk")
         habits = {one: self.random.normal(3.5, 0.65) for one in enrolled.values_list("student", flat=True)}

@@ -4,7 +4,6 @@ import logging
 import os
 import sqlite3
 import traceback
-from collections.abc import Callable
 from contextvars import ContextVar
 
 import psycopg2
@@ -12,6 +11,7 @@ from django import db
 from django.core.exceptions import ImproperlyConfigured
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import Resolver404, resolve
+from django.utils.deprecation import MiddlewareMixin
 
 # Only these errors' messages are logged. Others may quote the value that caused them, such as an answer.
 PLAIN_ERRORS = (
@@ -23,14 +23,12 @@ PLAIN_ERRORS = (
 request_id = ContextVar("request_id", default="-")
 
 
-class RequestId:
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+class RequestId(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> None:
         # It is left set, because Django logs a failed response after the last middleware.
         request_id.set(os.urandom(6).hex())
-        response = self.get_response(request)
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         response["X-Request-ID"] = request_id.get()
         return response
 

@@ -37,9 +37,9 @@ WORKER = (
     "--without-heartbeat",
     "--without-gossip",
 )
-# glibc would keep each thread's largest allocations, a password hash's among them. Huge pages make it
-# as quick to map them afresh.
-THRIFTY_MALLOC = ":".join(
+# glibc would keep each thread's largest allocations, such as an upload's or a password hash's: see
+# docs/performance.md. Huge pages make it quicker to map them afresh.
+MALLOC_TUNABLES = ":".join(
     f"glibc.malloc.{option}"
     for option in ("arena_max=1", "mmap_threshold=1000000", "trim_threshold=2000000", "hugetlb=1")
 )
@@ -123,7 +123,7 @@ def _local_end(listener: socket.socket) -> tuple[str, int]:
 def _environment(command: Sequence[str]) -> dict[str, str]:
     # Celery's warning about root concerns pickled messages, which it is never given.
     quiet = "ignore:You're running the worker"
-    tuning = {} if command in BACKGROUND.values() else {"GLIBC_TUNABLES": THRIFTY_MALLOC}
+    tuning = {} if command in BACKGROUND.values() else {"GLIBC_TUNABLES": MALLOC_TUNABLES}
     return {**tuning, **os.environ, "PINGJIAO_DATA_DIR": str(settings.DATA_DIR), "PYTHONWARNINGS": quiet}
 
 

@@ -1,12 +1,15 @@
-"""How each part of the installation is doing, for the status page and `pingjiao status`."""
+"""How each part of the installation is doing, for /healthz, the status page and `pingjiao status`."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from celery import current_app
+from django import db
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Count, Min, Q
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
@@ -16,12 +19,14 @@ from kombu.exceptions import OperationalError as BrokerError
 
 from accounts.models import ChannelState
 from accounts.notices import outbox
-from accounts.notices.channel import Channel
+from accounts.notices.channels import Channel
 from common.jobs import unfinished
 from common.models import Job
 from pingjiao.backups import saving
 from pingjiao.models import Heartbeat
-from pingjiao.server import health, heartbeats
+from pingjiao.server import heartbeats
+
+PROBE_BYTES = 256 * 1024  # More than a ballot writes.
 
 BACKUP_DUE_AFTER = timedelta(days=2)
 LEAST_FREE_BYTES = 500 * 1024**2
@@ -52,7 +57,7 @@ def moment(time: datetime) -> str:
 
 def _database() -> PartStatus:
     state, advice = f"{connection.display_name} {'.'.join(map(str, connection.get_database_version()))}", ""
-    if not health.can_take_ballots():
+    if not can_take_ballots():
         advice = _(
             "It refuses writes, so no ballot can be saved. Check that its disk has room, and see the logs."
         )
@@ -125,3 +130,40 @@ def _backup() -> PartStatus:
     return PartStatus(
         _("Last backup"), moment(made_at) if made_at else _("None yet"), advice if is_due else ""
     )
+
+
+def can_take_ballots() -> bool:
+    """Try a write, and keep nothing. Ballots need only the database, and only writing shows that it has room."""
+    try:
+        return _embedded_takes_writes() if settings.IS_EMBEDDED else _postgresql_takes_writes()
+    except db.Error:
+        db.connection.close()
+    except sqlite3.Error:
+        pass  # The usual connection still reads, and on a full disk a new one might not.
+    return False
+
+
+def _embedded_takes_writes() -> bool:
+    Job.objects.filter(pk=0).exists()
+    with closing(sqlite3.connect(db.connection.settings_dict["NAME"], timeout=0.1)) as probe:
+        try:
+            # With no cache the pages go to the disk at once. Closing undoes them.
+            probe.executescript(
+                f"PRAGMA cache_size=0; BEGIN IMMEDIATE; CREATE TABLE probe AS SELECT zeroblob({PROBE_BYTES})"
+            )
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname.startswith("SQLITE_BUSY"):  # Such as behind an import.
+                return shutil.disk_usage(settings.DATA_DIR).free > PROBE_BYTES
+            raise
+    return True
+
+
+@transaction.atomic
+def _postgresql_takes_writes() -> bool:
+    Job.objects.filter(pk=0).update(progress=0)  # A standby, or a read-only database, refuses even this.
+    with db.connection.cursor() as cursor:
+        # With so little memory the row goes to a temporary file, on the database's disk.
+        cursor.execute(
+            "SET LOCAL work_mem = '64kB'; SELECT count(*) FROM unnest(ARRAY[repeat('x', %s)])", [PROBE_BYTES]
+        )
+    return True

@@ -12,14 +12,14 @@ from django.utils.translation import gettext as _
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow, public
-from pingjiao.server import health, logs, status
+from pingjiao.server import logs, status
 
 OUTAGES = (db.OperationalError, db.InterfaceError, db.InternalError)
 
 
 @public
 def healthz(request: HttpRequest) -> HttpResponse:
-    text, code = ("ok\n", 200) if health.can_take_ballots() else ("database unavailable\n", 503)
+    text, code = ("ok\n", 200) if status.can_take_ballots() else ("database unavailable\n", 503)
     return HttpResponse(text, content_type="text/plain", status=code)
 
 

@@ -4,7 +4,7 @@ from django.urls import path
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from accounts.access import COLLEGE_WIDE, WITHIN_SCOPE, Can, scope_of
+from accounts.access import Can, scope_of
 from accounts.models import RoleName
 from pingjiao import urls
 from tests.factories import DepartmentFactory, staff
@@ -28,11 +28,11 @@ def test_a_view_that_declares_nothing_is_closed_to_every_role(client_of, setting
     assert client_of(staff(*RoleName.values)).get(address).status_code == 403
 
 
-def test_every_ability_is_in_exactly_one_table():
-    assert sorted([Can.SIGN_IN, *WITHIN_SCOPE, *COLLEGE_WIDE], key=str) == sorted(Can, key=str)
+def test_every_ability_but_signing_in_names_its_roles():
+    assert [ability for ability in Can if not ability.value.names] == [Can.SIGN_IN]
 
 
 def test_a_departments_office_has_no_college_wide_ability(db):
     office = staff("office", scope=DepartmentFactory())
-    assert not any(scope_of(office, ability) for ability in COLLEGE_WIDE)
+    assert not any(scope_of(office, ability) for ability in Can if ability.value.college_wide)
     assert scope_of(office, Can.RUN_ROUNDS).departments == {DepartmentFactory().pk}

@@ -1,12 +1,12 @@
 """Deciding from its headers alone whether a large body is worth reading."""
 
-from collections.abc import Callable
 from http import HTTPStatus
 
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
@@ -19,15 +19,12 @@ from pingjiao.server.web.framing import ANNOUNCED
 UPLOADING = (Can.IMPORT, Can.OPEN_MARK_SHEETS, Can.TRAIN_MODELS, Can.EDIT_RULES)
 
 
-class AdmitLargeBodies:
+class AdmitLargeBodies(MiddlewareMixin):
     """Middleware that answers the worker with "100 Continue", or with the refusal to send."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
         if not (size := request.META.get(ANNOUNCED)):
-            return self.get_response(request)
+            return None
         if not (sender := _sender(request)):
             reason = _("You are not signed in, so nothing was received. Sign in and send it again.")
             return _refusal(

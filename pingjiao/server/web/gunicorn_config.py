@@ -18,17 +18,9 @@ control_socket_disable = True
 
 
 def when_ready(master: object) -> None:
-    """Workers share what is loaded here, and their collector never looks at it."""
+    """Load every view before forking. Frozen, those objects stay in memory that the workers share."""
     get_resolver().reverse_dict  # noqa: B018
-    gc.collect()
     gc.freeze()
-    gc.set_threshold(10_000)
-
-
-def post_request(worker: object, request: object) -> None:
-    """What outlived a collection during a large request would otherwise wait for a hundred more."""
-    if any(gc.get_count()[1:]):
-        gc.collect()
 
 
 def post_worker_init(worker: object) -> None:

@@ -5,6 +5,7 @@ on how many clients wait, nor on how long one takes over its first request or it
 """
 
 import asyncio
+import gc
 import io
 import os
 import socket
@@ -87,6 +88,8 @@ class Worker(base.Worker):
                 stays_open = await self._answer(client, request)
             except framing.HttpError as fault:
                 client.response[:], stays_open = framing.plain_response(fault.status), False
+            if client.is_uploading:
+                gc.collect()  # The file hangs on a cycle in Django's request, and would outlast the next upload.
             client.body, client.is_uploading = Body(), False
             await client.send_response()
             return stays_open
@@ -139,5 +142,3 @@ class Worker(base.Worker):
         except Exception as error:
             self.log.exception("Error handling request")
             raise framing.HttpError(HTTPStatus.INTERNAL_SERVER_ERROR) from error
-        finally:
-            self.cfg.post_request(self, request, environ, response)

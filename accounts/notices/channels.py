@@ -1,11 +1,11 @@
-"""Sending notices by email."""
+"""The channels that carry notices: what one must do, how it can fail, and email."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPResponseException
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from django.conf import settings
 from django.core import mail
@@ -14,7 +14,6 @@ from django.utils.encoding import force_str
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Person
-from accounts.notices.channel import Declined, Deliver, Message, Unavailable, Undeliverable
 
 # A code of 5xx should mean "never", but QQ answers 550 to a sender who is merely too fast. So the words decide.
 NO_SUCH_MAILBOX = re.compile(
@@ -24,6 +23,36 @@ NO_SUCH_MAILBOX = re.compile(
 # Postfix and Sendmail refuse a sender only at RCPT, and in the same words as a recipient.
 BAD_SENDER = re.compile(r"^5.*(\b5\.1\.[78]\b|sender (address|verify))", re.IGNORECASE | re.DOTALL)
 ADDRESS = re.compile(r"[^\s<>]+@[^\s<>]+")
+
+
+class Message(NamedTuple):
+    subject: str
+    text: str
+
+
+class Unavailable(Exception):
+    """The service takes no message at all just now."""
+
+
+class Declined(Exception):
+    """The service did not take this message. It may later."""
+
+
+class Undeliverable(Exception):
+    """The person has no such address, so trying again is of no use."""
+
+
+Deliver = Callable[[Person, Message], None]
+
+
+class Channel(Protocol):
+    name: str
+    label: object
+    reaches: Q  # The people who have an address on it.
+
+    def is_set_up(self) -> bool: ...
+
+    def connect(self) -> AbstractContextManager[Deliver]: ...
 
 
 class Email:
