@@ -3,14 +3,13 @@
 from django.db.models import QuerySet
 
 from accounts.models import Person
-from common.codes import loose
-from common.sheets.cells import fold
+from common.sheets.cells import fold, fold_code
 
 
 def alike(code: str, people: QuerySet[Person]) -> list[Person]:
     """Those whose ID is this one, but for leading zeros or letter case."""
     if code.isdigit():
-        return list(people.filter(code__endswith=loose(code), code__regex=f"^0*{loose(code)}$"))
+        return list(people.filter(code__endswith=fold_code(code), code__regex=f"^0*{fold_code(code)}$"))
     return list(people.filter(code__iexact=code))
 
 

@@ -46,6 +46,11 @@ def fold(header: str) -> str:
     return _HEADER_GAP.sub(lambda gap: "_" if gap[1] else "", text).rstrip(":")
 
 
+def fold_code(code: str) -> str:
+    """Reduce an ID or code to what matters in comparing it: not letter case, nor zeros that Excel drops."""
+    return code.lstrip("0") if code.isdigit() else code.casefold()
+
+
 def shorten(text: str) -> str:
     """Fit a cell's text into one line of a message."""
     line = _CONTROL.sub("\ufffd", " ".join(text.split()))

@@ -143,7 +143,7 @@ class SheetLayout:
 
 def _side_by_side(matches: Matches, names: FieldNames) -> list[dict[str, Column]] | None:
     """The columns of each part from left to right, or None if columns are doubled in any other way."""
-    count = max(map(len, matches.values()))
+    count = max(map(len, matches.values()), default=0)
     repeated = {key: columns for key, columns in matches.items() if len(columns) > 1}
     shared = {key: columns[0] for key, columns in matches.items() if key not in repeated}
     if not repeated:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
-from common.codes import loose
 from common.errors import Refusal
+from common.sheets.cells import fold_code
 from imports.upload import count_note
 
 
@@ -17,19 +17,19 @@ class Codes:
         self._exact = set(known)
         self._spellings = defaultdict(list)
         for code in self._exact:
-            self._spellings[loose(code)].append(code)
+            self._spellings[fold_code(code)].append(code)
         self.respelled: set[str] = set()
 
     def admit(self, codes: Iterable[str]) -> None:
         """Add those of a file's codes that are new. Of two spellings, the one that kept its zeros stands."""
         for code in sorted(codes, key=len, reverse=True):
-            if loose(code) not in self._spellings:
+            if fold_code(code) not in self._spellings:
                 self._exact.add(code)
-                self._spellings[loose(code)].append(code)
+                self._spellings[fold_code(code)].append(code)
 
     def find(self, code: str) -> str:
         """The known spelling of `code`, or `code` itself if there is none."""
-        if code in self._exact or not (spellings := self._spellings.get(loose(code))):
+        if code in self._exact or not (spellings := self._spellings.get(fold_code(code))):
             return code
         if len(spellings) > 1:
             raise Refusal(

@@ -6,8 +6,8 @@ from functools import cache
 
 from django.utils.translation import gettext as _
 
-from common.codes import loose
 from common.errors import Refusal
+from common.sheets.cells import fold_code
 from common.sheets.faults import Place
 from common.sheets.sheet import Row, Table
 from imports.layout import examples, named_terms
@@ -100,7 +100,7 @@ class RecordReader:
                 value = field.parse(text)
             except Refusal as refusal:
                 return None, str(refusal)
-            if stand_in and loose(value) != loose(stand_in):
+            if stand_in and fold_code(value) != fold_code(stand_in):
                 cause = _("The row has %(value)s, but %(given)s was given for the whole file (--%(option)s).")
                 return None, cause % {"value": value, "given": stand_in, "option": field.option}
             return value, ""

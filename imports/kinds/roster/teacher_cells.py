@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from common.codes import loose
 from common.errors import Refusal
-from common.sheets.cells import half_width, shorten
+from common.sheets.cells import fold_code, half_width, shorten
 
 _ID_SEPARATOR = re.compile(r"[/、,;|\s]+|(?<=\d)[+&\\和及与](?=[A-Za-z]*\d)")
 _NAME_SEPARATOR = re.compile(r"[/／、,，;；|\n+＋&＆\\＼]+")
@@ -52,7 +51,7 @@ def teachers_in(codes: list[str], cell: str) -> list[Teacher]:
         return [Teacher(code, "") for code in codes]
     cell = _RANK.sub("", cell)
     found = _with_codes(cell)
-    if found and (not codes or {loose(one.code) for one in found} == set(map(loose, codes))):
+    if found and (not codes or {fold_code(one.code) for one in found} == set(map(fold_code, codes))):
         return found
     names = [cell]
     if len(codes) != 1:

@@ -77,6 +77,10 @@ def test_a_length_of_time_is_the_same_however_it_is_written(hours, minutes):
     assert Figure.of(duration(spellings[0])).value == Decimal(60 * hours + minutes) / 60
 
 
+def test_a_file_with_a_section_above_it_but_no_figures_is_refused(sections, refused):
+    assert "no column of figures" in refused("measures", "选课号：A\n学号,姓名\nS1,王芳")
+
+
 def test_a_header_of_two_rows_under_a_title_is_found(sections, load):
     rows = grid("学情统计\n选课号|签到|作业|作业\n选课号|出勤率|提交率|平均分\nA|90%|80%|75\n合计|90%|80%|75")
     load("measures", as_xlsx(rows))
