@@ -14,8 +14,15 @@ from monitoring.alerts import alerts
 from monitoring.appeals import appeals
 from monitoring.models import Alert
 from nnmodel.predictions import stored_predictions
-from reports.dashboards import stages
-from reports.dashboards.steps import Offers, Step, import_url, preparing_steps, rating_steps, scoring_steps
+from reports.dashboards.steps import (
+    Step,
+    Steps,
+    import_url,
+    preparing_steps,
+    rating_steps,
+    scoring_steps,
+    status_of,
+)
 from scoring.publication import results, visibility
 
 
@@ -35,12 +42,12 @@ def phases(person: Person, term: Term | None) -> list[Phase]:
     preparing = [(Can.IMPORT, roster)]
     offers = {_("Getting ready"): preparing}
     if term:
-        standing = stages.standing(term, scope_of(person, Can.RUN_ROUNDS))
+        status = status_of(term, scope_of(person, Can.RUN_ROUNDS))
         is_published = results.publications_of(term).exists()
-        preparing += preparing_steps(person, has_begun=standing.has_begun)
+        preparing += preparing_steps(person, has_begun=status.has_begun)
         offers[_("From rating to results")] = [
-            *rating_steps(term, standing),
-            *scoring_steps(term, standing, is_published=is_published),
+            *rating_steps(term, status),
+            *scoring_steps(term, status, is_published=is_published),
         ]
         offers[_("After publication")] = _following_up(person, term, is_published=is_published)
     return [
@@ -66,7 +73,7 @@ def left_unpublished(person: Person, current: Term) -> list[Term]:
     return list(earlier)
 
 
-def _following_up(person: Person, term: Term, *, is_published: bool) -> Offers:
+def _following_up(person: Person, term: Term, *, is_published: bool) -> Steps:
     """The steps after publication. Appeals and alerts are due while any waits, and are never ticked off."""
     open_alerts = alerts.visible_to(person).filter(term=term, state=Alert.State.OPEN)
     answering = Step(

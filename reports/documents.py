@@ -22,6 +22,7 @@ from reports.surveys import programmes
 from reports.teachers import history, report
 from scoring.models import ResultSet, TeacherResult
 from scoring.publication import results, visibility
+from scoring.structures import Component
 
 
 @allow(Can.SEE_OWN_OR_SCOPED_RESULTS)
@@ -68,20 +69,21 @@ def teacher_record(request: SignedInRequest, teacher_id: int) -> HttpResponse:
     record, is_partial = history.record(request.user, teacher_id)
     if not record:
         raise Http404
-    terms = [term for year in record for term in year["terms"]]
+    terms = [term for year in record for term in year.terms]
     last = terms[-1]
-    totals = [Point(one["publication"].term.code, one["result"].total) for one in terms]
-    weighed = dict.fromkeys(name for one in terms for name in one["publication"].components)
-    components = [name for name in weighed if any(name in one["result"].scores for one in terms)]
-    for one in terms:
-        one["scores"] = list(map(one["result"].scores.get, components))
+    totals = [Point(one.publication.term.code, one.result.total) for one in terms]
+    present = {name for one in terms for name in one.result.scores}
+    weighed = last.publication.components
+    components = [one for one in weighed if one in present] + sorted(map(Component, present - set(weighed)))
     context = {
-        "years": record,
+        "years": [
+            (year, [(one, map(one.result.scores.get, components)) for one in year.terms]) for year in record
+        ],
         "terms": terms,
         "components": components,
         "is_partial": is_partial,
-        "result": last["result"],
-        "back": history.teacher_url(request.user, teacher_id, last["publication"]),
+        "result": last.result,
+        "back": history.teacher_url(request.user, teacher_id, last.publication),
         "trend": history.chart(totals),
     }
     return render(request, "reports/documents/record.html", context)

@@ -67,7 +67,7 @@ def find(viewer: Person, scope: Scope, text: str) -> Found:
 
 
 def _with_addresses(viewer: Person, teachers: list[Person]) -> list[tuple[Person, str]]:
-    """That of each one's newest result that `viewer` may see, or else of their classes."""
+    """Each teacher with the address of their newest result that `viewer` may see, or else of their classes."""
     published = history.publications()
     visible = visibility.teachers_across(viewer, published).filter(teacher__in=teachers)
     rows = set(visible.values_list("teacher", "result_set"))

@@ -1,3 +1,5 @@
+"""The scheduler's sweep that stores what dashboards and reports read."""
+
 from celery import shared_task
 
 from reports.dashboards import aggregates, responses

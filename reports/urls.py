@@ -1,3 +1,5 @@
+"""The addresses of the pages of results."""
+
 from django.urls import path
 
 from reports import documents, search

@@ -237,5 +237,6 @@ class MarkSheet(models.Model):
     result_set = models.ForeignKey(ResultSet, models.CASCADE, related_name="mark_sheets")
     section = models.ForeignKey(Section, models.PROTECT, related_name="+", db_index=False)
     section_code = models.CharField(max_length=100)
-    override = TypedJSONField(Target, null=True)  # Null under the college's own rules.
+    # Null under the college's own rules.
+    override: TypedJSONField[Target | None] = TypedJSONField(Target, null=True)
     rows = TypedJSONField(list[MarkRow])

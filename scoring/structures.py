@@ -14,6 +14,8 @@ from msgspec import Struct
 
 from evaluation.models import Party
 from scoring.formulas.rules import Target
+from scoring.formulas.standings import Quota
+from scoring.formulas.teachers import MarkCounts
 
 FactValue = str | int | bool | None
 
@@ -65,22 +67,6 @@ class ComponentScore(ScoreSum):
     weight: Decimal | None  # As used. A self-assessment has none.
 
 
-class Marks(Struct):
-    marked: int
-    passed: int
-    excellent: int
-
-
-class QuotaPlace(Struct):
-    """See `scoring.formulas.standings.Quota`."""
-
-    share: Decimal
-    teachers: int
-    places: int
-    outcome: str
-    tied_places: int
-
-
 class Breakdown(Struct):
     """Every step to a teacher's total, exactly. See `scoring.formulas.teachers.TeacherScore`.
 
@@ -92,7 +78,7 @@ class Breakdown(Struct):
     held: Decimal
     handed_to: str
     evaluation: Fraction | None
-    marks: Marks
+    marks: MarkCounts
     ended: list[str]  # The sections that the teacher no longer teaches.
     pass_rate: Fraction | None
     excellent_rate: Fraction | None
@@ -101,7 +87,7 @@ class Breakdown(Struct):
     unrounded: Fraction | None
     band: str  # From the total alone.
     is_capped: bool
-    quota: QuotaPlace | None
+    quota: Quota | None
 
 
 class Fact(models.TextChoices):

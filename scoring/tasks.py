@@ -1,3 +1,5 @@
+"""Registers publishing as a job."""
+
 from common import jobs
 from scoring.publication import results
 

@@ -1,13 +1,15 @@
+"""The addresses of the pages for rules, marks, decisions and publishing."""
+
 from django.urls import path
 
 from scoring.decisions import views as decision_views
-from scoring.marks import grid_views
+from scoring.marks import grid_views, own_marks
 from scoring.marks import views as mark_views
 from scoring.publication import views as publication_views
 from scoring.rules import views as rule_views
 
 urlpatterns = [
-    path("my/marks/", grid_views.my_marks, name="my-marks"),
+    path("my/marks/", own_marks.my_marks, name="my-marks"),
     path("marks/<int:section_id>/enter/", grid_views.enter_marks, name="enter-marks"),
     path("rules/", rule_views.edit_rules, name="rules"),
     path("rules/preview/", rule_views.preview_rules, name="preview-rules"),

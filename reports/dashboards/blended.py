@@ -29,7 +29,7 @@ def is_blended(term: Term) -> Q:
 
 
 def measure(name: str) -> Subquery:
-    """For annotating classes."""
+    """One of the platform's figures, to annotate classes with."""
     return Subquery(
         Measure.objects.filter(section=OuterRef("assignment__section"), name=name).values("value")
     )

@@ -101,7 +101,8 @@ def summary(focus: Focus) -> dict[str, Any]:
     bands = [(band.value, str(band.label), whole[band]) for band in Band]
     if without := whole["teachers"] - sum(whole[band] for band in Band):
         bands.append((NO_BAND, _("No band"), without))
-    scores = defaultdict(list)  # By component and department. None is all of them.
+    # By component and department. None is all departments.
+    scores: defaultdict[tuple[str, int | None], list[Decimal]] = defaultdict(list)
     for department, own in focus.teachers.values_list("department", "scores"):
         for name, score in own.items():
             scores[name, None].append(score)

@@ -46,7 +46,7 @@ def count(round_: Round, now: datetime) -> None:
 
 
 def counted_rounds(term: Term, scope: Scope) -> list[Round]:
-    """The one opened last comes first."""
+    """The term's rounds that have counts, the one opened last first."""
     return list(term.rounds.filter(pk__in=_within(scope).values("round")).order_by("-opens_at", "-pk"))
 
 

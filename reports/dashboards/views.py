@@ -23,8 +23,7 @@ from imports.records import headings
 from nnmodel.models import Prediction, StoredModel
 from nnmodel.predictions import stored_predictions
 from reports import exports
-from reports.dashboards import overview, ranking, responses, stages
-from reports.dashboards import steps as dashboard_steps
+from reports.dashboards import overview, ranking, responses, steps
 from reports.dashboards.overview import Focus
 from reports.dashboards.steps import Step
 from reports.focus import about, chosen_department, chosen_version, focus_on, frame, narrowed
@@ -58,7 +57,7 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
         **overview.trend(person, term, result_set, department),
     }
     if result_set is None:
-        if is_office and not department and context["standing"].is_closed:
+        if is_office and not department and context["status"].is_closed:
             lowest = stored_predictions.visible_to(person, term)[:LOWEST_SHOWN]
             context |= {"lowest": lowest, "models": _models(one.model_id for one in lowest)}
         return downloads.requested(request, "", {}) or render(
@@ -86,9 +85,7 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
 @term_page
 def download_section_scores(request: SignedInRequest, term: Term) -> HttpResponse:
     focus, context = focus_on(request, term, visibility.result_sets(request.user, term))
-    sheet = exports.section_scores(
-        focus.result_set, focus.classes, with_steadied=not context["own_is_hidden"]
-    )
+    sheet = exports.section_scores(focus.result_set, focus.classes, with_steadied=not context["own_is_hidden"])
     name = f"{term} section-scores {focus.result_set.version}"
     headers = headings.for_workbook("section-scores", sheet.headers)
     return downloads.audited(request, name, chain([headers], sheet.rows), "xlsx")
@@ -108,12 +105,12 @@ def _department_lines(summary: dict[str, Any]) -> downloads.Lines:
 
 
 def _stages(viewer: Person, term: Term, scope: Scope) -> dict[str, Any]:
-    standing = stages.standing(term, scope)
-    steps = _while_open(viewer) if standing.closes_at else dashboard_steps.still_due(viewer, term)
+    status = steps.status_of(term, scope)
+    due = _while_open(viewer) if status.closes_at else steps.still_due(viewer, term)
     return {
-        "standing": standing,
-        "stage": next(stage for stage in standing.stages if not stage.is_done),
-        "next_step": next((step for step in steps if not step.is_done), None),
+        "status": status,
+        "stage": next(stage for stage in status.stages if not stage.is_done),
+        "next_step": next((step for step in due if not step.is_done), None),
     }
 
 
@@ -138,7 +135,7 @@ def _predictions(focus: Focus) -> dict[str, Any]:
 
 
 def _models(ids: Iterable[int]) -> QuerySet[StoredModel]:
-    """Each has an error of its own."""
+    """The models behind the predictions shown, since each has an error of its own."""
     return StoredModel.objects.filter(pk__in=set(ids)).defer("fitted").order_by("pk")
 
 

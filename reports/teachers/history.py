@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
 from itertools import chain, groupby
-from typing import Any
+from typing import NamedTuple
 
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -19,13 +21,30 @@ from scoring.publication import visibility, years
 TERMS_IN_A_TREND = 6
 
 
+class TermRecord(NamedTuple):
+    publication: ResultSet
+    result: TeacherResult
+    sees_ranks: bool
+    classes: list[str]  # Each one's course.
+
+    @property
+    def courses(self) -> list[str]:
+        return list(dict.fromkeys(self.classes))
+
+
+class YearRecord(NamedTuple):
+    year: str
+    terms: list[TermRecord]
+    total: Decimal | None
+
+
 def publications(before: ResultSet | None = None) -> list[ResultSet]:
-    """Oldest first."""
+    """Each term's newest publication, the oldest term first."""
     return sorted(chain.from_iterable(years.publications(before).values()), key=lambda one: _order(one.term))
 
 
 def terms_of(teacher: Person) -> list[Term]:
-    """Those with a publication that has the teacher, oldest first."""
+    """The terms with a publication that has the teacher, oldest first."""
     published = TeacherResult.objects.filter(teacher=teacher, result_set__number__isnull=False)
     return list(Term.objects.filter(pk__in=published.values("result_set__term")))
 
@@ -56,7 +75,7 @@ def totals(viewer: Person, terms: list[ResultSet], teachers: Sequence[int]) -> d
 
 
 def chart(totals: Sequence[Point]) -> str:
-    """Empty until there are two terms with a total."""
+    """The trend as a line. Empty until there are two terms with a total."""
     scored = [point for point in totals if point.value is not None]
     return charts.line(_("Term by term"), scored) if len(scored) > 1 else ""
 
@@ -67,11 +86,11 @@ def teacher_url(viewer: Person, teacher: int, result_set: ResultSet) -> str:
     return reverse("teacher-result", args=[teacher], query=address(result_set))
 
 
-def address(result_set: ResultSet) -> dict[str, Any]:
+def address(result_set: ResultSet) -> dict[str, str]:
     return {"term": result_set.term.code, "version": result_set.version}
 
 
-def record(viewer: Person, teacher: int) -> tuple[list[dict[str, Any]], bool]:
+def record(viewer: Person, teacher: int) -> tuple[list[YearRecord], bool]:
     """The academic years, oldest first, and whether a term is hidden from `viewer`. Its year then has no total."""
     published = publications()
     rows = visibility.teachers_across(viewer, published).filter(teacher=teacher).defer("breakdown")
@@ -93,25 +112,17 @@ def record(viewer: Person, teacher: int) -> tuple[list[dict[str, Any]], bool]:
     for year, grouped in groupby((one for one in published if one.pk in taught), _year):
         whole = list(grouped)
         terms = [
-            {
-                "publication": one,
-                "result": visible[one.pk],
-                "sees_ranks": one not in unranked,
-                "courses": list(dict.fromkeys(courses[one.pk])),
-                "classes": len(courses[one.pk]),
-            }
+            TermRecord(one, visible[one.pk], one not in unranked, courses[one.pk])
             for one in whole
             if one.pk in visible
         ]
-        scored = [
-            total for one in whole if one.pk in visible and (total := visible[one.pk].total) is not None
-        ]
+        scored = [one.result.total for one in terms if one.result.total is not None]
         total = years.mean_total(scored) if year and scored and len(terms) == len(whole) else None
-        found.append({"year": year, "terms": terms, "total": total})
-    return [year for year in found if year["terms"]], len(visible) < len(taught)
+        found.append(YearRecord(year, terms, total))
+    return [year for year in found if year.terms], len(visible) < len(taught)
 
 
-def _order(term: Term) -> tuple[Any, int]:
+def _order(term: Term) -> tuple[date, int]:
     return term.starts_on, term.pk
 
 

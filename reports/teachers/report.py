@@ -29,7 +29,7 @@ def of_teachers(
         taught[one.teacher_id].append(one)
     sees_ranks = visibility.sees_ranks(viewer, result_set)
     figures = _figures(result_set, sees_ranks)
-    ranked = dict(_ranked(result_set.pk))
+    ranked = dict(result_set.teachers.exclude(rank=None).values_list("department").annotate(Count("pk")))
     trends = history.totals(
         viewer, history.leading_up_to(result_set.term, result_set, is_report=is_report), teachers
     )
@@ -63,6 +63,7 @@ def of_classes(viewer: Person, result_set: ResultSet, classes: list[ClassResult]
 
 
 def listed(classes: QuerySet[ClassResult]) -> list[ClassResult]:
+    """In order, each with its section's `course_type`."""
     return list(classes.annotate(course_type=F("assignment__section__course_type")).order_by("section_code"))
 
 
@@ -70,17 +71,12 @@ def evidence_of(classes: Sequence[ClassResult]) -> list[AnswerSums]:
     return [sums for one in classes for sums in one.evidence]
 
 
-def _ranked(result_set_id: int) -> QuerySet[TeacherResult, Any]:
-    with_rank = TeacherResult.objects.filter(result_set=result_set_id, rank__isnull=False)
-    return with_rank.values_list("department").annotate(Count("pk"))
-
-
 def _figures(result_set: ResultSet, sees_ranks: bool) -> Comparisons:
     return aggregates.comparisons_for(result_set.term_id) if sees_ranks else Comparisons()
 
 
 def _groups(figures: Comparisons, department: int | None, classes: list[ClassResult]) -> list[Comparison]:
-    types = sorted({one.course_type for one in classes if one.score is not None})
+    types = sorted({one.course_type for one in classes if one.score is not None})  # type: ignore[attr-defined]
     groups = [
         Comparison(_("Department"), figures.departments.get(department or 0, {})),
         *(Comparison(name, figures.course_types.get(name, {})) for name in types),

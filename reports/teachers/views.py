@@ -93,7 +93,7 @@ def _result_page(
     viewer, result_set = request.user, chosen_version(request, versions)
     if result := visibility.teachers(viewer, result_set).filter(teacher=teacher_id).first():
         [shown] = report.of_teachers(viewer, result_set, [result])
-        context |= _standing(viewer, result)
+        context |= _for_viewer(viewer, result)
     elif context.get("is_own"):
         classes = report.listed(visibility.classes(viewer, result_set).filter(teacher=viewer))
         shown = report.of_classes(viewer, result_set, classes)
@@ -127,10 +127,10 @@ def _prediction(viewer: Person, assignment: Assignment) -> dict[str, Any]:
     found = (
         stored_predictions.visible_to(viewer, assignment.section.term).filter(assignment=assignment).first()
     )
-    return {"prediction": found, "verdict": cards.assessment(found.model.validation)} if found else {}
+    return {"prediction": found, "assessment": cards.assessment(found.model.validation)} if found else {}
 
 
-def _standing(viewer: Person, result: TeacherResult) -> dict[str, Any]:
+def _for_viewer(viewer: Person, result: TeacherResult) -> dict[str, Any]:
     result_set = result.result_set
     # This page is printed and shown around, so it never tells of another teacher's case.
     is_appellant = result_set.appellant_id == result.teacher_id

@@ -18,8 +18,6 @@ from scoring.structures import (
     ComponentScore,
     DecisionNote,
     LeftOutBox,
-    Marks,
-    QuotaPlace,
     ScoreSum,
 )
 
@@ -36,7 +34,7 @@ def places_needed(score: TeacherScore, rules: Rules) -> int | None:
 
 
 def of_teacher(scored: ScoredTeacher) -> Breakdown:
-    score, quota = scored.score, scored.standing.quota
+    score = scored.score
     weights = {name: _plain(weight) for name, weight in score.weights.items()}
     return Breakdown(
         override=scored.target,
@@ -47,7 +45,7 @@ def of_teacher(scored: ScoredTeacher) -> Breakdown:
         held=_plain(score.held),
         handed_to=score.handed_to,
         evaluation=score.evaluation,
-        marks=Marks(*scored.marks),
+        marks=scored.marks,
         ended=[taught.section_code for taught in scored.teacher.classes if taught.has_ended],
         pass_rate=score.pass_rate,
         excellent_rate=score.excellent_rate,
@@ -56,7 +54,7 @@ def of_teacher(scored: ScoredTeacher) -> Breakdown:
         unrounded=score.unrounded,
         band=score.band,
         is_capped=scored.standing.is_capped,
-        quota=QuotaPlace(*quota._replace(share=_plain(quota.share))) if quota else None,
+        quota=scored.standing.quota,
     )
 
 

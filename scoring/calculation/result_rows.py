@@ -59,7 +59,7 @@ def _fields(model: type[models.Model]) -> list[Any]:
     return [field for field in model._meta.fields if field.name not in ("id", "result_set")]
 
 
-def _encoded(model: type[models.Model], rows: Sequence[models.Model]) -> list[tuple[object, ...]]:
+def _encoded(model: type[models.Model], rows: Sequence[models.Model]) -> list[tuple[Any, ...]]:
     columns = []
     for field in _fields(model):
         values = (getattr(row, field.attname) for row in rows)

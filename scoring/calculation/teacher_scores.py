@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import astuple
+
 from scoring.calculation import evidence
 from scoring.calculation.evidence import TeacherTerm
 from scoring.formulas.ballots import Tally
@@ -39,7 +41,7 @@ def score_teachers(
             for c in teacher.classes
             if c.section in section_marks and not c.has_ended
         ]
-        marks = MarkCounts(*map(sum, zip(*marked, strict=True)))
+        marks = MarkCounts(*map(sum, zip(*map(astuple, marked), strict=True)))
         score = teacher_score(tallies, marks, own)
         scored.append((teacher, target, tallies, marks, score))
         entries.append(_entry(teacher, score, own))

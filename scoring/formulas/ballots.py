@@ -48,7 +48,7 @@ class BallotScorer:
         self._points = np.array(points, dtype)
 
     def tally(self, answers: NDArray[np.uint8]) -> Tally:
-        """`answers` is (ballots, questions), the indicators first. 0 is "not applicable"."""
+        """All the ballots' tally. `answers` is (ballots, questions), the indicators first. 0 is "not applicable"."""
         scores, scale = self._scores(answers)
         return Tally(len(scores), Fraction(sum(scores), scale), sum(map(mul, scores, scores)) / scale**2)
 

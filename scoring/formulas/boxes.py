@@ -16,11 +16,11 @@ class Turnout(NamedTuple):
         return max(self.round_floor, rules.floor)
 
     def why_withheld(self, rules: BoxRules) -> str:
-        """Empty if the box counts."""
+        """Why the rules withhold the box. Empty if it counts."""
         if self.ballots < self.floor(rules):
             return UNDER_FLOOR
         return LOW_RESPONSE if 100 * self.ballots < rules.least_response * self.invited else ""
 
     def trimmed(self, rules: BoxRules) -> int:
-        """From each end, and never to below the floor."""
+        """How many ballots are dropped from each end. Never to below the floor."""
         return max(0, min(int(self.ballots * rules.trim // 100), (self.ballots - self.floor(rules)) // 2))

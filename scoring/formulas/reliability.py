@@ -10,7 +10,7 @@ LEAST_CLASSES = 10
 
 
 def cronbach_alpha(answers: NDArray[np.uint8], tops: Sequence[int]) -> float | None:
-    """Of (forms, indicators), in points, over the forms that answer every indicator."""
+    """How far the indicators move together, over the forms that answer all. `answers` is (forms, indicators)."""
     points = answers[answers.all(axis=1)] / np.array(tops, np.float64)
     forms, indicators = points.shape
     if forms < LEAST_FORMS or indicators < 2 or (variance := points.sum(axis=1).var()) < 1e-12:

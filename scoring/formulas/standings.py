@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
+from msgspec import Struct
+
+from common.rounding import plain
 from scoring.formulas.rules import BANDS
 
 Key = TypeVar("Key", bound=Hashable)
@@ -24,7 +27,9 @@ class Entry(NamedTuple):
     tie_band: str = ""  # What the office decided, should this teacher be tied at the quota's line.
 
 
-class Quota(NamedTuple):
+class Quota(Struct, frozen=True):
+    """Where a teacher stands against their department's quota. Results store it."""
+
     share: Decimal
     teachers: int  # Those in the department who have a total.
     places: int
@@ -42,7 +47,7 @@ class Standing:
 
 
 def standings(entries: Sequence[Entry], quotas: Mapping[int, Decimal]) -> list[Standing]:
-    """`quotas` is each department's share of the top band, in percent."""
+    """Each entry's final band and ranks. `quotas` is each department's share of the top band, in percent."""
     found = []
     departments: defaultdict[int, dict[int, Decimal]] = defaultdict(dict)
     placed = both_ranks([(entry.department, entry.total) for entry in entries])
@@ -81,7 +86,7 @@ def ranks(totals: Mapping[Key, Decimal]) -> dict[Key, int]:
 
 
 def _ration(candidates: list[tuple[Decimal, str]], teachers: int, share: Decimal) -> list[Quota]:
-    places = int(teachers * share // 100)
+    share, places = Decimal(plain(share)), int(teachers * share // 100)
     if len(candidates) <= places:
         return [Quota(share, teachers, places, WITHIN)] * len(candidates)
     line = sorted((total for total, _band in candidates), reverse=True)[places]  # The first without a place.

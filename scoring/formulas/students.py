@@ -18,7 +18,7 @@ class StudentScore(NamedTuple):
 
 
 def student_score(coursework: str, exam: str, given_total: str, rules: Rules) -> StudentScore:
-    """Each cell is empty, a decimal or a word, as `campus.models.Mark` keeps them."""
+    """A mark's total and status. Each cell is empty, a decimal or a word, as `campus.models.Mark` keeps them."""
     status = STATUS_WORDS.get(exam) or STATUS_WORDS.get(given_total or exam or coursework)
     if status in ("absent", "cheated"):
         return _weighted(_value(coursework, rules), Decimal(0), rules, status)

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from common.rounding import round_half_up
 from scoring.formulas.ballots import Tally
 from scoring.formulas.rules import BANDS, Rules
 
 
-class MarkCounts(NamedTuple):
+class MarkCounts(Struct, frozen=True):
+    """How many students have a total, a pass and an excellent mark. Results store it."""
+
     marked: int = 0
     passed: int = 0
     excellent: int = 0
@@ -63,7 +66,7 @@ def teacher_score(tallies: Mapping[str, Tally], marks: MarkCounts, rules: Rules)
 
 
 def _weights(present: Collection[str], rules: Rules) -> tuple[Decimal, dict[str, Decimal], str]:
-    """Where the party that should take a missing weight is itself missing, the weight is spread."""
+    """The weight held, the weights as used, and who took the missing weight. If they are missing too, it is spread."""
     weights = {party: weight for party, weight in rules.weights.items() if party in present}
     held = sum(weights.values(), Decimal(0))
     missing, heir = sum(rules.weights.values()) - held, rules.evaluation.missing_to

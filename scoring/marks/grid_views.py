@@ -1,6 +1,4 @@
-"""A teacher's grid for entering marks, and a student's own marks."""
-
-from typing import Any
+"""A teacher's grid for entering marks."""
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
@@ -12,15 +10,11 @@ from django.utils.translation import gettext as _
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from campus.marks import register
-from campus.models import Enrolment, Section, Term
-from campus.term_pages import term_page, term_picker
+from campus.models import Enrolment, Section
 from common import audit
 from common.forms import refusals_on
 from common.sheets.faults import first_lines
-from scoring.marks import own_marks
 from scoring.marks.grid import GridForm, rows_in
-from scoring.marks.student_breakdown import explain
-from scoring.rules import rule_sets
 
 # Each cell is posted with its earlier value, and Django takes 1,000 fields at most.
 STUDENTS_PER_PAGE = 150
@@ -71,15 +65,3 @@ def _go_on(request: SignedInRequest, section: Section, form: GridForm, page: Pag
     if page.has_next():
         return redirect(f"{request.path}?page={page.next_page_number()}")
     return redirect("mark-sheet", section.pk)
-
-
-@allow(Can.STUDY)
-@term_page
-def my_marks(request: SignedInRequest, term: Term) -> HttpResponse:
-    rows = []
-    for enrolment, is_shown in own_marks.of_student(request.user, term):
-        row: dict[str, Any] = {"section": enrolment.section, "is_shown": is_shown}
-        if is_shown and (mark := getattr(enrolment, "mark", None)):
-            row["breakdown"] = explain(mark, rule_sets.for_section(enrolment.section))
-        rows.append(row)
-    return render(request, "scoring/marks/my_marks.html", {**term_picker(term), "rows": rows})

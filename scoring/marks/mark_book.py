@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from itertools import count, groupby
+from itertools import count, groupby, starmap
 from operator import attrgetter, itemgetter
 
 import numpy as np
@@ -45,7 +45,7 @@ class MarkBook:
             marks = [self._marks[section] for section in sections]
             starts = np.cumsum([0, *map(len, marks[:-1])])
             sums = np.add.reduceat(flags[np.concatenate(marks)], starts, dtype=np.int64)
-            found.update(zip(sections, map(MarkCounts._make, sums.tolist()), strict=True))
+            found.update(zip(sections, starmap(MarkCounts, sums.tolist()), strict=True))
         return found
 
     def sheets(self, rules: Rules) -> list[MarkSheet]:

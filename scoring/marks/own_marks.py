@@ -1,13 +1,34 @@
-"""When a student may see a mark: only once it can no longer buy or punish a rating."""
+"""A student's own marks. Each shows only once it can no longer buy or punish a rating."""
+
+from typing import Any
 
 from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import render
 from django.utils import timezone
 
+from accounts.access import Can
+from accounts.guards import SignedInRequest, allow
 from accounts.models import Person
 from campus.models import Enrolment, Term
+from campus.term_pages import term_page, term_picker
 from evaluation.ballots import casting
 from evaluation.models import Box, Round
+from scoring.marks.student_breakdown import explain
 from scoring.publication import results
+from scoring.rules import rule_sets
+
+
+@allow(Can.STUDY)
+@term_page
+def my_marks(request: SignedInRequest, term: Term) -> HttpResponse:
+    rows = []
+    for enrolment, is_shown in of_student(request.user, term):
+        row: dict[str, Any] = {"section": enrolment.section, "is_shown": is_shown}
+        if is_shown and (mark := getattr(enrolment, "mark", None)):
+            row["breakdown"] = explain(mark, rule_sets.for_section(enrolment.section))
+        rows.append(row)
+    return render(request, "scoring/marks/my_marks.html", {**term_picker(term), "rows": rows})
 
 
 def of_student(student: Person, term: Term) -> list[tuple[Enrolment, bool]]:

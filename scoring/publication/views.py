@@ -1,3 +1,5 @@
+"""The pages that compute a draft and publish it."""
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render

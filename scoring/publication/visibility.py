@@ -36,7 +36,7 @@ def awaiting_marks(person: Person, term_id: int) -> QuerySet[Section]:
 
 
 def held_back(person: Person, versions: Sequence[ResultSet]) -> list[ResultSet]:
-    """Whatever their other roles, people see their own total only when a teacher would: not in these."""
+    """The versions in which `person` may not see their own total yet, whatever their other roles."""
     waiting = set(_unlocked(person.pk).order_by().values_list("term", flat=True))
     return [one for one in versions if one.is_draft or one.term_id in waiting]
 
@@ -50,7 +50,7 @@ def teachers(person: Person, result_set: ResultSet) -> QuerySet[TeacherResult]:
 
 
 def teachers_across(person: Person, versions: Sequence[ResultSet]) -> QuerySet[TeacherResult]:
-    """`teachers` of them all."""
+    """The teachers' results that `person` may see in any of these versions."""
     hidden, alike = held_back(person, versions), defaultdict(list)
     for one in versions:
         alike[_visible(person, one, one not in hidden)].append(one.pk)
@@ -61,7 +61,7 @@ def teachers_across(person: Person, versions: Sequence[ResultSet]) -> QuerySet[T
 
 
 def classes(person: Person, result_set: ResultSet) -> QuerySet[ClassResult]:
-    """One's own classes appear one by one, as each section's marks are locked."""
+    """The classes that `person` may see. Their own appear one by one, as each section's marks are locked."""
     visible = Q(teacher__in=teachers(person, result_set).values("teacher"))
     if not result_set.is_draft:
         visible |= Q(teacher=person) & ~Q(assignment__section__in=awaiting_marks(person, result_set.term_id))
@@ -69,7 +69,7 @@ def classes(person: Person, result_set: ResultSet) -> QuerySet[ClassResult]:
 
 
 def sees_ranks(person: Person, result_set: ResultSet) -> bool:
-    """Ranks, and whatever else rests on everyone's results: comparisons, steadied scores, the parties' agreement.
+    """Whether `person` may see what rests on everyone's results: ranks, comparisons, shrunk scores, agreement.
 
     Any of them, less the rows that someone may see, would tell them their own result early.
     """

@@ -106,6 +106,16 @@ def test_the_shipped_questionnaires_are_marked_and_not_installed_again(upgraded)
     assert "/results/classes/" in upgraded.visitor("00002").get("/blended/?term=2023-2024-2").text
 
 
+def test_an_unchanged_term_scores_the_same_as_its_publication(upgraded):
+    """Or its draft would be called out of date, and the same results could be published again."""
+    upgraded.run("score", "--term", "2023-2024-2")
+    [[draft], [published]] = upgraded.query(
+        "SELECT s.fingerprint FROM scoring_resultset s JOIN campus_term t ON t.id = s.term_id"
+        " WHERE t.code = '2023-2024-2' AND coalesce(s.number, 2) = 2"
+    )
+    assert draft == published
+
+
 def test_every_case_and_notice_still_opens(upgraded):
     office = upgraded.visitor("00002")
     paths = ["/", "/notices/", "/alerts/", "/plans/", "/appeals/", "/surveys/", "/models/"]

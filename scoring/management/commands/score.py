@@ -1,3 +1,5 @@
+"""`pingjiao score`."""
+
 from typing import Any
 
 from django.core.management.base import CommandParser
