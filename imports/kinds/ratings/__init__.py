@@ -1,1 +1,1 @@
-"""Filled-in forms."""
+"""Submission-in forms."""

@@ -1,4 +1,4 @@
-"""Filled-in forms from paper, a survey site or an earlier year. The file itself is never stored."""
+"""Submission-in forms from paper, a survey site or an earlier year. The file itself is never stored."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -18,7 +18,7 @@ from common.sheets.faults import Place
 from evaluation import imported
 from evaluation.models import Party, Questionnaire
 from evaluation.questionnaires import versions
-from evaluation.questionnaires.answers import Filled
+from evaluation.questionnaires.answers import Submission
 from imports.kinds.ratings import form_rows
 from imports.kinds.roster.teacher_cells import code_and_name
 from imports.records.fields import SECTION, TEACHER_ID, TEACHER_NAME, Field, Needs, choice, person_id
@@ -102,7 +102,7 @@ class RatingsImporter:
             imported.check(self.term, self.forms, self.typist)
         self.notes = reader.notes + self.lookup.notes()
 
-    def _read(self, row: Place, record: Record, filled: Filled) -> None:
+    def _read(self, row: Place, record: Record, filled: Submission) -> None:
         assignment = self._assignment(row, record)
         rater = record["rater_id"] and self.faults.parse(row, "rater_id", self._rater, record["rater_id"])
         if assignment and record["party"] and rater is not None:

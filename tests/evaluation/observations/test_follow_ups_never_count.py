@@ -6,9 +6,9 @@ from django.utils import timezone
 from common.errors import Refusal
 from evaluation.models import Subject
 from evaluation.observations import recording
-from evaluation.observations.recording import Report
+from evaluation.observations.recording import NamedSubmission
 from evaluation.paper import entry
-from evaluation.questionnaires.answers import Filled
+from evaluation.questionnaires.answers import Submission
 from monitoring.plans import plans
 from tests.factories import observe, open_round, staff, subject_of
 from tests.monitoring.cases import running_plan
@@ -32,7 +32,9 @@ def counting(visit):
 
 def report_on(subject, days_ago=0):
     form = subject.part.questionnaire
-    return Report(form, Filled(b"\4" * len(form.questions)), timezone.localdate() - timedelta(days=days_ago))
+    return NamedSubmission(
+        form, Submission(b"\4" * len(form.questions)), timezone.localdate() - timedelta(days=days_ago)
+    )
 
 
 def test_every_way_to_the_class_leads_to_the_follow_ups_own_form(client_of, visit, counting):

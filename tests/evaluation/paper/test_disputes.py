@@ -7,9 +7,9 @@ from django.utils import timezone
 from common.errors import Refusal
 from evaluation.models import Rating
 from evaluation.observations import recording
-from evaluation.observations.recording import Report
+from evaluation.observations.recording import NamedSubmission
 from evaluation.paper import disputes, entry
-from evaluation.questionnaires.answers import Filled
+from evaluation.questionnaires.answers import Submission
 from evaluation.rounds import lifecycle
 from scoring.publication import results
 from tests.factories import class_rates, observe, open_round, publish, staff, subject_of, teach
@@ -22,7 +22,7 @@ def dispute():
     assignment = teach()
     subject = subject_of(open_round(), assignment, "expert")
     day = timezone.localdate() - timedelta(days=3)
-    report = Report(subject.part.questionnaire, Filled(bytes([1, 4, 4]), "Slow down"), day)
+    report = NamedSubmission(subject.part.questionnaire, Submission(bytes([1, 4, 4]), "Slow down"), day)
     rating = entry.add_observation(subject, staff("expert"), report, staff("assistant"))
     recording.confirm_or_dispute(rating, is_right=False)
     return rating
@@ -88,7 +88,9 @@ def test_after_publication_only_the_same_visit_can_be_typed_again(dispute, retyp
     for day in (today, dispute.visited_on):
         with pytest.raises(Refusal, match="has closed"):
             recording.record(
-                dispute.subject, dispute.rater, Report(dispute.questionnaire, Filled(b"\5\5\5"), day)
+                dispute.subject,
+                dispute.rater,
+                NamedSubmission(dispute.questionnaire, Submission(b"\5\5\5"), day),
             )
     assert "has closed" in retype(f"/paper/observations/{dispute.subject_id}/", visited_on=today)
     assert "cannot change" in retype(visited_on=today)
