@@ -1,1 +1,1 @@
-"""Submission-in forms."""
+"""Filled-in forms."""

@@ -1,4 +1,4 @@
-"""Submission-in forms from paper, a survey site or an earlier year. The file itself is never stored."""
+"""Filled-in forms from paper, a survey site or an earlier year. The file itself is never stored."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
