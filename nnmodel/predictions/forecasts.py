@@ -96,7 +96,13 @@ class Forecast:
         ):
             points, chances = out_of_fold.get((profile.assignment_id, profile.digest), (points, chances))
             key = profile.assignment_id
-            yield Grading(key, model.pk, chances, round_half_up(points), self._expert_scores.get(key))
+            yield Grading(
+                assignment_id=key,
+                model=model,
+                chances=chances,
+                predicted=round_half_up(points),
+                expert=self._expert_scores.get(key),
+            )
 
 
 def _strongest(pulls: dict[str, float]) -> list[list[Any]]:
