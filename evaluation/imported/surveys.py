@@ -49,7 +49,12 @@ def store(
     if causes:
         raise FormFaults([Fault((topic, ""), 0, cause) for topic, cause in causes])
     boxes.seal(Box.objects.filter(pk__in=[box.pk for box in online]))
-    _write(kind, round_, questionnaire, changed)
+    by_subject = {}
+    for topic, forms in changed.items():
+        part = lifecycle.add_part(round_, kind.party, questionnaire)
+        where = {"part__round": round_, f"{kind.about.field}_id": topic}
+        by_subject[Subject.objects.update_or_create({"part": part}, None, **where)[0].pk] = forms
+    fill_boxes(round_, questionnaire, by_subject)
     return Counts(
         added=sum(len(forms) for topic, forms in changed.items() if topic not in stored),
         changed=sum(len(forms) for topic, forms in changed.items() if topic in stored),
@@ -85,12 +90,3 @@ def _causes(
             "%(floor)d forms. Comparing the two results would give those forms away. Leave it out of the file, "
             "or wait until at least %(floor)d forms differ."
         ) % {"floor": floor}
-
-
-def _write(kind: Kind, round_: Round, questionnaire: Questionnaire, ballots: Ballots) -> None:
-    by_subject = {}
-    for topic, forms in ballots.items():
-        part = lifecycle.add_part(round_, kind.party, questionnaire)
-        where = {"part__round": round_, f"{kind.about.field}_id": topic}
-        by_subject[Subject.objects.update_or_create({"part": part}, **where)[0].pk] = forms
-    fill_boxes(round_, questionnaire, by_subject)
