@@ -17,7 +17,7 @@ from evaluation.ballots import casting
 from evaluation.models import Box, Round, Subject
 from evaluation.observations import recording
 from evaluation.questionnaires import versions
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.questionnaires.questions import Question
 from evaluation.rounds import lifecycle
 from scoring.publication import results
@@ -123,7 +123,7 @@ def cast(student, assignment, answers=(5, 4, 5), comment=""):
     """Cast the student's first pending ballot on this teaching assignment."""
     boxes = set(Box.objects.filter(subject__assignment=assignment).values_list("pk", flat=True))
     task = next(task for task in casting.open_tasks(student) if task.box_id in boxes and not task.is_done)
-    return casting.cast(task, student, Submission(bytes(answers), comment))
+    return casting.cast(task, student, FilledForm(bytes(answers), comment))
 
 
 def class_rates(assignment, answers=(5, 4, 5), count=None, comment=""):
@@ -137,8 +137,8 @@ def subject_of(round_, assignment, party):
 
 def observe(round_, assignment, party="expert", answers=(4, 4, 4), comment="", rater=None):
     subject = subject_of(round_, assignment, party)
-    form = Submission(bytes(answers), comment)
-    report = recording.NamedSubmission(subject.part.questionnaire, form, timezone.localdate())
+    form = FilledForm(bytes(answers), comment)
+    report = recording.NamedForm(subject.part.questionnaire, form, timezone.localdate())
     return recording.record(subject, rater or staff(), report)
 
 
@@ -161,7 +161,7 @@ def publish(reason="", *, lock=True):
 
 
 def load_ratings(term, questionnaire, forms, *, replace=False, typist=None):
-    """`forms` is `{(assignment id, party): [(rater's primary key or None, Submission), ...]}`."""
+    """`forms` is `{(assignment id, party): [(rater's primary key or None, FilledForm), ...]}`."""
     imported.check(term, forms, typist)
     revisions.advance(term.pk)
     return imported.store(term, questionnaire, forms, replace=replace, typist=typist)

@@ -20,7 +20,7 @@ from common import revisions
 from common.errors import Refusal
 from common.queries import compiled_once
 from evaluation.models import Box, Comment, Receipt, Round
-from evaluation.questionnaires.answers import Submission, questionnaire_changed
+from evaluation.questionnaires.answers import FilledForm, questionnaire_changed
 from evaluation.rounds import invitations
 
 MAX_BALLOTS = 5000
@@ -58,7 +58,7 @@ def taking_ballots() -> QuerySet[Box]:
 
 def add(
     box: Locked,
-    ballot: Submission,
+    ballot: FilledForm,
     questionnaire_id: UUID,
     *,
     on_paper: bool,
@@ -112,7 +112,7 @@ def sorted_apart(packed: bytes, width: int, places: Sequence[int]) -> bytes:
     return table.tobytes()
 
 
-def pack(ballots: Collection[Submission]) -> tuple[bytes, list[str]]:
+def pack(ballots: Collection[FilledForm]) -> tuple[bytes, list[str]]:
     """The answers and comments of a box that holds just these ballots."""
     return b"".join(sorted(ballot.answers for ballot in ballots)), sorted(
         b.comment for b in ballots if b.comment

@@ -18,7 +18,7 @@ from common.queries import compiled_once
 from evaluation.ballots import boxes
 from evaluation.models import Box, Part, Questionnaire, Receipt, Round, Skip
 from evaluation.questionnaires import versions
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import invitations
 
 
@@ -109,7 +109,7 @@ def why_not(task: Task, student: Person) -> str | None:
     return None
 
 
-def cast(task: Task, student: Person, ballot: Submission, apart: Sequence[int] = ()) -> bool:
+def cast(task: Task, student: Person, ballot: FilledForm, apart: Sequence[int] = ()) -> bool:
     """Put the ballot into its box. False if the student had already rated: the first ballot stands."""
     if reason := why_not(task, student):
         raise Refusal(reason)

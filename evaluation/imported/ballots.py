@@ -11,11 +11,11 @@ from evaluation.ballots import released
 from evaluation.imported import replacement_guard
 from evaluation.imported.destination import Destination, Fault, Form, fill_boxes, holds
 from evaluation.models import Box, Comment, Party, Subject
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 
 
-def compare(to: Destination, ballots: Mapping[int, Sequence[Form]]) -> dict[int, list[Submission]]:
+def compare(to: Destination, ballots: Mapping[int, Sequence[Form]]) -> dict[int, list[FilledForm]]:
     """The ballots of the boxes that must be written, by assignment id."""
     held = lifecycle.boxes_of(to.round).filter(subject__assignment__in=list(ballots))
     comments = defaultdict(list)
@@ -67,7 +67,7 @@ def claim_for_paper(to: Destination, term: Term, assignments: Iterable[int]) -> 
     to.outcome.closed_online = online.filter(is_sealed=False).update(is_sealed=True)
 
 
-def write(to: Destination, ballots: Mapping[int, list[Submission]]) -> None:
+def write(to: Destination, ballots: Mapping[int, list[FilledForm]]) -> None:
     if not ballots:
         return
     # A box that is replaced moves to the part of the version in use, so that a class never has two.

@@ -15,11 +15,11 @@ from evaluation.ballots import boxes
 from evaluation.imported import replacement_guard
 from evaluation.models import Box, Party, Questionnaire, Round, Subject
 from evaluation.questionnaires import versions
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 
 Target = tuple[int, str]  # A teaching assignment's id, and the party that rated it.
-Form = tuple[int | None, Submission]  # The rater's primary key, which a student's form may lack.
+Form = tuple[int | None, FilledForm]  # The rater's primary key, which a student's form may lack.
 Forms = Mapping[Target, Sequence[Form]]
 
 
@@ -101,14 +101,14 @@ def vectors_as(questionnaire: Questionnaire, version_id: UUID, packed: bytes | m
     return [bytes(vector[position] for position in order) for vector in vectors]
 
 
-def holds(box: Box, released: list[str], questionnaire: Questionnaire, forms: Collection[Submission]) -> bool:
+def holds(box: Box, released: list[str], questionnaire: Questionnaire, forms: Collection[FilledForm]) -> bool:
     """Whether the box, with the comments `released` from it, holds just these forms."""
     vectors = vectors_as(questionnaire, box.questionnaire_id, box.answers)
     return boxes.pack(forms) == (b"".join(sorted(vectors)), sorted([*box.comments, *released]))
 
 
 def fill_boxes(
-    round_: Round, questionnaire: Questionnaire, ballots: Mapping[int, Collection[Submission]]
+    round_: Round, questionnaire: Questionnaire, ballots: Mapping[int, Collection[FilledForm]]
 ) -> None:
     """Give each of these subjects, by id, a sealed box that holds just these ballots, in place of any before."""
     Box.objects.filter(pk__in=list(ballots)).update(revision=F("revision") + 1)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from accounts.models import Person
 from evaluation.imported.destination import Destination, Fault, Form, Forms, Target, vectors_as
 from evaluation.models import Party, Rating
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 
 
 def on_record() -> QuerySet[Rating]:
@@ -30,7 +30,7 @@ def compare(to: Destination, named: Forms) -> tuple[dict[Target, Sequence[Form]]
     for rating in on_record().filter(subject__part__round=to.round).select_related("subject__part"):
         target = (rating.subject.assignment_id or 0, rating.subject.part.party)
         answers = b"".join(vectors_as(to.questionnaire, rating.questionnaire_id, rating.answers))
-        stored[target].append((rating.rater_id, Submission(answers, rating.comment)))
+        stored[target].append((rating.rater_id, FilledForm(answers, rating.comment)))
         ids[target].add(rating.pk)
         if rating.is_void:
             voided[target][stored[target][-1]] = rating.pk

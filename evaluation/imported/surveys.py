@@ -11,11 +11,11 @@ from evaluation.ballots import boxes
 from evaluation.imported import replacement_guard
 from evaluation.imported.destination import Counts, Fault, FormFaults, fill_boxes, holds, round_for
 from evaluation.models import Box, Comment, Questionnaire, Round, Subject
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from evaluation.surveys.kinds import Kind
 
-Ballots = Mapping[int, Sequence[Submission]]  # By the id of the club, or of whatever the survey is about.
+Ballots = Mapping[int, Sequence[FilledForm]]  # By the id of the club, or of whatever the survey is about.
 
 
 @transaction.atomic
@@ -63,7 +63,7 @@ def store(
     )
 
 
-def _holds(box: Box | None, questionnaire: Questionnaire, forms: Sequence[Submission]) -> bool:
+def _holds(box: Box | None, questionnaire: Questionnaire, forms: Sequence[FilledForm]) -> bool:
     if box is None:
         return False
     released = Comment.objects.filter(box=box, revision=box.revision).values_list("text", flat=True)

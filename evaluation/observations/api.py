@@ -16,7 +16,7 @@ from accounts.api.endpoints import Endpoint
 from common.queries import count_of
 from evaluation.models import Subject
 from evaluation.observations import recording
-from evaluation.observations.recording import NamedSubmission
+from evaluation.observations.recording import NamedForm
 from evaluation.questionnaires.answers import MAX_COMMENT_LENGTH
 from evaluation.questionnaires.api import RECEIVED, BallotSerializer, filled_in, received
 from evaluation.rounds.api import SUBJECT_FILTERS, SubjectFields
@@ -63,7 +63,7 @@ class RecordObservation(Endpoint):
         both = recording.subjects_for(self.person) | recording.own_subjects(self.person)
         subject = get_object_or_404(both.select_related(*RELATED), pk=subject_id)
         data, questionnaire = self.valid_body().validated_data, subject.part.questionnaire
-        submission = NamedSubmission(
+        named = NamedForm(
             questionnaire, filled_in(questionnaire, data), data["visited_on"], data.get("strengths", "")
         )
-        return received(bool(recording.record(subject, self.person, submission)))
+        return received(bool(recording.record(subject, self.person, named)))

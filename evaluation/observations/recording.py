@@ -18,7 +18,7 @@ from common.errors import Refusal
 from evaluation.models import Application, Party, Questionnaire, Rating, Round, Subject
 from evaluation.paper import disputes
 from evaluation.questionnaires import answers
-from evaluation.questionnaires.answers import AnswerFaults, Submission
+from evaluation.questionnaires.answers import AnswerFaults, FilledForm
 from evaluation.questionnaires.questions import NOT_ANSWERED, OVERALL
 from evaluation.rounds import lifecycle
 
@@ -29,11 +29,11 @@ ON_TEACHING = Q(part__questionnaire__purpose=Questionnaire.Purpose.TEACHING)
 EARLIEST_VISIT = timedelta(days=120)
 
 
-class NamedSubmission(NamedTuple):
+class NamedForm(NamedTuple):
     """One filled-in form from a named rater."""
 
     questionnaire: Questionnaire
-    filled: Submission
+    filled: FilledForm
     visited_on: date
     strengths: str = ""
 
@@ -116,7 +116,7 @@ def why_not_again(subject: Subject, rater: Person) -> str | None:
 def record(
     subject: Subject,
     rater: Person,
-    submission: NamedSubmission,
+    named: NamedForm,
     typist: Person | None = None,
     dispute: Rating | None = None,
 ) -> Rating | None:
@@ -124,33 +124,33 @@ def record(
 
     It takes the place of `dispute`, or else of a disputed form of the same rater and day.
     """
-    submission = submission._replace(strengths=answers.tidy("strengths", submission.strengths))
-    _check(subject, submission)
+    named = named._replace(strengths=answers.tidy("strengths", named.strengths))
+    _check(subject, named)
     with transaction.atomic():
         # Closing takes this lock too, so no rating slips in after the round's results can be read.
         Round.objects.select_for_update(no_key=True).get(pk=subject.part.round_id)
-        same_day = subject.ratings.filter(rater=rater, visited_on=submission.visited_on).first()
+        same_day = subject.ratings.filter(rater=rater, visited_on=named.visited_on).first()
         stored = same_day and (bytes(same_day.answers), same_day.comment, same_day.strengths)
-        if not dispute and stored == (*submission.filled, submission.strengths):
+        if not dispute and stored == (*named.filled, named.strengths):
             return None
-        is_retyped = disputes.settle(subject, rater, submission.visited_on, dispute)
+        is_retyped = disputes.settle(subject, rater, named.visited_on, dispute)
         if not (is_retyped and typist) and not is_open(subject):
             raise Refusal(_("This round has closed, so your answers were not counted."))
-        if not is_retyped and follow_up_instead(subject, rater, submission.visited_on):
+        if not is_retyped and follow_up_instead(subject, rater, named.visited_on):
             text = _("This visit is a follow-up, which has a form of its own. Open it from your home page.")
             # A typist must not learn that the teacher has a plan.
             raise Refusal(_("The observer must enter this visit online themselves.") if typist else text)
-        if not Questionnaire.objects.filter(pk=submission.questionnaire.pk).select_for_update(no_key=True):
+        if not Questionnaire.objects.filter(pk=named.questionnaire.pk).select_for_update(no_key=True):
             raise Refusal(answers.questionnaire_changed())
-        _make_room(subject, rater, submission.visited_on, is_retyped=is_retyped)
+        _make_room(subject, rater, named.visited_on, is_retyped=is_retyped)
         rating = Rating.objects.create(
             subject=subject,
             rater=rater,
             typist=typist,
-            questionnaire=submission.questionnaire,
-            visited_on=submission.visited_on,
-            strengths=submission.strengths,
-            **submission.filled._asdict(),
+            questionnaire=named.questionnaire,
+            visited_on=named.visited_on,
+            strengths=named.strengths,
+            **named.filled._asdict(),
         )
         _advance_revision(subject)
         _announce(rating)
@@ -186,15 +186,13 @@ def _advance_revision(subject: Subject) -> None:
         revisions.advance(subject.part.round.term_id)
 
 
-def _check(subject: Subject, submission: NamedSubmission) -> None:
+def _check(subject: Subject, named: NamedForm) -> None:
     term = subject.part.round.term
-    if submission.visited_on > timezone.localdate():
+    if named.visited_on > timezone.localdate():
         raise AnswerFaults({"visited_on": _("The visit cannot be in the future.")})
-    if term and submission.visited_on < term.starts_on - EARLIEST_VISIT:
+    if term and named.visited_on < term.starts_on - EARLIEST_VISIT:
         raise AnswerFaults({"visited_on": _("That day is before this term.")})
-    lacks_overall = (
-        submission.questionnaire.questions[-1].is_overall and submission.filled.answers[-1] == NOT_ANSWERED
-    )
+    lacks_overall = named.questionnaire.questions[-1].is_overall and named.filled.answers[-1] == NOT_ANSWERED
     if lacks_overall and answers.needs_overall(subject.part.party):
         raise AnswerFaults({OVERALL: _("Give your overall rating.")})
 

@@ -20,7 +20,7 @@ from common.queries import count_of
 from common.web.tables import NumberColumn, Table, table_page
 from evaluation.models import Party, Rating, Subject
 from evaluation.observations import recording
-from evaluation.observations.recording import NamedSubmission
+from evaluation.observations.recording import NamedForm
 from evaluation.questionnaires import answers, rating_form
 from evaluation.rounds.forms import RELATED, SubjectFilter
 
@@ -102,10 +102,10 @@ def _fill_in(request: SignedInRequest, subject: Subject, back: str, onward: str)
     if data is not None:
         try:
             day = timezone.localdate() if part.party == Party.SELF else _visit_date(data)
-            submission = NamedSubmission(
+            named = NamedForm(
                 part.questionnaire, rating_form.read(part.questionnaire, data), day, data.get("strengths", "")
             )
-            recording.record(subject, request.user, submission)
+            recording.record(subject, request.user, named)
             confirm_sent(request, _("Your rating is in. Thank you."))
             return redirect(onward)
         except Refusal as refusal:

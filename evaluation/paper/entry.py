@@ -15,9 +15,9 @@ from common.errors import Refusal
 from evaluation.ballots import boxes
 from evaluation.models import Box, Party, Questionnaire, Rating, Receipt, Subject
 from evaluation.observations import recording
-from evaluation.observations.recording import IN_A_FOLLOW_UP, NamedSubmission
+from evaluation.observations.recording import IN_A_FOLLOW_UP, NamedForm
 from evaluation.questionnaires import answers
-from evaluation.questionnaires.answers import AnswerFaults, Submission
+from evaluation.questionnaires.answers import AnswerFaults, FilledForm
 
 BLANKS = {"0", "-"}
 
@@ -35,7 +35,7 @@ def is_one_key_each(questionnaire: Questionnaire) -> bool:
     return all(question.top < 10 for question in questionnaire.questions)
 
 
-def read_line(questionnaire: Questionnaire, line: str, comment: str) -> Submission:
+def read_line(questionnaire: Questionnaire, line: str, comment: str) -> FilledForm:
     """A form's answers on one line, in order, with 0 or - for a blank. Single digits need no spaces between them."""
     line, questions = unicodedata.normalize("NFKC", line), questionnaire.questions
     typed = re.findall(r"[^\s,]" if is_one_key_each(questionnaire) else r"[^\s,]+", line)
@@ -62,7 +62,7 @@ def set_paper(box: Box, actor: Person, *, is_paper: bool) -> None:
 
 
 @transaction.atomic
-def add_ballot(subject: Subject, ballot: Submission, questionnaire_id: UUID, token: UUID) -> bool:
+def add_ballot(subject: Subject, ballot: FilledForm, questionnaire_id: UUID, token: UUID) -> bool:
     """Add a paper ballot, recording neither student nor typist. False if its token is already in."""
     box = boxes.lock(subject.pk)
     if Receipt.objects.filter(box=box.id, token=token).exists():
@@ -80,13 +80,13 @@ def add_ballot(subject: Subject, ballot: Submission, questionnaire_id: UUID, tok
 def add_observation(
     subject: Subject,
     rater: Person,
-    submission: NamedSubmission,
+    named: NamedForm,
     typist: Person,
     dispute: Rating | None = None,
 ) -> Rating | None:
     # Whoever made a disputed visit may since have left, or moved department.
-    is_same_visit = dispute and (dispute.rater, dispute.visited_on) == (rater, submission.visited_on)
+    is_same_visit = dispute and (dispute.rater, dispute.visited_on) == (rater, named.visited_on)
     if not is_same_visit and not (rater.is_active and recording.subjects_for(rater).contains(subject)):
         text = _("%(person)s may not rate this class as “%(party)s”.")
         raise Refusal(text % {"person": rater, "party": subject.part.get_party_display()})
-    return recording.record(subject, rater, submission, None if typist == rater else typist, dispute)
+    return recording.record(subject, rater, named, None if typist == rater else typist, dispute)

@@ -14,7 +14,7 @@ from evaluation.models import Party, Questionnaire, Rating
 from evaluation.observations import visits
 from evaluation.paper import entry
 from evaluation.questionnaires import answers, rating_form
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 
 
 class TypedForm(forms.Form):
@@ -61,7 +61,7 @@ class TypedForm(forms.Form):
         """Change a hidden field for the next try, keeping what was typed."""
         self.data = {**dict(self.data.items()), field: value}
 
-    def filled(self) -> Submission:
+    def filled(self) -> FilledForm:
         if self.cleaned_data["questionnaire"] != str(self.version.pk):
             self.renew("questionnaire", self.version.pk)
             raise Refusal(answers.questionnaire_changed())

@@ -20,7 +20,7 @@ from common.web.tables import NumberColumn, Table, table_page
 from evaluation.ballots import boxes
 from evaluation.models import OBSERVERS, Party, Questionnaire, Subject
 from evaluation.observations import recording
-from evaluation.observations.recording import NamedSubmission
+from evaluation.observations.recording import NamedForm
 from evaluation.paper import disputes, entry
 from evaluation.paper.forms import TypedForm
 from evaluation.questionnaires import rating_form
@@ -109,11 +109,9 @@ def type_observation(request: SignedInRequest, subject_id: int) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             data = form.cleaned_data
-            submission = NamedSubmission(
-                form.version, form.filled(), data["visited_on"], data.get("strengths", "")
-            )
+            named = NamedForm(form.version, form.filled(), data["visited_on"], data.get("strengths", ""))
             rater = data.get("rater", dispute.rater) if dispute else data["rater"]
-            entry.add_observation(subject, rater, submission, request.user, dispute)
+            entry.add_observation(subject, rater, named, request.user, dispute)
             if not dispute:
                 return _saved(request)
             messages.success(request, _("Saved."))

@@ -13,7 +13,7 @@ MAX_COMMENT_LENGTH = 1000
 SELF_EXPLAINING = ("", "visited_on")
 
 
-class Submission(NamedTuple):
+class FilledForm(NamedTuple):
     """A form's answers, one byte per question with 0 for "not applicable", and its comment."""
 
     answers: bytes
@@ -30,7 +30,7 @@ class AnswerFaults(Refusal):
         )
 
 
-def fill(questionnaire: Questionnaire, answers: Mapping[str, int | None], comment: str = "") -> Submission:
+def fill(questionnaire: Questionnaire, answers: Mapping[str, int | None], comment: str = "") -> FilledForm:
     """Pack `answers`, in which None or a missing key means "not applicable"."""
     faults = {}
     for question in questionnaire.questions:
@@ -49,7 +49,7 @@ def fill(questionnaire: Questionnaire, answers: Mapping[str, int | None], commen
         faults |= too_long.by_key
     if faults:
         raise AnswerFaults(faults)
-    return Submission(
+    return FilledForm(
         bytes(answers.get(question.key) or NOT_ANSWERED for question in questionnaire.questions), comment
     )
 

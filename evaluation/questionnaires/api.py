@@ -14,7 +14,7 @@ from accounts.access import Can
 from accounts.api.endpoints import Endpoint
 from evaluation.models import Questionnaire
 from evaluation.questionnaires import answers
-from evaluation.questionnaires.answers import MAX_COMMENT_LENGTH, AnswerFaults, Submission
+from evaluation.questionnaires.answers import MAX_COMMENT_LENGTH, AnswerFaults, FilledForm
 
 
 class QuestionFields(serializers.Serializer[Any]):
@@ -51,7 +51,7 @@ class Received(serializers.Serializer[Any]):
 RECEIVED = {201: Received, 200: Received}
 
 
-def filled_in(questionnaire: Questionnaire, data: dict[str, Any]) -> Submission:
+def filled_in(questionnaire: Questionnaire, data: dict[str, Any]) -> FilledForm:
     """As on the page, each indicator needs an answer; null is "not applicable"."""
     try:
         if data.get("questionnaire", questionnaire.pk) != questionnaire.pk:

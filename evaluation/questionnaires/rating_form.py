@@ -13,14 +13,14 @@ from django.utils.translation import gettext as _
 
 from evaluation.models import Party, Questionnaire
 from evaluation.questionnaires import answers, versions
-from evaluation.questionnaires.answers import AnswerFaults, Submission
+from evaluation.questionnaires.answers import AnswerFaults, FilledForm
 from evaluation.questionnaires.questions import Question
 
 NOT_APPLICABLE = "na"
 MOST_RADIOS = 10
 
 
-def read(questionnaire: Questionnaire, data: QueryDict) -> Submission:
+def read(questionnaire: Questionnaire, data: QueryDict) -> FilledForm:
     """Read a posted form. Each indicator needs an answer or "not applicable", so none is missed by accident."""
     if data.get("questionnaire", str(questionnaire.pk)) != str(questionnaire.pk):
         raise AnswerFaults({"": answers.questionnaire_changed()})

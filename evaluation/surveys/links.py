@@ -17,7 +17,7 @@ from common import audit
 from common.errors import Refusal
 from evaluation.ballots import boxes
 from evaluation.models import Link, Receipt, Round, Subject
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 
 GROUPS, GROUP_LENGTH = 4, 5  # 99 bits, so neither asking the site nor a copy of the hashes finds one.
 
@@ -78,7 +78,7 @@ def find(code: str) -> Link:
 
 
 @transaction.atomic
-def cast(code: str, form: Submission, questionnaire_id: UUID) -> None:
+def cast(code: str, form: FilledForm, questionnaire_id: UUID) -> None:
     """Cast a link's ballot. It is looked up again under the box's lock, so of two uses at once one fails."""
     box = boxes.lock(find(code).box_id)
     boxes.add(box, form, questionnaire_id, on_paper=False, token=find(code).pk)

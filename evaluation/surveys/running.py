@@ -13,7 +13,7 @@ from common.errors import Refusal
 from evaluation.ballots import casting
 from evaluation.ballots.casting import Task
 from evaluation.models import Link, Rating, Round, Subject
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from evaluation.rounds.lifecycle import PartChoice
 from evaluation.surveys import kinds, privacy
@@ -50,7 +50,7 @@ def responses(round_: Round, scope: Scope) -> QuerySet[Any]:
 
 
 @transaction.atomic
-def answer(task: Task, student: Person, form: Submission) -> bool:
+def answer(task: Task, student: Person, form: FilledForm) -> bool:
     """Take a student's form, and keep what `privacy` allows. False if they had already answered."""
     if not casting.cast(task, student, form, kinds.private_places(task.questionnaire)):
         return False

@@ -9,7 +9,7 @@ from accounts.models import Notice, Person
 from campus.models import Term
 from evaluation.models import Party, Rating, Round, Subject, Visit
 from evaluation.observations import recording
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from monitoring.alerts import alerts, sweep
 from monitoring.appeals import appeals
 from monitoring.models import Alert, Appeal, HistoryEntry, Plan, Thresholds
@@ -57,11 +57,9 @@ def _improve(teacher: Person, faculty: Faculty, past: Sequence[Term], simulation
     assignment = follow_up_visits.classes_for(plan).filter(section__term=past[1])[0]
     plans.assign(plan, leader, assignment, expert, Party.EXPERT)
     subject, (strengths, advice) = Subject.objects.get(part__round__visit=plan.visit), words.FOLLOW_UP
-    form = Submission(simulation.observed(simulation.profiles[teacher.pk]), advice)
+    form = FilledForm(simulation.observed(simulation.profiles[teacher.pk]), advice)
     day = past[1].starts_on + timedelta(weeks=10)
-    recording.record(
-        subject, expert, recording.NamedSubmission(subject.part.questionnaire, form, day, strengths)
-    )
+    recording.record(subject, expert, recording.NamedForm(subject.part.questionnaire, form, day, strengths))
     plans.report(plan, teacher, words.REPORT)
     plans.decide(plans.CLOSE, plan, leader, words.CONCLUSION)
     _backdate(plan, past[1])

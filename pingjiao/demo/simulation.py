@@ -11,7 +11,7 @@ from accounts.models import Person
 from campus.models import Enrolment, Mark, Term
 from evaluation.ballots import boxes
 from evaluation.models import Box, Party, Questionnaire, Rating, Receipt, Round, Subject
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from pingjiao.demo import words
 from pingjiao.demo.college import CLASS_SIZE, Faculty, TaughtClass, insert
@@ -98,14 +98,14 @@ class Simulation:
             self.profiles[teacher.pk] = level - shortfall * is_method
         self.terms_rated += 1
 
-    def _ballots(self, taught: NDArray[np.float64], count: int) -> list[Submission]:
+    def _ballots(self, taught: NDArray[np.float64], count: int) -> list[FilledForm]:
         random = self.random
         levels = taught + random.normal(0, 0.45, (count, 1)) + random.normal(0, 0.45, (count, len(taught)))
         answers = _on_scale(np.column_stack([levels, levels.mean(axis=1)]))
         answers[:, 1:-1][random.random((count, len(taught) - 1)) < 0.01] = 0
         pools = [words.PRAISE if row[-1] > 4 else words.WISHES for row in answers]
         return [
-            Submission(row.tobytes(), pool[random.integers(len(pool))] if random.random() < 0.1 else "")
+            FilledForm(row.tobytes(), pool[random.integers(len(pool))] if random.random() < 0.1 else "")
             for row, pool in zip(answers, pools, strict=True)
         ]
 

@@ -14,7 +14,7 @@ from campus.clubs import membership
 from campus.models import Club, Enrolment, Programme, Section, Term
 from evaluation.ballots import boxes
 from evaluation.models import Box, Rating, Receipt, Round
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from evaluation.surveys import kinds, links, privacy, running
 from evaluation.surveys.kinds import KINDS
@@ -129,7 +129,7 @@ class _Surveys:
         Round.objects.filter(pk=round_.pk).update(opens_at=opened, closes_at=closed)
         lifecycle.boxes_of(round_).update(opens_at=opened, deadline=closed)
 
-    def _forms(self, box: Box, levels: NDArray[np.float64]) -> list[Submission]:
+    def _forms(self, box: Box, levels: NDArray[np.float64]) -> list[FilledForm]:
         """A form for each of `levels`, which run from 1 to 5. Every third question sways the overall answer more."""
         questions, random = box.questionnaire.questions, self.random
         width = len(questions) - 1
@@ -139,11 +139,11 @@ class _Surveys:
         answers = (np.column_stack([items, overall]) * tops / 5).round().clip(1, tops).astype(np.uint8)
         words = COMMENTS.get(box.subject.part.round.survey, ("",))
         return [
-            Submission(row.tobytes(), str(random.choice(words)) if random.random() < 0.12 else "")
+            FilledForm(row.tobytes(), str(random.choice(words)) if random.random() < 0.12 else "")
             for row in answers
         ]
 
-    def _fill(self, box: Box, forms: list[Submission], raters: Any, field: str = "rater_id") -> None:
+    def _fill(self, box: Box, forms: list[FilledForm], raters: Any, field: str = "rater_id") -> None:
         box.answers, box.comments = boxes.pack(forms)
         if private := kinds.private_places(box.questionnaire):
             box.answers = boxes.sorted_apart(box.answers, len(box.questionnaire.questions), private)

@@ -22,7 +22,7 @@ from evaluation.ballots import casting, released
 from evaluation.models import Box, Round
 from evaluation.observations import recording
 from evaluation.paper import entry
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from imports.importing import import_file
 from imports.upload import File, Upload
@@ -54,8 +54,8 @@ def college(db):
 
 def type_in(c):
     subject = make.subject_of(c.round, c.done, "expert")
-    report = recording.NamedSubmission(
-        subject.part.questionnaire, Submission(bytes([3, 3, 3])), timezone.localdate()
+    report = recording.NamedForm(
+        subject.part.questionnaire, FilledForm(bytes([3, 3, 3])), timezone.localdate()
     )
     return recording.record(subject, make.staff(), report, typist=c.office)
 
@@ -195,7 +195,7 @@ def test_no_ballot_or_skip_touches_it(college):
     before, student = list(RevisionCount.objects.values()), make.students_of(college.rating)[6]
     make.cast(student, college.rating)
     casting.skip(next(task for task in casting.open_tasks(student) if not task.is_done), student)
-    assert entry.add_ballot(subject, Submission(bytes([4, 4, 4])), subject.box.questionnaire_id, uuid4())
+    assert entry.add_ballot(subject, FilledForm(bytes([4, 4, 4])), subject.box.questionnaire_id, uuid4())
     assert list(RevisionCount.objects.values()) == before
 
 

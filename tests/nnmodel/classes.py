@@ -10,7 +10,7 @@ from common import jobs, revisions
 from common.models import Job
 from evaluation.ballots import boxes
 from evaluation.models import Box, Rating, Round, Subject
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from tests import factories
 
@@ -32,7 +32,7 @@ def subject_of(assignment, party, form, round_name="Final", **round_fields):
 
 
 def packed(ballots):
-    return boxes.pack([Submission(bytes(ballot)) for ballot in ballots])[0]
+    return boxes.pack([FilledForm(bytes(ballot)) for ballot in ballots])[0]
 
 
 def students_rate(assignment, ballots, form=None, deadline=None, **round_fields):

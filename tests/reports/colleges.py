@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from campus.models import Section
 from evaluation.questionnaires import versions
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.questionnaires.questions import Question
 from scoring.publication import results
 from tests.factories import DepartmentFactory, TermFactory, load_ratings, teach
@@ -24,7 +24,7 @@ def classes_on(dimensions, department, *forms):
     questionnaire = versions.save("By dimension", questions)[0]
     classes = [teach(department=DepartmentFactory(name=department)) for _form in forms]
     ballots = {
-        (one.pk, "student"): [(None, Submission(bytes(form)))] * 5
+        (one.pk, "student"): [(None, FilledForm(bytes(form)))] * 5
         for one, form in zip(classes, forms, strict=True)
     }
     load_ratings(TermFactory(), questionnaire, ballots)

@@ -1,6 +1,6 @@
 """Builders for terms with chosen ballots and rules."""
 
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from scoring.decisions import decisions
 from scoring.formulas.rules import Rules
 from scoring.publication import outdated_facts, results
@@ -16,7 +16,7 @@ def rated(*ballots, students=None, **fields):
 
 
 def rate(assignment, party, *forms, replace=False):
-    filled = [Submission(bytes([form] * 3 if isinstance(form, int) else form)) for form in forms]
+    filled = [FilledForm(bytes([form] * 3 if isinstance(form, int) else form)) for form in forms]
     given = [(None if party == "student" else staff().pk, form) for form in filled]
     load_ratings(assignment.section.term, questionnaire(), {(assignment.pk, party): given}, replace=replace)
 

@@ -13,7 +13,7 @@ from common.errors import Refusal
 from common.sheets.cells import fold, shorten
 from common.sheets.faults import Place
 from evaluation.imported import FormFaults, surveys
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.questionnaires.questions import OVERALL
 from evaluation.surveys.kinds import KINDS
 from imports.kinds import clubs
@@ -59,7 +59,7 @@ class ClubRatingsImporter:
                 )
             )
         self.known = {fold(club.name): club for club in Club.objects.annotate(members=Count("memberships"))}
-        self.ballots: defaultdict[int, list[Submission]] = defaultdict(list)
+        self.ballots: defaultdict[int, list[FilledForm]] = defaultdict(list)
         self.rows: defaultdict[int, list[Place]] = defaultdict(list)
         asked: dict[str | None, Club | None] = {}
         for row, record in reader:

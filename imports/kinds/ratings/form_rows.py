@@ -11,7 +11,7 @@ from common.errors import Refusal
 from common.sheets.cells import fold, parse_decimal
 from common.sheets.faults import Place
 from evaluation.models import Questionnaire
-from evaluation.questionnaires.answers import AnswerFaults, Submission, fill, off_scale
+from evaluation.questionnaires.answers import AnswerFaults, FilledForm, fill, off_scale
 from evaluation.questionnaires.questions import Question
 from evaluation.questionnaires.rating_form import MOST_RADIOS
 from imports.records.fields import Field, Needs
@@ -176,7 +176,7 @@ def check_sheets(reader: RecordReader, rows_by_box: Iterable[Sequence[Place]], c
             reader.faults.add(other, None, cause % {"sheet": sheet})
 
 
-def filled(reader: RecordReader, questionnaire: Questionnaire, row: Place, record: Record) -> Submission:
+def filled(reader: RecordReader, questionnaire: Questionnaire, row: Place, record: Record) -> FilledForm:
     """A record as a form. A faulty one comes back blank, so that the rest of its row is still checked."""
     answers = {question.key: record[question.key] for question in questionnaire.questions}
     if None not in answers.values():
@@ -187,7 +187,7 @@ def filled(reader: RecordReader, questionnaire: Questionnaire, row: Place, recor
         except AnswerFaults as refusal:
             for key, cause in refusal.by_key.items():
                 reader.faults.add(row, key, cause)
-    return Submission(b"")
+    return FilledForm(b"")
 
 
 def _has_options(question: Question) -> bool:

@@ -18,7 +18,7 @@ from common.sheets.faults import Place
 from evaluation import imported
 from evaluation.models import Party, Questionnaire
 from evaluation.questionnaires import versions
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from imports.kinds.ratings import form_rows
 from imports.kinds.roster.teacher_cells import code_and_name
 from imports.records.fields import SECTION, TEACHER_ID, TEACHER_NAME, Field, Needs, choice, person_id
@@ -102,7 +102,7 @@ class RatingsImporter:
             imported.check(self.term, self.forms, self.typist)
         self.notes = reader.notes + self.lookup.notes()
 
-    def _read(self, row: Place, record: Record, filled: Submission) -> None:
+    def _read(self, row: Place, record: Record, filled: FilledForm) -> None:
         assignment = self._assignment(row, record)
         rater = record["rater_id"] and self.faults.parse(row, "rater_id", self._rater, record["rater_id"])
         if assignment and record["party"] and rater is not None:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from evaluation.ballots import boxes, released
 from evaluation.models import Box, Comment, Part, Receipt
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from tests.factories import cast, class_rates, open_round, students_of, teach
 
@@ -19,7 +19,7 @@ def test_a_box_does_not_remember_the_order_of_its_ballots(orders):
     packed = b""
     for vector in orders[1]:
         packed = boxes.with_vector(packed, vector)
-    assert packed == boxes.pack([Submission(vector) for vector in orders[0]])[0]
+    assert packed == boxes.pack([FilledForm(vector) for vector in orders[0]])[0]
 
 
 def test_two_classes_that_swap_who_said_what_leave_equal_boxes(db):

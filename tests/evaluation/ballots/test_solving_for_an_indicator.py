@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from evaluation.ballots import released
 from evaluation.models import Part
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from nnmodel.datasets import profiles
 from reports.dashboards import aggregates
@@ -32,7 +32,7 @@ LONE = [(5, 4, 1, 5), *[(5, 4, 0, 5)] * 4]
 
 def rated(ballots):
     assignment = teach(len(ballots))
-    forms = {(assignment.pk, "student"): [(None, Submission(bytes(one))) for one in ballots]}
+    forms = {(assignment.pk, "student"): [(None, FilledForm(bytes(one))) for one in ballots]}
     load_ratings(TermFactory(), questionnaire(weights=WEIGHTS), forms)
     return assignment
 

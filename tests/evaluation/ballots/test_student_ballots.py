@@ -7,7 +7,7 @@ from campus.models import Enrolment
 from common.errors import Refusal
 from evaluation.ballots import boxes, casting
 from evaluation.models import Box, Receipt
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from tests.factories import StudentFactory, open_round, questionnaire, students_of, teach
 
@@ -91,7 +91,7 @@ def test_a_box_that_closes_between_the_check_and_the_write_takes_no_ballot(assig
     [task] = casting.open_tasks(student)
     Box.objects.update(**change)
     with pytest.raises(Refusal, match="on paper" if "is_paper" in change else "closed"):
-        casting.cast(task, student, Submission(bytes([5, 5, 5])))
+        casting.cast(task, student, FilledForm(bytes([5, 5, 5])))
 
 
 def test_a_full_box_refuses_more(browser):

@@ -12,11 +12,11 @@ from evaluation.ballots import boxes
 from evaluation.imported import Counts
 from evaluation.models import Box, Comment, Receipt, Round
 from evaluation.questionnaires import versions
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from tests.factories import StudentFactory, load_ratings, open_round, questionnaire, students_of, teach
 
-FIVE = [Submission(bytes([n, 1, 0]), f"Comment {n}") for n in range(1, 6)]
+FIVE = [FilledForm(bytes([n, 1, 0]), f"Comment {n}") for n in range(1, 6)]
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_ballots_go_into_a_sealed_paper_box_of_a_closed_counting_round(assignmen
 
 
 ballots = st.builds(
-    Submission, st.sampled_from([b"\1\2\0", b"\2\1\0", b"\1\2\3"]), st.sampled_from(["", "b", "好"])
+    FilledForm, st.sampled_from([b"\1\2\0", b"\2\1\0", b"\1\2\3"]), st.sampled_from(["", "b", "好"])
 )
 boxfuls = st.lists(ballots, min_size=1, max_size=6)
 

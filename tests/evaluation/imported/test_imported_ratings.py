@@ -3,10 +3,10 @@ import pytest
 from common.errors import Refusal
 from evaluation.imported import Counts
 from evaluation.models import Part, Rating
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from tests.factories import load_ratings, questionnaire, staff, teach
 
-GOOD, POOR = Submission(b"\5\5\0"), Submission(b"\1\1\0", "Late")
+GOOD, POOR = FilledForm(b"\5\5\0"), FilledForm(b"\1\1\0", "Late")
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def load(assignment, forms, party="expert", form=None, **options):
 
 def stored(party="expert"):
     ratings = Rating.objects.filter(subject__part__party=party)
-    return sorted((rating.rater_id, Submission(bytes(rating.answers), rating.comment)) for rating in ratings)
+    return sorted((rating.rater_id, FilledForm(bytes(rating.answers), rating.comment)) for rating in ratings)
 
 
 def test_new_raters_are_added_and_equal_rows_are_separate_visits(assignment, raters):
@@ -73,12 +73,12 @@ def test_the_rater_must_fit_the_party(assignment, raters, party, rater, cause):
 
 def test_a_voided_rating_stays_void_when_its_file_is_imported_again(db):
     taught, mistaken, other = teach(), staff(), staff()
-    forms = [(mistaken.pk, Submission(bytes([1, 1, 1]))), (other.pk, Submission(bytes([4, 4, 4])))]
+    forms = [(mistaken.pk, FilledForm(bytes([1, 1, 1]))), (other.pk, FilledForm(bytes([4, 4, 4])))]
     term, target = taught.section.term, (taught.pk, "expert")
     load_ratings(term, questionnaire(), {target: forms})
     mistaken.ratings.update(is_void=True)
     load_ratings(term, questionnaire(), {target: forms})
     load_ratings(
-        term, questionnaire(), {target: [forms[0], (other.pk, Submission(bytes([5, 5, 5])))]}, replace=True
+        term, questionnaire(), {target: [forms[0], (other.pk, FilledForm(bytes([5, 5, 5])))]}, replace=True
     )
     assert (Rating.objects.get().rater, bytes(Rating.objects.get().answers)) == (other, bytes([5, 5, 5]))

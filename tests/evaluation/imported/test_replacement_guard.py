@@ -3,7 +3,7 @@ import pytest
 from common.errors import Refusal
 from evaluation.imported import replacement_guard
 from evaluation.models import Box, Rating
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from scoring.decisions import decisions
 from scoring.publication import results
 from tests.factories import TermFactory, load_ratings, publish, questionnaire, staff, teach
@@ -14,7 +14,7 @@ SIX = (5, 4, 5, 3, 4, 3)
 
 
 def reimport(assignment, *levels, form=None, comment="", replace=True):
-    ballots = [(None, Submission(bytes([level] * 3), comment)) for level in levels]
+    ballots = [(None, FilledForm(bytes([level] * 3), comment)) for level in levels]
     forms = {(assignment.pk, "student"): ballots}
     return load_ratings(TermFactory(), form or questionnaire(), forms, replace=replace)
 
@@ -79,14 +79,14 @@ def test_an_amended_file_under_another_questionnaire_counts_once(levels, score):
 
 def test_a_further_class_does_not_make_it_another_file():
     classes = [rated(*SIX), teach(6), teach(6)]
-    forms = {(one.pk, "student"): [(None, Submission(bytes([n] * 3))) for n in SIX] for one in classes}
+    forms = {(one.pk, "student"): [(None, FilledForm(bytes([n] * 3))) for n in SIX] for one in classes}
     with pytest.raises(Refusal, match="would count twice"):
         load_ratings(TermFactory(), questionnaire("Other"), forms)
 
 
 def test_other_answers_to_another_questionnaire_count_as_well_though_one_class_agrees_by_chance():
     classes = [rated(*[level] * 5) for level in (5, 4, 3)]
-    forms = {(one.pk, "student"): [(None, Submission(bytes([5] * 3)))] * 5 for one in classes}
+    forms = {(one.pk, "student"): [(None, FilledForm(bytes([5] * 3)))] * 5 for one in classes}
     load_ratings(TermFactory(), questionnaire("Other"), forms)
     assert [drafted(one).scores["student"] for one in classes] == [100, 90, 80]
 
@@ -107,8 +107,8 @@ def test_a_void_box_does_not_come_back_with_a_late_form_under_another_questionna
 def test_moving_a_file_does_not_empty_a_void_box_whose_class_it_has_other_ballots_for():
     void, *others = [rated(*SIX) for _ in range(3)]
     decisions.void_box(TermFactory(), void.teacher, Box.objects.earliest("pk"), staff("office"), "Coached")
-    forms = {(one.pk, "student"): [(None, Submission(bytes([n] * 3))) for n in SIX] for one in others}
-    forms[void.pk, "student"] = [(None, Submission(bytes([1] * 3)))] * 6
+    forms = {(one.pk, "student"): [(None, FilledForm(bytes([n] * 3))) for n in SIX] for one in others}
+    forms[void.pk, "student"] = [(None, FilledForm(bytes([1] * 3)))] * 6
     with pytest.raises(Refusal, match="some are void"):
         load_ratings(TermFactory(), questionnaire("Other"), forms, replace=True)
 
@@ -156,7 +156,7 @@ def test_a_void_observation_does_not_come_back_under_another_questionnaire():
     rate(assignment, "expert", 2)
     rating = Rating.objects.get()
     decisions.void_rating(TermFactory(), assignment.teacher, rating, staff("office"), "The wrong room")
-    forms = {(assignment.pk, "expert"): [(rating.rater_id, Submission(bytes([2, 2, 2])))]}
+    forms = {(assignment.pk, "expert"): [(rating.rater_id, FilledForm(bytes([2, 2, 2])))]}
     with pytest.raises(Refusal, match="some are void"):
         load_ratings(TermFactory(), questionnaire("Other"), forms, replace=True)
     assert drafted(assignment).scores.get("expert") is None

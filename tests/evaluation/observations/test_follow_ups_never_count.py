@@ -6,9 +6,9 @@ from django.utils import timezone
 from common.errors import Refusal
 from evaluation.models import Subject
 from evaluation.observations import recording
-from evaluation.observations.recording import NamedSubmission
+from evaluation.observations.recording import NamedForm
 from evaluation.paper import entry
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from monitoring.plans import plans
 from tests.factories import observe, open_round, staff, subject_of
 from tests.monitoring.cases import running_plan
@@ -32,8 +32,8 @@ def counting(visit):
 
 def report_on(subject, days_ago=0):
     form = subject.part.questionnaire
-    return NamedSubmission(
-        form, Submission(b"\4" * len(form.questions)), timezone.localdate() - timedelta(days=days_ago)
+    return NamedForm(
+        form, FilledForm(b"\4" * len(form.questions)), timezone.localdate() - timedelta(days=days_ago)
     )
 
 

@@ -7,9 +7,9 @@ from django.utils import timezone
 from common.errors import Refusal
 from evaluation.models import Rating
 from evaluation.observations import recording
-from evaluation.observations.recording import NamedSubmission
+from evaluation.observations.recording import NamedForm
 from evaluation.paper import disputes, entry
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from scoring.publication import results
 from tests.factories import class_rates, observe, open_round, publish, staff, subject_of, teach
@@ -22,7 +22,7 @@ def dispute():
     assignment = teach()
     subject = subject_of(open_round(), assignment, "expert")
     day = timezone.localdate() - timedelta(days=3)
-    report = NamedSubmission(subject.part.questionnaire, Submission(bytes([1, 4, 4]), "Slow down"), day)
+    report = NamedForm(subject.part.questionnaire, FilledForm(bytes([1, 4, 4]), "Slow down"), day)
     rating = entry.add_observation(subject, staff("expert"), report, staff("assistant"))
     recording.confirm_or_dispute(rating, is_right=False)
     return rating
@@ -90,7 +90,7 @@ def test_after_publication_only_the_same_visit_can_be_typed_again(dispute, retyp
             recording.record(
                 dispute.subject,
                 dispute.rater,
-                NamedSubmission(dispute.questionnaire, Submission(b"\5\5\5"), day),
+                NamedForm(dispute.questionnaire, FilledForm(b"\5\5\5"), day),
             )
     assert "has closed" in retype(f"/paper/observations/{dispute.subject_id}/", visited_on=today)
     assert "cannot change" in retype(visited_on=today)

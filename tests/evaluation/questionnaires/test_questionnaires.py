@@ -4,7 +4,7 @@ from common.errors import Refusal
 from evaluation.ballots import casting
 from evaluation.models import Box
 from evaluation.questionnaires import versions
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from tests.factories import class_rates, open_round, questionnaire, students_of, teach
 
 pytestmark = pytest.mark.django_db
@@ -24,7 +24,7 @@ def test_an_edit_before_the_first_ballot_reaches_the_open_round_but_no_form_alre
     edited = questionnaire(weights=(1, 1, 1))
     assert (edited.version, Box.objects.get().questionnaire) == (1, edited)
     with pytest.raises(Refusal, match="questions changed"):
-        casting.cast(task, student, Submission(bytes([5, 5, 5])))
+        casting.cast(task, student, FilledForm(bytes([5, 5, 5])))
 
 
 def test_an_edit_after_the_first_ballot_is_a_new_version_and_leaves_the_round_alone():

@@ -7,7 +7,7 @@ from campus.clubs import membership
 from campus.models import Club, Programme
 from evaluation.ballots import casting
 from evaluation.models import Round, Subject
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from evaluation.surveys import links, running
 from tests.factories import DepartmentFactory, StudentFactory, TermFactory
@@ -49,7 +49,7 @@ def state(study=4, life=4, overall=4):
 
 def answer(student, about, answers, comment=""):
     task = casting.find_survey(student, about.pk)
-    return running.answer(task, student, Submission(bytes(answers), comment))
+    return running.answer(task, student, FilledForm(bytes(answers), comment))
 
 
 def codes(about, count=1):
@@ -59,7 +59,7 @@ def codes(about, count=1):
 def voices(about, level, count=5, comment=""):
     form = about.box.questionnaire
     for code in codes(about, count):
-        links.cast(code, Submission(bytes([level] * len(form.questions)), comment), form.pk)
+        links.cast(code, FilledForm(bytes([level] * len(form.questions)), comment), form.pk)
 
 
 def fields(about, answers):

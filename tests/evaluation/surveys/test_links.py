@@ -14,7 +14,7 @@ from common.errors import Refusal
 from common.models import AuditEntry
 from common.sheets.reading import read_sheets
 from evaluation.models import Box, Link, Receipt
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.surveys import links
 from reports.surveys import programmes
 from tests.evaluation.surveys.builders import close, codes, fields, programme, subject, survey, voices
@@ -116,7 +116,7 @@ def test_one_link_used_eight_times_at_once_gives_one_ballot(transactional_db):
     def use(_number):
         together.wait()
         try:
-            return links.cast(code, Submission(bytes([4] * 8)), version) or "counted"
+            return links.cast(code, FilledForm(bytes([4] * 8)), version) or "counted"
         except Refusal as refusal:
             return str(refusal)[:23]
         finally:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from evaluation.observations import quotas
 from evaluation.questionnaires import versions
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.questionnaires.questions import Question
 from evaluation.rounds import lifecycle
 from monitoring.alerts import alerts, result_findings
@@ -78,7 +78,7 @@ def test_a_weak_dimension_is_one_that_lags_the_teachers_others():
     form = versions.save("Two", [Question(key, key, Decimal(1), 5, key) for key in ("Content", "Method")])[0]
     classes = {teach(): answers for answers in [(5, 4), (5, 4), (5, 4), (5, 5), (4, 3), (5, 2)]}
     ballots = {
-        (one.pk, "student"): [(None, Submission(bytes(answers)))] * 5 for one, answers in classes.items()
+        (one.pk, "student"): [(None, FilledForm(bytes(answers)))] * 5 for one, answers in classes.items()
     }
     load_ratings(TermFactory(), form, ballots)
     publish()

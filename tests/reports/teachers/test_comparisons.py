@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from campus.models import Section
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from reports.teachers import comparisons
 from reports.teachers.comparisons import LEAST_TEACHERS, Comparisons, Means, Reading
 from tests.factories import DepartmentFactory, TermFactory, load_ratings, publish, questionnaire, staff, teach
@@ -94,7 +94,7 @@ def test_a_box_in_which_too_few_answered_an_indicator_is_in_no_indicators_figure
 def test_unrelated_questionnaires_with_the_same_keys_are_kept_apart(client_of):
     mine, *_others = classes_in("Mechanics", 4, 4, 4, 4, 4)
     sport = teach(teacher=mine.teacher)
-    ballots = [(None, Submission(bytes([1, 1, 1])))] * 5
+    ballots = [(None, FilledForm(bytes([1, 1, 1])))] * 5
     load_ratings(TermFactory(), questionnaire("Sport"), {(sport.pk, "student"): ballots})
     publish()
     tables = client_of(mine.teacher).get("/my/results/").context["indicator_tables"]

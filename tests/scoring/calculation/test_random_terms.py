@@ -10,7 +10,7 @@ from django.db import transaction
 
 from campus.marks.words import GRADE_WORDS, STATUS_WORDS
 from campus.models import Mark
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from scoring.formulas.rules import Target
 from scoring.publication import results, teacher_breakdown
 from scoring.publication.teacher_breakdown import rules_of
@@ -111,7 +111,7 @@ def build(rng, seen):
                     )
                     given = random_forms(rng, count, level, weights, top)
                     rater = None if party == "student" else observer.pk
-                    stored[assignment.pk, party] = [(rater, Submission(bytes(form))) for form in given]
+                    stored[assignment.pk, party] = [(rater, FilledForm(bytes(form))) for form in given]
                     scores = [book.form_score(form, weights, top) for form in given]
                     kept = book.counted(scores, len(enrolments), own_rules) if party == "student" else scores
                     seen["trimmed"] += 0 < len(kept) < len(scores)

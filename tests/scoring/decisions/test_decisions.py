@@ -3,7 +3,7 @@ from django.utils.html import strip_tags
 
 from common.errors import Refusal
 from evaluation.models import Box, Rating
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from scoring.decisions import decisions
 from scoring.models import Decision
 from tests.factories import (
@@ -73,7 +73,7 @@ def test_a_replaced_observation_cannot_be_restored_beside_its_replacement():
     rate(assignment, "expert", 2)
     rating = Rating.objects.get()
     decision = decisions.void_rating(TermFactory(), assignment.teacher, rating, actor, "Mistyped")
-    retyped = {(assignment.pk, "expert"): [(rating.rater_id, Submission(bytes([4, 4, 4])))]}
+    retyped = {(assignment.pk, "expert"): [(rating.rater_id, FilledForm(bytes([4, 4, 4])))]}
     load_ratings(TermFactory(), rating.questionnaire, retyped, replace=True)
     with pytest.raises(Refusal, match="would count both"):
         decisions.withdraw(decision, actor, "On second thoughts")

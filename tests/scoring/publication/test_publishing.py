@@ -3,7 +3,7 @@ import pytest
 from accounts.models import Department, Person
 from campus.models import Course, Section
 from common.errors import Refusal
-from evaluation.questionnaires.answers import Submission
+from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from reports import exports
 from scoring.publication import results
@@ -93,7 +93,7 @@ def test_a_publication_keeps_its_comments_when_an_import_replaces_them(client_of
     assignment, peer = teach(), staff("teacher")
 
     def load(words):
-        form = Submission(bytes([4, 4, 4]), words)
+        form = FilledForm(bytes([4, 4, 4]), words)
         forms = {(assignment.pk, "student"): [(None, form)] * 5, (assignment.pk, "peer"): [(peer.pk, form)]}
         load_ratings(TermFactory(), questionnaire(), forms, replace=True)
 
