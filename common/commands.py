@@ -15,7 +15,7 @@ from common.errors import Refusal
 DJANGO_OPTIONS = {"--version", "--verbosity", "--settings", "--pythonpath", "--traceback"}
 
 
-class Verb(BaseCommand):
+class PingjiaoCommand(BaseCommand):
     """The base of our commands. Data goes to standard output and messages to standard error."""
 
     requires_system_checks: list[str] = []

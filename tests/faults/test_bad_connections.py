@@ -57,9 +57,10 @@ def ballots(site):
     return site.query("SELECT count FROM evaluation_box")[0][0]
 
 
-def peak_bytes(site):
+def memory(site, figure="VmHWM"):
+    """The largest web process's bytes: by default, at their peak."""
     statuses = "".join(Path(f"/proc/{pid}/status").read_text() for pid in processes_of(site, "gunicorn"))
-    return max(map(int, re.findall(r"VmHWM:\s+(\d+)", statuses))) * 1024
+    return max(map(int, re.findall(rf"{figure}:\s+(\d+)", statuses))) * 1024
 
 
 def test_a_ballot_is_taken_among_more_bad_connections_than_a_worker_has_places(site):
@@ -149,7 +150,7 @@ def test_a_large_body_is_refused_without_being_held(site, who, path, size, statu
             connection.sendall(bytes(MB))
         found, text = answer(connection)
     assert (found, words in text) == (status, True)
-    assert peak_bytes(site) < 200e6
+    assert memory(site) < 200e6
 
 
 def test_stalled_bodies_share_a_fixed_amount_of_memory(site):
@@ -157,7 +158,7 @@ def test_stalled_bodies_share_a_fixed_amount_of_memory(site):
         for _ in range(80):
             stack.enter_context(connect(site, head("/", f"Content-Length: {2 * MB}") + bytes(2 * MB - 1)))
         assert site.visitor().get("/healthz").status == 200
-    assert peak_bytes(site) < 200e6
+    assert memory(site) < 200e6
 
 
 def test_the_office_uploads_a_large_file_by_session_and_by_token(site):
@@ -175,3 +176,17 @@ def test_the_office_uploads_a_large_file_by_session_and_by_token(site):
         sent = site.visitor().request("POST", "/api/v1/imports/", chunks, headers)
         assert sent.status == status
     assert json.loads(sent.text)["kind"] == "people"
+
+
+def test_an_uploads_memory_is_given_back(site):
+    token = re.search(r'id="token">(.+?)<', site.visitor("O1").post("/accounts/me/", purpose="Memory").text)[
+        1
+    ]
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "multipart/form-data; boundary=x"}
+    field = '--x\r\nContent-Disposition: form-data; name="{}\r\n\r\n'
+    start = field.format('kind"') + "people\r\n" + field.format('file"; filename="p.csv"')
+    body = start.encode() + b"x" * 40 * MB + b"\r\n--x--\r\n"
+    before = memory(site, "VmRSS")
+    for _ in range(2):
+        assert site.visitor().request("POST", "/api/v1/imports/", body, headers).status == 201
+    assert memory(site, "VmRSS") - before < 30 * MB

@@ -7,11 +7,11 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Person
 from accounts.sign_in import activation
-from common.commands import Verb
+from common.commands import PingjiaoCommand
 from common.errors import Refusal
 
 
-class Command(Verb):
+class Command(PingjiaoCommand):
     help = "Print a one-time code with which a person sets a new password at /accounts/activate/."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from common.commands import Verb, read_file
+from common.commands import PingjiaoCommand, read_file
 from common.errors import Refusal
 from common.sheets.cells import fold
 from common.sheets.faults import first_lines
@@ -64,7 +64,7 @@ QUESTIONS = {
 }
 
 
-class Command(Verb):
+class Command(PingjiaoCommand):
     help = "Load files, all or nothing. Importing the same file again changes nothing."
 
     def add_arguments(self, parser: CommandParser) -> None:

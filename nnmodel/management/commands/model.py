@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from common.commands import Verb, read_file
+from common.commands import PingjiaoCommand, read_file
 from common.errors import Refusal
 from common.sheets.writing import plain_csv
 from evaluation.models import Party
@@ -21,7 +21,7 @@ from nnmodel.registry import cards, stored_models
 from nnmodel.training import runs
 
 
-class Command(Verb):
+class Command(PingjiaoCommand):
     help = "Train a network on a file or on a term's ratings, or predict for a file's rows."
     run_shown = 0
 

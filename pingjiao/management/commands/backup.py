@@ -8,11 +8,11 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from common.commands import Verb
+from common.commands import PingjiaoCommand
 from pingjiao.backups import saving
 
 
-class Command(Verb):
+class Command(PingjiaoCommand):
     help = "Write the whole database to one archive that only you can read. The system can go on running."
 
     def add_arguments(self, parser: CommandParser) -> None:

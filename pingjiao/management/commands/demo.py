@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from common.commands import Verb
+from common.commands import PingjiaoCommand
 from common.errors import Refusal
 from pingjiao import database
 from pingjiao.config import storage
@@ -16,7 +16,7 @@ from pingjiao.demo import building, college
 from pingjiao.server import processes
 
 
-class Command(Verb):
+class Command(PingjiaoCommand):
     help = "Serve a simulated college, with an account for each role. A second run carries on where the first stopped."
 
     def add_arguments(self, parser: CommandParser) -> None:

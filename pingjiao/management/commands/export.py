@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from campus import terms
 from common import audit
-from common.commands import Verb, write_file
+from common.commands import PingjiaoCommand, write_file
 from common.errors import Refusal
 from common.sheets.writing import file_bytes, plain_csv
 from imports.records import headings
@@ -31,7 +31,7 @@ OF_RESULTS = {
 }
 
 
-class Command(Verb):
+class Command(PingjiaoCommand):
     help = (
         "Write a table as CSV to standard output, or the scoring rules as TOML. Ballots are never exported."
     )

@@ -6,11 +6,11 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from accounts.sign_in import first_admin
-from common.commands import Verb
+from common.commands import PingjiaoCommand
 from common.errors import Refusal
 
 
-class Command(Verb):
+class Command(PingjiaoCommand):
     help = "Print the one-time link that makes the first administrator."
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -8,12 +8,12 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from common.commands import Verb, read_file
+from common.commands import PingjiaoCommand, read_file
 from pingjiao.backups import restoring
 from pingjiao.server import status
 
 
-class Command(Verb):
+class Command(PingjiaoCommand):
     help = "Load a backup into an empty database, embedded or PostgreSQL, and bring it up to this release."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -6,13 +6,13 @@ from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
 from accounts.sign_in import first_admin
-from common.commands import Verb
+from common.commands import PingjiaoCommand
 from common.errors import Refusal
 from pingjiao import database
 from pingjiao.server import processes
 
 
-class Command(Verb):
+class Command(PingjiaoCommand):
     help = "Run the web server, a Celery worker and the scheduler. Ctrl-C stops all three."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -5,13 +5,13 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
-from common.commands import Verb
+from common.commands import PingjiaoCommand
 from common.errors import Refusal
 from pingjiao.models import Heartbeat
 from pingjiao.server import heartbeats, status
 
 
-class Command(Verb):
+class Command(PingjiaoCommand):
     help = "Print what the status page shows, and exit non-zero if anything needs attention."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -6,11 +6,11 @@ from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
 from campus import terms
-from common.commands import Verb
+from common.commands import PingjiaoCommand
 from scoring.publication import results
 
 
-class Command(Verb):
+class Command(PingjiaoCommand):
     help = "Compute a term's draft results. Publishing is a separate step, in the browser."
 
     def add_arguments(self, parser: CommandParser) -> None:
