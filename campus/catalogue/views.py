@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import django_filters
 import django_tables2 as tables
 from django import forms
+from django.db.models import Model
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -64,18 +65,20 @@ class Listing(NamedTuple):
 
     title: StrOrPromise
     add: StrOrPromise
+    model: type[Model]
     form: type[forms.ModelForm[Any]]
     searched: tuple[str, ...]
     empty: StrOrPromise = _("There are none yet. Add one here, or import a roster, which creates them all.")
 
 
 LISTINGS = {
-    "terms": Listing(_("Terms"), _("Add a term"), TermForm, ("code",)),
-    "departments": Listing(_("Departments"), _("Add a department"), DepartmentForm, ("name",)),
-    "courses": Listing(_("Courses"), _("Add a course"), CourseForm, ("code", "name")),
+    "terms": Listing(_("Terms"), _("Add a term"), Term, TermForm, ("code",)),
+    "departments": Listing(_("Departments"), _("Add a department"), Department, DepartmentForm, ("name",)),
+    "courses": Listing(_("Courses"), _("Add a course"), Course, CourseForm, ("code", "name")),
     "programmes": Listing(
         _("Programmes"),
         _("Add a programme"),
+        Programme,
         ProgrammeForm,
         ("name",),
         _("There are none yet. Add the programmes that graduates and employers will be asked about."),
@@ -86,7 +89,7 @@ LISTINGS = {
 @allow(Can.EDIT_COLLEGE)
 def list_records(request: SignedInRequest, kind: str) -> HttpResponse:
     listing = LISTINGS[kind]
-    model, (first, *others) = listing.form.Meta.model, listing.form.base_fields
+    model, (first, *others) = listing.model, listing.form.base_fields
     search = django_filters.FilterSet(request.GET, model._default_manager.select_related().order_by(first))
     search.filters["q"] = SearchFilter(*listing.searched, hint=_("Search"))
     columns = [
@@ -106,5 +109,5 @@ def list_records(request: SignedInRequest, kind: str) -> HttpResponse:
 @allow(Can.EDIT_COLLEGE)
 def edit_record(request: SignedInRequest, kind: str, record_id: int | None = None) -> HttpResponse:
     listing = LISTINGS[kind]
-    record = get_object_or_404(listing.form.Meta.model, pk=record_id) if record_id is not None else None
+    record = get_object_or_404(listing.model, pk=record_id) if record_id is not None else None
     return record_page(request, listing.form(posted(request), instance=record), listing.add, reverse(kind))

@@ -1,6 +1,6 @@
 """Each parameter's name for people and its limits. The rules page and TOML files are both checked here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -41,14 +41,14 @@ class Parameter(NamedTuple):
     label: StrOrPromise
     highest: int = 100
     is_optional: bool = False  # Left out or left empty, it is off.
-    choices: list[tuple[str, StrOrPromise]] | None = None
+    choices: Sequence[tuple[str, StrOrPromise]] | None = None
 
     @property
     def name(self) -> str:
         return f"{self.group}.{self.key}"
 
     def field(self) -> forms.Field:
-        shared = {"label": self.label, "required": not self.is_optional}
+        shared: dict[str, Any] = {"label": self.label, "required": not self.is_optional}
         if self.choices:
             return forms.ChoiceField(choices=self.choices, **shared)
         if isinstance(DEFAULT_GROUPS[self.group][self.key], int):
