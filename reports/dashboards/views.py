@@ -19,7 +19,6 @@ from common.web import charts, downloads
 from common.web.charts import Point
 from common.web.downloads import number
 from common.web.tables import table_page
-from imports.records import headings
 from nnmodel.models import Prediction, StoredModel
 from nnmodel.predictions import stored_predictions
 from reports import exports
@@ -85,9 +84,11 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
 @term_page
 def download_section_scores(request: SignedInRequest, term: Term) -> HttpResponse:
     focus, context = focus_on(request, term, visibility.result_sets(request.user, term))
-    sheet = exports.section_scores(focus.result_set, focus.classes, with_steadied=not context["own_is_hidden"])
+    sheet = exports.section_scores(
+        focus.result_set, focus.classes, with_steadied=not context["own_is_hidden"]
+    )
     name = f"{term} section-scores {focus.result_set.version}"
-    headers = headings.for_workbook("section-scores", sheet.headers)
+    headers = exports.workbook_headers("section-scores", sheet.headers)
     return downloads.audited(request, name, chain([headers], sheet.rows), "xlsx")
 
 

@@ -5,7 +5,7 @@ from django.core.management import call_command
 from django.utils import translation
 
 from common.sheets.reading import read_sheets
-from imports.records.headings import for_workbook
+from reports.exports import workbook_headers
 from tests.imports.samples import roster
 
 AWKWARD = '合计,=C,"[1]+课, ""甲""",-系,007,王芳(1),S9,@乙'
@@ -37,4 +37,4 @@ def test_a_workbook_has_translated_headers_and_csv_the_keys(example, tmp_path, n
 
 
 def test_an_unknown_column_keeps_its_key():
-    assert for_workbook("teacher-scores", ["pass_rate", "new_column"]) == ["Pass rate", "new_column"]
+    assert workbook_headers("teacher-scores", ["pass_rate", "new_column"]) == ["Pass rate", "new_column"]

@@ -78,6 +78,7 @@ def test_no_table_has_lost_a_row(upgraded):
         }
     assert min(then.values()) > 0
     then["common_filepiece"] = then.pop("imports_storedfile") + then.pop("nnmodel_upload")
+    then["nnmodel_heldoutprediction"] = then.pop("nnmodel_trial")
     now = {name: upgraded.query(f"SELECT count(*) FROM {name}")[0][0] for name in then}
     assert {name: now[name] for name in then if now[name] < then[name]} == {}
 

@@ -11,7 +11,6 @@ from common import audit
 from common.commands import PingjiaoCommand, write_file
 from common.errors import Refusal
 from common.sheets.writing import file_bytes, plain_csv
-from imports.records import headings
 from reports import exports
 from scoring.publication import results
 from scoring.rules import rule_files, rule_sets
@@ -53,7 +52,7 @@ class Command(PingjiaoCommand):
         elif output:
             keys, rows = _table(kind, term, publication)
             file_format = Path(output).suffix[1:].lower()
-            headers = headings.for_workbook(kind, keys) if file_format == "xlsx" else keys
+            headers = exports.workbook_headers(kind, keys) if file_format == "xlsx" else keys
             write_file(output, file_bytes(headers, rows, file_format))
         else:
             self.stdout.write(plain_csv(*_table(kind, term, publication)))
