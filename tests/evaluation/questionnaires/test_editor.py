@@ -87,7 +87,7 @@ def test_editing_or_deleting_a_form_that_has_ballots_alters_none_of_them(office)
     office.post(path + "edit/", as_shown(office, path + "edit/") | {"rows-0-text": "", "top": 10})
     assert "cannot be deleted" in office.post(path + "delete/", follow=True).text
     assert versions.find("Short").version == 2
-    assert str(publish().teachers.get().student) == "80.00"
+    assert str(publish().teachers.get().scores["student"]) == "80.00"
 
 
 def test_not_applicable_and_the_comment_can_be_switched_off(office, client_of):

@@ -46,7 +46,7 @@ def test_exam_papers_are_shown_to_the_teacher_and_the_office_but_never_count(cli
     round_ = opened(("student", questionnaire()), ("expert", papers))
     class_rates(assignment)
     observe(round_, assignment, answers=[2] * len(papers.questions))
-    assert publish().teachers.get().expert is None
+    assert publish().teachers.get().scores.get("expert") is None
     assert "40.0" in client_of(assignment.teacher).get(f"/my/feedback/{round_.pk}/").text
     assert "40.00" in client_of(staff("office")).get(f"/rounds/parts/{papers.parts.get().pk}/").text
 

@@ -137,8 +137,8 @@ def test_a_students_home_lists_ballots_and_surveys_in_five_queries(client_of):
 
 
 def test_a_new_kind_takes_a_questionnaire_and_one_entry(client_of, monkeypatch):
-    monkeypatch.setitem(KINDS, "rooms", Kind("rooms", "Classrooms", "Rooms", SECTIONS))
-    versions.save("Rooms", questionnaire("Draft").questions, purpose="survey")
+    monkeypatch.setitem(KINDS, "rooms", Kind("rooms", "Classrooms", SECTIONS))
+    versions.save("Rooms", questionnaire("Draft").questions, purpose="survey", shipped_as="rooms")
     assignment, office = teach(), client_of(staff("office"))
     set_up(office, survey="rooms")
     about = subject(round_ := Round.objects.get())
