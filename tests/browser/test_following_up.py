@@ -47,6 +47,7 @@ def from_alert_to_closed_plan(leader, teacher, expert):
 
     expert.page.goto("/")
     expert.page.locator("li", has_text="复查听课").get_by_role("link").click()
+    expert.page.wait_for_url("/observe/*/")
     for question in expert.page.locator(".question:has([type=radio])").all():
         question.locator('[value="5"]').check()
     expert.fill(strengths="练习充分。")
