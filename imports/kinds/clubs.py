@@ -13,8 +13,8 @@ from common.errors import Refusal
 from common.sheets.cells import fold
 from common.sheets.faults import Place
 from imports.records.changes import Departments, batches
-from imports.records.codes import Codes, respelling_notes
 from imports.records.fields import STUDENT_ID, Field, Needs, person_name, text_for
+from imports.records.lookup import Codes, respelling_notes
 from imports.records.reader import Record, RecordReader
 from imports.upload import ChangeCount, Summary, Upload, added_and_changed
 

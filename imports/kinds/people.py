@@ -16,9 +16,9 @@ from common.errors import Refusal
 from common.sheets.cells import fold, half_width, shorten
 from common.sheets.faults import Place
 from imports.records.changes import PeopleChanges, Values, batches
-from imports.records.codes import respelling_notes
 from imports.records.faults import ConsistentValues
 from imports.records.fields import CLASS, Field, Needs, choice, empty_cell, person_id, person_name, text_for
+from imports.records.lookup import respelling_notes
 from imports.records.reader import Record, RecordReader
 from imports.upload import Clarification, Summary, Upload, count_note
 

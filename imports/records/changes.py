@@ -15,7 +15,7 @@ from accounts.models import Department, Person, Role, RoleName
 from common.errors import Refusal
 from common.queries import create_with_ids
 from common.sheets.cells import fold
-from imports.records.codes import Codes
+from imports.records.lookup import Codes
 from imports.upload import ChangeCount, Listing, added_and_changed
 
 BATCH_SIZE = 5000

@@ -13,7 +13,6 @@ from evaluation.rounds import lifecycle
 from imports.kinds.roster.rows import RosterRows, SectionRows
 from imports.kinds.roster.section_members import SectionMembers
 from imports.records.changes import Changes, PeopleChanges, Values
-from imports.records.codes import Codes, respelling_notes
 from imports.records.fields import (
     CLASS,
     SECTION,
@@ -27,6 +26,7 @@ from imports.records.fields import (
     person_name,
     text_for,
 )
+from imports.records.lookup import Codes, respelling_notes
 from imports.records.reader import RecordReader
 from imports.upload import Clarification, Summary, Upload, count_note, yes_or_no
 

@@ -13,9 +13,9 @@ from common.sheets.cells import fold, shorten
 from common.sheets.faults import Place
 from imports.kinds.roster.teacher_cells import Teacher, code_and_name, split_ids, teachers_in
 from imports.records.changes import PeopleChanges
-from imports.records.codes import Codes
 from imports.records.faults import ConsistentValues
 from imports.records.fields import CLASS, empty_cell, person_id, person_name
+from imports.records.lookup import Codes
 from imports.records.reader import Record, RecordReader
 from imports.upload import Clarification
 
