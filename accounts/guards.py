@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
+from django.views.decorators.http import require_POST
 from rest_framework.views import APIView
 
 from accounts.access import Can, Scope, scope_of
@@ -32,6 +33,11 @@ def allow(ability: Can) -> Callable[[View], View]:
         # A record of the submission would date a ballot, whose receipt already makes it count once.
         return lambda view: _declared(view, ability)
     return lambda view: _declared(repeats.idempotent(view), ability)
+
+
+def allow_post(ability: Can) -> Callable[[View], View]:
+    """`allow`, for an action that has a button and no page of its own."""
+    return lambda view: allow(ability)(require_POST(view))
 
 
 def public(view: View) -> View:

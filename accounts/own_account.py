@@ -1,23 +1,21 @@
 """Pages on which people look after their own account: password, email address and API tokens."""
 
 from django import forms
-from django.contrib import messages
 from django.contrib.auth import authenticate, update_session_auth_hash
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can
 from accounts.api import tokens
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from accounts.models import ApiToken
 from accounts.sign_in import recovery
 from accounts.sign_in.forms import NewPasswordForm
 from common.audit import Access
-from common.forms import form_page, posted, refusals_on
+from common.forms import form_page, posted, refusals_on, succeed
 
 
 class OwnPasswordForm(forms.Form):
@@ -79,8 +77,7 @@ def change_password(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         recovery.replace_password(request.user, form.cleaned_data["password"], Access.PASSWORD)
         update_session_auth_hash(request, request.user)
-        messages.success(request, _("Your password is changed."))
-        return redirect("account")
+        return succeed(request, _("Your password is changed."), "account")
     lead = _("This signs you out on other devices and revokes your API tokens.")
     return form_page(request, form, title, reverse("account"), lead=lead, submit=title)
 
@@ -91,15 +88,12 @@ def set_email(request: SignedInRequest) -> HttpResponse:
     form = EmailForm(request)
     if form.is_valid():
         recovery.set_address(request.user, form.cleaned_data["email"])
-        messages.success(request, _("Saved."))
-        return redirect("account")
+        return succeed(request, _("Saved."), "account")
     lead = _("Whoever reads this mailbox can set a new password for you, so check the address.")
     return form_page(request, form, _("Set my email address"), reverse("account"), lead=lead)
 
 
-@allow(Can.SIGN_IN)
-@require_POST
+@allow_post(Can.SIGN_IN)
 def revoke_token(request: SignedInRequest, token_id: int) -> HttpResponse:
     tokens.revoke(get_object_or_404(request.user.api_tokens, pk=token_id), request.user)
-    messages.success(request, _("The token is revoked."))
-    return redirect("account")
+    return succeed(request, _("The token is revoked."), "account")

@@ -8,7 +8,7 @@ from typing import Any, cast
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_bootstrap5.renderers import FieldRenderer
@@ -21,6 +21,12 @@ YEARS_AROUND_NOW = 20
 def posted(request: HttpRequest) -> QueryDict | None:
     """A form's data: None, for an unbound form, unless the request is a POST."""
     return request.POST if request.method == "POST" else None
+
+
+def succeed(request: HttpRequest, message: object, to: Any, *args: object) -> HttpResponse:
+    """Redirect, and say at the top of the next page what was done."""
+    messages.success(request, str(message))
+    return redirect(to, *args)
 
 
 def confirm_sent(request: HttpRequest, text: object) -> None:
@@ -58,13 +64,15 @@ def refusals_on(form: forms.BaseForm) -> Iterator[None]:
 
 
 @contextmanager
-def refusals_flashed(request: HttpRequest) -> Iterator[None]:
-    """Show a refusal at the top of the next page, for actions that are a single button."""
+def refusals_flashed(request: HttpRequest, success: object = "") -> Iterator[None]:
+    """Show a refusal, or else `success`, at the top of the next page, for actions that are a single button."""
     try:
         yield
     except Refusal as refusal:
         for reason in refusal.reasons:
             messages.error(request, reason)
+    else:
+        messages.success(request, str(success))  # Django drops an empty message.
 
 
 class FaultsOnlyRenderer(FieldRenderer):

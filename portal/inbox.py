@@ -3,10 +3,9 @@
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from common.web.tables import ROWS_PER_PAGE
 
 
@@ -26,8 +25,7 @@ def open_notice(request: SignedInRequest, notice_id: int) -> HttpResponse:
     return redirect(notice.url or "home")
 
 
-@allow(Can.SIGN_IN)
-@require_POST
+@allow_post(Can.SIGN_IN)
 def dismiss_notices(request: SignedInRequest, newest_id: int) -> HttpResponse:
     """Mark notices as read, except those that came after the page was drawn."""
     request.user.notices.filter(pk__lte=newest_id).update(is_read=True)

@@ -7,16 +7,15 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can, scope_of
 from accounts.api import tokens
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from accounts.models import ApiToken, Department, Person, Role
 from accounts.people import editing
 from accounts.people.forms import PersonForm, RoleForm
 from accounts.sign_in import activation
-from common.forms import posted, refusals_flashed, refusals_on
+from common.forms import posted, refusals_flashed, refusals_on, succeed
 from common.web.tables import SearchFilter, Table, table_page
 
 
@@ -68,8 +67,7 @@ def edit_person(request: SignedInRequest, person_id: int | None = None) -> HttpR
     if form.is_valid():
         with refusals_on(form):
             editing.save(form.instance, request.user, form.changed_data, form.changes)
-            messages.success(request, _("Saved."))
-            return redirect("person", form.instance.pk)
+            return succeed(request, _("Saved."), "person", form.instance.pk)
     context = {
         "form": form,
         "person": person,
@@ -80,8 +78,7 @@ def edit_person(request: SignedInRequest, person_id: int | None = None) -> HttpR
     return render(request, "accounts/people/person.html", context)
 
 
-@allow(Can.MANAGE_PEOPLE)
-@require_POST
+@allow_post(Can.MANAGE_PEOPLE)
 def grant_role(request: SignedInRequest, person_id: int) -> HttpResponse:
     person = get_object_or_404(Person, pk=person_id)
     form = RoleForm(request.POST)
@@ -93,8 +90,7 @@ def grant_role(request: SignedInRequest, person_id: int) -> HttpResponse:
     return redirect("person", person_id)
 
 
-@allow(Can.MANAGE_PEOPLE)
-@require_POST
+@allow_post(Can.MANAGE_PEOPLE)
 def revoke_role(request: SignedInRequest, role_id: int) -> HttpResponse:
     role = get_object_or_404(Role, pk=role_id)
     with refusals_flashed(request):
@@ -102,10 +98,8 @@ def revoke_role(request: SignedInRequest, role_id: int) -> HttpResponse:
     return redirect("person", role.person_id)
 
 
-@allow(Can.MANAGE_PEOPLE)
-@require_POST
+@allow_post(Can.MANAGE_PEOPLE)
 def revoke_token(request: SignedInRequest, token_id: int) -> HttpResponse:
     token = get_object_or_404(ApiToken, pk=token_id)
     tokens.revoke(token, request.user)
-    messages.success(request, _("The token is revoked."))
-    return redirect("person", token.person_id)
+    return succeed(request, _("The token is revoked."), "person", token.person_id)

@@ -10,10 +10,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can, Scope
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from accounts.models import Department, Person
 from accounts.sign_in import activation
 from common.forms import offer_choices, posted
@@ -41,8 +40,7 @@ class CodesForm(forms.Form):
         )
 
 
-@allow(Can.MANAGE_PEOPLE)
-@require_POST
+@allow_post(Can.MANAGE_PEOPLE)
 def issue_one_code(request: SignedInRequest, person_id: int) -> HttpResponse:
     person = get_object_or_404(Person, pk=person_id, is_active=True)
     return _slips(request, activation.issue([person], request.user))

@@ -26,7 +26,7 @@ from common.audit import Access, record_access
 from common.errors import Refusal
 from common.form_guards.repeats import View
 from common.form_guards.stale import stamp
-from common.forms import posted, refusals_on
+from common.forms import posted, refusals_on, succeed
 
 SIGNED_IN_BY = "signed-in-by"  # A key in the session: the form's stamp, and where it led.
 
@@ -171,5 +171,4 @@ def _record_failure(typed_id: str, action: Access) -> None:
 
 def _welcome(request: HttpRequest, person: Person) -> HttpResponse:
     login(request, person, backend=sessions.BACKEND)
-    messages.success(request, _("Your account is ready."))
-    return redirect("home")
+    return succeed(request, _("Your account is ready."), "home")

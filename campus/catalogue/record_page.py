@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -11,7 +10,7 @@ from django.utils.translation import gettext as _
 from accounts.guards import SignedInRequest
 from campus.sections import timetable
 from common.form_guards.stale import refuse_if_stale
-from common.forms import form_page, refusals_flashed, refusals_on
+from common.forms import form_page, refusals_flashed, refusals_on, succeed
 
 
 def record_page(
@@ -30,15 +29,13 @@ def record_page(
     is_stored = record.pk is not None
     title = str(record) if is_stored else title_of_new  # Validation writes what was typed to the record.
     if is_stored and "delete" in request.POST:
-        with refusals_flashed(request):
+        with refusals_flashed(request, success=_("Deleted.")):
             refuse_if_stale(request, form.stamp)
             timetable.delete(record, request.user)
-            messages.success(request, _("Deleted."))
         return redirect(listing)
     if form.is_valid():
         with refusals_on(form):
             timetable.save(record, request.user, form.changed_data)
-            messages.success(request, _("Saved."))
-            return redirect(page_of(record.pk) if page_of else listing)
+            return succeed(request, _("Saved."), page_of(record.pk) if page_of else listing)
     back = page_of(record.pk) if page_of and is_stored else listing
     return form_page(request, form, title, back, lead=lead, may_delete=is_stored)

@@ -3,7 +3,6 @@
 import django_filters
 import django_tables2 as tables
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -18,7 +17,7 @@ from campus.models import Club, Membership
 from campus.sections.forms import StudentsForm
 from campus.sections.timetable import IN_USE
 from common.form_guards.stale import EditGuard
-from common.forms import chosen_ids, form_page, posted, refusals_flashed, refusals_on
+from common.forms import chosen_ids, form_page, posted, refusals_flashed, refusals_on, succeed
 from common.queries import count_of
 from common.web.tables import NumberColumn, SearchFilter, Table, table_page
 
@@ -86,9 +85,8 @@ def edit_club(request: SignedInRequest, club_id: int | None = None) -> HttpRespo
 def show_club(request: SignedInRequest, club_id: int) -> HttpResponse:
     club = get_object_or_404(Club, pk=club_id)
     if request.method == "POST":
-        with refusals_flashed(request):
+        with refusals_flashed(request, success=_("Saved.")):
             membership.remove_members(club, chosen_ids(request, "member"), request.user)
-            messages.success(request, _("Saved."))
         return redirect("club", club_id)
     members = membership.members().filter(club=club).select_related("student").order_by("student__code")
     return table_page(request, "campus/clubs/club.html", MemberTable(members), {"club": club}, export_as=club)
@@ -100,6 +98,5 @@ def add_members(request: SignedInRequest, club_id: int) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             membership.add_members(club, form.cleaned_data["students"], request.user)
-            messages.success(request, _("Saved."))
-            return redirect("club", club_id)
+            return succeed(request, _("Saved."), "club", club_id)
     return form_page(request, form, _("Add members"), reverse("club", args=[club_id]), lead=club)

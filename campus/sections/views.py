@@ -8,10 +8,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can, scope_of
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from campus import terms
 from campus.catalogue.record_page import record_page
 from campus.models import Assignment, Enrolment, Section, Term
@@ -85,10 +84,9 @@ def edit_section(request: SignedInRequest, section_id: int) -> HttpResponse:
 def show_section(request: SignedInRequest, section_id: int) -> HttpResponse:
     section = in_scope(request, section_id)
     if (change := request.POST.get("change")) in ("end", "excuse", "restore"):
-        with refusals_flashed(request):
+        with refusals_flashed(request, success=_("Saved.")):
             chosen = section.enrolments.filter(pk__in=chosen_ids(request, "enrolment"))
             timetable.change_enrolments(section, chosen, change, request.user)
-            messages.success(request, _("Saved."))
         return redirect("section", section_id)
     context = {
         "section": section,
@@ -115,8 +113,7 @@ def add_students(request: SignedInRequest, section_id: int) -> HttpResponse:
     )
 
 
-@allow(Can.EDIT_SECTIONS)
-@require_POST
+@allow_post(Can.EDIT_SECTIONS)
 def end_assignment(request: SignedInRequest, assignment_id: int) -> HttpResponse:
     assignment = get_object_or_404(
         Assignment.objects.filter(request.scope.q("section__department")), pk=assignment_id

@@ -7,10 +7,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from common.form_guards.stale import refuse_if_stale, stamp
 from common.forms import chosen_ids, refusals_flashed
 from common.web.tables import SearchFilter, Table, table_page
@@ -110,12 +109,10 @@ def hide_own(request: SignedInRequest, round_id: int) -> HttpResponse:
     )
 
 
-@allow(Can.RUN_ROUNDS)
-@require_POST
+@allow_post(Can.RUN_ROUNDS)
 def release(request: SignedInRequest, round_id: int) -> HttpResponse:
-    with refusals_flashed(request):
+    with refusals_flashed(request, success=_("The comments are released.")):
         moderation.release(round_to_run(request, round_id), request.user)
-        messages.success(request, _("The comments are released."))
     return redirect("comments", round_id)
 
 

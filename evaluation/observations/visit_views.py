@@ -19,7 +19,7 @@ from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.term_pages import term_page, term_picker, term_url
 from common.form_guards.stale import refuse_if_stale, stamp
-from common.forms import form_page, id_in, posted, refusals_flashed, refusals_on
+from common.forms import form_page, id_in, posted, refusals_flashed, refusals_on, succeed
 from common.web.tables import NumberColumn, SearchFilter, Table, TagColumn, table_page
 from evaluation.models import OBSERVERS, Application, Party, Visit
 from evaluation.observations import applications, quotas, visits
@@ -168,16 +168,14 @@ def edit_visit(request: SignedInRequest, visit_id: int) -> HttpResponse:
     form = VisitForm(posted(request), visit)
     form.initial["observer"] = visit.observer.code
     if "delete" in request.POST:
-        with refusals_flashed(request):
+        with refusals_flashed(request, success=_("Deleted.")):
             refuse_if_stale(request, form.stamp)
             visits.cancel(visit, request.user)
-            messages.success(request, _("Deleted."))
         return redirect(back)
     if form.is_valid():
         with refusals_on(form):
             visits.assign(visit, request.user)
-            messages.success(request, _("Saved."))
-            return redirect(back)
+            return succeed(request, _("Saved."), back)
     lead = f"{visit.assignment.teacher.name} · {section.course} · {section}"
     return form_page(request, form, _("Change the visit"), back, lead=lead, may_delete=True)
 
@@ -251,8 +249,7 @@ def set_quotas(request: SignedInRequest, term: Term) -> HttpResponse:
     form = QuotaForm(posted(request), quotas.of_term(term))
     if form.is_valid():
         quotas.save(term, form.cleaned_data, request.user)
-        messages.success(request, _("Saved."))
-        return redirect(term_url("quotas", term))
+        return succeed(request, _("Saved."), term_url("quotas", term))
     lead = _("How many visits each observer owes in %(term)s.") % {"term": term}
     return form_page(request, form, _("Set the quotas"), term_url("quotas", term), lead=lead)
 

@@ -10,12 +10,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from common.errors import Refusal
-from common.forms import id_in, posted, refusals_flashed, refusals_on
+from common.forms import id_in, posted, refusals_flashed, refusals_on, succeed
 from common.web.tables import NumberColumn, Table, table_page
 from evaluation.ballots import boxes
 from evaluation.models import OBSERVERS, Party, Questionnaire, Subject
@@ -101,9 +100,8 @@ def type_observation(request: SignedInRequest, subject_id: int) -> HttpResponse:
         messages.warning(request, disputes.already_settled())
         return redirect("paper")
     if dispute and "dismiss" in request.POST:
-        with refusals_flashed(request):
+        with refusals_flashed(request, success=_("The form is dismissed, and counts nowhere.")):
             disputes.dismiss(dispute, request.user)
-            messages.success(request, _("The form is dismissed, and counts nowhere."))
         return redirect("paper")
     form = TypedForm(posted(request), subject.part.questionnaire, subject.part.party, dispute)
     if form.is_valid():
@@ -114,8 +112,7 @@ def type_observation(request: SignedInRequest, subject_id: int) -> HttpResponse:
             entry.add_observation(subject, rater, named, request.user, dispute)
             if not dispute:
                 return _saved(request)
-            messages.success(request, _("Saved."))
-            return redirect("paper")
+            return succeed(request, _("Saved."), "paper")
     context = {
         "subject": subject,
         "form": form,
@@ -125,8 +122,7 @@ def type_observation(request: SignedInRequest, subject_id: int) -> HttpResponse:
     return render(request, "evaluation/paper/type_form.html", context)
 
 
-@allow(Can.TYPE_FORMS)
-@require_POST
+@allow_post(Can.TYPE_FORMS)
 def set_paper(request: SignedInRequest, subject_id: int) -> HttpResponse:
     with refusals_flashed(request):
         box = _subject(request, subject_id, part__is_anonymous=True).box
@@ -164,5 +160,4 @@ def _subject(request: SignedInRequest, subject_id: int, **filters: bool) -> Subj
 
 
 def _saved(request: SignedInRequest) -> HttpResponse:
-    messages.success(request, _("Saved. Type the next form."))
-    return redirect(request.path)
+    return succeed(request, _("Saved. Type the next form."), request.path)

@@ -8,10 +8,9 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can, scope_of
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from common import audit
 from common.errors import Refusal
 from common.form_guards.stale import FIELD, is_stale, stamp
@@ -102,12 +101,10 @@ def edit(
     return render(request, "evaluation/questionnaires/editor.html", context)
 
 
-@allow(Can.EDIT_QUESTIONNAIRES)
-@require_POST
+@allow_post(Can.EDIT_QUESTIONNAIRES)
 def delete(request: SignedInRequest, questionnaire_id: UUID) -> HttpResponse:
-    with refusals_flashed(request):
+    with refusals_flashed(request, success=_("Deleted.")):
         versions.delete(get_object_or_404(Questionnaire, pk=questionnaire_id), request.user)
-        messages.success(request, _("Deleted."))
     return redirect("questionnaires")
 
 

@@ -10,10 +10,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from accounts.models import Person
 from common.rounding import round_half_up
 from common.web.tables import NUMERIC, NumberColumn, SearchFilter, Table, table_page
@@ -56,8 +55,7 @@ def by_class(request: SignedInRequest) -> HttpResponse:
     return table_page(request, "evaluation/rounds/chase.html", table, {}, export_as=_("Completion by class"))
 
 
-@allow(Can.SEE_PROGRESS)
-@require_POST
+@allow_post(Can.SEE_PROGRESS)
 def remind(request: SignedInRequest) -> HttpResponse:
     count = chasing.remind(request.user, request.scope, ChaseFilter(request.GET, Person.objects.all()).qs)
     messages.success(

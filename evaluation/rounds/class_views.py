@@ -1,10 +1,9 @@
 """Pages about one class while it is rated: the teacher's own page, its box, its QR code, and adding a teacher."""
 
-from django.contrib import messages
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -14,7 +13,7 @@ from campus.models import Section
 from campus.sections import timetable
 from campus.sections.forms import TeacherForm
 from campus.sections.views import in_scope
-from common.forms import form_page, posted, refusals_on
+from common.forms import form_page, posted, refusals_on, succeed
 from common.web.addresses import absolute_url, is_known_to_others, qr_svg
 from evaluation.ballots import boxes
 from evaluation.models import Application, Subject
@@ -34,8 +33,7 @@ def my_class(request: SignedInRequest, assignment_id: int) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             applications.apply(assignment, form.cleaned_data["note"])
-            messages.success(request, _("Your application is with the office."))
-            return redirect("my-class", assignment_id)
+            return succeed(request, _("Your application is with the office."), "my-class", assignment_id)
     own = recording.while_open(recording.own_subjects(request.user)).filter(section=assignment.section_id)
     # Visits are announced only to a teacher who asked for them, and never with the observer's name.
     announced = assignment.visits.filter(assignment__application__state=Application.State.APPROVED)
@@ -69,8 +67,7 @@ def show_box(request: SignedInRequest, box_id: int) -> HttpResponse:
     if may_extend and form.is_valid():
         with refusals_on(form):
             lifecycle.extend_box(subject.box, form.cleaned_data["closes_at"], request.user)
-            messages.success(request, _("The closing time is changed."))
-            return redirect("box", box_id)
+            return succeed(request, _("The closing time is changed."), "box", box_id)
     context = {"subject": subject, "is_open": is_open, "is_own": is_own, "form": may_extend and form}
     return render(request, "evaluation/rounds/box.html", context)
 
@@ -103,7 +100,6 @@ def add_teacher(request: SignedInRequest, section_id: int) -> HttpResponse:
         with refusals_on(form), transaction.atomic():
             timetable.add_teacher(section, form.cleaned_data["teacher"], request.user)
             lifecycle.cover_new_assignments()
-            messages.success(request, _("Saved."))
-            return redirect("section", section_id)
+            return succeed(request, _("Saved."), "section", section_id)
     back = reverse("section", args=[section_id])
     return form_page(request, form, _("Add a teacher"), back, lead=f"{section.course} · {section}")

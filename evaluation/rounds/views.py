@@ -8,10 +8,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can, scope_of
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from campus import terms
 from campus.models import Term
 from campus.term_pages import term_page, term_picker, term_url
@@ -116,8 +115,7 @@ def edit_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     return _set_up(request, round_, _parts_of(round_), [])
 
 
-@allow(Can.RUN_ROUNDS)
-@require_POST
+@allow_post(Can.RUN_ROUNDS)
 def open_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     with refusals_flashed(request):
         round_ = round_to_run(request, round_id)
@@ -130,22 +128,19 @@ def open_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     return redirect("round", round_id)
 
 
-@allow(Can.RUN_ROUNDS)
-@require_POST
+@allow_post(Can.RUN_ROUNDS)
 def unschedule_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     with refusals_flashed(request):
         lifecycle.unschedule(round_to_run(request, round_id), request.user)
     return redirect("round", round_id)
 
 
-@allow(Can.RUN_ROUNDS)
-@require_POST
+@allow_post(Can.RUN_ROUNDS)
 def delete_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     round_ = round_to_run(request, round_id)
-    with refusals_flashed(request):
+    with refusals_flashed(request, success=_("The round is deleted.")):
         refuse_if_stale(request, set_up_stamp(round_))
         lifecycle.delete_draft(round_, request.user)
-        messages.success(request, _("The round is deleted."))
     return redirect(term_url("rounds", round_.term) if round_.term else "rounds")
 
 
@@ -171,9 +166,8 @@ def close_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     if request.method != "POST":
         too_few = lifecycle.boxes_of(round_).filter(count__lt=round_.floor).count()
         return render(request, "evaluation/rounds/confirm_close.html", {"round": round_, "too_few": too_few})
-    with refusals_flashed(request):
+    with refusals_flashed(request, success=_("The round is closed and its boxes are sealed.")):
         lifecycle.close_round(round_, request.user)
-        messages.success(request, _("The round is closed and its boxes are sealed."))
     return redirect(round_)
 
 

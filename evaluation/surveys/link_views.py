@@ -9,10 +9,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_variables
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from common.form_guards.stale import refuse_if_stale, stamp
 from common.forms import posted, refusals_flashed, refusals_on
 from common.sheets.writing import download
@@ -42,8 +41,7 @@ def issue_links(request: SignedInRequest, subject_id: int) -> HttpResponse:
     return render(request, "evaluation/surveys/issue_links.html", context)
 
 
-@allow(Can.RUN_ROUNDS)
-@require_POST
+@allow_post(Can.RUN_ROUNDS)
 def withdraw_links(request: SignedInRequest, subject_id: int) -> HttpResponse:
     subject = _in_scope(request, subject_id)
     with refusals_flashed(request):

@@ -2,19 +2,17 @@
 
 import django_filters
 import django_tables2 as tables
-from django.contrib import messages
 from django.db.models import Sum
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from campus.models import Term
 from campus.term_pages import term_page
-from common.forms import form_page, posted, refusals_flashed, refusals_on
+from common.forms import form_page, posted, refusals_flashed, refusals_on, succeed
 from common.web.tables import NumberColumn, SearchFilter, Table, table_page
 from common.web.templatetags import tag
 from evaluation.models import Round
@@ -106,12 +104,10 @@ def show_survey(request: SignedInRequest, round_id: int) -> HttpResponse:
     return table_page(request, "evaluation/surveys/survey.html", table, context, export_as=round_)
 
 
-@allow(Can.RUN_ROUNDS)
-@require_POST
+@allow_post(Can.RUN_ROUNDS)
 def delete_survey(request: SignedInRequest, round_id: int) -> HttpResponse:
     round_ = round_or_survey_to_run(request, round_id, kind=Round.Kind.SURVEY)
     with refusals_flashed(request):
         running.discard(round_, request.user)
-        messages.success(request, _("Deleted."))
-        return redirect("surveys")
+        return succeed(request, _("Deleted."), "surveys")
     return redirect(round_)

@@ -5,10 +5,9 @@ from functools import partial
 import django_filters
 import django_tables2 as tables
 from django import forms
-from django.contrib import messages
 from django.forms import Form
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -16,7 +15,7 @@ from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from campus.term_pages import term_url
 from common.form_guards.stale import EditGuard
-from common.forms import form_page, posted
+from common.forms import form_page, posted, succeed
 from common.web.tables import table_page
 from monitoring.alerts import alerts
 from monitoring.cases import forms as case_forms
@@ -96,7 +95,6 @@ def edit_thresholds(request: SignedInRequest) -> HttpResponse:
     form = ThresholdsForm(posted(request), instance=Thresholds.current())
     if form.is_valid():
         alerts.set_thresholds(form.instance, request.user)
-        messages.success(request, _("Saved. The alerts follow within a minute."))
-        return redirect("alerts")
+        return succeed(request, _("Saved. The alerts follow within a minute."), "alerts")
     lead = _("Leave a threshold empty to turn that kind of alert off.")
     return form_page(request, form, _("Thresholds and the appeal window"), reverse("alerts"), lead=lead)

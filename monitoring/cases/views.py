@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 import django_filters
 import django_tables2 as tables
 from django import forms
-from django.contrib import messages
 from django.db import models
 from django.db.models import QuerySet, When
 from django.http import HttpResponse, QueryDict
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
@@ -18,7 +17,7 @@ from accounts.guards import SignedInRequest
 from accounts.notices import notices
 from campus.models import Term
 from common.form_guards.stale import refuse_if_stale
-from common.forms import refusals_on
+from common.forms import refusals_on, succeed
 from common.web.tables import SearchFilter, Table
 from common.web.templatetags import tag
 from monitoring.cases.transitions import SomeCase, Transition
@@ -111,8 +110,7 @@ def case_page(
                 refuse_if_stale(request, case.stamp)
                 made = handler.rule(case, request.user, **form.cleaned_data)
                 notices.settle(request.user, request.path)
-                messages.success(request, _("Saved."))
-                return redirect(handler.leads_to or made or case)
+                return succeed(request, _("Saved."), handler.leads_to or made or case)
             case.refresh_from_db()
         if form.errors or not (blocker := transition.blocker(case)):
             offers.append((transition.label, form, handler.is_main))

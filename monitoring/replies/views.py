@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from common.form_guards.stale import refuse_if_stale, stamp
-from common.forms import form_page, posted, refusals_on
+from common.forms import form_page, posted, refusals_on, succeed
 from common.web.tables import table_page
 from monitoring.cases import forms as case_forms
 from monitoring.cases import transitions
@@ -70,8 +70,7 @@ def write_reply(request: SignedInRequest, subject_id: int) -> HttpResponse:
         with refusals_on(form):
             refuse_if_stale(request, form.stamp)
             replies.post(subject, request.user, **form.cleaned_data)
-            messages.success(request, _("Saved."))
-            return redirect("my-replies")
+            return succeed(request, _("Saved."), "my-replies")
     lead = _("Everyone in %(section)s can read it under your name.") % {
         "section": f"{subject.rated_section.course} · {subject.section}"
     }

@@ -6,10 +6,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from common.forms import posted, refusals_flashed, refusals_on
 from common.web.tables import NumberColumn, Table, table_page
 from common.web.templatetags import tag
@@ -75,8 +74,7 @@ def list_models(request: SignedInRequest) -> HttpResponse:
     return table_page(request, "nnmodel/registry/models.html", table, context, export_as=_("Models"))
 
 
-@allow(Can.TRAIN_MODELS)
-@require_POST
+@allow_post(Can.TRAIN_MODELS)
 def promote(request: SignedInRequest, model_id: int) -> HttpResponse:
     model = get_object_or_404(StoredModel, pk=model_id)
     with refusals_flashed(request):
@@ -85,8 +83,7 @@ def promote(request: SignedInRequest, model_id: int) -> HttpResponse:
     return redirect("model", model.pk)
 
 
-@allow(Can.TRAIN_MODELS)
-@require_POST
+@allow_post(Can.TRAIN_MODELS)
 def roll_back(request: SignedInRequest, model_id: int) -> HttpResponse:
     model = get_object_or_404(StoredModel, pk=model_id)
     with refusals_flashed(request):
@@ -95,8 +92,7 @@ def roll_back(request: SignedInRequest, model_id: int) -> HttpResponse:
     return redirect("model", model.pk)
 
 
-@allow(Can.TRAIN_MODELS)
-@require_POST
+@allow_post(Can.TRAIN_MODELS)
 def decline(request: SignedInRequest, model_id: int) -> HttpResponse:
     promotion.decline(get_object_or_404(stored_models.listing(), pk=model_id), request.user)
     return redirect("models")

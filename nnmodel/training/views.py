@@ -6,12 +6,11 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
 from accounts.access import Can
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from common.forms import posted, refusals_flashed, refusals_on
 from common.models import Job
 from common.web import downloads
@@ -64,8 +63,7 @@ def show_training(request: SignedInRequest, job_id: int) -> HttpResponse:
     return render(request, "nnmodel/training/training.html", context)
 
 
-@allow(Can.TRAIN_MODELS)
-@require_POST
+@allow_post(Can.TRAIN_MODELS)
 def start_checked(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(training_jobs.trainings(), pk=job_id)
     with refusals_flashed(request):
@@ -73,8 +71,7 @@ def start_checked(request: SignedInRequest, job_id: int) -> HttpResponse:
     return page_of(job)
 
 
-@allow(Can.TRAIN_MODELS)
-@require_POST
+@allow_post(Can.TRAIN_MODELS)
 def cancel(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(training_jobs.trainings(), pk=job_id)
     with refusals_flashed(request):

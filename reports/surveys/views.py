@@ -11,10 +11,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can, scope_of
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from common.forms import refusals_flashed
 from common.web import charts, downloads
 from common.web.downloads import number
@@ -100,8 +99,7 @@ def show_programmes(request: SignedInRequest) -> HttpResponse:
     return download or render(request, "reports/surveys/programmes.html", context)
 
 
-@allow(Can.TRAIN_MODELS)
-@require_POST
+@allow_post(Can.TRAIN_MODELS)
 def train(request: SignedInRequest, key: str) -> HttpResponse:
     if not (kind := _kind(request, key)).preset:
         raise Http404

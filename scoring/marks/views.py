@@ -12,15 +12,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can, scope_of
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from campus.marks import register
 from campus.models import Enrolment, Section, Term
 from campus.term_pages import term_page, term_picker
 from common.form_guards import stale
-from common.forms import posted, refusals_flashed, refusals_on
+from common.forms import posted, refusals_flashed, refusals_on, succeed
 from common.queries import count_of
 from common.web import downloads
 from common.web.tables import NumberColumn, SearchFilter, Table, TagColumn, table_page
@@ -69,8 +68,7 @@ def list_sheets(request: SignedInRequest, term: Term) -> HttpResponse:
     )
 
 
-@allow(Can.MANAGE_MARKS)
-@require_POST
+@allow_post(Can.MANAGE_MARKS)
 @term_page
 def close_sheets(request: SignedInRequest, term: Term) -> HttpResponse:
     lockable, unmarked = _open_sheets(_listed_for_office(request, term))
@@ -91,8 +89,7 @@ def show_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
         with refusals_on(form):
             stale.refuse_if_stale(request, _stamp(section))
             register.unlock(section, request.user, form.cleaned_data["reason"])
-            messages.success(request, _("The marks are unlocked."))
-            return redirect("mark-sheet", section.pk)
+            return succeed(request, _("The marks are unlocked."), "mark-sheet", section.pk)
     stamp, rules = _stamp(section), rule_sets.for_section(section)
     rows = []
     for enrolment in section.enrolments.select_related("student", "mark").order_by("student__code"):
@@ -124,8 +121,7 @@ def _sheet_lines(rows: list[dict[str, Any]]) -> downloads.Lines:
         yield row["student"].code, row["student"].name, *cells, None
 
 
-@allow(Can.OPEN_MARK_SHEETS)
-@require_POST
+@allow_post(Can.OPEN_MARK_SHEETS)
 def close_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
     section = get_object_or_404(register.sections_for(request.user), pk=section_id)
     with refusals_flashed(request), transaction.atomic():

@@ -4,10 +4,9 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from campus.models import Term
 from campus.term_pages import term_page, term_url
 from common.forms import posted, refusals_on
@@ -18,8 +17,7 @@ from scoring.publication.forms import PublishForm
 from scoring.rules import rule_sets
 
 
-@allow(Can.SEE_DRAFTS)
-@require_POST
+@allow_post(Can.SEE_DRAFTS)
 @term_page
 def compute(request: SignedInRequest, term: Term) -> HttpResponse:
     return _compute(request, term)
@@ -40,15 +38,13 @@ def check_draft(request: SignedInRequest, term: Term) -> HttpResponse:
     return render(request, "scoring/publication/outdated.html", {"term": term, "is_outdated": is_outdated})
 
 
-@allow(Can.PUBLISH)
-@require_POST
+@allow_post(Can.PUBLISH)
 @term_page
 def use_current_rules(request: SignedInRequest, term: Term) -> HttpResponse:
     return _compute(request, term, rule_sets.current())
 
 
-@allow(Can.PUBLISH)
-@require_POST
+@allow_post(Can.PUBLISH)
 @term_page
 def use_published_rules(request: SignedInRequest, term: Term) -> HttpResponse:
     return _compute(request, term, rule_sets.for_term(term))

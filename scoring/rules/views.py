@@ -9,10 +9,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from accounts.access import Can
-from accounts.guards import SignedInRequest, allow
+from accounts.guards import SignedInRequest, allow, allow_post
 from common import audit
 from common.forms import posted, refusals_on
 from scoring.formulas.rules import DEFAULTS, Rules, Target
@@ -41,8 +40,7 @@ def edit_rules(request: SignedInRequest) -> HttpResponse:
     return _editor(request, form, saved, target, {})
 
 
-@allow(Can.EDIT_RULES)
-@require_POST
+@allow_post(Can.EDIT_RULES)
 def preview_rules(request: SignedInRequest) -> HttpResponse:
     """The part of the editor that follows each keystroke."""
     saved = rule_sets.current()
