@@ -87,6 +87,7 @@ LONGEST_SEARCH = 200  # No name or code is longer.
 
 
 class FoundTable(Table):
+    export_as = _("Classes")
     section = tables.Column(
         _("Section"), accessor="section__code", linkify=("class-result", [tables.A("pk")])
     )
@@ -105,6 +106,4 @@ def search_page(request: SignedInRequest) -> HttpResponse:
     table = FoundTable(
         found.classes.select_related("section__course", "section__department", "section__term", "teacher")
     )
-    return table_page(
-        request, "reports/search.html", table, {"text": text, **found._asdict()}, export_as=_("Classes")
-    )
+    return table_page(request, "reports/search.html", table, {"text": text, **found._asdict()})

@@ -28,6 +28,7 @@ class PeopleFilter(django_filters.FilterSet):
 
 
 class PeopleTable(Table):
+    export_as = _("People")
     code = tables.Column(_("ID"))
     name = tables.Column(pgettext_lazy("person", "Name"), linkify=("person", [tables.A("pk")]))
     kind = tables.Column(pgettext_lazy("person", "Kind"))
@@ -49,13 +50,7 @@ class PeopleTable(Table):
 def list_people(request: SignedInRequest) -> HttpResponse:
     everyone = Person.objects.select_related("department").prefetch_related("roles__department")
     search = PeopleFilter(request.GET, everyone.order_by("kind", "code"))
-    return table_page(
-        request,
-        "accounts/people/people.html",
-        PeopleTable(search.qs),
-        {"filter": search},
-        export_as=_("People"),
-    )
+    return table_page(request, "accounts/people/people.html", PeopleTable(search))
 
 
 @allow(Can.EDIT_PEOPLE)

@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import django_filters
 import django_tables2 as tables
 from django import forms
 from django.db.models import Model
@@ -90,20 +89,14 @@ LISTINGS = {
 def list_records(request: SignedInRequest, kind: str) -> HttpResponse:
     listing = LISTINGS[kind]
     model, (first, *others) = listing.model, listing.form.base_fields
-    search = django_filters.FilterSet(request.GET, model._default_manager.select_related().order_by(first))
-    search.filters["q"] = SearchFilter(*listing.searched, hint=_("Search"))
     columns = [
         (first, tables.Column(linkify=(f"edit-{kind}", [tables.A("pk")]))),
         *((name, tables.Column()) for name in others),
     ]
-    context = {"listing": listing, "new_url": reverse(f"new-{kind}"), "filter": search, "edits_college": True}
-    return table_page(
-        request,
-        "campus/catalogue/catalogue.html",
-        Table(search.qs, extra_columns=columns),
-        context,
-        export_as=listing.title,
-    )
+    table = Table(model._default_manager.select_related().order_by(first), extra_columns=columns)
+    table.search = SearchFilter(*listing.searched, hint=_("Search"))
+    context = {"listing": listing, "new_url": reverse(f"new-{kind}"), "edits_college": True}
+    return table_page(request, "campus/catalogue/catalogue.html", table, context, export_as=listing.title)
 
 
 @allow(Can.EDIT_COLLEGE)

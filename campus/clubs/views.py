@@ -1,6 +1,5 @@
 """Keeping clubs and their members by hand."""
 
-import django_filters
 import django_tables2 as tables
 from django import forms
 from django.http import HttpResponse
@@ -34,11 +33,9 @@ class ClubForm(EditGuard, forms.ModelForm[Club]):
         }
 
 
-class ClubFilter(django_filters.FilterSet):
-    q = SearchFilter("name", "department__name", hint=_("Club or department"))
-
-
 class ClubTable(Table):
+    export_as = _("Clubs")
+    search = SearchFilter("name", "department__name", hint=_("Club or department"))
     name = tables.Column(_("Club"), linkify=("club", [tables.A("pk")]))
     department = tables.Column(_("Department"), accessor="department__name")
     members = NumberColumn(_("Members"))
@@ -66,10 +63,7 @@ def list_clubs(request: SignedInRequest) -> HttpResponse:
     listed = Club.objects.select_related("department").annotate(
         members=count_of(membership.members(), "club")
     )
-    search = ClubFilter(request.GET, listed.order_by("-is_active", "name"))
-    return table_page(
-        request, "campus/clubs/clubs.html", ClubTable(search.qs), {"filter": search}, export_as=_("Clubs")
-    )
+    return table_page(request, "campus/clubs/clubs.html", ClubTable(listed.order_by("-is_active", "name")))
 
 
 @allow(Can.EDIT_COLLEGE)

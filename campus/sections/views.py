@@ -1,6 +1,5 @@
 """A term's sections, and who teaches and attends each."""
 
-import django_filters
 import django_tables2 as tables
 from django.contrib import messages
 from django.db.models import Prefetch
@@ -22,11 +21,9 @@ from common.queries import count_of
 from common.web.tables import NumberColumn, SearchFilter, Table, table_page
 
 
-class SectionFilter(django_filters.FilterSet):
-    q = SearchFilter("code", "course__name", "department__name", hint=_("Section, course or department"))
-
-
 class SectionTable(Table):
+    export_as = _("Sections")
+    search = SearchFilter("code", "course__name", "department__name", hint=_("Section, course or department"))
     code = tables.Column(_("Section"), linkify=("section", [tables.A("pk")]))
     course = tables.Column(_("Course"), accessor="course__name")
     teaching = tables.Column(_("Teachers"), orderable=False)
@@ -58,14 +55,9 @@ def _list_sections(request: SignedInRequest, term: Term) -> HttpResponse:
     sections = sections.prefetch_related(teaching).annotate(
         enrolled=count_of(Enrolment.objects.filter(ended_at=None), "section")
     )
-    search = SectionFilter(request.GET, sections.order_by("code"))
-    context = {
-        **term_picker(term),
-        "filter": search,
-        "edits_college": scope_of(request.user, Can.EDIT_COLLEGE),
-    }
+    context = {**term_picker(term), "edits_college": scope_of(request.user, Can.EDIT_COLLEGE)}
     return table_page(
-        request, "campus/sections/sections.html", SectionTable(search.qs), context, export_as=_("Sections")
+        request, "campus/sections/sections.html", SectionTable(sections.order_by("code")), context
     )
 
 

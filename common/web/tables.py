@@ -12,7 +12,7 @@ import django_tables2 as tables
 from django import forms
 from django.core.paginator import Paginator
 from django.db.models import Case, CharField, F, Q, QuerySet, TextField, When
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.html import conditional_escape
@@ -27,6 +27,8 @@ ROWS_PER_PAGE = 25
 ROWS_IN_MEMORY = 200
 MANY_ROWS = 500
 NUMERIC = {"cell": {"class": "num"}}
+ONE_LINE = {"td": {"class": "text-nowrap"}}
+WRAPS = {"td": {"class": "wraps"}}
 
 
 class _ListData(TableListData):
@@ -70,12 +72,38 @@ class _QuerySetData(TableQuerysetData):
         return [Case(When(is_empty, then=1), default=0)]
 
 
-class Table(tables.Table):
-    """A list of model instances, from a query, or of any records, from another iterable."""
+class SearchFilter(django_filters.CharFilter):
+    """One search box over several text fields."""
 
-    def __init__(self, data: Iterable[Any], **options: Any) -> None:
+    def __init__(self, *fields: str, hint: object) -> None:
+        super().__init__(label=_("Search"), widget=forms.SearchInput(attrs={"placeholder": hint}))
+        self.fields = fields
+
+    def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
+        if not value:
+            return queryset
+        return queryset.filter(reduce(or_, (Q(**{f"{field}__icontains": value}) for field in self.fields)))
+
+
+class Table(tables.Table):
+    """A list of model instances, from a query or a filter set, or of any records, from another iterable."""
+
+    export_as: object = ""  # The name of its download.
+    search: SearchFilter | None = None  # For a query that needs no filter set but this one box.
+
+    def __init__(self, data: Iterable[Any] | django_filters.FilterSet, **options: Any) -> None:
+        self.filter_set = None
+        if isinstance(data, django_filters.FilterSet):
+            self.filter_set, data = data, data.qs
         rows = _QuerySetData(data) if isinstance(data, QuerySet) else _ListData(list(data))
         super().__init__(rows, default=NOTHING, **options)
+
+    def narrow(self, query: QueryDict) -> None:
+        """Keep the rows that the table's search box finds."""
+        if self.search:
+            self.filter_set = django_filters.FilterSet(query, self.data.data)
+            self.filter_set.filters["q"] = self.search
+            self.data.data = self.filter_set.qs
 
     def body(self) -> list[list[tuple[str, str]]]:
         """The page's rows, as each cell's attributes and content. A column's attributes are worked out once."""
@@ -143,26 +171,18 @@ class TagColumn(tables.Column):
         return value
 
 
-class SearchFilter(django_filters.CharFilter):
-    """One search box over several text fields."""
-
-    def __init__(self, *fields: str, hint: object) -> None:
-        super().__init__(label=_("Search"), widget=forms.SearchInput(attrs={"placeholder": hint}))
-        self.fields = fields
-
-    def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
-        if not value:
-            return queryset
-        return queryset.filter(reduce(or_, (Q(**{f"{field}__icontains": value}) for field in self.fields)))
-
-
 def table_page(
-    request: HttpRequest, template: str, table: Table, context: dict[str, Any], *, export_as: object
+    request: HttpRequest,
+    template: str,
+    table: Table,
+    context: dict[str, Any] | None = None,
+    export_as: object = "",
 ) -> HttpResponse:
     """Render a page around `table`, or with `?export=xlsx` or `csv` download all its rows as filtered."""
+    table.narrow(request.GET)
     tables.RequestConfig(request, paginate=False).configure(table)
     if (file_type := request.GET.get("export")) in ("xlsx", "csv"):
-        return downloads.audited(request, str(export_as), table.as_values(), file_type)
+        return downloads.audited(request, str(export_as or table.export_as), table.as_values(), file_type)
     table.paginator = Paginator(table.rows, ROWS_PER_PAGE)
     table.page = table.paginator.get_page(request.GET.get("page"))
-    return render(request, template, {**context, "table": table})
+    return render(request, template, {"table": table, "filter": table.filter_set, **(context or {})})

@@ -12,7 +12,7 @@ from accounts.access import Can
 from accounts.guards import SignedInRequest, allow, allow_post
 from common.form_guards.stale import refuse_if_stale, stamp
 from common.forms import chosen_ids, refusals_flashed
-from common.web.tables import SearchFilter, Table, table_page
+from common.web.tables import WRAPS, SearchFilter, Table, table_page
 from evaluation.comments import moderation
 from evaluation.models import Comment, Round, Subject
 from evaluation.rounds import lifecycle
@@ -32,7 +32,8 @@ class CommentFilter(django_filters.FilterSet):
 
 
 class CommentTable(Table):
-    text = tables.Column(_("Comment"), orderable=False, attrs={"td": {"class": "wraps"}})
+    export_as = _("Students' comments")
+    text = tables.Column(_("Comment"), orderable=False, attrs=WRAPS)
     is_hidden = tables.Column(_("State"))
     teacher = tables.Column(_("Teacher"), accessor="box__subject__assignment__teacher__name")
     section = tables.Column(_("Section"), accessor="box__subject__section__code")
@@ -77,13 +78,7 @@ def moderate(request: SignedInRequest, round_id: int) -> HttpResponse:
         "is_private": moderation.is_private(round_),
         "stamp": _stamp(search),
     }
-    return table_page(
-        request,
-        "evaluation/comments/moderate.html",
-        CommentTable(listed),
-        context,
-        export_as=_("Students' comments"),
-    )
+    return table_page(request, "evaluation/comments/moderate.html", CommentTable(listed), context)
 
 
 @allow(Can.TEACH)
@@ -100,13 +95,7 @@ def hide_own(request: SignedInRequest, round_id: int) -> HttpResponse:
         return redirect(request.get_full_path())
     listed = rows.select_related("box__subject__section").defer("box__answers").order_by("box", "pk")
     table = CommentTable(listed, exclude=["is_hidden", "teacher"])
-    return table_page(
-        request,
-        "evaluation/comments/my_comments.html",
-        table,
-        {"round": round_},
-        export_as=_("Students' comments"),
-    )
+    return table_page(request, "evaluation/comments/my_comments.html", table, {"round": round_})
 
 
 @allow_post(Can.RUN_ROUNDS)

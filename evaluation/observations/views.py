@@ -26,6 +26,7 @@ from evaluation.rounds.forms import RELATED, SubjectFilter
 
 
 class SubjectTable(Table):
+    export_as = _("Classes to observe")
     teacher = tables.Column(
         _("Teacher"),
         accessor="assignment__teacher__name",
@@ -54,13 +55,7 @@ def list_classes(request: SignedInRequest) -> HttpResponse:
         .order_by("section__code", "pk")
     )
     search = SubjectFilter(request.GET, subjects)
-    return table_page(
-        request,
-        "evaluation/observations/classes_to_observe.html",
-        SubjectTable(search.qs),
-        {"filter": search},
-        export_as=_("Classes to observe"),
-    )
+    return table_page(request, "evaluation/observations/classes_to_observe.html", SubjectTable(search))
 
 
 @allow(Can.OBSERVE)

@@ -95,13 +95,10 @@ class ObserverTable(Table):
     department = tables.Column(_("Department"), accessor="department__name")
 
 
-class UnseenFilter(FilterSet):
-    q = SearchFilter(
+class UnseenTable(Table):
+    search = SearchFilter(
         "teacher__code", "teacher__name", "section__department__name", hint=_("ID, name or department")
     )
-
-
-class UnseenTable(Table):
     name = tables.Column(
         _("Teacher"),
         accessor="teacher__name",
@@ -125,7 +122,7 @@ def list_visits(request: SignedInRequest, term: Term) -> HttpResponse:
         "No visits are assigned. Assign one from an application, "
         "from the teachers nobody has seen, or from a section's page."
     )
-    return _tab(request, term, _("Visits"), VisitTable, search, empty=empty)
+    return _tab(request, term, _("Visits"), VisitTable(search), empty=empty)
 
 
 @allow(Can.ARRANGE_VISITS)
@@ -211,7 +208,7 @@ def list_applications(request: SignedInRequest, term: Term) -> HttpResponse:
     rows = rows.select_related("assignment__teacher", "assignment__section__course")
     search = ApplicationFilter(request.GET, rows.order_by("-state", "submitted_at"))
     empty = _("No teacher has applied for review in this term.")
-    return _tab(request, term, _("Applications"), ApplicationTable, search, empty=empty)
+    return _tab(request, term, _("Applications"), ApplicationTable(search), empty=empty)
 
 
 @allow(Can.ARRANGE_VISITS)
@@ -240,7 +237,7 @@ def list_quotas(request: SignedInRequest, term: Term) -> HttpResponse:
     )
     search = ObserverFilter(request.GET, rows.select_related("department").order_by("made", "code"))
     empty, may_set = _("Nobody within your scope has this role."), scope_of(request.user, Can.EDIT_COLLEGE)
-    return _tab(request, term, _("Quotas"), ObserverTable, search, empty=empty, sets_quotas=may_set)
+    return _tab(request, term, _("Quotas"), ObserverTable(search), empty=empty, sets_quotas=may_set)
 
 
 @allow(Can.EDIT_COLLEGE)
@@ -260,25 +257,16 @@ def list_unseen(request: SignedInRequest, term: Term) -> HttpResponse:
     rows = quotas.unseen(term, request.user, request.scope).select_related(
         "teacher", "section__course", "section__department"
     )
-    search = UnseenFilter(request.GET, rows.order_by("teacher__code"))
+    table = UnseenTable(rows.order_by("teacher__code"))
     hint = _("No observer has rated these teachers this term. Choose one to assign an observer.")
     empty = _("Every teacher has been seen.")
-    return _tab(request, term, _("Not yet seen"), UnseenTable, search, hint=hint, empty=empty)
+    return _tab(request, term, _("Not yet seen"), table, hint=hint, empty=empty)
 
 
-def _tab(
-    request: SignedInRequest,
-    term: Term,
-    name: object,
-    table: type[Table],
-    search: FilterSet,
-    **context: object,
-) -> HttpResponse:
+def _tab(request: SignedInRequest, term: Term, name: object, table: Table, **context: object) -> HttpResponse:
     """One of the lists that share the Visits page."""
-    context |= {**term_picker(term), "filter": search}
-    return table_page(
-        request, "evaluation/observations/visits.html", table(search.qs), context, export_as=name
-    )
+    context |= term_picker(term)
+    return table_page(request, "evaluation/observations/visits.html", table, context, export_as=name)
 
 
 def _arrangeable(request: SignedInRequest) -> QuerySet[Visit]:

@@ -36,6 +36,7 @@ class PaperFilter(ProgressFilter):
 
 
 class PaperTable(Table):
+    export_as = _("Paper forms")
     section = tables.Column(_("Section"), accessor="section__code", linkify=_typing_page)
     teacher = tables.Column(_("Teacher"), accessor="assignment__teacher__name")
     party = tables.Column(_("Party"), accessor="part__party")
@@ -54,17 +55,8 @@ def list_subjects(request: SignedInRequest) -> HttpResponse:
         request.GET, progress.counted(subjects).select_related(*RELATED).order_by("section__code", "pk")
     )
     disputed = disputes.unsettled().filter(subject__in=own).select_related("rater", "subject__section")
-    context = {
-        "filter": search,
-        "disputed": [(one, disputes.page_of(one)) for one in disputed.order_by("pk")],
-    }
-    return table_page(
-        request,
-        "evaluation/paper/forms_to_type.html",
-        PaperTable(search.qs),
-        context,
-        export_as=_("Paper forms"),
-    )
+    context = {"disputed": [(one, disputes.page_of(one)) for one in disputed.order_by("pk")]}
+    return table_page(request, "evaluation/paper/forms_to_type.html", PaperTable(search), context)
 
 
 @allow(Can.TYPE_FORMS)

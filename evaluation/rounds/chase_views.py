@@ -24,6 +24,7 @@ class ChaseFilter(django_filters.FilterSet):
 
 
 class ChaseTable(Table):
+    export_as = _("Yet to respond")
     class_name = tables.Column(_("Class"), order_by=["class_name", "code"])
     code = tables.Column(_("ID"))
     name = tables.Column(pgettext_lazy("person", "Name"), order_by=["name", "code"])
@@ -44,15 +45,13 @@ class ClassTable(Table):
 def chase(request: SignedInRequest) -> HttpResponse:
     search = ChaseFilter(request.GET, Person.objects.order_by("class_name", "code"))
     table = ChaseTable(chasing.not_yet_responded(request.user, request.scope, search.qs))
-    return table_page(
-        request, "evaluation/rounds/chase.html", table, {"filter": search}, export_as=_("Yet to respond")
-    )
+    return table_page(request, "evaluation/rounds/chase.html", table, {"filter": search})
 
 
 @allow(Can.SEE_PROGRESS)
 def by_class(request: SignedInRequest) -> HttpResponse:
     table = ClassTable(chasing.by_class(request.user, request.scope))
-    return table_page(request, "evaluation/rounds/chase.html", table, {}, export_as=_("Completion by class"))
+    return table_page(request, "evaluation/rounds/chase.html", table, export_as=_("Completion by class"))
 
 
 @allow_post(Can.SEE_PROGRESS)

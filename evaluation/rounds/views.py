@@ -81,10 +81,9 @@ def show_round(request: SignedInRequest, round_id: int) -> HttpResponse:
         and round_.kind == Round.Kind.SUMMATIVE,
         "opens_later": round_.planned_for and round_.planned_for > timezone.now(),
         "departments": progress.by_department(parts),
-        "filter": search,
     }
     return table_page(
-        request, "evaluation/rounds/round.html", ProgressTable(search.qs), context, export_as=round_
+        request, "evaluation/rounds/round.html", ProgressTable(search), context, export_as=round_
     )
 
 

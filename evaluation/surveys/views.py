@@ -1,6 +1,5 @@
 """The office's pages for surveys."""
 
-import django_filters
 import django_tables2 as tables
 from django.db.models import Sum
 from django.http import HttpResponse
@@ -43,11 +42,8 @@ class SurveyTable(Table):
         return value.label
 
 
-class ResponseFilter(django_filters.FilterSet):
-    q = SearchFilter("title", "department", hint=_("Search"))
-
-
 class ResponseTable(Table):
+    search = SearchFilter("title", "department", hint=_("Search"))
     title = tables.Column()
     department = tables.Column(_("Department"))
     asked = NumberColumn(_("Asked"))
@@ -67,7 +63,7 @@ class ResponseTable(Table):
 @allow(Can.RUN_ROUNDS)
 def list_surveys(request: SignedInRequest) -> HttpResponse:
     table = SurveyTable(lifecycle.surveys_within(request.scope).order_by("-closes_at", "-pk"))
-    return table_page(request, "evaluation/surveys/surveys.html", table, {}, export_as=_("Surveys"))
+    return table_page(request, "evaluation/surveys/surveys.html", table, export_as=_("Surveys"))
 
 
 @allow(Can.RUN_ROUNDS)
@@ -87,17 +83,15 @@ def new_survey(request: SignedInRequest, term: Term) -> HttpResponse:
 def show_survey(request: SignedInRequest, round_id: int) -> HttpResponse:
     round_ = get_object_or_404(lifecycle.surveys_within(request.scope), pk=round_id)
     kind, responses = KINDS[round_.survey], running.responses(round_, request.scope)
-    search = ResponseFilter(request.GET, responses)
     takes_links = kind.about.by_link and round_.state != Round.State.CLOSED
     table = ResponseTable(
-        search.qs,
+        responses,
         extra_columns=[("title", tables.Column(kind.about.label))],
         exclude=[] if takes_links else ["links"],
     )
     context = {
         "round": round_,
         "kind": kind,
-        "filter": search,
         "totals": responses.aggregate(all_asked=Sum("asked", default=0), all_forms=Sum("forms", default=0)),
         "may_run": request.scope.covers(round_.department_id),
     }

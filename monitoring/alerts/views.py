@@ -16,10 +16,10 @@ from accounts.guards import SignedInRequest, allow
 from campus.term_pages import term_url
 from common.form_guards.stale import EditGuard
 from common.forms import form_page, posted, succeed
-from common.web.tables import table_page
+from common.web.tables import WRAPS, table_page
 from monitoring.alerts import alerts
 from monitoring.cases import forms as case_forms
-from monitoring.cases.views import WRAPS, CaseFilter, CaseTable, Handler, case_page, unfinished_first
+from monitoring.cases.views import CaseFilter, CaseTable, Handler, case_page, unfinished_first
 from monitoring.models import Alert, Thresholds
 from monitoring.plans import forms as plan_forms
 from monitoring.plans import plans
@@ -43,6 +43,7 @@ class AlertFilter(CaseFilter):
 
 
 class AlertTable(CaseTable):
+    export_as = _("Alerts")
     kind = tables.Column(_("Kind"))
     why = tables.Column(_("Why it fired"), empty_values=(), orderable=False, attrs=WRAPS)
 
@@ -56,10 +57,8 @@ class AlertTable(CaseTable):
 @allow(Can.SEE_ALERTS)
 def list_alerts(request: SignedInRequest) -> HttpResponse:
     search = AlertFilter(request.GET, unfinished_first(alerts.visible_to(request.user), [Alert.State.OPEN]))
-    context = {"filter": search, "sets_thresholds": scope_of(request.user, Can.EDIT_COLLEGE)}
-    return table_page(
-        request, "monitoring/alerts/alerts.html", AlertTable(search.qs), context, export_as=_("Alerts")
-    )
+    context = {"sets_thresholds": scope_of(request.user, Can.EDIT_COLLEGE)}
+    return table_page(request, "monitoring/alerts/alerts.html", AlertTable(search), context)
 
 
 @allow(Can.SEE_ALERTS)

@@ -67,6 +67,7 @@ HANDLERS = {
 
 
 class AppealTable(CaseTable):
+    export_as = _("Appeals")
     ground = tables.Column(_("Grounds"))
     created_at = tables.DateTimeColumn(verbose_name=_("Time"), format="Y-m-d H:i")
 
@@ -74,10 +75,8 @@ class AppealTable(CaseTable):
 @allow(Can.SEE_APPEALS)
 def list_appeals(request: SignedInRequest) -> HttpResponse:
     search = CaseFilter(request.GET, unfinished_first(appeals.visible_to(request.user), appeals.UNFINISHED))
-    context = {"filter": search, "windows": appeals.open_windows(request.user)}
-    return table_page(
-        request, "monitoring/appeals/appeals.html", AppealTable(search.qs), context, export_as=_("Appeals")
-    )
+    context = {"windows": appeals.open_windows(request.user)}
+    return table_page(request, "monitoring/appeals/appeals.html", AppealTable(search), context)
 
 
 @allow(Can.TEACH)

@@ -18,13 +18,10 @@ from accounts.notices import notices
 from campus.models import Term
 from common.form_guards.stale import refuse_if_stale
 from common.forms import refusals_on, succeed
-from common.web.tables import SearchFilter, Table
+from common.web.tables import ONE_LINE, WRAPS, SearchFilter, Table
 from common.web.templatetags import tag
 from monitoring.cases.transitions import SomeCase, Transition
 from monitoring.models import Alert, Appeal, Case, Plan, Reply
-
-ONE_LINE = {"td": {"class": "text-nowrap"}}
-WRAPS = {"td": {"class": "wraps"}}
 
 # Release 0.1.0 had other names for these states, and bookmarks still carry them.
 RENAMED_STATES: dict[type[Case], dict[str, str]] = {

@@ -15,21 +15,13 @@ from accounts.models import Person
 from campus.models import Term
 from campus.term_pages import term_page
 from common.forms import form_page, posted, refusals_on
-from common.web.tables import table_page
+from common.web.tables import ONE_LINE, table_page
 from common.web.templatetags import tag
 from evaluation.ballots import released
 from evaluation.models import Part
 from monitoring.alerts import alerts
 from monitoring.cases import forms as case_forms
-from monitoring.cases.views import (
-    ONE_LINE,
-    CaseFilter,
-    CaseTable,
-    ExcerptColumn,
-    Handler,
-    case_page,
-    unfinished_first,
-)
+from monitoring.cases.views import CaseFilter, CaseTable, ExcerptColumn, Handler, case_page, unfinished_first
 from monitoring.models import Plan
 from monitoring.plans import follow_up_visits, outcomes, plans
 from monitoring.plans import forms as plan_forms
@@ -38,6 +30,7 @@ from scoring.publication import results, visibility
 
 
 class PlanTable(CaseTable):
+    export_as = _("Improvement plans")
     problem = ExcerptColumn(_("Problem"))
     owner = tables.Column(_("Owner"), accessor="owner__name")
     deadline = tables.Column(_("Deadline"), attrs=ONE_LINE)
@@ -56,12 +49,8 @@ class PlanTable(CaseTable):
 
 @allow(Can.SEE_OWN_OR_SCOPED_RESULTS)
 def list_plans(request: SignedInRequest) -> HttpResponse:
-    search = CaseFilter(
-        request.GET,
-        unfinished_first(plans.visible_to(request.user), plans.UNFINISHED).select_related("owner"),
-    )
-    table, name = PlanTable(search.qs), _("Improvement plans")
-    return table_page(request, "monitoring/plans/plans.html", table, {"filter": search}, export_as=name)
+    rows = unfinished_first(plans.visible_to(request.user), plans.UNFINISHED).select_related("owner")
+    return table_page(request, "monitoring/plans/plans.html", PlanTable(CaseFilter(request.GET, rows)))
 
 
 @allow(Can.SEE_RESULTS)

@@ -15,11 +15,11 @@ from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from common.form_guards.stale import refuse_if_stale, stamp
 from common.forms import form_page, posted, refusals_on, succeed
-from common.web.tables import table_page
+from common.web.tables import ONE_LINE, table_page
 from monitoring.cases import forms as case_forms
 from monitoring.cases import transitions
 from monitoring.cases.forms import text_field
-from monitoring.cases.views import ONE_LINE, CaseFilter, CaseTable, ExcerptColumn, Handler, case_page
+from monitoring.cases.views import CaseFilter, CaseTable, ExcerptColumn, Handler, case_page
 from monitoring.models import Reply
 from monitoring.replies import replies
 
@@ -37,6 +37,7 @@ HANDLERS = {
 
 
 class ReplyTable(CaseTable):
+    export_as = _("Replies to classes")
     text = ExcerptColumn(_("Reply"))
     section = tables.Column(_("Section"), accessor="subject__section__code", attrs=ONE_LINE)
 
@@ -83,10 +84,7 @@ def write_reply(request: SignedInRequest, subject_id: int) -> HttpResponse:
 def list_class_replies(request: SignedInRequest) -> HttpResponse:
     rows = replies.visible_to(request.user).select_related("subject__section")
     search = CaseFilter(request.GET, rows.order_by("-written_at", "-pk"))
-    table, name = ReplyTable(search.qs), _("Replies to classes")
-    return table_page(
-        request, "monitoring/replies/class_replies.html", table, {"filter": search}, export_as=name
-    )
+    return table_page(request, "monitoring/replies/class_replies.html", ReplyTable(search))
 
 
 @allow(Can.SEE_REPLIES)

@@ -10,11 +10,11 @@ from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.term_pages import term_page, term_picker
-from common.web.tables import NumberColumn, ScoreColumn, Table, table_page
+from common.web.tables import ONE_LINE, NumberColumn, ScoreColumn, Table, table_page
 from common.web.templatetags import figure
 from nnmodel.models import StoredModel
 from nnmodel.predictions import grades, stored_predictions
-from nnmodel.predictions.views import ONE_LINE, PredictionsFilter
+from nnmodel.predictions.views import CLASS_SEARCH
 from nnmodel.registry import cards, stored_models
 
 
@@ -31,6 +31,8 @@ class ChanceColumn(NumberColumn):
 
 
 class GradesTable(Table):
+    export_as = _("Quality grades")
+    search = CLASS_SEARCH
     teacher = tables.Column(_("Teacher"), accessor="assignment__teacher__name", attrs=ONE_LINE)
     chances = tables.Column(_("Likeliest grade"), order_by="predicted", attrs=ONE_LINE)
     predicted = ScoreColumn(_("Predicted"))
@@ -56,10 +58,8 @@ class GradesTable(Table):
 @term_page
 def list_grades(request: SignedInRequest, term: Term) -> HttpResponse:
     rows = stored_predictions.grades_visible_to(request.user, term)
-    search = PredictionsFilter(request.GET, rows)
     context = {
         **term_picker(term),
-        "filter": search,
         "models": [
             (
                 model,
@@ -71,10 +71,4 @@ def list_grades(request: SignedInRequest, term: Term) -> HttpResponse:
         ],
         "may_train": bool(scope_of(request.user, Can.TRAIN_MODELS)),
     }
-    return table_page(
-        request,
-        "nnmodel/predictions/grades.html",
-        GradesTable(search.qs),
-        context,
-        export_as=_("Quality grades"),
-    )
+    return table_page(request, "nnmodel/predictions/grades.html", GradesTable(rows), context)

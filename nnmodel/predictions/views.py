@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import django_filters
 import django_tables2 as tables
 from django.http import HttpResponse
 from django.urls import reverse
@@ -14,7 +13,7 @@ from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.term_pages import term_page, term_picker
-from common.web.tables import ScoreColumn, SearchFilter, Table, table_page
+from common.web.tables import ONE_LINE, ScoreColumn, SearchFilter, Table, table_page
 from common.web.templatetags import NOTHING, tag
 from evaluation.models import Party
 from nnmodel.engine.fitted import ESTIMATE
@@ -23,17 +22,13 @@ from nnmodel.predictions import stored_predictions
 from nnmodel.predictions.visit_list import VisitReason
 from nnmodel.registry import cards, stored_models
 
-ONE_LINE = {"td": {"class": "text-nowrap"}}
-
-
-class PredictionsFilter(django_filters.FilterSet):
-    q = SearchFilter(
-        "assignment__teacher__name",
-        "assignment__teacher__code",
-        "assignment__section__code",
-        "assignment__section__course__name",
-        hint=_("Teacher or course"),
-    )
+CLASS_SEARCH = SearchFilter(
+    "assignment__teacher__name",
+    "assignment__teacher__code",
+    "assignment__section__code",
+    "assignment__section__course__name",
+    hint=_("Teacher or course"),
+)
 
 
 class PullsColumn(tables.Column):
@@ -60,6 +55,7 @@ class PullsColumn(tables.Column):
 
 
 class ClassTable(Table):
+    search = CLASS_SEARCH
     teacher = tables.Column(_("Teacher"), accessor="assignment__teacher__name", attrs=ONE_LINE)
     predicted = ScoreColumn(_("Predicted"))
     low = ScoreColumn(_("Low"))
@@ -71,6 +67,7 @@ class ClassTable(Table):
 
 
 class PredictionsTable(ClassTable):
+    export_as = _("Predictions")
     expert = ScoreColumn(_("Experts gave"))
     up = PullsColumn(_("Pulled up by"), 1)
     is_outside_range = tables.Column(_("Note"))
@@ -83,6 +80,7 @@ class PredictionsTable(ClassTable):
 
 
 class VisitNextTable(ClassTable):
+    export_as = _("Visit next")
     assign = tables.Column(
         _("Visit"), accessor="pk", orderable=False, exclude_from_export=True, attrs=ONE_LINE
     )
@@ -106,23 +104,15 @@ class VisitNextTable(ClassTable):
 @allow(Can.SEE_PREDICTIONS)
 @term_page
 def list_predictions(request: SignedInRequest, term: Term) -> HttpResponse:
-    search = PredictionsFilter(request.GET, stored_predictions.visible_to(request.user, term))
-    context = _context(request, term) | {"filter": search}
-    table = PredictionsTable(search.qs)
-    return table_page(
-        request, "nnmodel/predictions/predictions.html", table, context, export_as=_("Predictions")
-    )
+    table = PredictionsTable(stored_predictions.visible_to(request.user, term))
+    return table_page(request, "nnmodel/predictions/predictions.html", table, _context(request, term))
 
 
 @allow(Can.SEE_PREDICTIONS)
 @term_page
 def list_visit_next(request: SignedInRequest, term: Term) -> HttpResponse:
-    search = PredictionsFilter(request.GET, stored_predictions.visit_next(request.user, term))
-    context = _context(request, term) | {"filter": search}
-    table = VisitNextTable(search.qs)
-    return table_page(
-        request, "nnmodel/predictions/visit_next.html", table, context, export_as=_("Visit next")
-    )
+    table = VisitNextTable(stored_predictions.visit_next(request.user, term))
+    return table_page(request, "nnmodel/predictions/visit_next.html", table, _context(request, term))
 
 
 def _context(request: SignedInRequest, term: Term) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from campus.models import Term
 from campus.term_pages import term_page
 from common.rounding import round_half_up
 from common.web import charts
-from common.web.tables import NUMERIC, NumberColumn, ScoreColumn, SearchFilter, table_page
+from common.web.tables import NUMERIC, ONE_LINE, NumberColumn, ScoreColumn, SearchFilter, table_page
 from common.web.templatetags import figure
 from evaluation.models import Party
 from evaluation.rounds.progress import response_rate
@@ -84,9 +84,7 @@ class PredictedClassFilter(ClassFilter):
 
 class ClassTable(TeacherTable):
     section_code = tables.Column(
-        _("Section"),
-        linkify=lambda record, table: table.class_link(record),
-        attrs={"td": {"class": "text-nowrap"}},
+        _("Section"), linkify=lambda record, table: table.class_link(record), attrs=ONE_LINE
     )
     course_name = tables.Column(_("Course"))
     score = ScoreColumn(_("Students' score"))
@@ -174,7 +172,7 @@ def _class_table(
     kind: type[ClassTable],
     rows: QuerySet[Any],
 ) -> ClassTable:
-    """The lowest score first. Its filter goes into `context`."""
+    """The lowest score first."""
     own = focus.result_set.teachers.filter(teacher=OuterRef("teacher"))
     rows = rows.annotate(teacher_name=Subquery(own.values("teacher_name")))
     hidden = ["department_name", "teacher_code", *(visibility.STEADIED if context["own_is_hidden"] else ())]
@@ -184,6 +182,5 @@ def _class_table(
     else:
         hidden.append("predicted")
     search = PredictedClassFilter if context["has_predictions"] else ClassFilter
-    context["filter"] = search(request.GET, rows, request=request)
     order = request.GET.get("sort") or "score"
-    return kind(context["filter"].qs, focus.result_set, order_by=order, exclude=hidden)
+    return kind(search(request.GET, rows, request=request), focus.result_set, order_by=order, exclude=hidden)

@@ -36,6 +36,7 @@ class SectionFilter(django_filters.FilterSet):
 
 
 class SectionTable(Table):
+    export_as = _("Marks")
     code = tables.Column(_("Section"), linkify=("mark-sheet", [tables.A("pk")]))
     course = tables.Column(_("Course"), accessor="course__name")
     department = tables.Column(_("Department"), accessor="department__name")
@@ -54,7 +55,7 @@ def list_sheets(request: SignedInRequest, term: Term) -> HttpResponse:
         marked=count_of(register.given().filter(enrolment__ended_at=None), "enrolment__section"),
     )
     search = SectionFilter(request.GET, rows)
-    context = {**term_picker(term), "filter": search, "may_import": scope_of(request.user, Can.IMPORT)}
+    context = {**term_picker(term), "may_import": scope_of(request.user, Can.IMPORT)}
     if scope_of(request.user, Can.MANAGE_MARKS):
         lockable, unmarked = _open_sheets(_listed_for_office(request, term))
         context |= {
@@ -63,9 +64,7 @@ def list_sheets(request: SignedInRequest, term: Term) -> HttpResponse:
             "stamp": stale.stamp(lockable, unmarked),
             "is_filtered": search.form.has_changed(),
         }
-    return table_page(
-        request, "scoring/marks/mark_sheets.html", SectionTable(search.qs), context, export_as=_("Marks")
-    )
+    return table_page(request, "scoring/marks/mark_sheets.html", SectionTable(search), context)
 
 
 @allow_post(Can.MANAGE_MARKS)
