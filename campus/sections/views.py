@@ -1,7 +1,6 @@
 """A term's sections, and who teaches and attends each."""
 
 import django_tables2 as tables
-from django.contrib import messages
 from django.db.models import Prefetch
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -16,7 +15,7 @@ from campus.models import Assignment, Enrolment, Section, Term
 from campus.sections import timetable
 from campus.sections.forms import EnrolmentForm, SectionForm
 from campus.term_pages import term_page, term_picker, term_url
-from common.forms import chosen_ids, form_page, posted, refusals_flashed, refusals_on
+from common.forms import chosen_ids, form_page, posted, refusals_flashed, refusals_on, succeed
 from common.queries import count_of
 from common.web.tables import NumberColumn, SearchFilter, Table, table_page
 
@@ -94,15 +93,10 @@ def add_students(request: SignedInRequest, section_id: int) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             timetable.enrol(section, form.cleaned_data["students"], request.user)
-            messages.success(request, _("They are enrolled, and can rate in any round that is open."))
-            return redirect("section", section_id)
-    return form_page(
-        request,
-        form,
-        _("Add students"),
-        reverse("section", args=[section_id]),
-        lead=f"{section.course} · {section}",
-    )
+            enrolled = _("They are enrolled, and can rate in any round that is open.")
+            return succeed(request, enrolled, "section", section_id)
+    back = reverse("section", args=[section_id])
+    return form_page(request, form, _("Add students"), back, lead=f"{section.course} · {section}")
 
 
 @allow_post(Can.EDIT_SECTIONS)
@@ -110,12 +104,9 @@ def end_assignment(request: SignedInRequest, assignment_id: int) -> HttpResponse
     assignment = get_object_or_404(
         Assignment.objects.filter(request.scope.q("section__department")), pk=assignment_id
     )
-    with refusals_flashed(request):
+    ended = _("Students are no longer asked about this teacher. The ballots already cast stay theirs.")
+    with refusals_flashed(request, success=ended):
         timetable.end_assignment(assignment, request.user)
-        messages.success(
-            request,
-            _("Students are no longer asked about this teacher. The ballots already cast stay theirs."),
-        )
     return redirect("section", assignment.section_id)
 
 

@@ -26,6 +26,8 @@ from evaluation.questionnaires import rating_form
 from evaluation.rounds import progress
 from evaluation.rounds.forms import RELATED, ProgressFilter, party_filter
 
+TYPE_THE_NEXT = _("Saved. Type the next form.")
+
 
 def _typing_page(record: Subject) -> str:
     return reverse("type-ballot" if record.part.is_anonymous else "type-observation", args=[record.pk])
@@ -69,7 +71,7 @@ def type_ballot(request: SignedInRequest, subject_id: int) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             if entry.add_ballot(subject, form.filled(), questionnaire.pk, form.cleaned_data["token"]):
-                return _saved(request)
+                return succeed(request, TYPE_THE_NEXT, request.path)
             # A box cannot tell whether this is the ballot that it already holds, so the typist must say.
             form.renew("token", uuid4())
             raise Refusal(
@@ -103,7 +105,7 @@ def type_observation(request: SignedInRequest, subject_id: int) -> HttpResponse:
             rater = data.get("rater", dispute.rater) if dispute else data["rater"]
             entry.add_observation(subject, rater, named, request.user, dispute)
             if not dispute:
-                return _saved(request)
+                return succeed(request, TYPE_THE_NEXT, request.path)
             return succeed(request, _("Saved."), "paper")
     context = {
         "subject": subject,
@@ -149,7 +151,3 @@ def blank_form(
 def _subject(request: SignedInRequest, subject_id: int, **filters: bool) -> Subject:
     subjects = entry.subjects_for(request.user, request.scope).filter(**filters)
     return get_object_or_404(progress.counted(subjects).select_related(*RELATED), pk=subject_id)
-
-
-def _saved(request: SignedInRequest) -> HttpResponse:
-    return succeed(request, _("Saved. Type the next form."), request.path)

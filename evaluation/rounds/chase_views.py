@@ -4,9 +4,7 @@ from decimal import Decimal
 
 import django_filters
 import django_tables2 as tables
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
@@ -14,6 +12,7 @@ from django.utils.translation import pgettext_lazy
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow, allow_post
 from accounts.models import Person
+from common.forms import succeed
 from common.rounding import round_half_up
 from common.web.tables import NUMERIC, NumberColumn, SearchFilter, Table, table_page
 from evaluation.rounds import chasing
@@ -57,7 +56,5 @@ def by_class(request: SignedInRequest) -> HttpResponse:
 @allow_post(Can.SEE_PROGRESS)
 def remind(request: SignedInRequest) -> HttpResponse:
     count = chasing.remind(request.user, request.scope, ChaseFilter(request.GET, Person.objects.all()).qs)
-    messages.success(
-        request, _("Students reminded: %(count)d. Nobody is reminded twice in a day.") % {"count": count}
-    )
-    return redirect(reverse("chase", query=request.GET))
+    reminded = _("Students reminded: %(count)d. Nobody is reminded twice in a day.") % {"count": count}
+    return succeed(request, reminded, reverse("chase", query=request.GET))

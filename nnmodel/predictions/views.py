@@ -1,4 +1,4 @@
-"""A term's predictions, and the classes to visit next."""
+"""A term's predictions, each class's chances of six quality grades, and the classes to visit next."""
 
 from typing import Any
 
@@ -13,22 +13,14 @@ from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.term_pages import term_page, term_picker
-from common.web.tables import ONE_LINE, ScoreColumn, SearchFilter, Table, table_page
-from common.web.templatetags import NOTHING, tag
+from common.web.tables import ONE_LINE, NumberColumn, ScoreColumn, SearchFilter, Table, table_page
+from common.web.templatetags import NOTHING, figure, tag
 from evaluation.models import Party
 from nnmodel.engine.fitted import ESTIMATE
-from nnmodel.models import Prediction
-from nnmodel.predictions import stored_predictions
+from nnmodel.models import Prediction, StoredModel
+from nnmodel.predictions import grades, stored_predictions
 from nnmodel.predictions.visit_list import VisitReason
 from nnmodel.registry import cards, stored_models
-
-CLASS_SEARCH = SearchFilter(
-    "assignment__teacher__name",
-    "assignment__teacher__code",
-    "assignment__section__code",
-    "assignment__section__course__name",
-    hint=_("Teacher or course"),
-)
 
 
 class PullsColumn(tables.Column):
@@ -54,8 +46,26 @@ class PullsColumn(tables.Column):
         ]
 
 
+class ChanceColumn(NumberColumn):
+    def __init__(self, place: int) -> None:
+        super().__init__(f"{grades.NAMES[place]} (%)", accessor="chances", orderable=False)
+        self.place = place
+
+    def render(self, value: list[float]) -> str:
+        return figure(value[self.place], 0)
+
+    def value(self, value: list[float]) -> float:
+        return value[self.place]
+
+
 class ClassTable(Table):
-    search = CLASS_SEARCH
+    search = SearchFilter(
+        "assignment__teacher__name",
+        "assignment__teacher__code",
+        "assignment__section__code",
+        "assignment__section__course__name",
+        hint=_("Teacher or course"),
+    )
     teacher = tables.Column(_("Teacher"), accessor="assignment__teacher__name", attrs=ONE_LINE)
     predicted = ScoreColumn(_("Predicted"))
     low = ScoreColumn(_("Low"))
@@ -101,6 +111,30 @@ class VisitNextTable(ClassTable):
         return "; ".join(str(VisitReason(reason).label) for reason in value)
 
 
+class GradesTable(Table):
+    export_as = _("Quality grades")
+    search = ClassTable.search
+    teacher = tables.Column(_("Teacher"), accessor="assignment__teacher__name", attrs=ONE_LINE)
+    chances = tables.Column(_("Likeliest grade"), order_by="predicted", attrs=ONE_LINE)
+    predicted = ScoreColumn(_("Predicted"))
+    expert = ScoreColumn(_("Experts gave"))
+    a, b, c, d, e, f = map(ChanceColumn, range(len(grades.NAMES)))
+    course = tables.Column(_("Course"), accessor="assignment__section__course__name", attrs=ONE_LINE)
+    section = tables.Column(_("Section"), accessor="assignment__section__code", attrs=ONE_LINE)
+    teacher_id = tables.Column(_("Teacher's ID"), accessor="assignment__teacher__code", visible=False)
+
+    def render_chances(self, value: list[float]) -> SafeString:
+        parts = format_html_join(
+            "", '<i class="grade-{}" style="flex:{}"></i>', zip(grades.NAMES, value, strict=True)
+        )
+        return format_html(
+            '<b>{}</b> <span class="chances" aria-hidden="true">{}</span>', grades.likeliest(value), parts
+        )
+
+    def value_chances(self, value: list[float]) -> str:
+        return grades.likeliest(value)
+
+
 @allow(Can.SEE_PREDICTIONS)
 @term_page
 def list_predictions(request: SignedInRequest, term: Term) -> HttpResponse:
@@ -113,6 +147,26 @@ def list_predictions(request: SignedInRequest, term: Term) -> HttpResponse:
 def list_visit_next(request: SignedInRequest, term: Term) -> HttpResponse:
     table = VisitNextTable(stored_predictions.visit_next(request.user, term))
     return table_page(request, "nnmodel/predictions/visit_next.html", table, _context(request, term))
+
+
+@allow(Can.SEE_PREDICTIONS)
+@term_page
+def list_grades(request: SignedInRequest, term: Term) -> HttpResponse:
+    rows = stored_predictions.grades_visible_to(request.user, term)
+    context = {
+        **term_picker(term),
+        "models": [
+            (
+                model,
+                cards.assessment(model.validation),
+                cards.warnings(model),
+                grades.points(stored_models.load(model)),
+            )
+            for model in StoredModel.objects.filter(pk__in=rows.values("model")).order_by("pk")
+        ],
+        "may_train": bool(scope_of(request.user, Can.TRAIN_MODELS)),
+    }
+    return table_page(request, "nnmodel/predictions/grades.html", GradesTable(rows), context)
 
 
 def _context(request: SignedInRequest, term: Term) -> dict[str, Any]:

@@ -20,6 +20,8 @@ from nnmodel.training import training_jobs
 from nnmodel.training.forms import TermForm
 from nnmodel.training.views import page_of
 
+NOW_IN_USE = _("%(model)s is now in use. The predictions follow in a moment.")
+
 
 class ModelsTable(Table):
     name = tables.Column(_("Model"), linkify=("model", [tables.A("pk")]), order_by=("name", "version"))
@@ -77,9 +79,8 @@ def list_models(request: SignedInRequest) -> HttpResponse:
 @allow_post(Can.TRAIN_MODELS)
 def promote(request: SignedInRequest, model_id: int) -> HttpResponse:
     model = get_object_or_404(StoredModel, pk=model_id)
-    with refusals_flashed(request):
+    with refusals_flashed(request, success=NOW_IN_USE % {"model": model}):
         promotion.promote(model, request.user)
-        _announce(request, model)
     return redirect("model", model.pk)
 
 
@@ -88,7 +89,7 @@ def roll_back(request: SignedInRequest, model_id: int) -> HttpResponse:
     model = get_object_or_404(StoredModel, pk=model_id)
     with refusals_flashed(request):
         model = promotion.roll_back(model, request.user)
-        _announce(request, model)
+        messages.success(request, NOW_IN_USE % {"model": model})
     return redirect("model", model.pk)
 
 
@@ -96,9 +97,3 @@ def roll_back(request: SignedInRequest, model_id: int) -> HttpResponse:
 def decline(request: SignedInRequest, model_id: int) -> HttpResponse:
     promotion.decline(get_object_or_404(stored_models.listing(), pk=model_id), request.user)
     return redirect("models")
-
-
-def _announce(request: SignedInRequest, model: StoredModel) -> None:
-    messages.success(
-        request, _("%(model)s is now in use. The predictions follow in a moment.") % {"model": model}
-    )

@@ -8,7 +8,7 @@ import django_tables2 as tables
 from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
@@ -17,7 +17,7 @@ from accounts.models import Person
 from campus.models import Term
 from campus.term_pages import term_page, term_picker, term_url
 from common.form_guards.stale import refuse_if_stale, stamp
-from common.forms import refusals_on
+from common.forms import refusals_on, succeed
 from common.web.tables import Table, table_page
 from scoring.decisions import decisions
 from scoring.decisions import forms as decision_forms
@@ -93,10 +93,8 @@ def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespons
         with refusals_on(form):
             refuse_if_stale(request, seen)
             act(actor=request.user, **form.cleaned_data)
-            messages.success(
-                request, _("It is recorded, and takes effect when the scores are next computed.")
-            )
-            return redirect(term_url("decide", term, teacher_id))
+            recorded = _("It is recorded, and takes effect when the scores are next computed.")
+            return succeed(request, recorded, term_url("decide", term, teacher_id))
     elif request.method == "POST" and not form:
         messages.error(request, _("That decision is no longer open. Nothing was changed."))
     made = made.select_related("author", "withdrawn_by").order_by("-pk")
