@@ -4,7 +4,7 @@ from django.urls import path
 
 from accounts import audit_log, own_account
 from accounts.people import views as people_views
-from accounts.sign_in import code_views
+from accounts.sign_in import activation_views
 from accounts.sign_in import views as sign_in_views
 from accounts.sign_in.campus import views as campus_views
 
@@ -23,10 +23,10 @@ urlpatterns = [
     path("accounts/me/tokens/<int:token_id>/revoke/", own_account.revoke_token, name="revoke-token"),
     path("people/", people_views.list_people, name="people"),
     path("people/new/", people_views.edit_person, name="new-person"),
-    path("codes/", code_views.issue_codes, name="codes"),
+    path("codes/", activation_views.issue_codes, name="codes"),
     path("people/<int:person_id>/", people_views.edit_person, name="person"),
     path("people/<int:person_id>/roles/", people_views.grant_role, name="grant-role"),
-    path("people/<int:person_id>/code/", code_views.issue_one_code, name="issue-code"),
+    path("people/<int:person_id>/code/", activation_views.issue_one_code, name="issue-code"),
     path("people/roles/<int:role_id>/revoke/", people_views.revoke_role, name="revoke-role"),
     path("people/tokens/<int:token_id>/revoke/", people_views.revoke_token, name="revoke-persons-token"),
     path("audit/", audit_log.audit_log, name="audit-log"),

@@ -14,7 +14,7 @@ from evaluation.questionnaires.api import QuestionnaireDetail
 from evaluation.rounds import chase_views, class_views
 from evaluation.rounds import views as round_views
 from evaluation.rounds.api import RoundList, RoundProgress
-from evaluation.surveys import answer_views, link_views
+from evaluation.surveys import answer_views, issue_link_views
 from evaluation.surveys import views as survey_views
 
 api_patterns = [
@@ -84,8 +84,8 @@ urlpatterns = [
     path("surveys/new/", survey_views.new_survey, name="new-survey"),
     path("surveys/<int:round_id>/", survey_views.show_survey, name="survey"),
     path("surveys/<int:round_id>/delete/", survey_views.delete_survey, name="delete-survey"),
-    path("surveys/links/<int:subject_id>/", link_views.issue_links, name="survey-links"),
-    path("surveys/links/<int:subject_id>/withdraw/", link_views.withdraw_links, name="withdraw-links"),
+    path("surveys/links/<int:subject_id>/", issue_link_views.issue_links, name="survey-links"),
+    path("surveys/links/<int:subject_id>/withdraw/", issue_link_views.withdraw_links, name="withdraw-links"),
     path("answer/<int:box_id>/", answer_views.answer_survey, name="answer-survey"),
     path("voice/", answer_views.answer_by_link, name="voice"),
     path("voice/thanks/", answer_views.thanks, name="voice-thanks"),

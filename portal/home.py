@@ -15,6 +15,7 @@ from campus import terms
 from evaluation.ballots import boxes, casting
 from evaluation.models import Application, Party, Subject
 from evaluation.observations import applications, quotas, recording, visits
+from evaluation.paper import disputes
 from evaluation.rounds import lifecycle, progress
 from monitoring.alerts import alerts
 from monitoring.appeals import appeals
@@ -111,7 +112,7 @@ def _observer(person: Person) -> Mapping[str, object]:
         .distinct()
         .count(),
         "quotas": quotas.of_observer(person, term) if term else [],
-        "to_check": recording.awaiting_confirmation(person).select_related(*related),
+        "to_check": disputes.awaiting_confirmation(person).select_related(*related),
         "assigned": assigned.filter(Q(assignment__section__term=term) | Q(form_id__isnull=False))
         .select_related("assignment__teacher", "assignment__section__course", "plan")
         .order_by(F("day").asc(nulls_last=True), "pk"),

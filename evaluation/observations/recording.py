@@ -13,7 +13,7 @@ from django.utils.translation import gettext_noop
 from accounts.access import Scope, role_scope
 from accounts.models import Person, RoleName
 from accounts.notices import notices
-from common import audit, revisions
+from common import audit
 from common.errors import Refusal
 from evaluation.models import Application, Party, Questionnaire, Rating, Round, Subject
 from evaluation.paper import disputes
@@ -21,6 +21,7 @@ from evaluation.questionnaires import answers
 from evaluation.questionnaires.answers import AnswerFaults, FilledForm
 from evaluation.questionnaires.questions import NOT_ANSWERED, OVERALL
 from evaluation.rounds import lifecycle
+from evaluation.rounds.subjects import advance_revision
 
 ROLE_OF = {Party.PEER: RoleName.TEACHER, Party.EXPERT: RoleName.EXPERT, Party.LEADER: RoleName.LEADER}
 IN_A_FOLLOW_UP = Q(part__round__kind=Round.Kind.FOLLOW_UP)
@@ -152,38 +153,9 @@ def record(
             strengths=named.strengths,
             **named.filled._asdict(),
         )
-        _advance_revision(subject)
+        advance_revision(subject)
         _announce(rating)
     return rating
-
-
-def awaiting_confirmation(rater: Person) -> QuerySet[Rating]:
-    return rater.ratings.filter(typist__isnull=False, visited_on__isnull=False, confirmation="")
-
-
-@transaction.atomic
-def confirm_or_dispute(rating: Rating, *, is_right: bool) -> None:
-    """The rater confirms the form, or disputes it, which voids it. Saying the same again changes nothing."""
-    confirmation = Rating.Confirmation.CONFIRMED if is_right else Rating.Confirmation.DISPUTED
-    awaiting = awaiting_confirmation(rating.rater).filter(pk=rating.pk)
-    if not awaiting.update(confirmation=confirmation, is_void=not is_right):
-        if not Rating.with_void.filter(pk=rating.pk, confirmation=confirmation).exists():
-            raise Refusal(_("This form no longer awaits your word, so nothing was changed."))
-    elif not is_right:
-        _advance_revision(rating.subject)
-        # With the section it would name an observer.
-        audit.record(rating.rater, audit.Action.DISPUTE_FORM)
-        message = gettext_noop(
-            "%(rater)s disputes the form that you typed in for %(section)s. Please type it in again."
-        )
-        names = {"rater": rating.rater.name, "section": str(rating.subject.section)}
-        notices.send(filter(None, [rating.typist_id]), message, disputes.page_of(rating), **names)
-
-
-def _advance_revision(subject: Subject) -> None:
-    """Other ratings enter no result, and the office must not learn when a follow-up visit was made."""
-    if subject.part.round.kind == Round.Kind.SUMMATIVE:
-        revisions.advance(subject.part.round.term_id)
 
 
 def _check(subject: Subject, named: NamedForm) -> None:

@@ -21,6 +21,7 @@ from common.web.tables import NumberColumn, Table, table_page
 from evaluation.models import Party, Rating, Subject
 from evaluation.observations import recording
 from evaluation.observations.recording import NamedForm
+from evaluation.paper import disputes
 from evaluation.questionnaires import answers, rating_form
 from evaluation.rounds.forms import RELATED, SubjectFilter
 
@@ -84,10 +85,10 @@ def my_rating(request: SignedInRequest, rating_id: int) -> HttpResponse:
         Rating.Confirmation.DISPUTED,
     ):
         with refusals_flashed(request):
-            recording.confirm_or_dispute(rating, is_right=word == Rating.Confirmation.CONFIRMED)
+            disputes.confirm_or_dispute(rating, is_right=word == Rating.Confirmation.CONFIRMED)
         notices.settle(request.user, request.path)
         return redirect("my-rating", rating_id)
-    is_awaited = recording.awaiting_confirmation(request.user).filter(pk=rating_id).exists()
+    is_awaited = disputes.awaiting_confirmation(request.user).filter(pk=rating_id).exists()
     context = {"rating": rating, "awaits_confirmation": is_awaited}
     return render(request, "evaluation/observations/my_rating.html", context)
 

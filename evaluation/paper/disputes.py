@@ -1,4 +1,4 @@
-"""What becomes of a typed-in form that its observer disputes: it is typed again, or dismissed."""
+"""An observer confirms or disputes a form that was typed in for them. A disputed one is typed again, or dismissed."""
 
 from datetime import date
 
@@ -14,7 +14,33 @@ from accounts.notices import notices
 from common import audit
 from common.errors import Refusal
 from evaluation.models import Rating, Round, Subject
+from evaluation.paper import disputes
 from evaluation.questionnaires.answers import AnswerFaults
+from evaluation.rounds.subjects import advance_revision
+
+
+def awaiting_confirmation(rater: Person) -> QuerySet[Rating]:
+    return rater.ratings.filter(typist__isnull=False, visited_on__isnull=False, confirmation="")
+
+
+@transaction.atomic
+def confirm_or_dispute(rating: Rating, *, is_right: bool) -> None:
+    """The rater confirms the form, or disputes it, which voids it. Saying the same again changes nothing."""
+    confirmation = Rating.Confirmation.CONFIRMED if is_right else Rating.Confirmation.DISPUTED
+    awaiting = awaiting_confirmation(rating.rater).filter(pk=rating.pk)
+    if not awaiting.update(confirmation=confirmation, is_void=not is_right):
+        if not Rating.with_void.filter(pk=rating.pk, confirmation=confirmation).exists():
+            raise Refusal(_("This form no longer awaits your word, so nothing was changed."))
+    elif not is_right:
+        advance_revision(rating.subject)
+        # With the section it would name an observer.
+        audit.record(rating.rater, audit.Action.DISPUTE_FORM)
+        message = gettext_noop(
+            "%(rater)s disputes the form that you typed in for %(section)s. Please type it in again."
+        )
+        names = {"rater": rating.rater.name, "section": str(rating.subject.section)}
+        notices.send(filter(None, [rating.typist_id]), message, disputes.page_of(rating), **names)
+
 
 Confirmation = Rating.Confirmation
 

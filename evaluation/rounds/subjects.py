@@ -6,9 +6,17 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from campus.models import Assignment
+from common import revisions
 from common.queries import create_with_ids
 from evaluation.models import Box, Part, Questionnaire, Round, Subject
 from evaluation.surveys.kinds import KINDS
+
+
+def advance_revision(subject: Subject) -> None:
+    """Note a change to a summative rating. The office must not learn when a follow-up visit was made."""
+    if subject.part.round.kind == Round.Kind.SUMMATIVE:
+        revisions.advance(subject.part.round.term_id)
+
 
 BATCH = 5000
 

@@ -105,7 +105,7 @@ def _is_numeric_id(header: str, texts: Sequence[str]) -> bool:
     """Taken for an indicator, an id validates well enough and then ruins the predictions for new ids."""
     return (
         bool(_ID_HEADER.fullmatch(half_width(header)))
-        and 2 * sum(text.isdecimal() for text in texts) >= sum(map(bool, texts)) > 0
+        and 2 * sum(text.removesuffix(".0").isdecimal() for text in texts) >= sum(map(bool, texts)) > 0
     )
 
 

@@ -21,7 +21,7 @@ from common.models import AuditEntry, RevisionCount
 from evaluation.ballots import casting, released
 from evaluation.models import Box, Round
 from evaluation.observations import recording
-from evaluation.paper import entry
+from evaluation.paper import disputes, entry
 from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
 from imports.importing import import_file
@@ -122,7 +122,7 @@ CHANGES = {
     ],
     Action.CLOSE_ROUND: [lambda c: lifecycle.close_round(c.round, c.office)],
     Action.TYPE_IN_FORM: [type_in],
-    Action.DISPUTE_FORM: [lambda c: recording.confirm_or_dispute(c.typed, is_right=False)],
+    Action.DISPUTE_FORM: [lambda c: disputes.confirm_or_dispute(c.typed, is_right=False)],
     Action.CHANGE_RULES: [lambda c: set_rules(adjustment__cap=1)],
     Action.PIN_RULES: [lambda c: rule_sets.pin(c.term, c.rules, c.office)],
     Action.RECORD_DECISION: [
@@ -183,7 +183,7 @@ def test_actions_that_leave_the_revision_leave_the_results(college):
     editing.grant(college.done.teacher, "expert", None, college.office)
     make.questionnaire(weights=(1, 9))
     entry.set_paper(unrated, college.office, is_paper=True)
-    recording.confirm_or_dispute(college.typed, is_right=True)
+    disputes.confirm_or_dispute(college.typed, is_right=True)
     assert (released.revision(college.term), fingerprint(college.term)) == before
 
 

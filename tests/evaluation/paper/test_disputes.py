@@ -24,7 +24,7 @@ def dispute():
     day = timezone.localdate() - timedelta(days=3)
     report = NamedForm(subject.part.questionnaire, FilledForm(bytes([1, 4, 4]), "Slow down"), day)
     rating = entry.add_observation(subject, staff("expert"), report, staff("assistant"))
-    recording.confirm_or_dispute(rating, is_right=False)
+    disputes.confirm_or_dispute(rating, is_right=False)
     return rating
 
 

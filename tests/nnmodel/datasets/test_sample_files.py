@@ -115,8 +115,9 @@ def test_a_column_that_only_resembles_an_id_is_kept(header, cell):
     assert list(read(f"{header},y", f"{cell},1").samples.columns) == [header]
 
 
-def test_the_card_names_the_ids_and_the_inputs_that_are_free(db):
-    data = "\n".join(["id,x,size,y", *(f"{n},{n},{n % 5},{n}" for n in range(12))]).encode()
+@pytest.mark.parametrize("decimals", ["", ".0"])
+def test_the_card_names_the_ids_and_the_inputs_that_are_free(db, decimals):
+    data = "\n".join(["id,x,size,y", *(f"{n}{decimals},{n},{n % 5},{n}" for n in range(12))]).encode()
     training_set = sample_files.training_set(data, "table.csv", "y", free=["size"])
 
     card = cards.card(runs.store(training_set, runs.fit(training_set, Recipe()), Recipe("m"), None))
