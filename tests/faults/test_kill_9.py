@@ -90,7 +90,7 @@ def test_an_import_whose_worker_is_killed_leaves_nothing_and_is_finished_by_the_
 
 
 def test_a_training_killed_with_the_whole_server_yields_one_model_after_a_restart(site, stall):
-    with stall.after('INSERT INTO "nnmodel_trial"') as stalled:
+    with stall.after('INSERT INTO "nnmodel_heldoutprediction"') as stalled:
         job = office.ask_for_training(site.visitor("O1"), "interrupted")
         stalled()
         kill_whole(site)
