@@ -57,7 +57,7 @@ class WindowForm(forms.ModelForm[Round]):
         )
 
 
-class RoundForm(WindowForm):
+class RoundForm(EditGuard, WindowForm):
     name = forms.CharField(
         label=_("Name"),
         help_text=_("Leave it empty for “End-of-term evaluation”, or “Mid-term evaluation” if formative."),
@@ -125,10 +125,13 @@ def part_formset(
     )
 
 
+def parts_stamp(round_: Round) -> str:
+    return stamp(list(round_.parts.order_by("pk").values_list("party", "course_type", "questionnaire__name")))
+
+
 def set_up_stamp(round_: Round) -> str:
     """A stamp of all that the set-up page can change, to tell a stale page by."""
-    parts = round_.parts.order_by("pk").values_list("party", "course_type", "questionnaire__name")
-    return stamp(model_to_dict(round_, RoundForm.Meta.fields), list(parts))
+    return stamp(model_to_dict(round_, RoundForm.Meta.fields), parts_stamp(round_))
 
 
 class DeadlineForm(EditGuard, forms.Form):

@@ -14,13 +14,20 @@ from accounts.guards import SignedInRequest, allow, allow_post
 from campus import terms
 from campus.models import Term
 from campus.term_pages import term_page, term_picker, term_url
-from common.form_guards.stale import refuse_if_stale
+from common.form_guards.stale import FIELD, refuse_if_stale
 from common.forms import form_page, id_in, posted, refusals_flashed, refusals_on
 from common.web.tables import NumberColumn, Table, table_page
 from evaluation.models import Party, Round, Subject
 from evaluation.questionnaires import blended, versions
 from evaluation.rounds import lifecycle, progress
-from evaluation.rounds.forms import DeadlineForm, ProgressFilter, RoundForm, part_formset, set_up_stamp
+from evaluation.rounds.forms import (
+    DeadlineForm,
+    ProgressFilter,
+    RoundForm,
+    part_formset,
+    parts_stamp,
+    set_up_stamp,
+)
 from evaluation.rounds.lifecycle import PartChoice
 
 USUAL_LENGTH = timedelta(days=14)
@@ -190,15 +197,22 @@ def _parts_of(round_: Round) -> list[PartChoice]:
 def _set_up(
     request: SignedInRequest, round_: Round, parts: list[PartChoice], earlier: list[Round]
 ) -> HttpResponse:
-    stamp = set_up_stamp(round_) if round_.pk else ""
     form = RoundForm(posted(request), round_, request.scope)
+    parts_seen = parts_stamp(round_) if round_.pk else ""
+    stamp = parts_seen and f"{form.stamp} {parts_seen}"
+    parts_changed = parts_seen not in request.POST.get(FIELD, parts_seen)
     course_types = terms.course_types(round_.term) if round_.term else []
-    formset = part_formset(posted(request), parts, course_types, versions.for_rounds())
-    if form.is_bound:
+    formset = part_formset(
+        None if parts_changed else posted(request), parts, course_types, versions.for_rounds()
+    )
+    if parts_changed:
+        form.add_error(
+            None,
+            _("Someone changed the questionnaires after you opened the page. Check them and save again."),
+        )
+    if form.is_valid() and formset.is_valid():
         with refusals_on(form):
-            refuse_if_stale(request, stamp)
-            if form.is_valid() and formset.is_valid():
-                lifecycle.save_draft(round_, formset.choices(), request.user)
-                return redirect("round", round_.pk)
+            lifecycle.save_draft(round_, formset.choices(), request.user)
+            return redirect("round", round_.pk)
     context = {"form": form, "parts": formset, "round": round_, "earlier": earlier, "stamp": stamp}
     return render(request, "evaluation/rounds/round_form.html", context)

@@ -89,13 +89,14 @@ def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespons
         list(decisions.voidable_boxes(term, teacher).order_by("pk").values_list("pk", "revision")),
     )
     form, act = offered.get(request.POST.get("action", ""), (None, None))
-    if form and act and form.is_valid():
+    if form and act:
         with refusals_on(form):
             refuse_if_stale(request, seen)
-            act(actor=request.user, **form.cleaned_data)
-            recorded = _("It is recorded, and takes effect when the scores are next computed.")
-            return succeed(request, recorded, term_url("decide", term, teacher_id))
-    elif request.method == "POST" and not form:
+            if form.is_valid():
+                act(actor=request.user, **form.cleaned_data)
+                recorded = _("It is recorded, and takes effect when the scores are next computed.")
+                return succeed(request, recorded, term_url("decide", term, teacher_id))
+    elif request.method == "POST":
         messages.error(request, _("That decision is no longer open. Nothing was changed."))
     made = made.select_related("author", "withdrawn_by").order_by("-pk")
     rules = rule_sets.for_draft(term).rules.under(result.breakdown.override if result else None)

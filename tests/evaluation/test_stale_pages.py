@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from lxml import html
 
 from evaluation.models import Round, Visit
 from evaluation.observations import quotas
@@ -30,13 +31,17 @@ def test_a_round_is_neither_saved_nor_opened_nor_deleted_over_someone_elses_chan
     forms = (page.context["form"], page.context["parts"].management_form, *page.context["parts"])
     typed = {one.html_name: one.value() for form in forms for one in form if one.value() is not None}
     typed |= {"name": "Mine", "closes_at": f"{timezone.now() + timedelta(days=9):%Y-%m-%dT%H:%M}"}
+    shown = office.get(path)
     Round.objects.update(floor=9)
-    for action in ("open/", "delete/", "edit/"):
-        refused = office.post(path + action, typed | seen(page), follow=True)
-        assert "nothing was done" in refused.text
+    Round.objects.get().parts.filter(party="leader").delete()
+    for action in ("open/", "delete/"):
+        assert "nothing was done" in office.post(path + action, seen(shown), follow=True).text
+    refused = office.post(path + "edit/", typed | seen(page))
     assert Round.objects.values_list("name", "floor", "opens_at").get() == ("Final", 9, None)
-    assert 'value="Mine"' in refused.text
-    office.post(path + "edit/", typed | seen(refused))
+    assert "Someone changed the questionnaires" in refused.text
+    [again] = html.fromstring(refused.text).xpath("//main//form[@method='post']")
+    office.post(path + "edit/", dict(again.form_values()))
+    assert (Round.objects.get().floor, Round.objects.get().parts.count()) == (9, 3)
     office.post(path + "open/", seen(office.get(path)))
     assert lifecycle.open_rounds().get().name == "Mine"
 
