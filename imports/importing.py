@@ -9,7 +9,7 @@ from campus import terms
 from common import audit, revisions
 from common.errors import Refusal
 from imports.catalogue import KINDS
-from imports.layout.examples import OnlyExamples
+from imports.layout.non_data_rows import OnlyExamples
 from imports.upload import Summary, Upload, Write
 
 

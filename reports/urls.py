@@ -3,7 +3,7 @@
 from django.urls import path
 
 from reports import documents, search
-from reports.dashboards import change_views, list_views, rating_quality_views, year_views
+from reports.dashboards import list_views, rating_quality_views, year_views
 from reports.dashboards import views as dashboard_views
 from reports.surveys import views as survey_views
 from reports.teachers import formative_views
@@ -27,7 +27,7 @@ urlpatterns = [
     path(
         "results/section-scores.xlsx", dashboard_views.download_section_scores, name="download-section-scores"
     ),
-    path("results/changes/", change_views.list_changes, name="result-changes"),
+    path("results/changes/", dashboard_views.list_changes, name="result-changes"),
     path("results/quality/", rating_quality_views.show_quality, name="rating-quality"),
     path("results/year/", year_views.year_results, name="year-results"),
     path("my/results/", teacher_views.my_results, name="my-results"),

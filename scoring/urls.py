@@ -3,14 +3,14 @@
 from django.urls import path
 
 from scoring.decisions import views as decision_views
-from scoring.marks import grid_views, own_marks
+from scoring.marks import own_marks
 from scoring.marks import views as mark_views
 from scoring.publication import views as publication_views
 from scoring.rules import views as rule_views
 
 urlpatterns = [
     path("my/marks/", own_marks.my_marks, name="my-marks"),
-    path("marks/<int:section_id>/enter/", grid_views.enter_marks, name="enter-marks"),
+    path("marks/<int:section_id>/enter/", mark_views.enter_marks, name="enter-marks"),
     path("rules/", rule_views.edit_rules, name="rules"),
     path("rules/preview/", rule_views.preview_rules, name="preview-rules"),
     path("rules/versions/", rule_views.list_versions, name="rule-versions"),

@@ -15,7 +15,7 @@ from benchmarks.report import Figure, Unit
 from nnmodel.engine.activations import Activation, Function
 from nnmodel.engine.fitting import rmse
 from nnmodel.engine.network import Layer, Network, Objective
-from nnmodel.engine.training.adam import Adam
+from nnmodel.engine.training.optimizers import Adam
 
 BATCH_SIZE = 200
 RATE = 0.04

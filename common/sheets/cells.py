@@ -1,4 +1,4 @@
-"""The text of one cell, as an id, a number or a header."""
+"""The text of one cell: as an id, a number or a header, and kept from running as a formula in a CSV file."""
 
 import re
 import unicodedata
@@ -101,3 +101,25 @@ def _without_commas(number: str) -> str:
     if _GROUPED_BY_POINTS.fullmatch(number):
         number = number.replace(".", "")
     return number.replace(",", ".")
+
+
+# Apostrophes count too, so that text which looks escaped already survives the round trip.
+_FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
+_NEGATIVE_NUMBER = re.compile(r"-(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+# How registrars' systems make Excel keep an id's leading zeros.
+_TEXT_CONSTANT = re.compile(r'="([^"]*)"')
+
+
+def looks_like_formula(text: str) -> bool:
+    return bool(_FORMULA.match(text)) and not _NEGATIVE_NUMBER.fullmatch(text)
+
+
+def escape_formula(text: str) -> str:
+    return "'" + text if looks_like_formula(text) else text
+
+
+def unescape_formula(text: str) -> str:
+    if text.startswith("'") and _FORMULA.match(text):
+        return text[1:]
+    constant = _TEXT_CONSTANT.fullmatch(text)
+    return constant[1] if constant else text

@@ -11,7 +11,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from common.sheets.formulas import escape
+from common.sheets.cells import escape_formula
 from common.sheets.workbook_writing import Rows, as_text, xlsx
 
 CONTENT_TYPES = {
@@ -55,5 +55,5 @@ def attachment(name: str, content: bytes, file_format: str) -> HttpResponse:
 def _csv(headers: Sequence[object], rows: Rows, line_end: str) -> str:
     output = io.StringIO()
     writer = csv.writer(output, lineterminator=line_end)
-    writer.writerows([escape(as_text(value)) for value in row] for row in chain([headers], rows))
+    writer.writerows([escape_formula(as_text(value)) for value in row] for row in chain([headers], rows))
     return output.getvalue()

@@ -10,7 +10,7 @@ from common.errors import Refusal
 from common.sheets.cells import fold_code
 from common.sheets.faults import Place
 from common.sheets.sheet import Row, Table
-from imports.layout import examples, named_terms
+from imports.layout import named_terms, non_data_rows
 from imports.layout.names import FieldNames, Undecorate
 from imports.layout.upload_layout import UploadLayout
 from imports.records.faults import ImportFaults
@@ -44,7 +44,7 @@ class RecordReader:
         self.tables = [table for layout in found.layouts for table in layout.tables]
         self.non_data_rows = {one.sheet.name: sorted([*one.above, *one.left_out]) for one in found.layouts}
         self.faults = ImportFaults(upload, self.tables, name_sheets=found.has_several_sheets)
-        self.notes = [*found.notes(), *examples.leave_out(self.tables, self.faults)]
+        self.notes = [*found.notes(), *non_data_rows.leave_out_examples(self.tables, self.faults)]
         if "section" in self.fields:
             self.notes += named_terms.check(found.layouts, upload.term)
         self._options = {

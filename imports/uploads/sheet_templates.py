@@ -14,13 +14,13 @@ from imports.catalogue import Kind
 from imports.kinds.marks import marks
 from imports.kinds.ratings import club_ratings, ratings
 from imports.kinds.roster import roster
-from imports.layout.examples import MARK
+from imports.layout.non_data_rows import EXAMPLE_MARK
 from imports.records.fields import Field
 
-_SECTION = f"{MARK}C01-1"
-_TEACHER, _EXPERT, _FIRST, _SECOND = (MARK + code for code in ("T01", "T02", "S01", "S02"))
-_CLUB = f"{MARK}示例社团"
-_COURSE = [_SECTION, f"{MARK}C01", "示例课程", "理论课", "示例系", _TEACHER, "示例教师"]
+_SECTION = f"{EXAMPLE_MARK}C01-1"
+_TEACHER, _EXPERT, _FIRST, _SECOND = (EXAMPLE_MARK + code for code in ("T01", "T02", "S01", "S02"))
+_CLUB = f"{EXAMPLE_MARK}示例社团"
+_COURSE = [_SECTION, f"{EXAMPLE_MARK}C01", "示例课程", "理论课", "示例系", _TEACHER, "示例教师"]
 _ROWS: dict[str, list[list[object]]] = {
     "people": [
         [_TEACHER, "示例教师", "教职工", "示例系", "", "讲师", "teacher@example.edu", "教师"],
@@ -32,8 +32,8 @@ _ROWS: dict[str, list[list[object]]] = {
         [*_COURSE, _SECOND, "示例学生乙", "示例2501", "周一1-2节", "A101"],
     ],
     "questionnaire": [
-        ["教学态度", f"{MARK}q1", "备课充分", 40, "The teacher comes prepared", "Commitment", 5],
-        ["教学方法", f"{MARK}q2", "讲解清楚", 60, "The teacher explains clearly", "Method", 5],
+        ["教学态度", f"{EXAMPLE_MARK}q1", "备课充分", 40, "The teacher comes prepared", "Commitment", 5],
+        ["教学方法", f"{EXAMPLE_MARK}q2", "讲解清楚", 60, "The teacher explains clearly", "Method", 5],
     ],
     "marks": [[_SECTION, _FIRST, 85, 78, ""], [_SECTION, _SECOND, 90, "缓考", ""]],
     "clubs": [[_CLUB, "示例系", _FIRST, "示例学生甲"], [_CLUB, "示例系", _SECOND, "示例学生乙"]],

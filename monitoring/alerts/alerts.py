@@ -16,7 +16,7 @@ from common import audit
 from common.web.templatetags import NOTHING
 from evaluation.models import Party
 from evaluation.questionnaires.questions import in_language
-from monitoring.alerts import result_findings
+from monitoring.alerts import findings
 from monitoring.cases import transitions
 from monitoring.cases.transitions import NotedTransition, Transition
 from monitoring.models import Alert, Case, DetectorRun, Plan, Thresholds
@@ -80,7 +80,7 @@ def why(alert: Alert) -> str:
 
 def as_problem(alert: Alert) -> str:
     """What a plan may tell its owner: no prediction, no comparison, and no earlier total that they cannot see."""
-    earlier = result_findings.previous_publication(alert.term) if alert.kind == Kind.FALL else None
+    earlier = findings.previous_publication(alert.term) if alert.kind == Kind.FALL else None
     if earlier and alert.teacher and not visibility.sees_own(alert.teacher, earlier):
         return _worded(OWN_FIGURES[Kind.LOW], alert)
     return _worded((WHY | OWN_FIGURES)[alert.kind], alert)

@@ -19,8 +19,8 @@ from common import revisions
 from common.form_guards import stale
 from common.queries import create_with_ids
 from evaluation.rounds import lifecycle
-from monitoring.alerts import alerts, result_findings, round_findings
-from monitoring.alerts.result_findings import Finding
+from monitoring.alerts import alerts, findings
+from monitoring.alerts.findings import Finding
 from monitoring.models import Alert, DetectorRun, Thresholds
 from nnmodel.models import Refresh
 from scoring.publication import visibility
@@ -50,13 +50,13 @@ def _predicted_revision(term: Term, _thresholds: Thresholds) -> int | None:
 def _now_if_closing(term: Term, thresholds: Thresholds) -> datetime | None:
     """No revision shows ballots, so a round near its deadline is read at every sweep."""
     days = max(thresholds.response_days, thresholds.quota_days)
-    return timezone.now() if round_findings.closing(term, days).exists() else None
+    return timezone.now() if findings.closing(term, days).exists() else None
 
 
 DETECTORS = [
-    Detector("results", result_findings.FINDERS, _revision, result_findings.in_results),
-    Detector("predictions", [Kind.PREDICTION], _predicted_revision, result_findings.in_predictions),
-    Detector("rounds", [Kind.RESPONSE, Kind.QUOTA], _now_if_closing, round_findings.in_rounds),
+    Detector("results", findings.FINDERS, _revision, findings.in_results),
+    Detector("predictions", [Kind.PREDICTION], _predicted_revision, findings.in_predictions),
+    Detector("rounds", [Kind.RESPONSE, Kind.QUOTA], _now_if_closing, findings.in_rounds),
 ]
 
 

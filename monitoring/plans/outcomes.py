@@ -15,7 +15,7 @@ from accounts.models import Person
 from campus.models import Term
 from evaluation.models import Party
 from evaluation.rounds.progress import response_rate
-from monitoring.alerts import result_findings
+from monitoring.alerts import findings
 from monitoring.models import Plan
 from reports import points
 from scoring.models import ResultSet, TeacherResult
@@ -75,7 +75,7 @@ def of(plan: Plan, viewer: Person) -> Outcome | None:
     outcome = Outcome(before.publication, after.publication if after else None, rows)
     old, new = before.result, after.result if after else None
     if old and new and old.margin is not None and new.margin is not None:
-        noise = result_findings.noise(old, new)
+        noise = findings.noise(old, new)
         return outcome._replace(noise=noise, is_clear=abs(new.total - old.total) > noise)
     return outcome
 

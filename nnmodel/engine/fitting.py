@@ -16,7 +16,7 @@ from nnmodel.engine.presets import DEFAULT_PRESET, Preset
 from nnmodel.engine.training.learning import CodedSamples, learn
 from nnmodel.engine.training.loop import Epoch
 from nnmodel.engine.training.rehearsal import Memory
-from nnmodel.engine.validation import baselines, blending, importance, intervals
+from nnmodel.engine.validation import baselines, importance, intervals
 from nnmodel.engine.validation.baselines import Ridge
 
 
@@ -138,7 +138,7 @@ def _with_pseudo_samples(coded: CodedSamples, before: Fitted, rng: np.random.Gen
 
 
 def _blended(predictor: Predictor, errors: Floats) -> Predictor:
-    return replace(predictor, shares=blending.choose(errors)) if predictor.lines else predictor
+    return replace(predictor, shares=baselines.choose_shares(errors)) if predictor.lines else predictor
 
 
 def _in_sample_order(by_fold: Sequence[Floats], folds: Sequence[Flags]) -> Floats:

@@ -9,8 +9,7 @@ from nnmodel.engine.data.cells import Table
 from nnmodel.engine.data.coding import InputCoding
 from nnmodel.engine.data.targets import Levels, TargetScale
 from nnmodel.engine.network import Network
-from nnmodel.engine.validation.baselines import Line
-from nnmodel.engine.validation.blending import Shares
+from nnmodel.engine.validation.baselines import Line, Shares
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """A backup's file: a zip of a manifest and one member per table, each line of which is a JSON array of rows.
 
-Format 2 adds one encrypted member, for the rows that nobody may read without the secret key.
+Format 2 adds one encrypted member, for the rows that nobody may read without the secret key. It is one message,
+whose length says next to nothing about what it holds.
 """
 
 import base64
@@ -15,11 +16,14 @@ from pathlib import Path
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from django.utils.translation import gettext as _
 
 from common.commands import refusing_unreadable, refusing_unwritable
 from common.errors import Refusal
-from pingjiao.backups import encryption
 
 FORMAT = 2
 MANIFEST = "pingjiao-backup.json"
@@ -59,14 +63,14 @@ class Archive:
 
     def write_encrypted(self, rows: BatchesByTable, key: str) -> None:
         self.manifest.needs_key = True
-        message = encryption.encrypt(_encoded(rows), key, self.manifest.made_at)
+        message = encrypt(_encoded(rows), key, self.manifest.made_at)
         self._file.writestr(ENCRYPTED, message, ZIP_STORED)
 
     def read_encrypted(self, key: str) -> BatchesByTable | None:
         """The encrypted rows, or None if the key does not open them."""
         if not self.manifest.needs_key:
             return {}
-        message = encryption.decrypt(self._file.read(ENCRYPTED), key, self.manifest.made_at)
+        message = decrypt(self._file.read(ENCRYPTED), key, self.manifest.made_at)
         return None if message is None else json.loads(message)
 
 
@@ -149,3 +153,31 @@ def _encoded(rows: Batch | BatchesByTable) -> bytes:
 def _as_text(value: object) -> str:
     """A value in the form that the field's `to_python` reads."""
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
+SALT_BYTES = 32
+# Each message has a salt, and so a key, of its own.
+NONCE = bytes(12)
+# Or growth from one night to the next would give a comment's length, by which it is found after the seal.
+LEAST_BYTES = 2**18
+
+
+def encrypt(message: bytes, secret: str, context: str) -> bytes:
+    """The message, padded to a power of two. Only the same `secret` and `context` open it."""
+    packed, salt = zlib.compress(message, 1), os.urandom(SALT_BYTES)
+    padded = packed.ljust(max(LEAST_BYTES, 1 << len(packed).bit_length()), b"\0")
+    return salt + _cipher(secret, salt).encrypt(NONCE, padded, context.encode())
+
+
+def decrypt(encrypted: bytes, secret: str, context: str) -> bytes | None:
+    """The message, or None if the secret is another or anything was changed."""
+    salt, body = encrypted[:SALT_BYTES], encrypted[SALT_BYTES:]
+    try:
+        padded = _cipher(secret, salt).decrypt(NONCE, body, context.encode())
+    except InvalidTag:
+        return None
+    return zlib.decompressobj().decompress(padded)  # Stops where the padding starts.
+
+
+def _cipher(secret: str, salt: bytes) -> AESGCM:
+    return AESGCM(HKDF(SHA256(), 32, salt, b"pingjiao backup").derive(secret.encode()))

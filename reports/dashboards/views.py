@@ -1,14 +1,19 @@
-"""The term dashboard: the office sees the draft and the predictions, leaders what is published."""
+"""The term dashboard, and the page of whom a correction changed or a draft would.
+
+The office sees the draft and the predictions, leaders what is published in their scope.
+"""
 
 from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
+import django_tables2 as tables
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.access import Can, Scope, scope_of
 from accounts.guards import SignedInRequest, allow
@@ -18,7 +23,7 @@ from campus.term_pages import term_page, term_url
 from common.web import charts, downloads
 from common.web.charts import Point
 from common.web.downloads import number
-from common.web.tables import table_page
+from common.web.tables import NumberColumn, ScoreColumn, Table, table_page
 from nnmodel.models import Prediction, StoredModel
 from nnmodel.predictions import stored_predictions
 from reports import exports
@@ -27,8 +32,9 @@ from reports.dashboards.overview import Focus
 from reports.dashboards.steps import Step
 from reports.focus import about, chosen_department, chosen_version, focus_on, frame, narrowed
 from scoring.calculation import freshness
-from scoring.models import Band
-from scoring.publication import results, visibility
+from scoring.models import Band, ResultSet
+from scoring.publication import changes, results, visibility
+from scoring.publication.changes import Change
 
 LOWEST_SHOWN = 5
 
@@ -148,3 +154,54 @@ def _response(request: SignedInRequest, term: Term, scope: Scope) -> dict[str, A
     counts = responses.over_time(chosen, scope)
     points = [Point(f"{day.of:%m-%d}", day.percent) for day in counts["days"]]
     return counts | {"rounds": rounds, "chart": charts.line(_("Response over time"), points, is_percent=True)}
+
+
+RANK_COLUMNS = [f"{when}_{rank}" for when in Change._fields for rank in changes.RANKS]
+
+
+class ChangeTable(Table):
+    teacher_name = tables.Column(gettext_lazy("Teacher"), linkify=lambda record: record["url"])
+    teacher_code = tables.Column(gettext_lazy("Teacher's ID"))
+    department_name = tables.Column(gettext_lazy("Department"))
+    old_total = ScoreColumn(gettext_lazy("Total before"))
+    new_total = ScoreColumn(gettext_lazy("Total after"))
+    old_band = tables.Column(gettext_lazy("Band before"))
+    new_band = tables.Column(gettext_lazy("Band after"))
+    old_rank = NumberColumn(gettext_lazy("Rank before"))
+    new_rank = NumberColumn(gettext_lazy("Rank after"))
+    old_department_rank = NumberColumn(gettext_lazy("Department rank before"))
+    new_department_rank = NumberColumn(gettext_lazy("Department rank after"))
+    others = tables.Column(
+        gettext_lazy("Other changes"), orderable=False, attrs={"td": {"class": "other-changes"}}
+    )
+
+
+@allow(Can.SEE_RESULTS)
+@term_page
+def list_changes(request: SignedInRequest, term: Term) -> HttpResponse:
+    versions = visibility.result_sets(request.user, term)
+    result_set = chosen_version(request, versions)
+    before = changes.predecessor(result_set)
+    sees_ranks = all(visibility.sees_ranks(request.user, one) for one in (result_set, before) if one)
+    found = (
+        visibility.changes_in(request.user, result_set, changes.between(before, result_set)) if before else []
+    )
+    rows = [
+        _row(change, result_set if "total" in change.new or not before else before)
+        for change in sorted(found, key=lambda change: change.is_rank_only)
+        if sees_ranks or not change.is_rank_only
+    ]
+    table = ChangeTable(rows, exclude=() if sees_ranks else RANK_COLUMNS)
+    context = {"term": term, "versions": versions, "result_set": result_set, "before": before}
+    context["reason"] = visibility.reason(request.user, result_set)
+    name = f"{term} {result_set} {_('Who changed')}"
+    return table_page(request, "reports/dashboards/changes.html", table, context, export_as=name)
+
+
+def _row(change: Change, shown_in: ResultSet) -> dict[str, Any]:
+    query = {"term": shown_in.term.code, "version": shown_in.version}
+    row = {**change.who, "url": reverse("teacher-result", args=[change.who["teacher"]], query=query)}
+    for when, figures in change._asdict().items():
+        row |= {f"{when}_{key}": figures.get(key) for key in ("total", *changes.RANKS)}
+        row[f"{when}_band"] = str(Band(figures["band"]).label) if figures.get("band") else ""
+    return row | {"others": " · ".join(change.other_changes())}

@@ -17,8 +17,7 @@ from evaluation.models import Party, Questionnaire, Skip, Subject
 from evaluation.questionnaires import versions
 from evaluation.rounds import progress
 from scoring.calculation.facts import PERSONAL, Facts
-from scoring.formulas.ballots import BallotScorer, Tally, pooled
-from scoring.formulas.boxes import UNDER_FLOOR, Turnout
+from scoring.formulas.ballots import UNDER_FLOOR, BallotScorer, Tally, Turnout, pooled
 from scoring.formulas.rules import BoxRules, Rules
 from scoring.models import Decision, PublishedTrim
 from scoring.structures import Fact

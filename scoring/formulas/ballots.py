@@ -1,4 +1,4 @@
-"""Ballot scores, added up exactly."""
+"""Ballot scores, added up exactly: which released boxes a rule set counts, and what it trims from each."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -6,9 +6,12 @@ from decimal import Decimal
 from fractions import Fraction
 from math import lcm
 from operator import mul
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from scoring.formulas.rules import BoxRules
 
 
 @dataclass(frozen=True)
@@ -74,3 +77,25 @@ class BallotScorer:
         weights = ((answers > 0) @ self._weights).tolist()
         shared = lcm(*set(weights))
         return [p * (shared // w) for p, w in zip(points, weights, strict=True)], shared * self._top_scale
+
+
+UNDER_FLOOR, LOW_RESPONSE = "floor", "response"
+
+
+class Turnout(NamedTuple):
+    ballots: int
+    invited: int
+    round_floor: int
+
+    def floor(self, rules: BoxRules) -> int:
+        return max(self.round_floor, rules.floor)
+
+    def why_withheld(self, rules: BoxRules) -> str:
+        """Why the rules withhold the box. Empty if it counts."""
+        if self.ballots < self.floor(rules):
+            return UNDER_FLOOR
+        return LOW_RESPONSE if 100 * self.ballots < rules.least_response * self.invited else ""
+
+    def trimmed(self, rules: BoxRules) -> int:
+        """How many ballots are dropped from each end. Never to below the floor."""
+        return max(0, min(int(self.ballots * rules.trim // 100), (self.ballots - self.floor(rules)) // 2))

@@ -14,7 +14,7 @@ from evaluation.models import Party
 from scoring.calculation.breakdown import PLACES
 from scoring.calculation.evidence import UNSEALED, VOID
 from scoring.formulas import standings
-from scoring.formulas.boxes import LOW_RESPONSE, UNDER_FLOOR
+from scoring.formulas.ballots import LOW_RESPONSE, UNDER_FLOOR
 from scoring.formulas.rules import Rules
 from scoring.models import Band, ClassResult, Decision, TeacherResult
 from scoring.rules import parameters

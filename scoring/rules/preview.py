@@ -21,7 +21,7 @@ from scoring.calculation import evidence
 from scoring.calculation.evidence import TeacherTerm
 from scoring.calculation.facts import Facts
 from scoring.calculation.teacher_scores import score_teachers
-from scoring.formulas.boxes import LOW_RESPONSE, UNDER_FLOOR
+from scoring.formulas.ballots import LOW_RESPONSE, UNDER_FLOOR
 from scoring.formulas.rules import Rules
 from scoring.formulas.standings import UNDECIDED
 from scoring.marks.mark_book import MarkBook

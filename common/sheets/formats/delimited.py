@@ -11,8 +11,7 @@ from charset_normalizer import CharsetMatch, from_bytes
 from django.utils.translation import gettext as _
 
 from common.errors import Refusal
-from common.sheets.cells import clean
-from common.sheets.formulas import unescape
+from common.sheets.cells import clean, unescape_formula
 from common.sheets.limits import MAX_COLUMNS, check_size
 from common.sheets.sheet import Row, Sheet
 
@@ -63,7 +62,7 @@ def _rows(text: str, delimiter: str) -> list[Row]:
     lines = (line[0] for line in _LINE.finditer(text))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     # The cache also makes equal cells share one string.
-    cell_text = lru_cache(maxsize=2**17)(lambda cell: clean(unescape(clean(cell))))
+    cell_text = lru_cache(maxsize=2**17)(lambda cell: clean(unescape_formula(clean(cell))))
     rows = []
     number = width = 0
     try:

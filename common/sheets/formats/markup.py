@@ -11,9 +11,8 @@ from django.utils.translation import gettext as _
 from lxml import etree
 
 from common.errors import Refusal
-from common.sheets.cells import clean
+from common.sheets.cells import clean, unescape_formula
 from common.sheets.formats.grids import Grid, damage_refusal
-from common.sheets.formulas import unescape
 from common.sheets.limits import MAX_COLUMNS, check_size
 from common.sheets.sheet import MEGABYTE, Sheet
 
@@ -148,7 +147,7 @@ class _Page:
 
     def _text(self) -> str:
         text, self.pieces = "".join(self.pieces), []
-        return sys.intern(clean(unescape(clean(text))))
+        return sys.intern(clean(unescape_formula(clean(text))))
 
     def _end_row(self) -> None:
         self.grid.put(self.row, tuple(self.cells))

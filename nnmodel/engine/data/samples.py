@@ -9,11 +9,13 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 from nnmodel.engine.arrays import Flags, Floats, Integers
-from nnmodel.engine.data import cells, directions
+from nnmodel.engine.data import cells
 from nnmodel.engine.data.cells import Cells, Columns, Table
+from nnmodel.engine.data.coding import InputCoding
 from nnmodel.engine.errors import EngineError, Reason
 
 MIN_ROWS = 10
@@ -107,7 +109,7 @@ def check(samples: Samples) -> Dataset:
     _check_size(rows, sum(1 if cells.is_numeric(v) else len(set(v) - {""}) for v in table.values()))
 
     numbers = _marks(samples, table)
-    falling = directions.falling(table, target, numbers) if samples.indicators is None else ()
+    falling = falling_columns(table, target, numbers) if samples.indicators is None else ()
     indicators = tuple(name for name in numbers if name not in falling)
     return Dataset(table, target, groups, indicators, falling, ignored, samples.target_limits)
 
@@ -178,3 +180,31 @@ def _why_unusable(values: NDArray[Any]) -> Unusable | None:
     if categories == filled.size:
         return Unusable.ALL_DIFFERENT
     return Unusable.TOO_MANY_CATEGORIES if categories > MAX_CATEGORIES else None
+
+
+# In standard errors. Chance reaches it in about one column in 4,000.
+CLEAR = 3.5
+# Degrees of freedom that a regression must have left, to tell its noise at all.
+MIN_FREEDOM = 5
+
+
+def falling_columns(table: Table, target: Floats, names: Sequence[str]) -> tuple[str, ...]:
+    """Those of the numeric columns `names` that clearly go against the target, as absences would.
+
+    A column that clearly rises with the target is never one, whatever weight a regression gives it.
+    """
+    if not names:
+        return ()
+    inputs = InputCoding.fit({name: table[name] for name in names}).encode(table).astype(np.float64)
+    centred, samples = (target - target.mean()) / (target.std() or 1), len(target)
+    correlations = (inputs @ centred / samples).clip(-0.999999, 0.999999)
+    alone = np.arctanh(correlations) * np.sqrt(samples - 3)
+    is_falling = alone < -CLEAR
+    if (freedom := samples - len(names) - 1) >= MIN_FREEDOM:
+        # Student's t at the same odds, since few samples tell the noise only roughly.
+        mark = scipy.special.stdtrit(freedom, scipy.special.ndtr(-CLEAR))
+        inverse = np.linalg.inv(inputs @ inputs.T + np.eye(len(names)))
+        weights = inverse @ inputs @ centred
+        noise = ((centred - weights @ inputs) ** 2).sum() / freedom
+        is_falling |= (weights < mark * np.sqrt(noise * inverse.diagonal())) & (alone < CLEAR / 2)
+    return tuple(name for name, falls in zip(names, is_falling, strict=True) if falls)

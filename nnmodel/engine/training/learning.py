@@ -17,9 +17,8 @@ from nnmodel.engine.network import Network, Objective
 from nnmodel.engine.predictor import Predictor
 from nnmodel.engine.presets import Method, Preset
 from nnmodel.engine.training import monotone
-from nnmodel.engine.training.adam import Adam
-from nnmodel.engine.training.descent import Descent
 from nnmodel.engine.training.loop import Epoch, History, Trainer, train
+from nnmodel.engine.training.optimizers import Adam, Descent
 from nnmodel.engine.validation import baselines
 from nnmodel.engine.validation.baselines import Ridge
 

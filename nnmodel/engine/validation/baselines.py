@@ -1,7 +1,8 @@
-"""The simple methods that a network has to beat."""
+"""The simple methods that a network has to beat, and how far to lean toward them, as held-out errors say."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -75,3 +76,26 @@ class Ridge:
 
     def _line(self, weights: Floats) -> Line:
         return Line.through_means(weights / self._spreads, self._inputs, self._target)
+
+
+STEPS = 10
+
+
+class Shares(NamedTuple):
+    network: float = 1.0
+    line: float = 0.0
+    indicator_mean: float = 0.0
+
+
+_OPTIONS = np.array([(STEPS - a - b, a, b) for a in range(STEPS + 1) for b in range(STEPS + 1 - a)]) / STEPS
+
+
+def choose_shares(errors: Floats) -> Shares:
+    """From each method's held-out errors, (3, samples).
+
+    Every blend counts by how likely it makes the errors, so that a few samples cannot stake all on one.
+    """
+    samples = errors.shape[1]
+    squares = ((_OPTIONS @ (errors @ errors.T)) * _OPTIONS).sum(axis=1).clip(np.finfo(float).tiny)
+    likelihoods = np.exp(samples / 2 * (np.log(squares.min()) - np.log(squares)))
+    return Shares(*(likelihoods @ _OPTIONS / likelihoods.sum()).tolist())

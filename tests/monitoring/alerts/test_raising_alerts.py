@@ -11,7 +11,7 @@ from evaluation.questionnaires import versions
 from evaluation.questionnaires.answers import FilledForm
 from evaluation.questionnaires.questions import Question
 from evaluation.rounds import lifecycle
-from monitoring.alerts import alerts, result_findings
+from monitoring.alerts import alerts, findings
 from monitoring.models import Alert, Thresholds
 from scoring.models import TeacherResult
 from tests.factories import (
@@ -118,7 +118,7 @@ def test_nobody_is_held_against_a_median_of_fewer_than_five():
 def test_a_stern_college_is_not_flooded_with_low_scores(hundredths, share):
     rows = {teacher: TeacherResult(total=Decimal(total) / 100) for teacher, total in enumerate(hundredths)}
     limit, most = (
-        result_findings._low_threshold(Thresholds(low_share=share), rows),
+        findings._low_threshold(Thresholds(low_share=share), rows),
         max(10, len(rows) * share // 100),
     )
 
@@ -156,6 +156,6 @@ def test_a_quota_is_behind_until_half_its_visits_are_made():
 def test_a_level_that_the_whole_college_shares_moves_nobodys_lead(pairs, shift):
     def leads(shift):
         scores = {teacher: {"a": a, "b": b + shift} for teacher, (a, b) in enumerate(pairs)}
-        return [found[2] for found in result_findings._against_the_college(scores)]
+        return [found[2] for found in findings._against_the_college(scores)]
 
     assert leads(shift) == leads(0)

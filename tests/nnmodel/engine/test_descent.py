@@ -5,7 +5,7 @@ import pytest
 
 from nnmodel.engine.activations import Activation, Function
 from nnmodel.engine.network import Layer, Network, Objective
-from nnmodel.engine.training.descent import MAX_RATE, Descent
+from nnmodel.engine.training.optimizers import MAX_RATE, Descent
 
 
 def outputs_after_each_epoch(descent, epochs):

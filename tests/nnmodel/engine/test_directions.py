@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nnmodel.engine.data import directions
+from nnmodel.engine.data import samples
 
 
 def found(rows, last_weight, seed):
@@ -9,7 +9,7 @@ def found(rows, last_weight, seed):
     inputs = rng.uniform(1, 5, (5, rows))
     target = np.array([0.25] * 4 + [last_weight]) @ inputs + rng.normal(0, 0.05, rows)
     table = dict(zip("abcde", inputs, strict=True))
-    return directions.falling(table, target, list(table))
+    return samples.falling_columns(table, target, list(table))
 
 
 def test_a_column_against_the_target_is_found_in_twenty_rows():

@@ -9,8 +9,8 @@ from nnmodel.engine.errors import EngineError, Reason
 from nnmodel.engine.fitting import fit
 from nnmodel.engine.network import Network, Objective
 from nnmodel.engine.presets import IMPROVED_BP, PLAIN_BP
-from nnmodel.engine.training.descent import Descent
 from nnmodel.engine.training.loop import Stopping, StopReason, train
+from nnmodel.engine.training.optimizers import Descent
 
 
 def test_noise_stops_on_validation_error_and_the_best_weights_are_kept():

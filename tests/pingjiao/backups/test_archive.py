@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from common.errors import Refusal
 from evaluation.models import Box
-from pingjiao.backups import archive, encryption, open_boxes, tables
+from pingjiao.backups import archive, open_boxes, tables
 
 BATCHES = [[[1, "评教\n", None], [2, "", 0.1]], [[3, "=1", True]]]
 
@@ -68,16 +68,16 @@ def test_only_a_backup_is_replaced(tmp_path):
     assert (tmp_path / "pingjiao.sqlite3").read_text() == "precious"
 
 
-@given(message=st.binary(max_size=2000), place=st.integers(0, encryption.LEAST_BYTES))
+@given(message=st.binary(max_size=2000), place=st.integers(0, archive.LEAST_BYTES))
 def test_an_encrypted_message_hides_its_length_and_opens_only_unchanged_with_its_key(message, place):
-    encrypted = encryption.encrypt(message, "key", "Monday")
-    assert len(encrypted) == len(encryption.encrypt(b"", "key", "Monday"))
-    assert encryption.decrypt(encrypted, "key", "Monday") == message
-    assert encryption.decrypt(encrypted, "other", "Monday") is None
-    assert encryption.decrypt(encrypted, "key", "Tuesday") is None
+    encrypted = archive.encrypt(message, "key", "Monday")
+    assert len(encrypted) == len(archive.encrypt(b"", "key", "Monday"))
+    assert archive.decrypt(encrypted, "key", "Monday") == message
+    assert archive.decrypt(encrypted, "other", "Monday") is None
+    assert archive.decrypt(encrypted, "key", "Tuesday") is None
     changed = bytearray(encrypted)
     changed[place] ^= 1
-    assert encryption.decrypt(bytes(changed), "key", "Monday") is None
+    assert archive.decrypt(bytes(changed), "key", "Monday") is None
 
 
 def test_every_table_that_points_at_a_box_is_encrypted_or_unchanged_by_ballots():

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from scoring.calculation import breakdown
 from scoring.formulas import margins, reliability
-from scoring.formulas.ballots import BallotScorer, Tally
-from scoring.formulas.boxes import Turnout
+from scoring.formulas.ballots import BallotScorer, Tally, Turnout
 from scoring.formulas.rules import Rules, Target
 from scoring.formulas.standings import Entry, standings
 from scoring.formulas.teachers import MarkCounts, teacher_score
