@@ -1,4 +1,4 @@
-"""Queries that the ORM lacks, or writes too slowly: counts, long lists of ids, and the ballot path's reads."""
+"""Queries that the ORM lacks, or writes too slowly: upserts, counts, long lists of ids, and the ballot path's reads."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -11,6 +11,13 @@ from django.db.models.expressions import RawSQL
 from psycopg2.extensions import AsIs
 
 M = TypeVar("M", bound=Model)
+
+
+def upsert(model: type[M], rows: Iterable[M], *, by: list[str], fields: list[str], batch: int = 5000) -> None:
+    """Insert `rows`. Where one with the same `by` is stored already, overwrite its `fields`."""
+    model._default_manager.bulk_create(
+        rows, batch, update_conflicts=True, unique_fields=by, update_fields=fields
+    )
 
 
 def count_of(rows: QuerySet[Any], field: str, outer: str = "pk") -> Subquery:

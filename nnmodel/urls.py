@@ -1,7 +1,6 @@
 from django.urls import path
 
 from nnmodel.predictions import views as prediction_views
-from nnmodel.predictions import what_if_views
 from nnmodel.predictions.api import Predictions, VisitNext, WhatIf
 from nnmodel.registry import card_views
 from nnmodel.registry import views as registry_views
@@ -41,5 +40,5 @@ urlpatterns = [
     path("predictions/", prediction_views.list_predictions, name="predictions"),
     path("predictions/visit-next/", prediction_views.list_visit_next, name="visit-next"),
     path("predictions/grades/", prediction_views.list_grades, name="grades"),
-    path("predictions/what-if/<int:model_id>/", what_if_views.show_what_if, name="what-if"),
+    path("predictions/what-if/<int:model_id>/", prediction_views.show_what_if, name="what-if"),
 ]

@@ -21,7 +21,7 @@ from accounts.sign_in import recovery
 from common import audit
 from common.audit import Access
 from common.errors import Refusal
-from common.queries import among
+from common.queries import among, upsert
 
 # No 0, 1, I, L or O, which are misread on paper. Twelve of these are 59 bits: too many to guess.
 ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
@@ -62,13 +62,7 @@ def issue(people: Sequence[Person], issuer: Person | None) -> list[tuple[Person,
         for person, code in codes
     ]
     with transaction.atomic():
-        ActivationCode.objects.bulk_create(
-            rows,
-            5000,
-            update_conflicts=True,
-            unique_fields=["person"],
-            update_fields=["digest", "expires_at"],
-        )
+        upsert(ActivationCode, rows, by=["person"], fields=["digest", "expires_at"])
         roles = Role.objects.filter(person__in=among(person.pk for person in people))
         roles.exclude(name__in=_roles_beyond(issuer)).update(predates_code=True)
         audit.record(issuer, audit.Action.ISSUE_CODES, people[0] if len(people) == 1 else len(people))

@@ -1,12 +1,16 @@
-"""The college's terms, departments, courses and programmes: one list page and one form page serve all."""
+"""The college's terms, departments, courses and programmes: one list page and one form page serve all.
 
+The form page, `record_page`, also adds, changes and deletes sections and clubs.
+"""
+
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import django_tables2 as tables
 from django import forms
 from django.db.models import Model
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
@@ -15,12 +19,40 @@ from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
 from accounts.models import Department
 from campus import terms
-from campus.catalogue.record_page import record_page
 from campus.models import Course, Programme, Term
+from campus.sections import timetable
 from campus.sections.timetable import IN_USE
-from common.form_guards.stale import EditGuard
-from common.forms import DayField, posted
+from common.form_guards.stale import EditGuard, refuse_if_stale
+from common.forms import DayField, form_page, posted, refusals_flashed, refusals_on, succeed
 from common.web.tables import SearchFilter, Table, table_page
+
+
+def record_page(
+    request: SignedInRequest,
+    form: Any,
+    title_of_new: object,
+    listing: str,
+    page_of: Callable[[int], str] | None = None,
+    lead: object = "",
+) -> HttpResponse:
+    """Saving leads to `page_of` the record's id where it has a page of its own, and else to `listing`.
+
+    `form` is a model form with an `EditGuard`.
+    """
+    record = form.instance
+    is_stored = record.pk is not None
+    title = str(record) if is_stored else title_of_new  # Validation writes what was typed to the record.
+    if is_stored and "delete" in request.POST:
+        with refusals_flashed(request, success=_("Deleted.")):
+            refuse_if_stale(request, form.stamp)
+            timetable.delete(record, request.user)
+        return redirect(listing)
+    if form.is_valid():
+        with refusals_on(form):
+            timetable.save(record, request.user, form.changed_data)
+            return succeed(request, _("Saved."), page_of(record.pk) if page_of else listing)
+    back = page_of(record.pk) if page_of and is_stored else listing
+    return form_page(request, form, title, back, lead=lead, may_delete=is_stored)
 
 
 class TermForm(EditGuard, forms.ModelForm[Term]):

@@ -11,6 +11,7 @@ from accounts.models import Person
 from campus.models import Club, Membership
 from common import audit
 from common.errors import Refusal
+from common.queries import upsert
 
 
 def members() -> QuerySet[Membership]:
@@ -23,13 +24,8 @@ def not_a_student(code: str) -> str:
 
 def join(pairs: Iterable[tuple[int, int]]) -> None:
     """Each pair is a club's and a student's primary key. A membership that had ended goes on."""
-    Membership.objects.bulk_create(
-        (Membership(club_id=club, student_id=student) for club, student in pairs),
-        5000,
-        update_conflicts=True,
-        unique_fields=["club", "student"],
-        update_fields=["ended_at"],
-    )
+    rows = (Membership(club_id=club, student_id=student) for club, student in pairs)
+    upsert(Membership, rows, by=["club", "student"], fields=["ended_at"])
 
 
 def leave(membership_ids: Collection[int]) -> None:

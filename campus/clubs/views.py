@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
 from accounts.guards import SignedInRequest, allow
-from campus.catalogue.record_page import record_page
+from campus.catalogue.views import record_page
 from campus.clubs import membership
 from campus.models import Club, Membership
 from campus.sections.forms import StudentsForm

@@ -16,6 +16,7 @@ from campus.marks.words import STATUS_WORDS
 from campus.models import Assignment, Mark, Section
 from common import audit, revisions
 from common.errors import Refusal
+from common.queries import upsert
 
 
 def sections_for(person: Person) -> QuerySet[Section]:
@@ -43,13 +44,7 @@ def store(marks: Sequence[Mark], section_ids: Collection[int]) -> None:
             _("The marks of %(sections)s are locked. The office can unlock them.")
             % {"sections": ", ".join(closed[:10])}
         )
-    Mark.objects.bulk_create(
-        marks,
-        5000,
-        update_conflicts=True,
-        unique_fields=["enrolment"],
-        update_fields=["coursework", "exam", "total"],
-    )
+    upsert(Mark, marks, by=["enrolment"], fields=["coursework", "exam", "total"])
     for term_id in {section.term_id for section in sections if marks}:
         revisions.advance(term_id)
 

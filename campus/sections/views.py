@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow, allow_post
 from campus import terms
-from campus.catalogue.record_page import record_page
+from campus.catalogue.views import record_page
 from campus.models import Assignment, Enrolment, Section, Term
 from campus.sections import timetable
 from campus.sections.forms import EnrolmentForm, SectionForm

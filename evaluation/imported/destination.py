@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from campus.models import Assignment
 from common.errors import Refusal
+from common.queries import upsert
 from evaluation.ballots import boxes
 from evaluation.imported import replacement_guard
 from evaluation.models import Box, Party, Questionnaire, Round, Subject
@@ -118,7 +119,5 @@ def fill_boxes(
         box.count, (box.answers, box.comments) = len(forms), boxes.pack(forms)
         rows.append(box)
     content = ["questionnaire", "count", "answers", "comments", "is_sealed"]
-    Box.objects.bulk_create(
-        rows, 500, update_conflicts=True, unique_fields=["subject"], update_fields=content
-    )
+    upsert(Box, rows, by=["subject"], fields=content, batch=500)
     boxes.seal(lifecycle.boxes_of(round_))

@@ -1,9 +1,12 @@
-"""A term's predictions, each class's chances of six quality grades, and the classes to visit next."""
+"""A term's predictions, each class's chances of six quality grades, the classes to visit next, and the what-if page."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import django_tables2 as tables
-from django.http import HttpResponse
+from django import forms
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -13,13 +16,16 @@ from accounts.access import Can, scope_of
 from accounts.guards import SignedInRequest, allow
 from campus.models import Term
 from campus.term_pages import term_page, term_picker
+from common.forms import posted, refusals_on
 from common.web.tables import ONE_LINE, NumberColumn, ScoreColumn, SearchFilter, Table, table_page
 from common.web.templatetags import NOTHING, figure, tag
 from evaluation.models import Party
+from nnmodel.engine.data.coding import CategoryCoding
 from nnmodel.engine.fitted import ESTIMATE
 from nnmodel.models import Prediction, StoredModel
-from nnmodel.predictions import grades, stored_predictions
+from nnmodel.predictions import grades, stored_predictions, what_if
 from nnmodel.predictions.visit_list import VisitReason
+from nnmodel.predictions.what_if import Input
 from nnmodel.registry import cards, stored_models
 
 
@@ -188,3 +194,43 @@ def _context(request: SignedInRequest, term: Term) -> dict[str, Any]:
         "has_model": stored_models.in_use().exists(),
         "may_train": bool(scope_of(request.user, Can.TRAIN_MODELS)),
     }
+
+
+class WhatIfForm(forms.Form):
+    """Fields are numbered, since a file's column can have any name."""
+
+    def __init__(self, data: QueryDict | None, inputs: Sequence[Input]) -> None:
+        super().__init__(data)
+        self.keys = {f"input{number}": entry.key for number, entry in enumerate(inputs, start=1)}
+        self.fields = dict(zip(self.keys, map(_input_field, inputs), strict=True))
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {key: self.cleaned_data[name] for name, key in self.keys.items()}
+
+
+def _input_field(entry: Input) -> forms.Field:
+    coding = entry.coding
+    if isinstance(coding, CategoryCoding):
+        choices = [("", "–"), *((category, category) for category in coding.categories)]
+        return forms.ChoiceField(label=entry.label, choices=choices, required=False)
+    return forms.FloatField(
+        label=entry.label,
+        min_value=entry.lowest,
+        max_value=entry.highest,
+        required=False,
+        widget=forms.NumberInput({"placeholder": f"{coding.centre:.{cards.places(coding.spread)}f}"}),
+    )
+
+
+@allow(Can.SEE_PREDICTIONS)
+def show_what_if(request: SignedInRequest, model_id: int) -> HttpResponse:
+    model = get_object_or_404(what_if.models_for(request.user), pk=model_id)
+    form, answer = WhatIfForm(posted(request), what_if.inputs(model)), None
+    if form.is_valid():
+        with refusals_on(form):
+            answer = what_if.predict(model, form.values)
+    context = {"model": model, "form": form, "answer": answer, "card": cards.card(model)}
+    return render(
+        request, "nnmodel/predictions/what_if.html", context | {"places": cards.places(model.validation.rmse)}
+    )

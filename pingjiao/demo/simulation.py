@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from accounts.models import Person
 from campus.models import Enrolment, Mark, Term
+from common.queries import upsert
 from evaluation.ballots import boxes
 from evaluation.models import Box, Party, Questionnaire, Rating, Receipt, Round, Subject
 from evaluation.questionnaires.answers import FilledForm
@@ -67,13 +68,7 @@ class Simulation:
             box.count = len(raters)
             filled_boxes.append(box)
             receipts.append((box.pk, raters))
-        Box.objects.bulk_create(
-            filled_boxes,
-            500,
-            update_conflicts=True,
-            unique_fields=["subject"],
-            update_fields=["answers", "comments", "count"],
-        )
+        upsert(Box, filled_boxes, by=["subject"], fields=["answers", "comments", "count"], batch=500)
         insert(Receipt, (Receipt(box_id=box, rater_id=rater) for box, raters in receipts for rater in raters))
 
         named = Subject.objects.filter(part__round=round_, part__is_anonymous=False).order_by("pk")
