@@ -82,7 +82,7 @@ def write(table: Table, batches: Iterable[Batch]) -> None:
                 for place, field in to_convert:
                     if row[place] is not None:
                         row[place] = field.get_db_prep_save(field.to_python(row[place]), cursor.db)
-            values = [value for row in rows for value in row]
+            values: list[Any] = [value for row in rows for value in row]
             cursor.execute(into + ", ".join([placeholders] * len(batch)), values)
 
 
