@@ -5,7 +5,6 @@ from nnmodel.predictions.api import Predictions, VisitNext, WhatIf
 from nnmodel.registry import card_views
 from nnmodel.registry import views as registry_views
 from nnmodel.registry.api import Card, Models, Promotion
-from nnmodel.training import study_views
 from nnmodel.training import views as training_views
 from nnmodel.training.api import Checks, Comparisons, OneComparison, Training, Trainings
 
@@ -29,7 +28,7 @@ urlpatterns = [
     path("models/new/", training_views.new_training, name="new-training"),
     path("models/<int:model_id>/", card_views.show_model, name="model"),
     path("models/<int:model_id>/later/", card_views.list_later_predictions, name="later-predictions"),
-    path("models/<int:model_id>/studies/", study_views.show_studies, name="model-studies"),
+    path("models/<int:model_id>/studies/", training_views.show_studies, name="model-studies"),
     path("models/<int:model_id>/activate/", registry_views.promote, name="promote-model"),
     path("models/<int:model_id>/roll-back/", registry_views.roll_back, name="roll-back-model"),
     path("models/<int:model_id>/decline/", registry_views.decline, name="decline-model"),

@@ -1,14 +1,17 @@
-"""The office's decisions: the term's list, and the page on which one teacher's are made and withdrawn."""
+"""The office's decisions: the term's list, the form of each kind, and the page on which they are made and withdrawn."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import django_tables2 as tables
+import numpy as np
 from django import forms
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Can
@@ -17,15 +20,92 @@ from accounts.models import Person
 from campus.models import Term
 from campus.term_pages import term_page, term_picker, term_url
 from common.form_guards.stale import refuse_if_stale, stamp
-from common.forms import refusals_on, succeed
+from common.forms import is_id, refusals_on, succeed
 from common.web.tables import Table, table_page
+from evaluation.models import Box, Rating
+from scoring.calculation import evidence
 from scoring.decisions import decisions
-from scoring.decisions import forms as decision_forms
-from scoring.formulas.standings import TIED, TOP, UNDECIDED
-from scoring.models import Decision, TeacherResult
+from scoring.formulas.standings import SECOND, TIED, TOP, UNDECIDED
+from scoring.models import Band, Decision, TeacherResult
 from scoring.publication import outdated_facts, results, visibility
 from scoring.rules import rule_sets
 from scoring.structures import Difference
+
+
+class DecisionForm(forms.Form):
+    reason = forms.CharField(
+        label=_("Reason"),
+        max_length=500,
+        help_text=_("The teacher will read this, so name no student or observer."),
+    )
+    field_order = ["box", "rating", "band", "differences"]
+
+
+class BandForm(DecisionForm):
+    band = forms.ChoiceField(label=_("Band"), choices=Band.choices, widget=forms.RadioSelect)
+
+
+class TieForm(DecisionForm):
+    band = forms.ChoiceField(
+        label=_("Band"),
+        choices=[(band, Band(band).label) for band in (TOP, SECOND)],
+        widget=forms.RadioSelect,
+    )
+
+
+class FactsForm(DecisionForm):
+    def __init__(self, differences: list[Difference], **options: Any) -> None:
+        super().__init__(**options)
+        by_key = {one.key: one for one in differences}
+        self.fields["differences"] = forms.TypedMultipleChoiceField(
+            label=_("As published → now"),
+            choices=[(key, str(one)) for key, one in by_key.items()],
+            coerce=by_key.__getitem__,
+            widget=forms.CheckboxSelectMultiple,
+        )
+        self.order_fields(self.field_order)
+
+
+class BoxField(forms.ModelChoiceField):
+    def to_python(self, value: Any) -> Any:
+        """A box's key is a relation, whose range Django does not check as it does a plain id's."""
+        return super().to_python(value if not value or is_id(str(value)) else "0")
+
+    def label_from_instance(self, box: Box) -> str:
+        """Only its turnout: a withheld box may be void too."""
+        section = box.subject.rated_section
+        return f"{section.course} · {section} · {box.subject.part.round} · {_('Ballots')}: {box.count}"
+
+
+class RatingField(forms.ModelChoiceField):
+    def label_from_instance(self, rating: Rating) -> str:
+        """Enough to tell two forms of one observer apart, though neither has a date."""
+        answers = np.frombuffer(rating.answers, np.uint8).reshape(1, -1)
+        context = {
+            "rating": rating,
+            "score": evidence.scorer(rating.questionnaire_id).tally(answers).mean,
+            "said": filter(None, (rating.strengths, rating.comment)),
+        }
+        return render_to_string("scoring/decisions/observation_choice.html", context)
+
+
+class BoxForm(DecisionForm):
+    def __init__(self, boxes: QuerySet[Box], **options: Any) -> None:
+        super().__init__(**options)
+        boxes = boxes.select_related("subject__section__course", "subject__part__round").order_by("pk")
+        self.fields["box"] = BoxField(boxes, label=_("Section"), widget=forms.RadioSelect)
+        self.order_fields(self.field_order)
+
+
+class RatingForm(DecisionForm):
+    def __init__(self, ratings: QuerySet[Rating], **options: Any) -> None:
+        super().__init__(**options)
+        ratings = ratings.select_related(
+            "subject__section__course", "subject__part", "rater", "typist", "questionnaire"
+        ).order_by("pk")
+        self.fields["rating"] = RatingField(ratings, label=_("Observation"), widget=forms.RadioSelect)
+        self.order_fields(self.field_order)
+
 
 WAITING_SHOWN = 200
 
@@ -131,16 +211,16 @@ def _offered(
     boxes, ratings = decisions.voidable_boxes(term, teacher), decisions.voidable_ratings(term, teacher)
     has_committee = any(decision.kind == Decision.Kind.COMMITTEE for decision in in_force)
     possible: dict[str, tuple[Any, Callable[..., forms.Form], Callable[..., Any]]] = {
-        "tie": (result and result.quota_outcome in TIED, decision_forms.TieForm, decisions.settle_tie),
+        "tie": (result and result.quota_outcome in TIED, TieForm, decisions.settle_tie),
         "band": (
             result and result.total is None and not has_committee,
-            decision_forms.BandForm,
+            BandForm,
             decisions.give_band,
         ),
-        "box": (boxes.exists(), partial(decision_forms.BoxForm, boxes), decisions.void_box),
-        "rating": (ratings.exists(), partial(decision_forms.RatingForm, ratings), decisions.void_rating),
-        "facts": (differences, partial(decision_forms.FactsForm, differences), decisions.update_facts),
-        "incident": (True, decision_forms.DecisionForm, decisions.record_incident),
+        "box": (boxes.exists(), partial(BoxForm, boxes), decisions.void_box),
+        "rating": (ratings.exists(), partial(RatingForm, ratings), decisions.void_rating),
+        "facts": (differences, partial(FactsForm, differences), decisions.update_facts),
+        "incident": (True, DecisionForm, decisions.record_incident),
     }
 
     def bound(name: str, make: Callable[..., forms.Form]) -> forms.Form:
@@ -153,5 +233,5 @@ def _offered(
     }
     for decision in in_force:
         name = f"withdraw-{decision.pk}"
-        offered[name] = (bound(name, decision_forms.DecisionForm), partial(decisions.withdraw, decision))
+        offered[name] = (bound(name, DecisionForm), partial(decisions.withdraw, decision))
     return offered

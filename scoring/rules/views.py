@@ -16,7 +16,7 @@ from common import audit
 from common.forms import posted, refusals_on
 from scoring.formulas.rules import DEFAULTS, Rules, Target
 from scoring.models import RuleSet
-from scoring.rules import descriptions, parameters, preview, preview_panel, rule_files, rule_sets
+from scoring.rules import parameters, preview, preview_panel, rule_files, rule_sets
 from scoring.rules.forms import ParametersForm, RulesFileForm, RulesForm
 
 VERSIONS_PER_PAGE = 20
@@ -112,7 +112,7 @@ def _editor(
         "terms": preview.terms(),
         "words": {}
         if form.is_bound
-        else descriptions.by_group(_starting_point(request, saved.rules).under(target)),
+        else preview_panel.in_words(_starting_point(request, saved.rules).under(target)),
         "labels": parameters.GROUP_LABELS,
         **panel,
     }
