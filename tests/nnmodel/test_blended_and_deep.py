@@ -11,8 +11,11 @@ from hypothesis import strategies as st
 
 from campus.models import Measure
 from common.models import Job
+from common.uploads import File
 from evaluation.models import Box
 from evaluation.questionnaires import blended
+from imports.importing import import_file
+from imports.upload import Upload
 from nnmodel.datasets import answer_codes, objective_figures, profiles
 from nnmodel.engine.data import splits
 from nnmodel.engine.presets import BLENDED, DEEP, PRESETS
@@ -83,7 +86,8 @@ def test_new_measures_reach_the_predictions_and_a_term_may_lack_them(visited, cl
     unseen = rated_class(term=later_term())
     stored_predictions.sweep()
     before = Prediction.objects.get(assignment=unseen).predicted
-    Measure.objects.create(section=unseen.section, name="videos", value=10)
+    export = File("platform.csv", f"section,videos\n{unseen.section.code},10\n".encode())
+    import_file("measures", Upload([export], term=unseen.section.term.code))
     stored_predictions.sweep()
     assert Prediction.objects.get(assignment=unseen).predicted != before
     assert "[videos]" in clerk.get("/predictions/").text
