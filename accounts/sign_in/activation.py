@@ -53,9 +53,15 @@ def has_outdated_code(person: Person) -> bool:
     return _unexpired().filter(person=person, person__in=_promoted()).exists()
 
 
+def new_code(groups: int, length: int) -> str:
+    return "-".join(
+        "".join(secrets.choice(ALPHABET) for _letter in range(length)) for _group in range(groups)
+    )
+
+
 def issue(people: Sequence[Person], issuer: Person | None) -> list[tuple[Person, str]]:
     """Make a code for each person, in place of any earlier one. This is the only time it can be read."""
-    codes = [(person, _new_code()) for person in people]
+    codes = [(person, new_code(groups=3, length=4)) for person in people]
     expires_at = timezone.now() + LIFETIME
     rows = [
         ActivationCode(person=person, digest=_digest(person, code), expires_at=expires_at)
@@ -105,10 +111,6 @@ def _unexpired() -> QuerySet[ActivationCode]:
 def _promoted() -> QuerySet[Role, Any]:
     """People who got a role after their code. A slip passes through hands that were not trusted with it."""
     return Role.objects.filter(name__in=ROLES_OVER_OTHERS, predates_code=False).values("person")
-
-
-def _new_code() -> str:
-    return "-".join("".join(secrets.choice(ALPHABET) for _letter in range(4)) for _group in range(3))
 
 
 def _digest(person: Person, code: str) -> str:

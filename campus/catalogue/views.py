@@ -3,7 +3,6 @@
 The form page, `record_page`, also adds, changes and deletes sections and clubs.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import django_tables2 as tables
@@ -32,10 +31,10 @@ def record_page(
     form: Any,
     title_of_new: object,
     listing: str,
-    page_of: Callable[[int], str] | None = None,
+    route: str = "",
     lead: object = "",
 ) -> HttpResponse:
-    """Saving leads to `page_of` the record's id where it has a page of its own, and else to `listing`.
+    """Saving leads to the record's `route` where it has a page of its own, and else to `listing`.
 
     `form` is a model form with an `EditGuard`.
     """
@@ -50,8 +49,8 @@ def record_page(
     if form.is_valid():
         with refusals_on(form):
             timetable.save(record, request.user, form.changed_data)
-            return succeed(request, _("Saved."), page_of(record.pk) if page_of else listing)
-    back = page_of(record.pk) if page_of and is_stored else listing
+            return succeed(request, _("Saved."), reverse(route, args=[record.pk]) if route else listing)
+    back = reverse(route, args=[record.pk]) if route and is_stored else listing
     return form_page(request, form, title, back, lead=lead, may_delete=is_stored)
 
 

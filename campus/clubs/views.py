@@ -70,9 +70,7 @@ def list_clubs(request: SignedInRequest) -> HttpResponse:
 def edit_club(request: SignedInRequest, club_id: int | None = None) -> HttpResponse:
     club = None if club_id is None else get_object_or_404(Club, pk=club_id)
     form = ClubForm(posted(request), instance=club)
-    return record_page(
-        request, form, _("Add a club"), reverse("clubs"), lambda pk: reverse("club", args=[pk])
-    )
+    return record_page(request, form, _("Add a club"), reverse("clubs"), "club")
 
 
 @allow(Can.EDIT_COLLEGE)

@@ -115,7 +115,5 @@ def _begin_change(section: Section, actor: Person) -> None:
 
 
 def _cannot_do_both(person: Person, section: Section) -> str:
-    return _("%(id)s cannot both teach and attend the section %(section)s.") % {
-        "id": person.code,
-        "section": section,
-    }
+    text = _("%(id)s cannot both teach and attend the section %(section)s.")
+    return text % {"id": person.code, "section": section}

@@ -55,9 +55,8 @@ def _list_sections(request: SignedInRequest, term: Term) -> HttpResponse:
         enrolled=count_of(Enrolment.objects.filter(ended_at=None), "section")
     )
     context = {**term_picker(term), "edits_college": scope_of(request.user, Can.EDIT_COLLEGE)}
-    return table_page(
-        request, "campus/sections/sections.html", SectionTable(sections.order_by("code")), context
-    )
+    table = SectionTable(sections.order_by("code"))
+    return table_page(request, "campus/sections/sections.html", table, context)
 
 
 @allow(Can.EDIT_SECTIONS)
@@ -111,11 +110,5 @@ def end_assignment(request: SignedInRequest, assignment_id: int) -> HttpResponse
 
 
 def _edit(request: SignedInRequest, section: Section) -> HttpResponse:
-    return record_page(
-        request,
-        SectionForm(posted(request), section, request.scope),
-        _("Add a section"),
-        term_url("sections", section.term),
-        lambda pk: reverse("section", args=[pk]),
-        section.term,
-    )
+    form, listing = SectionForm(posted(request), section, request.scope), term_url("sections", section.term)
+    return record_page(request, form, _("Add a section"), listing, "section", section.term)

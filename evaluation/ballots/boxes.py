@@ -114,9 +114,8 @@ def sorted_apart(packed: bytes, width: int, places: Sequence[int]) -> bytes:
 
 def pack(ballots: Collection[FilledForm]) -> tuple[bytes, list[str]]:
     """The answers and comments of a box that holds just these ballots."""
-    return b"".join(sorted(ballot.answers for ballot in ballots)), sorted(
-        b.comment for b in ballots if b.comment
-    )
+    comments = sorted(ballot.comment for ballot in ballots if ballot.comment)
+    return b"".join(sorted(ballot.answers for ballot in ballots)), comments
 
 
 @transaction.atomic
@@ -169,14 +168,7 @@ def _update(box_ids: Iterable[int], **fields: object) -> None:
 
 @compiled_once
 def _row_for_update(box_id: int) -> QuerySet[Box, Any]:
-    columns = (
-        "questionnaire",
-        "opens_at",
-        "deadline",
-        "is_sealed",
-        "is_paper",
-        "count",
-        "answers",
-        "comments",
+    row = Box.objects.filter(pk=box_id).select_for_update(no_key=True)
+    return row.values_list(
+        "pk", "questionnaire", "opens_at", "deadline", "is_sealed", "is_paper", "count", "answers", "comments"
     )
-    return Box.objects.filter(pk=box_id).select_for_update(no_key=True).values_list("pk", *columns)

@@ -101,10 +101,9 @@ def why_not(task: Task, student: Person) -> str | None:
     if task.is_paper and not task.is_sealed:
         return boxes.rates_on_paper()
     if task.is_skipped and task.is_summative:
-        is_marked = (
-            register.given().filter(enrolment__section=task.section_id, enrolment__student=student).exists()
-        )
-        if is_marked and student.receipts.filter(box__subject__assignment__section=task.section_id).exists():
+        mark = register.given().filter(enrolment__section=task.section_id, enrolment__student=student)
+        receipts = student.receipts.filter(box__subject__assignment__section=task.section_id)
+        if mark.exists() and receipts.exists():
             return _("You skipped this teacher, and your mark is now open to you, so the skip stands.")
     return None
 
@@ -163,16 +162,10 @@ def _as_tasks(found: QuerySet[Box], student_id: int, title: Subquery) -> QuerySe
     others = Assignment.objects.filter(section=OuterRef("subject__section")).exclude(
         pk=OuterRef("subject__assignment")
     )
+    of_box = ("pk", "questionnaire", "opens_at", "deadline", "is_sealed", "is_paper")
     return found.exclude(subject__assignment__teacher=student_id).values_list(
-        *(
-            "pk",
-            "questionnaire",
-            "opens_at",
-            "deadline",
-            "is_sealed",
-            "is_paper",
-            "subject__assignment__ended_at",
-        ),
+        *of_box,
+        "subject__assignment__ended_at",
         Exists(Receipt.objects.filter(box=OuterRef("pk"), rater=student_id)),
         Exists(Skip.objects.filter(box=OuterRef("pk"), student=student_id)),
         Exists(others),

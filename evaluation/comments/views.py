@@ -40,11 +40,8 @@ class CommentTable(Table):
 
     def render_text(self, record: Comment) -> str:
         tick = '<input class="form-check-input flex-none" type="checkbox" form="moderation" name="comment" value="{}">'
-        return format_html(
-            f'<label class="d-flex gap-2">{tick}<span class="said">{{}}</span></label>',
-            record.pk,
-            record.text,
-        )
+        label = f'<label class="d-flex gap-2">{tick}<span class="said">{{}}</span></label>'
+        return format_html(label, record.pk, record.text)
 
     def value_text(self, value: str) -> str:
         return value
@@ -62,15 +59,14 @@ def moderate(request: SignedInRequest, round_id: int) -> HttpResponse:
         with refusals_flashed(request):
             if action == "hide-found":
                 refuse_if_stale(request, _stamp(search))
-            chosen = (
-                search.qs if action == "hide-found" else rows.filter(pk__in=chosen_ids(request, "comment"))
-            )
+                chosen = search.qs
+            else:
+                chosen = rows.filter(pk__in=chosen_ids(request, "comment"))
             count = moderation.set_hidden(chosen, request.user, is_hidden=action != "show")
             messages.success(request, _("Comments changed: %(count)d.") % {"count": count})
         return redirect(request.get_full_path())
-    listed = search.qs.select_related("box__subject__assignment__teacher", "box__subject__section").defer(
-        "box__answers"
-    )
+    listed = search.qs.select_related("box__subject__assignment__teacher", "box__subject__section")
+    table = CommentTable(listed.defer("box__answers"))
     context = {
         "round": round_,
         "filter": search,
@@ -78,7 +74,7 @@ def moderate(request: SignedInRequest, round_id: int) -> HttpResponse:
         "is_private": moderation.is_private(round_),
         "stamp": _stamp(search),
     }
-    return table_page(request, "evaluation/comments/moderate.html", CommentTable(listed), context)
+    return table_page(request, "evaluation/comments/moderate.html", table, context)
 
 
 @allow(Can.TEACH)
@@ -88,9 +84,8 @@ def hide_own(request: SignedInRequest, round_id: int) -> HttpResponse:
     rows = moderation.to_hide(round_, request.user)
     if request.method == "POST":
         with refusals_flashed(request):
-            count = moderation.set_hidden(
-                rows.filter(pk__in=chosen_ids(request, "comment")), request.user, is_hidden=True
-            )
+            chosen = rows.filter(pk__in=chosen_ids(request, "comment"))
+            count = moderation.set_hidden(chosen, request.user, is_hidden=True)
             messages.success(request, _("Comments hidden: %(count)d.") % {"count": count})
         return redirect(request.get_full_path())
     listed = rows.select_related("box__subject__section").defer("box__answers").order_by("box", "pk")

@@ -19,9 +19,8 @@ def compare(to: Destination, ballots: Mapping[int, Sequence[Form]]) -> dict[int,
     """The ballots of the boxes that must be written, by assignment id."""
     held = lifecycle.boxes_of(to.round).filter(subject__assignment__in=list(ballots))
     comments = defaultdict(list)
-    for box_id, text in Comment.objects.filter(box__in=held, revision=F("box__revision")).values_list(
-        "box", "text"
-    ):
+    current = Comment.objects.filter(box__in=held, revision=F("box__revision"))
+    for box_id, text in current.values_list("box", "text"):
         comments[box_id].append(text)
     stored = {box.subject.assignment_id: box for box in held.select_related("subject")}
     counts, changed = to.outcome.ballots, {}
@@ -58,9 +57,8 @@ def claim_for_paper(to: Destination, term: Term, assignments: Iterable[int]) -> 
     parts = released.counting_parts(term).filter(party=Party.STUDENT, round__imported_for="")
     online = Box.objects.filter(subject__part__in=parts, subject__assignment__in=list(assignments))
     locked = online.order_by("pk").select_for_update(of=["self"])
-    for assignment, count, name in locked.values_list(
-        "subject__assignment", "count", "subject__part__round__name"
-    ):
+    rows = locked.values_list("subject__assignment", "count", "subject__part__round__name")
+    for assignment, count, name in rows:
         if count:
             cause = _("This class has already rated this teacher online, in the round “%(round)s”.")
             to.faults.append(Fault((assignment, Party.STUDENT), 0, cause % {"round": name}))

@@ -46,9 +46,8 @@ def _held_in(round_: Round) -> tuple[dict[Target, Counter[bytes]], dict[Target, 
     ids = defaultdict(list)
     columns = ("pk", "questionnaire", "answers", "subject__assignment", "subject__part__party")
     for rows in (Box.objects.filter(count__gt=0), ratings.on_record()):
-        for pk, version, packed, assignment, party in rows.filter(subject__part__round=round_).values_list(
-            *columns
-        ):
+        in_round = rows.filter(subject__part__round=round_)
+        for pk, version, packed, assignment, party in in_round.values_list(*columns):
             held[assignment, party].update(replacement_guard.vectors_of(version, packed))
             ids[assignment, party].append(pk)
     return held, ids

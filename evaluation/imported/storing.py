@@ -50,9 +50,8 @@ def check(term: Term, forms: Forms, typist: Person | None = None) -> None:
     for target, given in forms.items():
         assignment, raters = assignments[target[0]], [rater for rater, _filled in given]
         if typist and typist.pk == assignment.teacher_id and target[1] != Party.SELF:
-            faults.append(
-                Fault(target, 0, _("These ratings are about you, so someone else must import them."))
-            )
+            cause = _("These ratings are about you, so someone else must import them.")
+            faults.append(Fault(target, 0, cause))
         if target[1] == Party.STUDENT:
             faults += _student_faults(target, raters, enrolled[assignment.section_id])
         else:
@@ -67,9 +66,8 @@ def _student_faults(target: Target, raters: Sequence[int | None], enrolled: set[
         if rater is not None and rater not in enrolled:
             yield Fault(target, position, _("This rater is not enrolled in the section."), True)
         elif rater is not None and rater in seen:
-            yield Fault(
-                target, position, _("This student has already rated this teacher in this section."), True
-            )
+            cause = _("This student has already rated this teacher in this section.")
+            yield Fault(target, position, cause, True)
         seen.add(rater)
     if len(raters) > len(enrolled):
         cause = _("There are more ballots (%(ballots)d) than students in this section (%(students)d).")
@@ -86,6 +84,5 @@ def _observer_faults(target: Target, raters: Sequence[int | None], teacher: int)
         elif target[1] == Party.SELF and rater != teacher:
             yield Fault(target, position, _("A self-assessment must come from the teacher."), True)
         elif target[1] != Party.SELF and rater == teacher:
-            yield Fault(
-                target, position, _("Nobody rates their own teaching, except in a self-assessment."), True
-            )
+            cause = _("Nobody rates their own teaching, except in a self-assessment.")
+            yield Fault(target, position, cause, True)

@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 
 from campus.models import Term
 from evaluation.ballots import boxes
-from evaluation.imported import replacement_guard
 from evaluation.imported.destination import Counts, Fault, FormFaults, fill_boxes, holds, round_for
+from evaluation.imported.replacement_guard import Incoming, is_near
 from evaluation.models import Box, Comment, Questionnaire, Round, Subject
 from evaluation.questionnaires.answers import FilledForm
 from evaluation.rounds import lifecycle
@@ -44,7 +44,7 @@ def store(
         (box.topic, _("Members have already answered online in this term.")) for box in online if box.count
     ]
     for topic, forms in changed.items():
-        incoming = replacement_guard.Incoming(questionnaire, [form.answers for form in forms])
+        incoming = Incoming(questionnaire, [form.answers for form in forms])
         causes += [(topic, cause) for cause in _causes(stored.get(topic), incoming, round_.floor, replace)]
     if causes:
         raise FormFaults([Fault((topic, ""), 0, cause) for topic, cause in causes])
@@ -70,9 +70,7 @@ def _holds(box: Box | None, questionnaire: Questionnaire, forms: Sequence[Filled
     return holds(box, list(released), questionnaire, forms)
 
 
-def _causes(
-    box: Box | None, incoming: replacement_guard.Incoming, floor: int, replace: bool
-) -> Iterator[str]:
+def _causes(box: Box | None, incoming: Incoming, floor: int, replace: bool) -> Iterator[str]:
     if len(incoming.vectors) > boxes.MAX_BALLOTS:
         yield _("One box holds at most %(limit)d ballots.") % {"limit": boxes.MAX_BALLOTS}
     elif box and not replace:
@@ -80,11 +78,7 @@ def _causes(
             "Different ballots were already imported for it in this term (%(count)d of them). "
             "To swap them all for this file's, choose to replace (--replace)."
         ) % {"count": box.count}
-    elif (
-        box
-        and box.count >= floor
-        and replacement_guard.is_near(box.questionnaire_id, box.answers, incoming, floor)
-    ):
+    elif box and box.count >= floor and is_near(box.questionnaire_id, box.answers, incoming, floor):
         yield _(
             "Its results can already be seen, and these ballots differ from the stored ones in fewer than "
             "%(floor)d forms. Comparing the two results would give those forms away. Leave it out of the file, "

@@ -107,11 +107,8 @@ class Round(models.Model):
 
     @property
     def holds_comments(self) -> bool:
-        return (
-            bool(self.moderation_days)
-            and not self.comments_released_by_id
-            and timezone.now() < self.comments_due_at
-        )
+        is_moderated = bool(self.moderation_days) and not self.comments_released_by_id
+        return is_moderated and timezone.now() < self.comments_due_at
 
 
 class Part(models.Model):

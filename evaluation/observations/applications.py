@@ -40,20 +40,14 @@ def apply(assignment: Assignment, note: str) -> None:
         "submitted_at": timezone.now(),
     }
     is_new = Application.objects.get_or_create(assignment=assignment, defaults=content)[1]
-    if is_new or Application.objects.filter(assignment=assignment, state=State.RETURNED).update(
-        answer="", **content
-    ):
+    returned = Application.objects.filter(assignment=assignment, state=State.RETURNED)
+    if is_new or returned.update(answer="", **content):
         places = {assignment.section.department_id, assignment.teacher.department_id}
         office = {one.pk for place in places for one in notices.holders_over(Can.ARRANGE_VISITS, place)}
         message = gettext_noop("%(teacher)s has applied for review in %(section)s.")
         url = reverse("application", args=[Application.objects.get(assignment=assignment).pk])
-        notices.send(
-            office - {assignment.teacher_id},
-            message,
-            url,
-            teacher=assignment.teacher.name,
-            section=str(assignment.section),
-        )
+        names = {"teacher": assignment.teacher.name, "section": str(assignment.section)}
+        notices.send(office - {assignment.teacher_id}, message, url, **names)
 
 
 @transaction.atomic
@@ -70,9 +64,5 @@ def decide(application: Application, actor: Person, answer: str, *, approve: boo
         message = gettext_noop("Your application for %(section)s has been returned.")
     action = audit.Action.APPROVE_APPLICATION if approve else audit.Action.RETURN_APPLICATION
     audit.record(actor, action, f"{assignment.teacher} {assignment.section}", answer)
-    notices.send(
-        [assignment.teacher_id],
-        message,
-        reverse("my-class", args=[assignment.pk]),
-        section=str(assignment.section),
-    )
+    url = reverse("my-class", args=[assignment.pk])
+    notices.send([assignment.teacher_id], message, url, section=str(assignment.section))

@@ -56,26 +56,15 @@ def observers_with_visits(term: Term, party: str, viewer: Person, scope: Scope) 
 
 def unseen(term: Term, viewer: Person, scope: Scope) -> QuerySet[Assignment]:
     """One class of each teacher whom no observer has rated this term, with the visits `waiting` for them."""
-    seen = set(
-        visits.lessons_seen()
-        .filter(subject__section__term=term)
-        .values_list("subject__assignment__teacher", flat=True)
-    )
-    wanted = (
-        {teacher for teacher, home in teaching.home_departments(term).items() if scope.covers(home)}
-        - seen
-        - {viewer.pk}
-    )
+    lessons = visits.lessons_seen().filter(subject__section__term=term)
+    seen = set(lessons.values_list("subject__assignment__teacher", flat=True))
+    in_scope = {teacher for teacher, home in teaching.home_departments(term).items() if scope.covers(home)}
+    wanted = in_scope - seen - {viewer.pk}
     current = Assignment.objects.filter(section__term=term, ended_at=None)
-    first = {
-        teacher: one
-        for teacher, one in current.order_by("-pk").values_list("teacher", "pk")
-        if teacher in wanted
-    }
-    waiting = Visit.objects.filter(assignment__section__term=term)
-    return current.filter(pk__in=first.values()).annotate(
-        waiting=count_of(waiting, "assignment__teacher", "teacher")
-    )
+    classes = current.order_by("-pk").values_list("teacher", "pk")
+    first = {teacher: one for teacher, one in classes if teacher in wanted}
+    waiting = count_of(Visit.objects.filter(assignment__section__term=term), "assignment__teacher", "teacher")
+    return current.filter(pk__in=first.values()).annotate(waiting=waiting)
 
 
 def _made(term: Term, party: str) -> QuerySet[Rating]:

@@ -41,13 +41,12 @@ class NamedForm(NamedTuple):
 
 def reach(person: Person) -> dict[str, Scope]:
     """Where `person` may rate unasked, by party. Peers are colleagues: they rate within their own department."""
-    scopes = {party.value: role_scope(person, role) for party, role in ROLE_OF.items()}
-    if scopes[Party.PEER]:
+    scopes = {party.value: scope for party, role in ROLE_OF.items() if (scope := role_scope(person, role))}
+    if Party.PEER in scopes:
         taught = person.assignments.filter(ended_at=None).values_list("section__department", flat=True)
-        scopes[Party.PEER] = Scope(
-            departments=frozenset([person.department_id] if person.department_id else taught)
-        )
-    return {party: scope for party, scope in scopes.items() if role_scope(person, ROLE_OF[Party(party)])}
+        own = frozenset([person.department_id] if person.department_id else taught)
+        scopes[Party.PEER] = Scope(departments=own)
+    return scopes
 
 
 def subjects_for(person: Person) -> QuerySet[Subject]:

@@ -49,13 +49,9 @@ class SubjectTable(Table):
 
 @allow(Can.OBSERVE)
 def list_classes(request: SignedInRequest) -> HttpResponse:
-    subjects = (
-        recording.to_rate(request.user)
-        .select_related(*RELATED)
-        .annotate(visits=count_of(request.user.ratings.all(), "subject"))
-        .order_by("section__code", "pk")
-    )
-    search = SubjectFilter(request.GET, subjects)
+    given = count_of(request.user.ratings.all(), "subject")
+    subjects = recording.to_rate(request.user).select_related(*RELATED).annotate(visits=given)
+    search = SubjectFilter(request.GET, subjects.order_by("section__code", "pk"))
     return table_page(request, "evaluation/observations/classes_to_observe.html", SubjectTable(search))
 
 
@@ -80,10 +76,8 @@ def assess_self(request: SignedInRequest, subject_id: int) -> HttpResponse:
 def my_rating(request: SignedInRequest, rating_id: int) -> HttpResponse:
     """A form that the user gave. If it was typed in for them, they confirm or dispute it here."""
     rating = get_object_or_404(Rating.with_void, rater=request.user, pk=rating_id)
-    if (word := request.POST.get("confirmation")) in (
-        Rating.Confirmation.CONFIRMED,
-        Rating.Confirmation.DISPUTED,
-    ):
+    word = request.POST.get("confirmation")
+    if word in (Rating.Confirmation.CONFIRMED, Rating.Confirmation.DISPUTED):
         with refusals_flashed(request):
             disputes.confirm_or_dispute(rating, is_right=word == Rating.Confirmation.CONFIRMED)
         notices.settle(request.user, request.path)
@@ -98,9 +92,8 @@ def _fill_in(request: SignedInRequest, subject: Subject, back: str, onward: str)
     if data is not None:
         try:
             day = timezone.localdate() if part.party == Party.SELF else _visit_date(data)
-            named = NamedForm(
-                part.questionnaire, rating_form.read(part.questionnaire, data), day, data.get("strengths", "")
-            )
+            filled = rating_form.read(part.questionnaire, data)
+            named = NamedForm(part.questionnaire, filled, day, data.get("strengths", ""))
             recording.record(subject, request.user, named)
             confirm_sent(request, _("Your rating is in. Thank you."))
             return redirect(onward)

@@ -114,10 +114,8 @@ class UnseenTable(Table):
 @term_page
 def list_visits(request: SignedInRequest, term: Term) -> HttpResponse:
     rows = visits.with_state(_arrangeable(request).filter(assignment__section__term=term))
-    search = VisitFilter(
-        request.GET,
-        rows.select_related("observer", "assignment__teacher", "assignment__section").order_by("-pk"),
-    )
+    rows = rows.select_related("observer", "assignment__teacher", "assignment__section")
+    search = VisitFilter(request.GET, rows.order_by("-pk"))
     empty = _(
         "No visits are assigned. Assign one from an application, "
         "from the teachers nobody has seen, or from a section's page."
@@ -132,12 +130,8 @@ def new_visit(request: SignedInRequest) -> HttpResponse:
     )
     section, application = assignment.section, getattr(assignment, "application", None)
     back = reverse("application", args=[application.pk]) if application else term_url("visits", section.term)
-    visit = Visit(
-        assignment=assignment,
-        party=request.GET.get("party", Party.EXPERT),
-        period=section.schedule[:50],
-        room=section.room,
-    )
+    party = request.GET.get("party", Party.EXPERT)
+    visit = Visit(assignment=assignment, party=party, period=section.schedule[:50], room=section.room)
     form = VisitForm(posted(request), visit)
     if form.is_valid():
         with refusals_on(form):
@@ -180,25 +174,22 @@ def edit_visit(request: SignedInRequest, visit_id: int) -> HttpResponse:
 @allow(Can.ARRANGE_VISITS)
 @term_page
 def assign_peers(request: SignedInRequest, term: Term) -> HttpResponse:
-    form = PeersForm(posted(request), request.scope)
+    form, back = PeersForm(posted(request), request.scope), term_url("visits", term)
     if form.is_valid():
         with refusals_on(form):
-            added, short = visits.assign_peers(
-                term, form.cleaned_data["department"], form.cleaned_data["each"], request.user, Random()
-            )
+            department, each = form.cleaned_data["department"], form.cleaned_data["each"]
+            added, short = visits.assign_peers(term, department, each, request.user, Random())
             messages.success(request, _("Visits assigned: %(count)d.") % {"count": added})
             if short:
                 messages.warning(
                     request, _("Visits for which no colleague was left: %(count)d.") % {"count": short}
                 )
-            return redirect(term_url("visits", term))
+            return redirect(back)
     lead = _(
         "Colleagues are drawn at random and share the load evenly. "
         "Nobody visits themselves, or someone who visits them. Earlier visits count."
     )
-    return form_page(
-        request, form, _("Assign peers in bulk"), term_url("visits", term), lead=lead, submit=_("Assign")
-    )
+    return form_page(request, form, _("Assign peers in bulk"), back, lead=lead, submit=_("Assign"))
 
 
 @allow(Can.ARRANGE_VISITS)
@@ -254,9 +245,8 @@ def set_quotas(request: SignedInRequest, term: Term) -> HttpResponse:
 @allow(Can.ARRANGE_VISITS)
 @term_page
 def list_unseen(request: SignedInRequest, term: Term) -> HttpResponse:
-    rows = quotas.unseen(term, request.user, request.scope).select_related(
-        "teacher", "section__course", "section__department"
-    )
+    rows = quotas.unseen(term, request.user, request.scope)
+    rows = rows.select_related("teacher", "section__course", "section__department")
     table = UnseenTable(rows.order_by("teacher__code"))
     hint = _("No observer has rated these teachers this term. Choose one to assign an observer.")
     empty = _("Every teacher has been seen.")

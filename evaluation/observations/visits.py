@@ -68,11 +68,8 @@ def assign(visit: Visit, actor: Person, *, is_logged: bool = True) -> None:
         raise Refusal(
             _("%(person)s does not have the role for this kind of visit.") % {"person": visit.observer}
         )
-    if (
-        pending(visit.assignment.visits.filter(observer=visit.observer, party=visit.party))
-        .exclude(pk=visit.pk)
-        .exists()
-    ):
+    alike = visit.assignment.visits.filter(observer=visit.observer, party=visit.party)
+    if pending(alike).exclude(pk=visit.pk).exists():
         raise Refusal(_("%(person)s already has this class to visit.") % {"person": visit.observer})
     visit.save()
     _tell([visit.observer_id])
@@ -98,9 +95,8 @@ def assign_peers(
 
     Gives the number of visits assigned, and the number for which no colleague was left.
     """
-    Department.objects.select_for_update(no_key=True).get(
-        pk=department.pk
-    )  # A double click must not assign twice.
+    # A double click must not assign twice.
+    Department.objects.select_for_update(no_key=True).get(pk=department.pk)
     members = [teacher for teacher, home in teaching.home_departments(term).items() if home == department.pk]
     taught = Assignment.objects.filter(
         section__term=term, ended_at=None, teacher__in=observers(Party.PEER).filter(pk__in=members)
@@ -132,10 +128,8 @@ def assign_peers(
 def pair_up(ring: Sequence[int], each: int, existing: Collection[Pair]) -> tuple[list[Pair], int]:
     """Give each teacher the least busy colleague next round the ring, with nobody observing their own observer."""
     taken, added, short = set(existing), [], 0
-    load, seen = (
-        Counter(observer for observer, _teacher in taken),
-        Counter(teacher for _observer, teacher in taken),
-    )
+    load = Counter(observer for observer, _teacher in taken)
+    seen = Counter(teacher for _observer, teacher in taken)
     for turn in range(each):
         for position, teacher in enumerate(ring):
             if seen[teacher] > turn:

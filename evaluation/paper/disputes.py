@@ -14,9 +14,10 @@ from accounts.notices import notices
 from common import audit
 from common.errors import Refusal
 from evaluation.models import Rating, Round, Subject
-from evaluation.paper import disputes
 from evaluation.questionnaires.answers import AnswerFaults
 from evaluation.rounds.subjects import advance_revision
+
+Confirmation = Rating.Confirmation
 
 
 def awaiting_confirmation(rater: Person) -> QuerySet[Rating]:
@@ -26,7 +27,7 @@ def awaiting_confirmation(rater: Person) -> QuerySet[Rating]:
 @transaction.atomic
 def confirm_or_dispute(rating: Rating, *, is_right: bool) -> None:
     """The rater confirms the form, or disputes it, which voids it. Saying the same again changes nothing."""
-    confirmation = Rating.Confirmation.CONFIRMED if is_right else Rating.Confirmation.DISPUTED
+    confirmation = Confirmation.CONFIRMED if is_right else Confirmation.DISPUTED
     awaiting = awaiting_confirmation(rating.rater).filter(pk=rating.pk)
     if not awaiting.update(confirmation=confirmation, is_void=not is_right):
         if not Rating.with_void.filter(pk=rating.pk, confirmation=confirmation).exists():
@@ -39,10 +40,7 @@ def confirm_or_dispute(rating: Rating, *, is_right: bool) -> None:
             "%(rater)s disputes the form that you typed in for %(section)s. Please type it in again."
         )
         names = {"rater": rating.rater.name, "section": str(rating.subject.section)}
-        notices.send(filter(None, [rating.typist_id]), message, disputes.page_of(rating), **names)
-
-
-Confirmation = Rating.Confirmation
+        notices.send(filter(None, [rating.typist_id]), message, page_of(rating), **names)
 
 
 def unsettled() -> QuerySet[Rating]:

@@ -78,11 +78,7 @@ def add_ballot(subject: Subject, ballot: FilledForm, questionnaire_id: UUID, tok
 
 
 def add_observation(
-    subject: Subject,
-    rater: Person,
-    named: NamedForm,
-    typist: Person,
-    dispute: Rating | None = None,
+    subject: Subject, rater: Person, named: NamedForm, typist: Person, dispute: Rating | None = None
 ) -> Rating | None:
     # Whoever made a disputed visit may since have left, or moved department.
     is_same_visit = dispute and (dispute.rater, dispute.visited_on) == (rater, named.visited_on)

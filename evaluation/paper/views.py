@@ -1,6 +1,5 @@
 """Pages for whoever types in paper forms, and the form that they type into."""
 
-import uuid
 from uuid import uuid4
 
 import django_tables2 as tables
@@ -35,7 +34,7 @@ class TypedForm(forms.Form):
     """A paper form on one line. Enter in its last field saves it, and the next form is ready."""
 
     questionnaire = forms.CharField(widget=forms.HiddenInput)
-    token = forms.UUIDField(widget=forms.HiddenInput, initial=uuid.uuid4)
+    token = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4)
     rater = PersonField(label=_("Observer"))
     visited_on = DayField(label=_("Date of the visit"), initial=timezone.localdate)
     line = forms.CharField(label=_("Answers, in order"), max_length=500)
@@ -109,9 +108,8 @@ def list_subjects(request: SignedInRequest) -> HttpResponse:
     own = entry.subjects_for(request.user, request.scope)
     for_paper = boxes.taking_ballots().filter(Q(is_paper=True) | Q(count=0))
     subjects = recording.while_open(own).filter(Q(part__is_anonymous=False) | Q(box__in=for_paper))
-    search = PaperFilter(
-        request.GET, progress.counted(subjects).select_related(*RELATED).order_by("section__code", "pk")
-    )
+    rows = progress.counted(subjects).select_related(*RELATED).order_by("section__code", "pk")
+    search = PaperFilter(request.GET, rows)
     disputed = disputes.unsettled().filter(subject__in=own).select_related("rater", "subject__section")
     context = {"disputed": [(one, disputes.page_of(one)) for one in disputed.order_by("pk")]}
     return table_page(request, "evaluation/paper/forms_to_type.html", PaperTable(search), context)
@@ -136,9 +134,8 @@ def type_ballot(request: SignedInRequest, subject_id: int) -> HttpResponse:
                 )
             )
     is_open = boxes.taking_ballots().filter(pk=subject_id).exists()
-    return render(
-        request, "evaluation/paper/type_form.html", {"subject": subject, "form": form, "is_open": is_open}
-    )
+    context = {"subject": subject, "form": form, "is_open": is_open}
+    return render(request, "evaluation/paper/type_form.html", context)
 
 
 @allow(Can.TYPE_FORMS)
@@ -163,12 +160,8 @@ def type_observation(request: SignedInRequest, subject_id: int) -> HttpResponse:
             if not dispute:
                 return succeed(request, TYPE_THE_NEXT, request.path)
             return succeed(request, _("Saved."), "paper")
-    context = {
-        "subject": subject,
-        "form": form,
-        "dispute": dispute,
-        "is_open": dispute or recording.is_open(subject),
-    }
+    is_open = dispute or recording.is_open(subject)
+    context = {"subject": subject, "form": form, "dispute": dispute, "is_open": is_open}
     return render(request, "evaluation/paper/type_form.html", context)
 
 

@@ -78,11 +78,9 @@ class Editor:
             del self.head.fields["is_blended"]
         if self.head.initial["top"] == AS_THEY_ARE:
             offer_choices(self.head.fields["top"], [(AS_THEY_ARE, _("As imported")), *SCALES])
-        rows = (
-            [{**q.to_json(), "position": n} for n, q in enumerate(source.indicators, 1)]
-            if source
-            else [{}] * BLANK_ROWS
-        )
+        rows: list[dict[str, Any]] = [{}] * BLANK_ROWS
+        if source:
+            rows = [{**q.to_json(), "position": n} for n, q in enumerate(source.indicators, 1)]
         self.rows = IndicatorFormSet(data, initial=None if data else rows, prefix="rows")
 
     def is_valid(self) -> bool:
@@ -120,10 +118,8 @@ class Editor:
         for form, row in filled:
             words = {field: row.get(field, "") for field in ("text", "text_en", "dimension", "dimension_en")}
             top = self.head.cleaned_data.get("top") or row.get("top") or SCALES[0][0]
-            yield (
-                form,
-                Question(row.get("key") or next(spare_keys), weight=row.get("weight"), top=top, **words),
-            )
+            key = row.get("key") or next(spare_keys)
+            yield form, Question(key, weight=row.get("weight"), top=top, **words)
 
 
 def with_another_row(data: QueryDict, editor: Editor) -> QueryDict:

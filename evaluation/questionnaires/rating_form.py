@@ -45,11 +45,9 @@ def read(questionnaire: Questionnaire, data: QueryDict) -> FilledForm:
 def html(
     questionnaire: Questionnaire, party: str, data: QueryDict | None, faults: Mapping[str, str]
 ) -> SafeString:
-    return (
-        _blank(questionnaire.pk, party, get_language())
-        if data is None
-        else render(questionnaire, party, data, faults)
-    )
+    if data is None:
+        return _blank(questionnaire.pk, party, get_language())
+    return render(questionnaire, party, data, faults)
 
 
 def summary(questionnaire: Questionnaire, faults: Mapping[str, str]) -> list[tuple[str, str]]:

@@ -60,10 +60,8 @@ def find(name: str) -> Questionnaire:
     if questionnaire := latest_versions().filter(name=name.strip()).first():
         return questionnaire
     known = ", ".join(latest_versions().values_list("name", flat=True)) or "–"
-    raise Refusal(
-        _("There is no questionnaire %(name)s. The questionnaires are: %(known)s.")
-        % {"name": name, "known": known}
-    )
+    text = _("There is no questionnaire %(name)s. The questionnaires are: %(known)s.")
+    raise Refusal(text % {"name": name, "known": known})
 
 
 def faults_of(question: Question) -> dict[str, str]:

@@ -116,7 +116,5 @@ def _source(request: SignedInRequest, questionnaire_id: UUID) -> Questionnaire:
 
 
 def _preview(editor: Editor) -> str:
-    questions = editor.questions()
-    return rating_form.render(
-        versions.unsaved("", questions, **editor.options()), Party.STUDENT, QueryDict(), {}
-    )
+    draft = versions.unsaved("", editor.questions(), **editor.options())
+    return rating_form.render(draft, Party.STUDENT, QueryDict(), {})

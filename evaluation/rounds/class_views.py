@@ -59,10 +59,9 @@ def show_box(request: SignedInRequest, box_id: int) -> HttpResponse:
     )
     subject = get_object_or_404(progress.counted(in_scope), pk=box_id)
     is_open = boxes.taking_ballots().filter(pk=box_id).exists()
-    is_own = subject.rated_section.is_taught_by(request.user)
-    may_extend = not is_own and scope_of(request.user, Can.RUN_ROUNDS).covers(
-        subject.rated_section.department_id
-    )
+    section = subject.rated_section
+    is_own = section.is_taught_by(request.user)
+    may_extend = not is_own and scope_of(request.user, Can.RUN_ROUNDS).covers(section.department_id)
     form = DeadlineForm(posted(request), initial={"closes_at": subject.box.deadline})
     if may_extend and form.is_valid():
         with refusals_on(form):

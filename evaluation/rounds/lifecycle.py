@@ -54,15 +54,10 @@ def boxes_of(round_: Round) -> QuerySet[Box]:
 
 
 def add_part(round_: Round, party: str, questionnaire: Questionnaire, course_type: str = "") -> Part:
+    is_anonymous = party == Party.STUDENT or bool(round_.survey)
+    new = {"is_anonymous": is_anonymous, "counts": _counts(round_, party, questionnaire)}
     return Part.objects.get_or_create(
-        round=round_,
-        party=party,
-        questionnaire=questionnaire,
-        course_type=course_type,
-        defaults={
-            "is_anonymous": party == Party.STUDENT or bool(round_.survey),
-            "counts": _counts(round_, party, questionnaire),
-        },
+        new, round=round_, party=party, questionnaire=questionnaire, course_type=course_type
     )[0]
 
 
@@ -186,12 +181,7 @@ def extend_box(box: Box, deadline: datetime, actor: Person) -> None:
     if not Box.objects.filter(pk=box.pk, is_sealed=False, deadline__lt=deadline).update(deadline=deadline):
         raise Refusal(_("Only a box that is not yet sealed can be extended, and only to a later time."))
     Round.objects.filter(pk=round_.pk).update(extended_to=max(deadline, round_.ends_at))
-    audit.record(
-        actor,
-        audit.Action.EXTEND_DEADLINE,
-        f"{round_} {box.subject.section}",
-        _local(deadline),
-    )
+    audit.record(actor, audit.Action.EXTEND_DEADLINE, f"{round_} {box.subject.section}", _local(deadline))
 
 
 @transaction.atomic
@@ -237,11 +227,8 @@ def _concerning(scope: Scope) -> QuerySet[Round]:
 
 
 def _counts(round_: Round, party: str, questionnaire: Questionnaire) -> bool:
-    return (
-        round_.kind == Round.Kind.SUMMATIVE
-        and questionnaire.purpose == Purpose.TEACHING
-        and party != Party.SELF
-    )
+    rates_teaching = questionnaire.purpose == Purpose.TEACHING and party != Party.SELF
+    return round_.kind == Round.Kind.SUMMATIVE and rates_teaching
 
 
 def _local(moment: datetime) -> str:

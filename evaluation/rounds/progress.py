@@ -34,12 +34,8 @@ class Completion(NamedTuple, Generic[Of]):
 
 def counted(subjects: QuerySet[Subject]) -> QuerySet[Any]:
     """Add `enrolled` (the students asked) and `submitted` to each subject."""
-    return subjects.annotate(
-        enrolled=invitations.number_asked(),
-        submitted=Coalesce(
-            F("box__count"), count_of(Rating.objects.all(), "subject"), output_field=IntegerField()
-        ),
-    )
+    forms = Coalesce(F("box__count"), count_of(Rating.objects.all(), "subject"), output_field=IntegerField())
+    return subjects.annotate(enrolled=invitations.number_asked(), submitted=forms)
 
 
 def by_part(round_: Round, scope: Scope) -> Iterator[Completion[Part]]:
@@ -51,9 +47,8 @@ def by_part(round_: Round, scope: Scope) -> Iterator[Completion[Part]]:
     for part in parts:
         if part.is_anonymous:
             departments = _ballots_by_department(_current(scope, [part]))
-            yield Completion(
-                part, sum(one.done for one in departments), sum(one.due for one in departments), departments
-            )
+            done, due = sum(one.done for one in departments), sum(one.due for one in departments)
+            yield Completion(part, done, due, departments)
         else:
             yield Completion(part, visited.get(part.pk, 0), classes.get(part.pk, 0))
 

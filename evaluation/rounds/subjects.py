@@ -11,14 +11,13 @@ from common.queries import create_with_ids
 from evaluation.models import Box, Part, Questionnaire, Round, Subject
 from evaluation.surveys.kinds import KINDS
 
+BATCH = 5000
+
 
 def advance_revision(subject: Subject) -> None:
     """Note a change to a summative rating. The office must not learn when a follow-up visit was made."""
     if subject.part.round.kind == Round.Kind.SUMMATIVE:
         revisions.advance(subject.part.round.term_id)
-
-
-BATCH = 5000
 
 
 def assignments_of(round_: Round) -> QuerySet[Assignment]:
@@ -49,10 +48,9 @@ def _missing_topics(round_: Round, part: Part) -> list[Subject]:
     """The subjects that a survey lacks, less those whose ballots for the term came from a file."""
     about = KINDS[round_.survey].about
     imported = Round.objects.filter(survey=round_.survey, held_in=round_.held_in_id).exclude(imported_for="")
-    present = Subject.objects.filter(Q(part=part) | Q(part__round__in=imported)).values_list(
-        about.field, flat=True
-    )
-    topics = set(about.topics(round_).values_list("pk", flat=True)) - set(present)
+    present = Subject.objects.filter(Q(part=part) | Q(part__round__in=imported))
+    wanted = set(about.topics(round_).values_list("pk", flat=True))
+    topics = wanted - set(present.values_list(about.field, flat=True))
     return [Subject(part=part, **{f"{about.field}_id": topic}) for topic in sorted(topics)]
 
 
@@ -64,22 +62,18 @@ def _missing(round_: Round, part: Part, parts: list[Part]) -> list[Subject]:
     if part.course_type:
         assignments = assignments.filter(section__course_type=part.course_type)
     else:
-        assignments = assignments.exclude(
-            section__course_type__in=[p.course_type for p in alike if p.course_type]
-        )
+        with_own_part = [other.course_type for other in alike if other.course_type]
+        assignments = assignments.exclude(section__course_type__in=with_own_part)
     # A section whose type is corrected during the round stays where it began, and is not rated twice.
     present = Subject.objects.filter(
         part__in=[p for p in alike if p == part or p.course_type != part.course_type]
     )
     if purpose == Questionnaire.Purpose.CLASS:
-        sections = assignments.exclude(section__in=present.values("section")).values_list(
-            "section", flat=True
-        )
+        lacking = assignments.exclude(section__in=present.values("section"))
+        sections = lacking.values_list("section", flat=True)
         return [Subject(part=part, section_id=section) for section in dict.fromkeys(sections)]
     assignments = assignments.exclude(pk__in=present.values("assignment"))
     if part.is_anonymous and part.counts:
         assignments = assignments.exclude(pk__in=with_ballots(imported=True))
-    return [
-        Subject(part=part, assignment_id=one, section_id=section)
-        for one, section in assignments.values_list("pk", "section")
-    ]
+    rows = assignments.values_list("pk", "section")
+    return [Subject(part=part, assignment_id=one, section_id=section) for one, section in rows]

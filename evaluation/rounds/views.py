@@ -70,11 +70,11 @@ def show_round(request: SignedInRequest, round_id: int) -> HttpResponse:
     subjects = subjects.select_related(
         "section__course", "section__department", "assignment__teacher", "part", "box"
     )
-    search = ProgressFilter(
-        request.GET, progress.counted(subjects).defer("box__answers", "box__comments").order_by("pk")
-    )
+    rows = progress.counted(subjects).defer("box__answers", "box__comments").order_by("pk")
+    table = ProgressTable(ProgressFilter(request.GET, rows))
     parts = list(progress.by_part(round_, request.scope))
     is_office = scope_of(request.user, Can.RUN_ROUNDS)
+    has_results = round_.state == Round.State.CLOSED and round_.kind == Round.Kind.SUMMATIVE
     context = {
         "round": round_,
         "parts": parts,
@@ -83,15 +83,11 @@ def show_round(request: SignedInRequest, round_id: int) -> HttpResponse:
         "cautions": [] if round_.opens_at else lifecycle.cautions(round_),
         "may_run": is_office.covers(round_.department_id),
         "is_office": is_office,
-        "shows_results": is_office
-        and round_.state == Round.State.CLOSED
-        and round_.kind == Round.Kind.SUMMATIVE,
+        "shows_results": is_office and has_results,
         "opens_later": round_.planned_for and round_.planned_for > timezone.now(),
         "departments": progress.by_department(parts),
     }
-    return table_page(
-        request, "evaluation/rounds/round.html", ProgressTable(search), context, export_as=round_
-    )
+    return table_page(request, "evaluation/rounds/round.html", table, context, export_as=round_)
 
 
 @allow(Can.RUN_ROUNDS)
@@ -206,10 +202,10 @@ def _set_up(
         None if parts_changed else posted(request), parts, course_types, versions.for_rounds()
     )
     if parts_changed:
-        form.add_error(
-            None,
-            _("Someone changed the questionnaires after you opened the page. Check them and save again."),
+        changed = _(
+            "Someone changed the questionnaires after you opened the page. Check them and save again."
         )
+        form.add_error(None, changed)
     if form.is_valid() and formset.is_valid():
         with refusals_on(form):
             lifecycle.save_draft(round_, formset.choices(), request.user)

@@ -67,17 +67,9 @@ def answer_by_link(request: HttpRequest) -> HttpResponse:
     if (language := request.POST.get(LANGUAGE)) in dict(settings.LANGUAGES):
         translation.activate(language)
         return _remembering_language(_link_page(request, link, code, {}))
-    return _use(request, link, code)
-
-
-@public
-def thanks(request: HttpRequest) -> HttpResponse:
-    return render(request, "evaluation/surveys/thanks.html")
-
-
-def _use(request: HttpRequest, link: Link, code: str) -> HttpResponse:
-    questionnaire, faults = versions.by_id(link.box.questionnaire_id), {}
+    faults = {}
     if "questionnaire" in request.POST:
+        questionnaire = versions.by_id(link.box.questionnaire_id)
         try:
             links.cast(code, rating_form.read(questionnaire, request.POST), questionnaire.pk)
             messages.success(request, _("No copy of your answers is left in this browser."), _draft(link))
@@ -85,6 +77,11 @@ def _use(request: HttpRequest, link: Link, code: str) -> HttpResponse:
         except Refusal as refusal:
             faults = answers.faults_in(refusal)
     return _link_page(request, link, code, faults)
+
+
+@public
+def thanks(request: HttpRequest) -> HttpResponse:
+    return render(request, "evaluation/surveys/thanks.html")
 
 
 def _draft(link: Link) -> str:

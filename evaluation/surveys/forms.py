@@ -44,13 +44,10 @@ class SurveyForm(WindowForm):
         super().clean()
         if self.errors or not (code := self.cleaned_data["section_code"]):
             return
+        sections = self.cleaned_data["held_in"].sections.filter(self.scope.q("department"))
         if KINDS[self.cleaned_data["survey"]].about is not SECTIONS:
             self.add_error("section_code", _("This kind of survey is not about sections."))
-        elif (
-            section := self.cleaned_data["held_in"]
-            .sections.filter(self.scope.q("department"), code=code)
-            .first()
-        ):
+        elif section := sections.filter(code=code).first():
             self.instance.section, self.cleaned_data["department"] = section, section.department
         else:
             self.add_error("section_code", _("That term has no such section."))

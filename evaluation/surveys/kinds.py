@@ -40,11 +40,9 @@ class TopicType:
         return f"{self.field}__department"
 
     def described(self, subjects: QuerySet[Subject]) -> QuerySet[Any]:
+        department = F(f"{self.department}__name")
         return subjects.annotate(
-            topic=F(self.field),
-            title=self.title,
-            department=F(f"{self.department}__name"),
-            forms=F("box__count"),
+            topic=F(self.field), title=self.title, department=department, forms=F("box__count")
         )
 
 

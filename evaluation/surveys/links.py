@@ -1,6 +1,5 @@
 """Single-use codes with which graduates and employers answer. Only a code's hash is stored."""
 
-import secrets
 import unicodedata
 from datetime import datetime
 from uuid import UUID
@@ -12,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from accounts.api.tokens import digest
 from accounts.models import Person
-from accounts.sign_in.activation import ALPHABET
+from accounts.sign_in.activation import new_code
 from common import audit
 from common.errors import Refusal
 from evaluation.ballots import boxes
@@ -34,7 +33,7 @@ def issue(subject: Subject, count: int, expires_at: datetime, actor: Person | No
         raise Refusal(
             _("A programme can have at most %(limit)d links in one survey.") % {"limit": boxes.MAX_BALLOTS}
         )
-    codes = [_new_code() for _number in range(count)]
+    codes = [new_code(GROUPS, GROUP_LENGTH) for _number in range(count)]
     # In the order of their hashes, so that a row's place says nothing of whose slip it was.
     ids = sorted(map(_id_of, codes))
     Link.objects.bulk_create((Link(id=one, box_id=box.id, expires_at=expires_at) for one in ids), 1000)
@@ -53,9 +52,8 @@ def withdraw_unused(subject: Subject, actor: Person) -> int:
 def follow_deadline(round_: Round, old: datetime, new: datetime) -> None:
     """Move the expiry of links that were to last until the close. Those given an earlier one keep it."""
     to_the_minute = (old.replace(second=0, microsecond=0), old)  # As the form shows a time.
-    Link.objects.filter(box__subject__part__round=round_, expires_at__range=to_the_minute).update(
-        expires_at=new
-    )
+    following = Link.objects.filter(box__subject__part__round=round_, expires_at__range=to_the_minute)
+    following.update(expires_at=new)
 
 
 def unused(subject: Subject) -> QuerySet[Link]:
@@ -82,11 +80,6 @@ def cast(code: str, form: FilledForm, questionnaire_id: UUID) -> None:
     """Cast a link's ballot. It is looked up again under the box's lock, so of two uses at once one fails."""
     box = boxes.lock(find(code).box_id)
     boxes.add(box, form, questionnaire_id, on_paper=False, token=find(code).pk)
-
-
-def _new_code() -> str:
-    groups = ("".join(secrets.choice(ALPHABET) for _place in range(GROUP_LENGTH)) for _group in range(GROUPS))
-    return "-".join(groups)
 
 
 def _id_of(code: str) -> UUID:
