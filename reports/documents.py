@@ -49,14 +49,11 @@ def department_teachers_reports(request: SignedInRequest, term: Term) -> HttpRes
 @term_page
 def quality_report(request: SignedInRequest, term: Term) -> HttpResponse:
     focus, context = _focus(request, term)
-    context |= overview.summary(focus) | overview.trend(
-        request.user, term, focus.result_set, focus.department, is_report=True
-    )
+    context |= overview.summary(focus)
+    context |= overview.trend(request.user, term, focus.result_set, focus.department, is_report=True)
     if focus.department:
-        teachers = focus.teachers.defer("breakdown").order_by(
-            F("total").desc(nulls_last=True), "teacher_code"
-        )
-        context["teachers"] = [(one, list(map(one.scores.get, context["components"]))) for one in teachers]
+        rows = focus.teachers.defer("breakdown").order_by(F("total").desc(nulls_last=True), "teacher_code")
+        context["teachers"] = [(one, list(map(one.scores.get, context["components"]))) for one in rows]
     scope = narrowed(request.scope, focus.department)
     context |= programmes.published(focus.result_set, scope) | {"is_whole_college": scope.college}
     title = f"{focus.department or ''} {term} {_('Quality report')}".strip()
@@ -111,6 +108,5 @@ def _teachers_reports(
         render_to_string("reports/documents/teacher_sheet.html", context | shown)
         for shown in report.of_teachers(request.user, context["result_set"], teachers, is_report=True)
     ]
-    return render(
-        request, "reports/documents/teachers.html", context | {"sheets": sheets, "result": teachers[0]}
-    )
+    context |= {"sheets": sheets, "result": teachers[0]}
+    return render(request, "reports/documents/teachers.html", context)

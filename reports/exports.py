@@ -37,9 +37,8 @@ def people() -> Export:
     roles: dict[int, list[str]] = {}
     for role in Role.objects.select_related("person").order_by("pk"):
         # A file cannot state another scope, and naming the role without it would widen the role on import.
-        if role.department_id == (
-            role.person.department_id if role.name in ("leader", "assistant") else None
-        ):
+        stated = role.person.department_id if role.name in ("leader", "assistant") else None
+        if role.department_id == stated:
             roles.setdefault(role.person_id, []).append(role.name)
     fields = ("code", "name", "kind", "department__name", "class_name", "title", "email")
     rows = Person.objects.order_by("kind", "code").values_list("pk", *fields).iterator(10_000)

@@ -17,9 +17,8 @@ class Aggregates(models.Model):
 
     result_set = models.OneToOneField(ResultSet, models.CASCADE, primary_key=True, related_name="aggregates")
     dimensions = TypedJSONField(list[Dimension])
-    points = TypedJSONField(
-        dict[int, list[float | None]]
-    )  # By teacher's id: the students', in each dimension.
+    # By teacher's id: the students', in each dimension.
+    points = TypedJSONField(dict[int, list[float | None]])
     comparisons = TypedJSONField(Comparisons)
 
     class Meta:

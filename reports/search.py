@@ -42,9 +42,8 @@ def find(viewer: Person, scope: Scope, text: str) -> Found:
     staff = [pk for pk, kind in people if kind == Person.Kind.STAFF]
     students = [pk for pk, kind in people if kind != Person.Kind.STAFF]
 
-    appointed = Exists(Role.objects.filter(name=RoleName.TEACHER, person=OuterRef("pk"))) & scope.q(
-        "department"
-    )
+    roles = Role.objects.filter(name=RoleName.TEACHER, person=OuterRef("pk"))
+    appointed = Exists(roles) & scope.q("department")
     teaching = Person.objects.filter(appointed | Exists(within.filter(teacher=OuterRef("pk"))), pk__in=staff)
     teachers = list(teaching.select_related("department").order_by("code")[: MOST_NAMES + 1])
 
@@ -56,12 +55,11 @@ def find(viewer: Person, scope: Scope, text: str) -> Found:
     by_section = Q(section__code__icontains=text) | Q(section__course__in=matching) | Q(section__in=attended)
     newest = within.filter(by_section | Q(teacher__in=staff)).order_by("-pk")
     classes = list(newest.values_list("pk", flat=True)[: MOST_CLASSES + 1])
+    shown = within.filter(pk__in=classes[:MOST_CLASSES])
     return Found(
         _with_addresses(viewer, teachers[:MOST_NAMES]),
         courses[:MOST_NAMES],
-        within.filter(pk__in=classes[:MOST_CLASSES]).order_by(
-            "-section__term__starts_on", "section__code", "pk"
-        ),
+        shown.order_by("-section__term__starts_on", "section__code", "pk"),
         max(len(teachers), len(courses)) > MOST_NAMES or len(classes) > MOST_CLASSES,
     )
 
@@ -103,7 +101,5 @@ def search_page(request: SignedInRequest) -> HttpResponse:
     if not text:
         return render(request, "reports/search.html")
     found = find(request.user, request.scope, text)
-    table = FoundTable(
-        found.classes.select_related("section__course", "section__department", "section__term", "teacher")
-    )
-    return table_page(request, "reports/search.html", table, {"text": text, **found._asdict()})
+    rows = found.classes.select_related("section__course", "section__department", "section__term", "teacher")
+    return table_page(request, "reports/search.html", FoundTable(rows), {"text": text, **found._asdict()})

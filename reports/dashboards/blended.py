@@ -23,16 +23,14 @@ class PlatformRow(NamedTuple):
 def is_blended(term: Term) -> Q:
     """For classes: those that were rated on a blended questionnaire, or that have platform figures."""
     rated = Subject.objects.filter(part__round__term=term, part__questionnaire__is_blended=True)
-    return Q(assignment__in=rated.values("assignment")) | Q(
-        assignment__section__in=measures.of_term(term).values("section")
-    )
+    measured = measures.of_term(term).values("section")
+    return Q(assignment__in=rated.values("assignment")) | Q(assignment__section__in=measured)
 
 
 def measure(name: str) -> Subquery:
     """One of the platform's figures, to annotate classes with."""
-    return Subquery(
-        Measure.objects.filter(section=OuterRef("assignment__section"), name=name).values("value")
-    )
+    own = Measure.objects.filter(section=OuterRef("assignment__section"), name=name)
+    return Subquery(own.values("value"))
 
 
 def platform_context(term: Term, classes: Sequence[ClassResult]) -> dict[str, Any]:

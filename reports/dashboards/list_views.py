@@ -124,14 +124,9 @@ def list_dimensions(request: SignedInRequest, focus: Focus, context: dict[str, A
     dimensions, teachers = overview.by_dimension(focus)
     everything = [value for teacher in teachers for value in teacher["points"]]
     shades = charts.Shades(overview.mean(everything), everything)
-    names = [f"d{place}" for place in range(len(dimensions))]
-    table = TeacherTable(
-        [teacher | dict(zip(names, teacher["points"], strict=True)) for teacher in teachers],
-        focus.result_set,
-        extra_columns=[
-            (name, HeatColumn(str(one), shades)) for name, one in zip(names, dimensions, strict=True)
-        ],
-    )
+    columns = {f"d{place}": HeatColumn(str(one), shades) for place, one in enumerate(dimensions)}
+    rows = [teacher | dict(zip(columns, teacher["points"], strict=True)) for teacher in teachers]
+    table = TeacherTable(rows, focus.result_set, extra_columns=list(columns.items()))
     context["filter"] = DepartmentFilter(request.GET, focus.teachers, request=request)
     name = focus.file_name(_("Dimensions"))
     return table_page(request, "reports/dashboards/dimensions.html", table, context, export_as=name)

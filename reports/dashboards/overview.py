@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -61,17 +61,15 @@ class Focus:
 
     @property
     def address(self) -> dict[str, Any]:
-        return history.address(self.result_set) | (
-            {"department": self.department.pk} if self.department else {}
-        )
+        department = {"department": self.department.pk} if self.department else {}
+        return history.address(self.result_set) | department
 
     def url(self, name: str, **query: Any) -> str:
         return reverse(name, query=self.address | query)
 
     def file_name(self, subject: object) -> str:
-        return " ".join(
-            map(str, filter(None, (self.result_set.term, self.department, subject, self.result_set)))
-        )
+        parts = (self.result_set.term, self.department, subject, self.result_set)
+        return " ".join(str(part) for part in parts if part)
 
 
 class Predicted(NamedTuple):
@@ -171,12 +169,9 @@ def heat_map(focus: Focus) -> dict[str, Any]:
         return {"dimensions": [], "heat_rows": []}
     is_by_teacher = len({one["department"] for one in teachers}) == 1
     if is_by_teacher:
+        teacher_url = partial(history.teacher_url, focus.viewer)
         rows = [
-            row(
-                one["teacher_name"],
-                history.teacher_url(focus.viewer, one["teacher_id"], focus.result_set),
-                [one],
-            )
+            row(one["teacher_name"], teacher_url(one["teacher_id"], focus.result_set), [one])
             for one in teachers[:TEACHERS_ON_THE_MAP]
         ]
     else:
@@ -189,9 +184,8 @@ def heat_map(focus: Focus) -> dict[str, Any]:
         ]
         rows.sort(key=lambda one: -(mean(cell.value for cell in one.cells) or 0))
     rows.append(row(_("All teachers"), focus.url("result-dimensions"), teachers))
-    shades = charts.Shades(
-        mean(cell.value for cell in rows[-1].cells), (c.value for r in rows for c in r.cells)
-    )
+    values = [cell.value for one in rows for cell in one.cells]
+    shades = charts.Shades(mean(cell.value for cell in rows[-1].cells), values)
     return {
         "dimensions": dimensions,
         "is_by_teacher": is_by_teacher,
@@ -225,11 +219,8 @@ def against_predictions(focus: Focus, classes: Sequence[Predicted]) -> str:
 def _distribution(focus: Focus) -> str:
     totals = focus.teachers.exclude(total=None).values_list(_as_float("total"), flat=True)
     url = focus.url("dashboard")
-    return charts.columns(
-        _("Teachers by total"),
-        histogram(totals),
-        [f"{url}&totals={start}#teachers" for start in BINS],
-    )
+    links = [f"{url}&totals={start}#teachers" for start in BINS]
+    return charts.columns(_("Teachers by total"), histogram(totals), links)
 
 
 def _turnout(focus: Focus) -> dict[str, Any]:

@@ -130,6 +130,10 @@ def table_of(request: SignedInRequest, focus: Focus, context: dict[str, Any]) ->
     components = focus.result_set.components
     context["filter"].filters["missing"].extra["choices"] = [(one, one.label) for one in components]
     sort_keys = {f"score_{place}": one for place, one in enumerate(components)}
+    columns = [
+        (one, ScoreColumn(one.label, f"scores__{one}", order_by=key, visible=one in context["components"]))
+        for key, one in sort_keys.items()
+    ]
     # A phone shows the first four.
     first = ("rank", "teacher_name", "total", "band", "predicted", "margin", "department_rank")
     table = ResultTable(
@@ -137,13 +141,7 @@ def table_of(request: SignedInRequest, focus: Focus, context: dict[str, Any]) ->
         focus.result_set,
         order_by=request.GET.get("sort") or "-total",
         exclude=barred,
-        extra_columns=[
-            (
-                one,
-                ScoreColumn(one.label, f"scores__{one}", order_by=key, visible=one in context["components"]),
-            )
-            for key, one in sort_keys.items()
-        ],
+        extra_columns=columns,
         sequence=(*first, "teacher_code", "department_name", *components, "..."),
     )
     if not context["whole"]["marked"]:

@@ -31,6 +31,7 @@ from reports.dashboards import overview, ranking, responses, steps
 from reports.dashboards.overview import Focus
 from reports.dashboards.steps import Step
 from reports.focus import about, chosen_department, chosen_version, focus_on, frame, narrowed
+from reports.teachers import history
 from scoring.calculation import freshness
 from scoring.models import Band, ResultSet
 from scoring.publication import changes, results, visibility
@@ -81,18 +82,16 @@ def dashboard(request: SignedInRequest, term: Term) -> HttpResponse:
         "corrects": result_set.number != 1 and is_published,
         "reason": visibility.reason(person, result_set),
     }
-    return table_page(
-        request, "reports/dashboards/dashboard.html", table, context, export_as=focus.file_name("")
-    )
+    name = focus.file_name("")
+    return table_page(request, "reports/dashboards/dashboard.html", table, context, export_as=name)
 
 
 @allow(Can.SEE_RESULTS)
 @term_page
 def download_section_scores(request: SignedInRequest, term: Term) -> HttpResponse:
     focus, context = focus_on(request, term, visibility.result_sets(request.user, term))
-    sheet = exports.section_scores(
-        focus.result_set, focus.classes, with_steadied=not context["own_is_hidden"]
-    )
+    sees_ranks = not context["own_is_hidden"]
+    sheet = exports.section_scores(focus.result_set, focus.classes, with_steadied=sees_ranks)
     name = f"{term} section-scores {focus.result_set.version}"
     headers = exports.workbook_headers("section-scores", sheet.headers)
     return downloads.audited(request, name, chain([headers], sheet.rows), "xlsx")
@@ -102,31 +101,23 @@ def _department_lines(summary: dict[str, Any]) -> downloads.Lines:
     if summary["whole"]["scored"] and len(summary["departments"]) > 1:
         yield _("Department"), _("Mean total"), _("Teachers"), Band.EXCELLENT.label, Band.FAIL.label
         for row in summary["departments"]:
-            yield (
-                row["department_name"],
-                number(row["mean"], 2),
-                row["teachers"],
-                row["excellent"],
-                row["fail"],
-            )
+            mean = number(row["mean"], 2)
+            yield row["department_name"], mean, row["teachers"], row["excellent"], row["fail"]
 
 
 def _stages(viewer: Person, term: Term, scope: Scope) -> dict[str, Any]:
     status = steps.status_of(term, scope)
-    due = _while_open(viewer) if status.closes_at else steps.still_due(viewer, term)
-    return {
-        "status": status,
-        "stage": next(stage for stage in status.stages if not stage.is_done),
-        "next_step": next((step for step in due if not step.is_done), None),
-    }
+    due = [_while_open(viewer)] if status.closes_at else steps.still_due(viewer, term)
+    stage = next(stage for stage in status.stages if not stage.is_done)
+    return {"status": status, "stage": stage, "next_step": next(iter(due), None)}
 
 
-def _while_open(viewer: Person) -> list[Step]:
+def _while_open(viewer: Person) -> Step:
     if scope_of(viewer, Can.SEE_PROGRESS):
         hint = _("A class with too few ballots gets no score.")
-        return [Step(_("Remind those yet to respond"), hint, reverse("chase"), False)]
+        return Step(_("Remind those yet to respond"), hint, reverse("chase"))
     hint = _("Leaders' visits count until the round closes.")
-    return [Step(_("Observe a class"), hint, reverse("classes"), False)]
+    return Step(_("Observe a class"), hint, reverse("classes"))
 
 
 def _predictions(focus: Focus) -> dict[str, Any]:
@@ -199,7 +190,7 @@ def list_changes(request: SignedInRequest, term: Term) -> HttpResponse:
 
 
 def _row(change: Change, shown_in: ResultSet) -> dict[str, Any]:
-    query = {"term": shown_in.term.code, "version": shown_in.version}
+    query = history.address(shown_in)
     row = {**change.who, "url": reverse("teacher-result", args=[change.who["teacher"]], query=query)}
     for when, figures in change._asdict().items():
         row |= {f"{when}_{key}": figures.get(key) for key in ("total", *changes.RANKS)}

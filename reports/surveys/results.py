@@ -83,9 +83,8 @@ def score_of(kind: Kind, indicators: Sequence[Question], means: privacy.Means) -
     weighed = [(q.weight or 0, mean / q.top) for q in indicators if (mean := means[q.key]) is not None]
     if not weighed:
         return None
-    points = sum(weight * share for weight, share in weighed) / Decimal(
-        sum(weight for weight, _share in weighed)
-    )
+    weights = Decimal(sum(weight for weight, _share in weighed))
+    points = sum(weight * share for weight, share in weighed) / weights
     return round_half_up(round(top_score(kind) * points, 12))
 
 
@@ -108,9 +107,8 @@ def closed(*kinds: Kind) -> QuerySet[Subject]:
 
 def visible_to(person: Person, kind: Kind) -> QuerySet[Subject]:
     """The closed subjects that someone may see: those in their scope, and the sections that they teach."""
-    return closed(kind).filter(
-        scope_of(person, Can.SEE_RESULTS).q(kind.about.department) | _taught_by(person)
-    )
+    in_scope = scope_of(person, Can.SEE_RESULTS).q(kind.about.department)
+    return closed(kind).filter(in_scope | _taught_by(person))
 
 
 def terms_by_year(subjects: QuerySet[Subject]) -> dict[str, list[Term]]:
@@ -173,9 +171,8 @@ def students_in_need(person: Person, kind: Kind, subject: Subject) -> list[Stude
     for rating in released.named_answers(subject):
         study = privacy.study_answers(rating.questionnaire, bytes(rating.answers))
         index, lowest = round_half_up(privacy.study_index(study) or 0), min(filter(None, study.values()))
-        found.append(
-            StudentInNeed(rating.rater, index, [q for q, answer in study.items() if answer == lowest])
-        )
+        weakest = [question for question, answer in study.items() if answer == lowest]
+        found.append(StudentInNeed(rating.rater, index, weakest))
     return sorted(found, key=lambda one: (one.study_index, one.student.code))
 
 
@@ -196,20 +193,16 @@ def _latest(kind: Kind, listed: list[SurveyResult]) -> list[SurveyResult]:
 
 def _listed(kind: Kind, subjects: QuerySet[Subject]) -> list[SurveyResult]:
     of_round = (f"part__round__{name}" for name in ("floor", "name", "closes_at", "held_in__code"))
-    rows = kind.about.described(subjects).values_list(
-        "pk", "topic", "title", "department", "forms", *of_round
-    )
-    return [
-        SurveyResult(*row)
-        for row in rows.order_by("part__round__held_in__starts_on", "part__round__closes_at", "pk")
-    ]
+    rows = kind.about.described(subjects)
+    rows = rows.order_by("part__round__held_in__starts_on", "part__round__closes_at", "pk")
+    fields = ("pk", "topic", "title", "department", "forms", *of_round)
+    return [SurveyResult(*row) for row in rows.values_list(*fields)]
 
 
 def _with_figures(kind: Kind, listed: Iterable[SurveyResult]) -> list[SurveyResult]:
     results = {result.pk: result for result in listed}
-    for answer_set in released.box_answer_sets(
-        Part.objects.filter(round__survey=kind.key), subject__in=list(results)
-    ):
+    parts = Part.objects.filter(round__survey=kind.key)
+    for answer_set in released.box_answer_sets(parts, subject__in=list(results)):
         result = results[answer_set.subject_id]
         result.questionnaire, result.means = answer_set.questionnaire, privacy.means_of(answer_set)
         result.score = score_of(kind, answer_set.questionnaire.indicators, result.means)

@@ -86,9 +86,8 @@ def show_result(request: SignedInRequest, key: str, subject_id: int) -> HttpResp
         ],
         "comments": Comment.objects.filter(box=subject_id, revision=F("box__revision")).order_by("pk"),
     }
-    download = downloads.requested(
-        request, result.title, {"questions": _question_lines(questions, result.means)}
-    )
+    lines = _question_lines(questions, result.means)
+    download = downloads.requested(request, result.title, {"questions": lines})
     return download or render(request, "reports/surveys/result.html", context)
 
 
@@ -140,13 +139,10 @@ def _score_label(kind: Kind) -> object:
 
 def _columns(kind: Kind, model: StoredModel | None, names_students: bool) -> list[tuple[str, tables.Column]]:
     predicted = LevelColumn(_("Network's level")) if kind.has_levels else ScoreColumn(_("Network's score"))
+    title = tables.Column(kind.about.label, linkify=("survey-result", [kind.key, tables.A("pk")]))
     columns = [
         (kind.is_ranked, "rank", NumberColumn(_("Rank"))),
-        (
-            True,
-            "title",
-            tables.Column(kind.about.label, linkify=("survey-result", [kind.key, tables.A("pk")])),
-        ),
+        (True, "title", title),
         (names_students, "in_need", NumberColumn(_("Students who may need help"))),
         (True, "score", ScoreColumn(_score_label(kind))),
         (kind.has_levels, "level", LevelColumn(_("Level"), accessor="score")),

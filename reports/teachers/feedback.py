@@ -136,16 +136,14 @@ def highlights(tables: Sequence[IndicatorTable]) -> tuple[list[Highlight], list[
 def observers_words(evidence: Iterable[AnswerSums]) -> dict[int, Advice]:
     """What observers wrote, by the rating's id and without their names."""
     ratings = Rating.with_void.filter(pk__in=[one.id for one in evidence if not one.is_box])
-    rows = ratings.exclude(strengths="", comment="").values_list(
-        "pk", "subject__part__party", "strengths", "comment"
-    )
+    written = ratings.exclude(strengths="", comment="")
+    rows = written.values_list("pk", "subject__part__party", "strengths", "comment")
     return {pk: Advice(Party(party), *words) for pk, party, *words in rows}
 
 
 def advice_in(evidence: Iterable[AnswerSums], words: Mapping[int, Advice]) -> list[Advice]:
     """The words of these ratings, in an order that tells nothing of who came when."""
-    found = {words[one.id] for one in evidence if not one.is_box and one.id in words}
-    return sorted(found)
+    return sorted({words[one.id] for one in evidence if not one.is_box and one.id in words})
 
 
 def student_comments(

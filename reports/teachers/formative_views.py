@@ -44,12 +44,10 @@ def closed_rounds_for(teacher: Person) -> list[Round]:
 
 @allow(Can.TEACH)
 def my_feedback(request: SignedInRequest) -> HttpResponse:
-    words = Rating.objects.filter(
-        ~Q(comment="", strengths=""), subject__in=Subject.objects.filter(recording.about(request.user))
-    )
-    words = words.exclude(subject__part__party=Party.SELF).select_related(
-        "subject__section__course", "subject__part"
-    )
+    own = Subject.objects.filter(recording.about(request.user))
+    words = Rating.objects.filter(~Q(comment="", strengths=""), subject__in=own)
+    words = words.exclude(subject__part__party=Party.SELF)
+    words = words.select_related("subject__section__course", "subject__part")
     context = {
         "ratings": words.order_by("-submitted_at", "-pk")[:LATEST_WORDS],
         "rounds": closed_rounds_for(request.user),
@@ -84,9 +82,8 @@ def part_results(request: SignedInRequest, part_id: int) -> HttpResponse:
     part = get_object_or_404(_uncounted(), round__kind=Round.Kind.SUMMATIVE, pk=part_id)
     if part.round.state != Round.State.CLOSED:
         raise Http404
-    subjects = part.subjects.filter(request.scope.q("section__department")).exclude(
-        recording.about(request.user)
-    )
+    in_scope = part.subjects.filter(request.scope.q("section__department"))
+    subjects = in_scope.exclude(recording.about(request.user))
     only = Part.objects.filter(pk=part_id)
     answer_sets = [
         *released.box_answer_sets(only, subject__in=subjects),
@@ -116,13 +113,9 @@ def part_results(request: SignedInRequest, part_id: int) -> HttpResponse:
 
 
 def _described(answer_sets: list[released.AnswerSet]) -> list[AnswerSums]:
-    boxed = Subject.objects.filter(
-        pk__in=[answer_set.subject_id for answer_set in answer_sets if answer_set.is_box]
-    )
+    boxed = Subject.objects.filter(pk__in=[one.subject_id for one in answer_sets if one.is_box])
     asked = dict(progress.counted(boxed).values_list("pk", "enrolled"))
-    return [
-        breakdown.of_answers(answer_set, asked.get(answer_set.subject_id, 0)) for answer_set in answer_sets
-    ]
+    return [breakdown.of_answers(one, asked.get(one.subject_id, 0)) for one in answer_sets]
 
 
 def _uncounted() -> QuerySet[Part]:

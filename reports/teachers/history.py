@@ -95,18 +95,13 @@ def record(viewer: Person, teacher: int) -> tuple[list[YearRecord], bool]:
     published = publications()
     rows = visibility.teachers_across(viewer, published).filter(teacher=teacher).defer("breakdown")
     visible = {row.result_set_id: row for row in rows}
-    taught = set(
-        TeacherResult.objects.filter(result_set__in=published, teacher=teacher).values_list(
-            "result_set", flat=True
-        )
-    )
+    every_term = TeacherResult.objects.filter(result_set__in=published, teacher=teacher)
+    taught = set(every_term.values_list("result_set", flat=True))
     held_back = visibility.held_back(viewer, published)
     unranked = [one for one in held_back if not visibility.sees_ranks(viewer, one)]
     courses: defaultdict[int, list[str]] = defaultdict(list)
-    classes = ClassResult.objects.filter(result_set__in=list(visible), teacher=teacher).order_by(
-        "section_code"
-    )
-    for result_set, course in classes.values_list("result_set", "course_name"):
+    classes = ClassResult.objects.filter(result_set__in=list(visible), teacher=teacher)
+    for result_set, course in classes.order_by("section_code").values_list("result_set", "course_name"):
         courses[result_set].append(course)
     found = []
     for year, grouped in groupby((one for one in published if one.pk in taught), _year):

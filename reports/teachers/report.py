@@ -30,26 +30,24 @@ def of_teachers(
     sees_ranks = visibility.sees_ranks(viewer, result_set)
     figures = _figures(result_set, sees_ranks)
     ranked = dict(result_set.teachers.exclude(rank=None).values_list("department").annotate(Count("pk")))
-    trends = history.totals(
-        viewer, history.leading_up_to(result_set.term, result_set, is_report=is_report), teachers
-    )
-    reports = []
-    for result in results:
+    terms = history.leading_up_to(result_set.term, result_set, is_report=is_report)
+    trends = history.totals(viewer, terms, teachers)
+
+    def report_of(result: TeacherResult) -> dict[str, Any]:
         classes = taught[result.teacher_id]
-        reports.append(
-            {
-                "result": result,
-                "sees_ranks": sees_ranks,
-                "ranked": sum(ranked.values()),
-                "ranked_here": ranked.get(result.department_id),
-                "ahead": (result.rank or 1) - 1,
-                "ahead_here": (result.department_rank or 1) - 1,
-                "trend": history.chart(trends[result.teacher_id]),
-                **teacher_breakdown.context(result, classes),
-                **_of_classes(classes, _groups(figures, result.department_id, classes), words),
-            }
-        )
-    return reports
+        return {
+            "result": result,
+            "sees_ranks": sees_ranks,
+            "ranked": sum(ranked.values()),
+            "ranked_here": ranked.get(result.department_id),
+            "ahead": (result.rank or 1) - 1,
+            "ahead_here": (result.department_rank or 1) - 1,
+            "trend": history.chart(trends[result.teacher_id]),
+            **teacher_breakdown.context(result, classes),
+            **_of_classes(classes, _groups(figures, result.department_id, classes), words),
+        }
+
+    return list(map(report_of, results))
 
 
 def of_classes(viewer: Person, result_set: ResultSet, classes: list[ClassResult]) -> dict[str, Any]:

@@ -68,10 +68,8 @@ def class_result(request: SignedInRequest, assignment_id: int) -> HttpResponse:
         versions = [version for version in versions if not version.is_draft]
     if versions:
         result_set = chosen_version(request, versions)
-        own = visibility.classes(viewer, result_set).filter(
-            teacher=assignment.teacher_id, assignment=assignment
-        )
-        if classes := report.listed(own):
+        teachers_classes = visibility.classes(viewer, result_set).filter(teacher=assignment.teacher_id)
+        if classes := report.listed(teachers_classes.filter(assignment=assignment)):
             context |= report.of_classes(viewer, result_set, classes) | _prediction(viewer, assignment)
             context |= {
                 "versions": versions,
@@ -124,9 +122,8 @@ def _live_panels(request: SignedInRequest, context: dict[str, Any]) -> dict[str,
 def _prediction(viewer: Person, assignment: Assignment) -> dict[str, Any]:
     if not scope_of(viewer, Can.SEE_PREDICTIONS):
         return {}
-    found = (
-        stored_predictions.visible_to(viewer, assignment.section.term).filter(assignment=assignment).first()
-    )
+    visible = stored_predictions.visible_to(viewer, assignment.section.term)
+    found = visible.filter(assignment=assignment).first()
     return {"prediction": found, "assessment": cards.assessment(found.model.validation)} if found else {}
 
 

@@ -12,14 +12,7 @@ from scoring.calculation.teacher_scores import ScoredTeacher
 from scoring.formulas.rules import Rules
 from scoring.formulas.teachers import TeacherScore
 from scoring.models import Decision
-from scoring.structures import (
-    AnswerSums,
-    Breakdown,
-    ComponentScore,
-    DecisionNote,
-    LeftOutBox,
-    ScoreSum,
-)
+from scoring.structures import AnswerSums, Breakdown, ComponentScore, DecisionNote, LeftOutBox, ScoreSum
 
 PLACES = (4, 6, 8)
 

@@ -121,9 +121,8 @@ def gather(facts: Facts, rules: Rules) -> Evidence:
     for box, assignment, round_name, is_void, is_sealed, turnout in turnouts:
         taught, box_rules = owners[assignment]
         if box not in released_boxes:
-            taught.left_out.append(
-                LeftOut(VOID if is_void else UNDER_FLOOR if is_sealed else UNSEALED, turnout, round_name)
-            )
+            reason = VOID if is_void else UNDER_FLOOR if is_sealed else UNSEALED
+            taught.left_out.append(LeftOut(reason, turnout, round_name))
         elif why := turnout.why_withheld(box_rules):
             taught.left_out.append(LeftOut(why, turnout, round_name))
         else:
@@ -198,17 +197,10 @@ def _teachers(facts: Facts, rated: set[int], turnouts: list[BoxTurnout]) -> list
         *("pk", "teacher", "ended_at", "section__code", "section", "section__course__name"),
         *("section__course_type", "teacher__code", "teacher__name", "teacher__title"),
     )
-    rows = [
-        (
-            pk,
-            teacher,
-            keep(Fact.HAS_ENDED, pk, bool(ended_at)),
-            keep(Fact.SECTION_CODE, section, code),
-            section,
-            *rest,
-        )
-        for pk, teacher, ended_at, code, section, *rest in assignments
-    ]
+    rows = []
+    for pk, teacher, ended_at, code, section, *rest in assignments:
+        has_ended = keep(Fact.HAS_ENDED, pk, bool(ended_at))
+        rows.append((pk, teacher, has_ended, keep(Fact.SECTION_CODE, section, code), section, *rest))
     sizes, homes = teaching.class_sizes(term), teaching.home_departments(term)
     boxed = {one.assignment for one in turnouts}
     standing = term.decisions.filter(withdrawn_at=None)
@@ -225,9 +217,8 @@ def _teachers(facts: Facts, rated: set[int], turnouts: list[BoxTurnout]) -> list
         if teacher not in teachers:
             personal = zip(PERSONAL, (*names, homes[teacher]), strict=True)
             own_code, name, title, home = (keep(fact, teacher, present) for fact, present in personal)
-            teachers[teacher] = TeacherTerm(
-                teacher, own_code, name, title, home, facts.department_names[home]
-            )
+            home_name = facts.department_names[home]
+            teachers[teacher] = TeacherTerm(teacher, own_code, name, title, home, home_name)
         size = sizes.get(section, 0)
         enrolled = size if pk in boxed else facts.students(pk, size, {})
         course = keep(Fact.COURSE_NAME, section, course)

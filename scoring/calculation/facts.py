@@ -27,9 +27,8 @@ class Facts:
 
     def __init__(self, term: Term) -> None:
         self.term = term
-        self.outdated: dict[
-            Key, tuple[FactValue, FactValue]
-        ] = {}  # The kept and the present value, where they differ.
+        # The kept and the present value, where they differ.
+        self.outdated: dict[Key, tuple[FactValue, FactValue]] = {}
         self._kept: dict[Key, Any] = {}
         self._turnouts: dict[int, tuple[int, list[int], list[LeftOutBox]]] = {}
         self._overrides: dict[Key, Target | None] = {}
@@ -82,15 +81,14 @@ class Facts:
 
     def sections(self) -> dict[int, tuple[str, str, str]]:
         """By id: each section's code, and the department and course type whose rules its marks follow."""
+        rows = self.term.sections.values_list("pk", "code", "department", "course_type")
         return {
             pk: (
                 self.keep(Fact.SECTION_CODE, pk, code),
                 self.department_names.get(self._section_department(pk, department), ""),
                 self.course_type(Fact.COURSE_TYPE, pk, course_type),
             )
-            for pk, code, department, course_type in self.term.sections.values_list(
-                "pk", "code", "department", "course_type"
-            )
+            for pk, code, department, course_type in rows
         }
 
     def _section_department(self, section: int, present: int) -> int:
@@ -121,9 +119,8 @@ class Facts:
             self._kept[Fact.DEPARTMENT_NAME, row["department"]] = row["department_name"]
             self._overrides[Fact.MAIN_COURSE_TYPE, teacher] = row["breakdown"].override
             ended.update((teacher, code) for code in row["breakdown"].ended)
-        for section, code, override in publication.mark_sheets.values_list(
-            "section", "section_code", "override"
-        ):
+        sheets = publication.mark_sheets.values_list("section", "section_code", "override")
+        for section, code, override in sheets:
             self._kept[Fact.SECTION_CODE, section] = code
             self._overrides[Fact.COURSE_TYPE, section] = override
         classes = publication.classes.values_list(

@@ -42,9 +42,8 @@ class ResultRows:
             for model, instances in self._tables.items():
                 rows = _encoded(model, instances)
                 columns = ["result_set_id", *(field.attname for field in _fields(model))]
-                into = (
-                    f"INSERT INTO {quoted(model._meta.db_table)} ({', '.join(map(quoted, columns))}) VALUES "
-                )
+                table = quoted(model._meta.db_table)
+                into = f"INSERT INTO {table} ({', '.join(map(quoted, columns))}) VALUES "
                 placeholders = f"({', '.join(['%s'] * len(columns))})"
                 for start in range(0, len(rows), ROWS_AT_ONCE):
                     some = rows[start : start + ROWS_AT_ONCE]
@@ -52,7 +51,7 @@ class ResultRows:
                     cursor.execute(into + ", ".join([placeholders] * len(some)), values)
                 if connection.vendor == "postgresql":
                     # Its statistics would say that the new set has no rows, and pages would get poor plans.
-                    cursor.execute(f"ANALYZE (SKIP_LOCKED) {quoted(model._meta.db_table)} (result_set_id)")
+                    cursor.execute(f"ANALYZE (SKIP_LOCKED) {table} (result_set_id)")
 
 
 def _fields(model: type[models.Model]) -> list[Any]:

@@ -36,20 +36,15 @@ def score_teachers(
             for one in taught.counted
             if not (one.turnout and one.turnout.why_withheld(own.boxes))
         )
-        marked = [
-            section_marks[c.section]
-            for c in teacher.classes
-            if c.section in section_marks and not c.has_ended
-        ]
+        sections = (taught.section for taught in teacher.classes if not taught.has_ended)
+        marked = [section_marks[section] for section in sections if section in section_marks]
         marks = MarkCounts(*map(sum, zip(*map(astuple, marked), strict=True)))
         score = teacher_score(tallies, marks, own)
         scored.append((teacher, target, tallies, marks, score))
         entries.append(_entry(teacher, score, own))
     quotas = {teacher.department: rules.resolved(teacher.department_name).quota.share for teacher in teachers}
-    return [
-        ScoredTeacher(*one, standing)
-        for one, standing in zip(scored, standings(entries, quotas), strict=True)
-    ]
+    placed = zip(scored, standings(entries, quotas), strict=True)
+    return [ScoredTeacher(*one, standing) for one, standing in placed]
 
 
 def _entry(teacher: TeacherTerm, score: TeacherScore, rules: Rules) -> Entry:

@@ -43,18 +43,9 @@ def calculate(term: Term, rules: Rules) -> Calculation:
     classes = [row for scored in everyone for row in _class_rows(scored, rules.under(scored.target))]
     _add_margins(teachers, everyone)
     _add_students_scores(classes, [taught for scored in everyone for taught in scored.teacher.classes])
-    revisions = {
-        answer_set.id: answer_set.revision for answer_set in gathered.whole_answer_sets if answer_set.is_box
-    }
-    return Calculation(
-        teachers,
-        classes,
-        marks.sheets(rules),
-        rating_quality.of_term(gathered),
-        gathered.trims,
-        revisions,
-        rules,
-    )
+    revisions = {one.id: one.revision for one in gathered.whole_answer_sets if one.is_box}
+    sheets, quality = marks.sheets(rules), rating_quality.of_term(gathered)
+    return Calculation(teachers, classes, sheets, quality, gathered.trims, revisions, rules)
 
 
 def _teacher_row(scored: ScoredTeacher, rules: Rules) -> TeacherResult:
@@ -111,9 +102,7 @@ def _class_rows(scored: ScoredTeacher, rules: Rules) -> Iterator[ClassResult]:
 
 
 def _add_students_scores(rows: list[ClassResult], classes: list[Taught]) -> None:
-    tallies = (
-        pooled(one.tally for one in taught.counted if one.party == Party.STUDENT) for taught in classes
-    )
+    tallies = (pooled(one.tally for one in each.counted if one.party == Party.STUDENT) for each in classes)
     rated = [(row, tally) for row, tally in zip(rows, tallies, strict=True) if tally.count]
     for (row, tally), shrunk in zip(rated, shrink([tally for _row, tally in rated]), strict=True):
         row.score = round_half_up(tally.mean)

@@ -1,7 +1,7 @@
 """Making and withdrawing the office's decisions on a teacher's term. Each has a reason, shown in the breakdown."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -12,7 +12,7 @@ from campus.models import Term
 from common import audit
 from common.errors import Refusal
 from evaluation.ballots import boxes, released
-from evaluation.models import Box, Rating
+from evaluation.models import Box, Rating, Subject
 from scoring.calculation import facts
 from scoring.formulas.standings import SECOND, TIED, TOP
 from scoring.models import Decision, TeacherResult
@@ -46,24 +46,23 @@ def in_force(term: Term, teacher: Person) -> QuerySet[Decision]:
 
 
 def draft_result(term: Term, teacher: Person) -> TeacherResult | None:
-    return TeacherResult.objects.filter(
-        result_set__term=term, result_set__number=None, teacher=teacher
-    ).first()
+    drafted = TeacherResult.objects.filter(result_set__term=term, result_set__number=None)
+    return drafted.filter(teacher=teacher).first()
 
 
 def voidable_boxes(term: Term, teacher: Person) -> QuerySet[Box]:
     """The boxes that can be declared void. Only sealed ones, so that no student goes on rating into one that is void."""
     boxes.seal_overdue()
-    own = Box.objects.filter(
-        subject__part__in=released.counting_parts(term), subject__assignment__teacher=teacher
-    )
+    own = Box.objects.filter(_counting(term, teacher))
     return own.filter(is_sealed=True, is_void=False, count__gt=0).defer("answers", "comments")
 
 
 def voidable_ratings(term: Term, teacher: Person) -> QuerySet[Rating]:
-    return Rating.objects.filter(
-        subject__part__in=released.counting_parts(term), subject__assignment__teacher=teacher
-    )
+    return Rating.objects.filter(_counting(term, teacher))
+
+
+def _counting(term: Term, teacher: Person) -> Q:
+    return Q(subject__part__in=released.counting_parts(term), subject__assignment__teacher=teacher)
 
 
 @transaction.atomic
@@ -71,8 +70,7 @@ def void_box(term: Term, teacher: Person, box: Box, actor: Person, reason: str) 
     _begin(term, teacher, actor, reason)
     if not voidable_boxes(term, teacher).filter(pk=box.pk).update(is_void=True):
         raise Refusal(_("These ballots are already void, or their box is not sealed yet."))
-    details = {"box": box, "section_code": box.subject.rated_section.code, "party": box.subject.part.party}
-    return _record(term, teacher, Kind.VOID_BOX, actor, reason, **details)
+    return _record(term, teacher, Kind.VOID_BOX, actor, reason, box=box, **_place(box.subject))
 
 
 @transaction.atomic
@@ -80,12 +78,11 @@ def void_rating(term: Term, teacher: Person, rating: Rating, actor: Person, reas
     _begin(term, teacher, actor, reason, rating)
     if not voidable_ratings(term, teacher).filter(pk=rating.pk).update(is_void=True):
         raise Refusal(_("This observation is already void."))
-    details = {
-        "rating": rating,
-        "section_code": rating.subject.rated_section.code,
-        "party": rating.subject.part.party,
-    }
-    return _record(term, teacher, Kind.VOID_RATING, actor, reason, **details)
+    return _record(term, teacher, Kind.VOID_RATING, actor, reason, rating=rating, **_place(rating.subject))
+
+
+def _place(subject: Subject) -> dict[str, str]:
+    return {"section_code": subject.rated_section.code, "party": subject.part.party}
 
 
 @transaction.atomic
@@ -158,9 +155,8 @@ def _was_replaced(decision: Decision) -> bool:
         same_visit = Rating.objects.filter(
             subject=rating.subject_id, rater=rating.rater_id, visited_on=rating.visited_on
         )
-        return rating.confirmation == Rating.Confirmation.RETYPED or bool(
-            rating.visited_on and same_visit.exists()
-        )
+        was_retyped = rating.confirmation == Rating.Confirmation.RETYPED
+        return was_retyped or bool(rating.visited_on and same_visit.exists())
     if box := decision.box:
         others = Box.objects.filter(
             subject__part__in=released.counting_parts(decision.term),

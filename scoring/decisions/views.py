@@ -134,19 +134,15 @@ def list_decisions(request: SignedInRequest, term: Term) -> HttpResponse:
     changed = set(outdated_facts.worth_a_look(term)).intersection(decisions.teachers_for(request.user, term))
     context["changed"] = Person.objects.filter(pk__in=sorted(changed)[:WAITING_SHOWN]).order_by("code")
     if draft := results.draft_of(term):
-        rows = (
-            visibility.teachers(request.user, draft)
-            .defer("breakdown")
-            .order_by("department_name", "teacher_code")
-        )
+        rows = visibility.teachers(request.user, draft).defer("breakdown")
+        rows = rows.order_by("department_name", "teacher_code")
         context |= {
             "quota_is_hidden": visibility.hidden_quota(request.user, draft),
             "tied": rows.filter(quota_outcome=UNDECIDED)[:WAITING_SHOWN],
             "without_band": rows.filter(band="")[:WAITING_SHOWN],
         }
-    return table_page(
-        request, "scoring/decisions/decisions.html", table, context, export_as=f"{term} {_('Decisions')}"
-    )
+    name = f"{term} {_('Decisions')}"
+    return table_page(request, "scoring/decisions/decisions.html", table, context, export_as=name)
 
 
 @allow(Can.SEE_DRAFTS)
@@ -180,20 +176,14 @@ def decide(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespons
         messages.error(request, _("That decision is no longer open. Nothing was changed."))
     made = made.select_related("author", "withdrawn_by").order_by("-pk")
     rules = rule_sets.for_draft(term).rules.under(result.breakdown.override if result else None)
+    shown = {name: form for name, (form, _act) in offered.items()}
     context = {
         "term": term,
         "teacher": teacher,
         "result": result,
         "seen": seen,
-        "forms": {name: form for name, (form, _act) in offered.items()},
-        "decisions": [
-            (
-                decision,
-                decision.facts,
-                offered.get(f"withdraw-{decision.pk}", [None])[0],
-            )
-            for decision in made
-        ],
+        "forms": shown,
+        "decisions": [(one, one.facts, shown.get(f"withdraw-{one.pk}")) for one in made],
         "incidents_cap": rules.incident.highest_band != TOP,
     }
     return render(request, "scoring/decisions/decide.html", context)
@@ -212,11 +202,7 @@ def _offered(
     has_committee = any(decision.kind == Decision.Kind.COMMITTEE for decision in in_force)
     possible: dict[str, tuple[Any, Callable[..., forms.Form], Callable[..., Any]]] = {
         "tie": (result and result.quota_outcome in TIED, TieForm, decisions.settle_tie),
-        "band": (
-            result and result.total is None and not has_committee,
-            BandForm,
-            decisions.give_band,
-        ),
+        "band": (result and result.total is None and not has_committee, BandForm, decisions.give_band),
         "box": (boxes.exists(), partial(BoxForm, boxes), decisions.void_box),
         "rating": (ratings.exists(), partial(RatingForm, ratings), decisions.void_rating),
         "facts": (differences, partial(FactsForm, differences), decisions.update_facts),

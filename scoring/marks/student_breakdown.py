@@ -56,9 +56,8 @@ def _total_steps(mark: Mark, score: StudentScore, rules: Rules) -> Iterator[str]
     if mark.coursework in rules.words or mark.coursework in STATUS_WORDS:
         yield counts_as % {"word": mark.coursework, "value": coursework}
     if score.status in (MarkStatus.ABSENT, MarkStatus.CHEATED):
-        yield _("The register says “%(status)s”, so the exam counts as 0.") % {
-            "status": MarkStatus(score.status).label
-        }
+        status = MarkStatus(score.status)
+        yield _("The register says “%(status)s”, so the exam counts as 0.") % {"status": status.label}
     elif mark.exam in rules.words:
         yield counts_as % {"word": mark.exam, "value": exam}
     yield _("Coursework and exam, each times its weight: %(sum)s") % {

@@ -83,9 +83,8 @@ def close_sheets(request: SignedInRequest, term: Term) -> HttpResponse:
 
 @allow(Can.OPEN_MARK_SHEETS)
 def show_sheet(request: SignedInRequest, section_id: int) -> HttpResponse:
-    section = get_object_or_404(
-        register.sections_for(request.user).select_related("term", "course"), pk=section_id
-    )
+    sections = register.sections_for(request.user).select_related("term", "course")
+    section = get_object_or_404(sections, pk=section_id)
     manages = scope_of(request.user, Can.MANAGE_MARKS).covers(section.department_id)
     form = ReasonForm(posted(request))
     if manages and form.is_valid():
@@ -147,9 +146,8 @@ def _open_sheets(sections: QuerySet[Section]) -> tuple[list[int], list[int]]:
 
 def _stamp(section: Section) -> str:
     """Whoever locks a sheet vouches for the marks that they saw, and for no student who was added since."""
-    rows = section.enrolments.order_by("pk").values_list(
-        "pk", "mark__coursework", "mark__exam", "mark__total"
-    )
+    enrolments = section.enrolments.order_by("pk")
+    rows = enrolments.values_list("pk", "mark__coursework", "mark__exam", "mark__total")
     return stale.stamp(section.marks_state, section.marks_closed_at, list(rows))
 
 
@@ -192,22 +190,17 @@ def _save(request: SignedInRequest, section: Section, form: GridForm) -> None:
     if count := len(form.changed_marks):
         audit.record(request.user, audit.Action.ENTER_MARKS, f"{section.term} {section}", str(count))
     messages.success(request, _("Saved."))
-    for text, students in (
-        (
-            _("The old total no longer fitted the marks, so it is now computed from them: %(names)s."),
-            form.cleared,
-        ),
-        (_("The registrar's total still stands. Clear it to have it computed: %(names)s."), form.standing),
-    ):
+    cleared = _("The old total no longer fitted the marks, so it is now computed from them: %(names)s.")
+    standing = _("The registrar's total still stands. Clear it to have it computed: %(names)s.")
+    for text, students in ((cleared, form.cleared), (standing, form.standing)):
         if students:
             messages.warning(request, text % {"names": ", ".join(first_lines(students))})
 
 
 def _go_on(request: SignedInRequest, section: Section, form: GridForm, page: Page[Enrolment]) -> HttpResponse:
     if set(page) - set(form.enrolments):
-        messages.warning(
-            request, _("The class has changed, and this page now has students that it did not show.")
-        )
+        text = _("The class has changed, and this page now has students that it did not show.")
+        messages.warning(request, text)
         return redirect(f"{request.path}?page={page.number}")
     if page.has_next():
         return redirect(f"{request.path}?page={page.next_page_number()}")

@@ -31,16 +31,10 @@ def of_draft(term: Term, draft: ResultSet, viewer: Person) -> list[Item]:
     teachers = visibility.teachers(viewer, draft)
     scores = list(teachers.values_list("scores", flat=True))
     counts = teachers.aggregate(
-        tied=Count("pk", filter=Q(quota_outcome=UNDECIDED)),
-        no_band=Count("pk", filter=Q(band="")),
+        tied=Count("pk", filter=Q(quota_outcome=UNDECIDED)), no_band=Count("pk", filter=Q(band=""))
     )
     rules = draft.rule_set.rules
-    weighted = {
-        p
-        for target in (None, *rules.overrides)
-        for p, weight in rules.under(target).weights.items()
-        if weight
-    }
+    all_weights = [rules.under(target).weights for target in (None, *rules.overrides)]
     items = [
         Item(
             _("Counting rounds still open"),
@@ -76,7 +70,7 @@ def of_draft(term: Term, draft: ResultSet, viewer: Person) -> list[Item]:
                 url("dashboard", version="draft", missing=component) + "#teachers",
             )
             for component in draft.components
-            if component in weighted
+            if any(weights.get(component) for weights in all_weights)
         ),
     ]
     if disputed := disputes.unsettled().filter(subject__part__round__term=term).count():

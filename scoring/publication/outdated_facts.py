@@ -37,7 +37,5 @@ def _of_teacher(teacher: TeacherTerm, facts: Facts) -> Iterator[Difference]:
     for fact, of, section in wanted:
         if values := facts.outdated.get((fact, of)):
             is_department = fact in (Fact.HOME, Fact.SECTION_DEPARTMENT)
-            shown = [
-                facts.department_names.get(int(value or 0)) if is_department else value for value in values
-            ]
+            shown = [facts.department_names.get(int(one or 0)) if is_department else one for one in values]
             yield Difference(fact.value, of, *values, section, shown)

@@ -150,8 +150,7 @@ def run_publication(attempt: jobs.Attempt) -> jobs.Store:
 def _tell_teachers(publication: ResultSet) -> None:
     term = publication.term.code
     if corrected := changes.predecessor(publication):
-        changed = changes.between(corrected, publication)
-        teachers = [change.who["teacher"] for change in changed]
+        teachers = [change.who["teacher"] for change in changes.between(corrected, publication)]
         message = gettext_noop(
             "Your results for %(term)s were corrected. Version %(number)s shows what changed."
         )

@@ -121,20 +121,15 @@ def _band_steps(result: TeacherResult, rules: Rules) -> Iterator[str]:
     steps = result.breakdown
     decided = {decision.kind: decision for decision in result.decisions}
     if steps.band:
-        yield (
-            _("Excellent from %(excellent)s, good from %(good)s, pass from %(pass)s, else fail.")
-            % rules.bands
-        )
-        yield _("A total of %(total)s is “%(band)s”.") % {
-            "total": result.total,
-            "band": Band(steps.band).label,
-        }
+        limits = _("Excellent from %(excellent)s, good from %(good)s, pass from %(pass)s, else fail.")
+        yield limits % rules.bands
+        band = Band(steps.band).label
+        yield _("A total of %(total)s is “%(band)s”.") % {"total": result.total, "band": band}
         if Decision.Kind.COMMITTEE in decided:
             yield _("The committee's band does not apply, because there is now a total.")
     elif committee := decided.get(Decision.Kind.COMMITTEE):
-        yield _("There is no total, and a committee gave the band “%(band)s”.") % {
-            "band": Band(committee.band).label
-        }
+        band = Band(committee.band).label
+        yield _("There is no total, and a committee gave the band “%(band)s”.") % {"band": band}
     else:
         yield _("There is no total, so there is no band and no rank.")
     if steps.is_capped:
@@ -145,12 +140,10 @@ def _band_steps(result: TeacherResult, rules: Rules) -> Iterator[str]:
     if Decision.Kind.TIE in decided and result.quota_outcome not in standings.TIED:
         yield _("The decision on a tie does not apply, because this total is no longer tied.")
     if quota := steps.quota:
-        yield (
-            _(
-                "The department's quota is %(share)s%% of its %(teachers)d teachers with a total, rounded down: %(places)d."
-            )
-            % asdict(quota)
+        text = _(
+            "The department's quota is %(share)s%% of its %(teachers)d teachers with a total, rounded down: %(places)d."
         )
+        yield text % asdict(quota)
         yield QUOTA_OUTCOMES[quota.outcome] % {"band": result.get_band_display()}
 
 

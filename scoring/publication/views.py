@@ -53,13 +53,10 @@ def use_published_rules(request: SignedInRequest, term: Term) -> HttpResponse:
 @allow(Can.PUBLISH)
 @term_page
 def publish(request: SignedInRequest, term: Term) -> HttpResponse:
-    draft, publications = (
-        results.draft_of(term),
-        results.publications_of(term).select_related("author", "rule_set"),
-    )
-    form = PublishForm(
-        posted(request), reviewed=draft.fingerprint if draft else "", is_correction=bool(publications)
-    )
+    draft = results.draft_of(term)
+    publications = results.publications_of(term).select_related("author", "rule_set")
+    reviewed = draft.fingerprint if draft else ""
+    form = PublishForm(posted(request), reviewed=reviewed, is_correction=bool(publications))
     if form.is_valid():
         with refusals_on(form):
             data = form.cleaned_data

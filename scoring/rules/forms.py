@@ -32,10 +32,7 @@ class ParametersForm(forms.Form):
                 widget=forms.CheckboxSelectMultiple,
                 required=False,
             )
-        self.fields = {
-            **{parameter.name: parameter.field() for parameter in parameters.PARAMETERS},
-            **self.fields,
-        }
+        self.fields = {one.name: one.field() for one in parameters.PARAMETERS} | self.fields
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
         groups: dict[str, list[forms.BoundField]] = {}
@@ -44,9 +41,8 @@ class ParametersForm(forms.Form):
         return groups
 
     def applied_to(self, saved: Rules) -> Rules:
-        wanted = parameters.rules_from(
-            {parameter.name: self.cleaned_data[parameter.name] for parameter in parameters.PARAMETERS}
-        )
+        values = {parameter.name: self.cleaned_data[parameter.name] for parameter in parameters.PARAMETERS}
+        wanted = parameters.rules_from(values)
         return saved.edited(self.target, wanted, self.cleaned_data.get("own", ()))
 
 

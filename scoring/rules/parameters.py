@@ -104,11 +104,8 @@ class ParameterChange(NamedTuple):
     new: str
 
     def __str__(self) -> str:
-        names = (
-            self.target and self.target.name,
-            GROUP_LABELS[self.group],
-            self.parameter and self.parameter.label,
-        )
+        label = self.parameter and self.parameter.label
+        names = (self.target and self.target.name, GROUP_LABELS[self.group], label)
         return f"{' · '.join(dict.fromkeys(map(str, filter(None, names))))}: {self.old} → {self.new}"
 
 
@@ -128,10 +125,8 @@ def differences(old: Rules, new: Rules) -> Iterator[ParameterChange]:
         before, after = old.under(target), new.under(target)
         groups = {*old.overrides.get(target, ()), *new.overrides.get(target, ())} if target else GROUP_LABELS
         changed = {group for group in groups if getattr(before, group) != getattr(after, group)}
-        for parameter in PARAMETERS:
-            if parameter.group in changed and (was := parameter.shown(before)) != (
-                now := parameter.shown(after)
-            ):
+        for parameter in (one for one in PARAMETERS if one.group in changed):
+            if (was := parameter.shown(before)) != (now := parameter.shown(after)):
                 yield ParameterChange(target, parameter.group, parameter, was, now)
         if target is None:
             continue

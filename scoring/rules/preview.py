@@ -112,9 +112,8 @@ def preview(term: Term, proposed: Rules, viewer: Person) -> Preview:
             term,
             lambda: "; ".join(map(str, parameters.differences(saved.rules, proposed))),
         )
-    return Preview(
-        list(map(Move, teachers, old, new)), omits_viewer, _box_changes(teachers, old_rules, new_rules)
-    )
+    moves = list(map(Move, teachers, old, new))
+    return Preview(moves, omits_viewer, _box_changes(teachers, old_rules, new_rules))
 
 
 @lru_cache(maxsize=1)

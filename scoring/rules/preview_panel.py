@@ -49,11 +49,8 @@ def context(
     term = next((term for term in terms if term.code == request.POST.get("term")), terms[0])
     outcome = preview.preview(term, proposed, request.user)
     moves, search = outcome.moves(), request.POST.get("q", "").strip().casefold()
-    found = [
-        m
-        for m in moves
-        if search in f"{m.teacher.name} {m.teacher.code} {m.teacher.department_name}".casefold()
-    ]
+    names = (f"{one.teacher.name} {one.teacher.code} {one.teacher.department_name}" for one in moves)
+    found = [move for move, name in zip(moves, names, strict=True) if search in name.casefold()]
     page = Paginator(found, MOVES_PER_PAGE).get_page(request.POST.get("page"))
     return {
         **shown,
@@ -72,14 +69,8 @@ def download_moves(request: SignedInRequest, shown: dict[str, Any]) -> HttpRespo
     headers = [_("ID"), _("Teacher"), _("Department")]
     headers += [f"{figure} ({when})" for when in (_("Saved rules"), _("Your change")) for figure in figures]
     rows = (
-        [
-            move.teacher.code,
-            move.teacher.name,
-            move.teacher.department_name,
-            *_cells(move.old),
-            *_cells(move.new),
-        ]
-        for move in shown["moves"]
+        [teacher.code, teacher.name, teacher.department_name, *_cells(old), *_cells(new)]
+        for teacher, old, new in shown["moves"]
     )
     name = f"{shown['term']} {_('Effect of the change')}"
     audit.record(request.user, audit.Action.EXPORT, name)
@@ -87,28 +78,21 @@ def download_moves(request: SignedInRequest, shown: dict[str, Any]) -> HttpRespo
 
 
 def _cells(result: Result) -> list[Any]:
-    return [
-        result.total,
-        result.outcome and str(BAND_LABELS[result.outcome]),
-        result.rank,
-        result.department_rank,
-    ]
+    band = result.outcome and str(BAND_LABELS[result.outcome])
+    return [result.total, band, result.rank, result.department_rank]
 
 
 def _summary(outcome: Preview, moves: list[Move]) -> dict[str, Any]:
     old, new = [move.old for move in outcome.teachers], [move.new for move in outcome.teachers]
-    old_bins, new_bins = (
-        distribution.histogram(result.total for result in results) for results in (old, new)
-    )
+    old_bins, new_bins = (distribution.histogram(one.total for one in results) for results in (old, new))
     old_bands, new_bands = (Counter(result.outcome for result in results) for results in (old, new))
-    old_mean, new_mean = (_mean(results) for results in (old, new))
     return {
         "totals_moved": sum(move.old.total != move.new.total for move in moves),
         "bands_moved": sum(move.changes_band for move in moves),
         "ranks_moved": sum(move.old.rank != move.new.rank for move in moves),
         "tied_in": sorted({move.teacher.department_name for move in outcome.teachers if move.new.is_tied}),
-        "old_mean": old_mean,
-        "new_mean": new_mean,
+        "old_mean": _mean(old),
+        "new_mean": _mean(new),
         "bins": [(label, old_bins[label], new_bins[label]) for label in old_bins],
         "tallest": max(1, *old_bins.values(), *new_bins.values()),
         "bands": [

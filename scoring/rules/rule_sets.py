@@ -48,12 +48,10 @@ def for_section(section: Section) -> Rules:
 
 def targets() -> list[Target]:
     """The departments and course types, each of which can have an override."""
-    types = (
-        Section.objects.exclude(course_type="").order_by("course_type").values_list("course_type", flat=True)
-    )
+    typed = Section.objects.exclude(course_type="").order_by("course_type")
     return [
         *(Target(DEPARTMENT, name) for name in Department.objects.values_list("name", flat=True)),
-        *(Target(COURSE_TYPE, name) for name in types.distinct()),
+        *(Target(COURSE_TYPE, name) for name in typed.values_list("course_type", flat=True).distinct()),
     ]
 
 
@@ -107,11 +105,9 @@ def import_toml(data: bytes, actor: Person | None, *, reason: str = "") -> tuple
 def _override_faults(rules: Rules, old: Rules) -> Iterator[str]:
     for target in unmatched(rules):
         if target not in old.overrides:
-            yield _("“%(target)s” is in no roster. Check its spelling, or import the roster first.") % {
-                "target": parameters.target_label(target)
-            }
+            text = _("“%(target)s” is in no roster. Check its spelling, or import the roster first.")
+            yield text % {"target": parameters.target_label(target)}
     for target, groups in rules.overrides.items():
         if target.kind == COURSE_TYPE and "quota" in groups:
-            yield _("A quota is filled within a department, so the course type %(name)s cannot have one.") % {
-                "name": target.name
-            }
+            text = _("A quota is filled within a department, so the course type %(name)s cannot have one.")
+            yield text % {"name": target.name}

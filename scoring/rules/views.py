@@ -33,9 +33,8 @@ def edit_rules(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             data, rules = form.cleaned_data, form.applied_to(saved.rules)
-            _say_saved(
-                request, *rule_sets.save(rules, request.user, data["reason"], based_on=data["based_on"])
-            )
+            stored = rule_sets.save(rules, request.user, data["reason"], based_on=data["based_on"])
+            _say_saved(request, *stored)
             return redirect(_url(target))
     return _editor(request, form, saved, target, {})
 
@@ -45,9 +44,8 @@ def preview_rules(request: SignedInRequest) -> HttpResponse:
     """The part of the editor that follows each keystroke."""
     saved = rule_sets.current()
     target = _target(request, saved)
-    context = preview_panel.context(
-        request, ParametersForm(request.POST, saved.rules, target), saved.rules, target
-    )
+    form = ParametersForm(request.POST, saved.rules, target)
+    context = preview_panel.context(request, form, saved.rules, target)
     return render(request, "scoring/rules/preview_update.html", context)
 
 
@@ -57,18 +55,15 @@ def list_versions(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             data = form.cleaned_data["file"].read(rule_files.MAX_BYTES + 1)
-            _say_saved(
-                request, *rule_sets.import_toml(data, request.user, reason=form.cleaned_data["reason"])
-            )
+            stored = rule_sets.import_toml(data, request.user, reason=form.cleaned_data["reason"])
+            _say_saved(request, *stored)
             return redirect("rule-versions")
     rule_sets.current()
     versions = RuleSet.objects.select_related("author").prefetch_related("pins__term").order_by("-version")
     page = Paginator(versions, VERSIONS_PER_PAGE).get_page(request.GET.get("page"))
     shown = list(page)
-    rules = [
-        *(version.rules for version in [*shown, *versions.filter(version=shown[-1].version - 1)]),
-        DEFAULTS,
-    ]
+    previous = versions.filter(version=shown[-1].version - 1)
+    rules = [*(version.rules for version in [*shown, *previous]), DEFAULTS]
     differences = [list(parameters.differences(old, new)) for new, old in pairwise(rules)]
     context = {"form": form, "page": page, "versions": zip(shown, differences, strict=False)}
     return render(request, "scoring/rules/rule_versions.html", context)
@@ -95,24 +90,22 @@ def _editor(
     request: SignedInRequest, form: RulesForm, saved: RuleSet, target: Target | None, panel: dict[str, Any]
 ) -> HttpResponse:
     overrides, unmatched = saved.rules.overrides, rule_sets.unmatched(saved.rules)
+    own_groups = overrides.get(target, ()) if target else ()
+    start = None if form.is_bound else _starting_point(request, saved.rules)
     context = {
         "form": form,
         "saved": saved,
         "target": target,
         "target_key": _key(target),
         "target_label": parameters.target_label(target),
-        "own_groups": [parameters.GROUP_LABELS[group] for group in overrides.get(target, ())]
-        if target
-        else [],
+        "own_groups": [parameters.GROUP_LABELS[group] for group in own_groups],
         "tabs": [(_url(one), parameters.target_label(one), one == target) for one in (None, *overrides)],
         "others": [
             (_url(one), parameters.target_label(one)) for one in rule_sets.targets() if one not in overrides
         ],
         "unmatched": [parameters.target_label(one) for one in unmatched],
         "terms": preview.terms(),
-        "words": {}
-        if form.is_bound
-        else preview_panel.in_words(_starting_point(request, saved.rules).under(target)),
+        "words": preview_panel.in_words(start.under(target)) if start else {},
         "labels": parameters.GROUP_LABELS,
         **panel,
     }
