@@ -1,7 +1,8 @@
 """Queries that the ORM lacks, or writes too slowly: upserts, counts, long lists of ids, and the ballot path's reads."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakSet
 
@@ -10,7 +11,17 @@ from django.db.models import Func, IntegerField, Model, OuterRef, QuerySet, Subq
 from django.db.models.expressions import RawSQL
 from psycopg2.extensions import AsIs
 
+BATCH_SIZE = 5000
+
 M = TypeVar("M", bound=Model)
+Item = TypeVar("Item")
+
+
+def batches(items: Iterable[Item], size: int = BATCH_SIZE) -> Iterator[list[Item]]:
+    """Bounds both the model instances in memory and the variables in one query."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
 
 
 def upsert(model: type[M], rows: Iterable[M], *, by: list[str], fields: list[str], batch: int = 5000) -> None:

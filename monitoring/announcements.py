@@ -35,10 +35,8 @@ def run() -> None:
         kind__in=[Round.Kind.FORMATIVE, Round.Kind.FOLLOW_UP], closes_at__range=(now - NEWS_FOR, now)
     )
     # With the time, since extending a plan can open its follow-up's round again.
-    _once(
-        _feedback,
-        {f"closed:{one.pk}:{one.ends_at:%F %T}": one for one in closed if one.state == Round.State.CLOSED},
-    )
+    ended = {f"closed:{one.pk}:{one.ends_at:%F %T}": one for one in closed if one.state == Round.State.CLOSED}
+    _once(_feedback, ended)
     named = survey_results.closed(*(kind for kind in KINDS.values() if kind.named_prefix))
     flagged = named.filter(part__round__closes_at__gt=now - NEWS_FOR, ratings__isnull=False).distinct()
     _once(_in_need, {f"in-need:{one.pk}": one for one in flagged})

@@ -48,11 +48,9 @@ class Case(models.Model):
 
     @property
     def concerns(self) -> str:
-        return (
-            self.teacher.name
-            if self.teacher
-            else str(self.department or pgettext_lazy("case", "The whole college"))
-        )
+        if self.teacher:
+            return self.teacher.name
+        return str(self.department or pgettext_lazy("case", "The whole college"))
 
 
 class Plan(Case):

@@ -106,11 +106,9 @@ def _observer(person: Person) -> Mapping[str, object]:
             Subquery(forms.values("pk")[:1]),
         )
     )
+    open_subjects = recording.while_open(recording.subjects_for(person))
     return {
-        "classes": recording.while_open(recording.subjects_for(person))
-        .values("section", "assignment")
-        .distinct()
-        .count(),
+        "classes": open_subjects.values("section", "assignment").distinct().count(),
         "quotas": quotas.of_observer(person, term) if term else [],
         "to_check": disputes.awaiting_confirmation(person).select_related(*related),
         "assigned": assigned.filter(Q(assignment__section__term=term) | Q(form_id__isnull=False))

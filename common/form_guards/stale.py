@@ -52,10 +52,8 @@ class EditGuard(forms.BaseForm):
         return sorted(map(str, value)) if isinstance(value, list | tuple | set) else value
 
     def full_clean(self) -> None:
-        seen = self.data[FIELD].split() if FIELD in self.data else None
-        changed = [
-            name for name, present in self._stamps().items() if seen is not None and present not in seen
-        ]
+        stamps, seen = self._stamps(), self.data.get(FIELD)
+        changed = [] if seen is None else [name for name in stamps if stamps[name] not in seen.split()]
         if changed:
             self.data = self._with_stored(changed)
         super().full_clean()

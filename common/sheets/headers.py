@@ -87,11 +87,8 @@ def header_at(rows: Sequence[Row], offset: int, vocabulary: Vocabulary, details:
     """The row at `offset` read as a header, together with the next if that continues it."""
     row, end = rows[offset], offset + 1
     matches = vocabulary.match(row.cells)
-    if (
-        vocabulary.joins_two_rows
-        and end < len(rows)
-        and (cells := _joined(row.cells, rows[end].cells, vocabulary))
-    ):
+    may_continue = vocabulary.joins_two_rows and end < len(rows)
+    if may_continue and (cells := _joined(row.cells, rows[end].cells, vocabulary)):
         both = vocabulary.match(cells)
         # A title or a line of details above a whole header is no part of it.
         if not vocabulary.missing(matches) or places(both) != places(vocabulary.match(rows[end].cells)):

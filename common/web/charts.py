@@ -105,13 +105,9 @@ def line(description: str, points: Sequence[Point], *, is_percent: bool = False)
         corners,
     )
     every = ceil(len(points) / MOST_LABELS)
+    worded = percent if is_percent else figure
     marks = (
-        _mark(
-            point,
-            height,
-            percent(point.value) if is_percent else figure(point.value),
-            (len(points) - place) % every,
-        )
+        _mark(point, height, worded(point.value), (len(points) - place) % every)
         for place, (point, height) in enumerate(zip(points, heights, strict=True), 1)
     )
     return _plot("line", description, drawing, marks)
@@ -188,14 +184,13 @@ def agreement(description: str, points: Sequence[tuple[float, float]], **options
 
 def _mark(point: Point, height: float, text: str, is_unnamed: int = 0) -> SafeString:
     named = format_html("<small>{}</small><b>{}</b>", point.label, text)
+    wrapper = '<a href="{0}">{1}</a>' if point.url else "<div>{1}</div>"
     return format_html(
         '<li class="{}" style="--height:{}" title="{}">{}</li>',
         "unnamed" if is_unnamed else "",
         f"{height:.1f}%",
         f"{point.label}: {text}",
-        format_html('<a href="{}">{}</a>', point.url, named)
-        if point.url
-        else format_html("<div>{}</div>", named),
+        format_html(wrapper, point.url, named),
     )
 
 

@@ -131,11 +131,8 @@ class Table(tables.Table):
             return lambda row: _local_time(cell.resolve(row.record, quiet=True))
         has_method = hasattr(self, f"render_{name}") or hasattr(self, f"value_{name}")
         has_choices = getattr(cell.get_field(self.data.model), "choices", None)
-        if (
-            kind in (tables.Column, NumberColumn, ScoreColumn)
-            and self.data.model
-            and not (has_method or has_choices)
-        ):
+        is_plain = kind in (tables.Column, NumberColumn, ScoreColumn) and not (has_method or has_choices)
+        if is_plain and self.data.model:
             return lambda row: cell.resolve(row.record, quiet=True)
         return lambda row: row.get_cell_value(name)
 

@@ -10,9 +10,10 @@ from accounts.models import Department, Person
 from campus.clubs import membership
 from campus.models import Club, Membership
 from common.errors import Refusal
+from common.queries import batches
 from common.sheets.cells import fold
 from common.sheets.faults import Place
-from imports.records.changes import Departments, batches
+from imports.records.changes import Departments
 from imports.records.fields import STUDENT_ID, Field, Needs, person_name, text_for
 from imports.records.lookup import Codes, respelling_notes
 from imports.records.reader import Record, RecordReader
@@ -102,33 +103,20 @@ class ClubsImporter:
                 club.department_id = home
                 club.save(update_fields=["department"] if club.pk else None)
             saved[key] = club
-        count = ChangeCount(
-            gettext_lazy("Clubs"), len(added), len(moved), len(saved) - len(added) - len(moved)
-        )
-        listings = added_and_changed(_("Clubs"), added, moved)
+        unchanged = len(saved) - len(added) - len(moved)
+        clubs = ChangeCount(gettext_lazy("Clubs"), len(added), len(moved), unchanged)
         members, missing = self._write_members(saved)
-        return Summary(
-            [self.departments.count(gettext_lazy("Departments")), count, members],
-            self.notes,
-            "",
-            listings,
-            missing,
-        )
+        counts = [self.departments.count(gettext_lazy("Departments")), clubs, members]
+        return Summary(counts, self.notes, "", added_and_changed(_("Clubs"), added, moved), missing)
 
     def _write_members(self, saved: dict[str, Club]) -> tuple[ChangeCount, list[str]]:
         """A file says nothing about who has left the clubs that it does not name."""
         given = {(saved[key].pk, student) for key, students in self.members.items() for student in students}
         rows = Membership.objects.filter(club__in={club for club, _student in given}, ended_at=None)
-        current = {
-            (club, student): (pk, f"{name}: {code}")
-            for club, student, pk, name, code in rows.values_list(
-                "club", "student", "pk", "club__name", "student__code"
-            )
-        }
-        joining, missing = (
-            sorted(given - current.keys()),
-            [current[pair] for pair in sorted(current.keys() - given)],
-        )
+        listed = rows.values_list("club", "student", "pk", "club__name", "student__code")
+        current = {(club, student): (pk, f"{name}: {code}") for club, student, pk, name, code in listed}
+        joining = sorted(given - current.keys())
+        missing = [current[pair] for pair in sorted(current.keys() - given)]
         membership.join(joining)
         leaving = [pk for pk, _line in missing if self.remove_missing]
         for batch in batches(leaving):

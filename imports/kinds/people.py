@@ -13,9 +13,10 @@ from django.utils.translation import gettext_lazy
 from accounts.access import Can, scope_of
 from accounts.models import Department, Person, RoleName
 from common.errors import Refusal
+from common.queries import batches
 from common.sheets.cells import fold, half_width, shorten
 from common.sheets.faults import Place
-from imports.records.changes import PeopleChanges, Values, batches
+from imports.records.changes import PeopleChanges, Values
 from imports.records.faults import ConsistentValues
 from imports.records.fields import CLASS, Field, Needs, choice, empty_cell, person_id, person_name, text_for
 from imports.records.lookup import respelling_notes
@@ -200,12 +201,11 @@ class PeopleImporter:
             if code not in people.given and person["is_active"] and person["kind"] in kinds
             if (RoleName.ADMIN, None) not in people.roles[code] and code != getattr(actor, "code", None)
         ]
-        notes = self.notes + count_note(
-            _(
-                "People in the file who are deactivated, and stay so until an administrator changes that: %(count)d."
-            ),
-            sum(not people.stored[code]["is_active"] for code in people.given & people.stored.keys()),
+        note = _(
+            "People in the file who are deactivated, and stay so until an administrator changes that: %(count)d."
         )
+        inactive = sum(not people.stored[code]["is_active"] for code in people.given & people.stored.keys())
+        notes = self.notes + count_note(note, inactive)
         people.save_all()
         counts = people.all_counts()
         if self.upload.remove_missing:

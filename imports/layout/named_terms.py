@@ -23,11 +23,9 @@ def check(layouts: Sequence[SheetLayout], chosen: str) -> list[str]:
         raise Refusal(cause % {"terms": ", ".join(sorted(columns))})
     titles = {text for layout in layouts for row in layout.above for text in row.cells}
     named = columns | {code for text in titles for code in _terms_in(text)}
-    values = {
-        "named": ", ".join(sorted(named)),
-        "term": terms.normalise(chosen)[0] if chosen else terms.find(None).code,
-    }
-    if named <= {values["term"]}:
+    term = terms.normalise(chosen)[0] if chosen else terms.find(None).code
+    values = {"named": ", ".join(sorted(named)), "term": term}
+    if named <= {term}:
         return []
     if chosen:
         return [_("The file names the term %(named)s, but it goes into %(term)s.") % values]

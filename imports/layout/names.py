@@ -132,9 +132,6 @@ class FieldNames(Vocabulary):
         if len(names) > has_students and not any("teacher_name" in meaning.keys for meaning in meanings):
             beside = [at for at in names if at and "teacher_id" in meanings[at - 1].keys]
             # With names before their IDs, as in 姓名, 工号, 姓名, 学号, the same neighbour is the student's.
-            if (
-                beside
-                and fold(cells[beside[0]]) == "姓名"
-                and all(at and meanings[at - 1].keys for at in names)
-            ):
+            follow_known_columns = all(at and meanings[at - 1].keys for at in names)
+            if beside and fold(cells[beside[0]]) == "姓名" and follow_known_columns:
                 meanings[beside[0]] = Meaning(_VAGUE, frozenset(["teacher_name"]))

@@ -57,11 +57,8 @@ class UploadLayout:
         if details:
             note = _("Taken from above the table, for all its rows: %(details)s.")
             yield note % {"details": "; ".join(first_lines(list(details)))}
-        if ignored := [
-            shorten(name)
-            for name, detected in self._upload.detected.columns.items()
-            if detected.key == IGNORE
-        ]:
+        columns = self._upload.detected.columns
+        if ignored := [shorten(name) for name, column in columns.items() if column.key == IGNORE]:
             yield _("Columns that were ignored: %(columns)s.") % {"columns": ", ".join(ignored)}
 
     def _chosen(self, files: list[list[Sheet]]) -> list[list[Sheet]]:
@@ -110,10 +107,8 @@ class UploadLayout:
             below = layout.sheet.rows[header.end : header.end + 5]
             for position, name in enumerate(column_names(header.row.cells)):
                 cells = (row.cells[position] for row in below if position < len(row.cells))
+                detected = DetectedColumn(keys.get(position, IGNORE), shorten(next(filter(None, cells), "")))
                 if name:
-                    detected = DetectedColumn(
-                        keys.get(position, IGNORE), shorten(next(filter(None, cells), ""))
-                    )
                     self._upload.detected.columns.setdefault(name, detected)
 
 

@@ -1,9 +1,9 @@
 """Working out which rows of a table a file adds or changes, and writing just those."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice, starmap
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from itertools import starmap
+from typing import Any
 
 from django.db.models import Model, QuerySet
 from django.utils.text import format_lazy
@@ -13,22 +13,12 @@ from django_stubs_ext import StrOrPromise
 
 from accounts.models import Department, Person, Role, RoleName
 from common.errors import Refusal
-from common.queries import create_with_ids
+from common.queries import batches, create_with_ids
 from common.sheets.cells import fold
 from imports.records.lookup import Codes
 from imports.upload import ChangeCount, Listing, added_and_changed
 
-BATCH_SIZE = 5000
-
-Item = TypeVar("Item")
 Values = dict[str, Any]
-
-
-def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    """Bounds both the model instances in memory and the variables in one query."""
-    remaining = iter(items)
-    while batch := list(islice(remaining, BATCH_SIZE)):
-        yield batch
 
 
 class Changes:
@@ -116,10 +106,8 @@ class Departments:
         return ChangeCount(label, added, 0, len(self._given) - added)
 
     def save(self) -> dict[str, int]:
-        new = create_with_ids(
-            Department, (Department(name=name) for name in self._given if name not in self._stored)
-        )
-        return self._stored | {department.name: department.pk for department in new}
+        unknown = (Department(name=name) for name in self._given if name not in self._stored)
+        return self._stored | {new.name: new.pk for new in create_with_ids(Department, unknown)}
 
 
 Grant = tuple[str, str | None]  # A role, and its department's name or None for the college.
@@ -146,21 +134,17 @@ class PeopleChanges(Changes):
             return found
         values = {"code": code, "found": found, "stored": stored["name"], "name": name}
         if found != code:
-            raise Refusal(
-                _(
-                    "%(code)s looks like the ID %(found)s of “%(stored)s”, but is named “%(name)s” here. "
-                    "Correct the row, or add this person on the People page first."
-                )
-                % values
+            cause = _(
+                "%(code)s looks like the ID %(found)s of “%(stored)s”, but is named “%(name)s” here. "
+                "Correct the row, or add this person on the People page first."
             )
+            raise Refusal(cause % values)
         if not may_rename:
-            raise Refusal(
-                _(
-                    "The ID %(code)s has two names: “%(stored)s” in the records, and “%(name)s” here. "
-                    "Correct the row, or correct the name by importing people."
-                )
-                % values
+            cause = _(
+                "The ID %(code)s has two names: “%(stored)s” in the records, and “%(name)s” here. "
+                "Correct the row, or correct the name by importing people."
             )
+            raise Refusal(cause % values)
         return found
 
     def grant(self, code: str, role: str, department: str | None = None) -> None:
@@ -179,9 +163,8 @@ class PeopleChanges(Changes):
         ]
 
     def all_listings(self) -> list[Listing]:
-        return self.listings(_("People")) + added_and_changed(
-            _("Roles"), list(map(str, self.roles_given())), []
-        )
+        roles = added_and_changed(_("Roles"), list(map(str, self.roles_given())), [])
+        return self.listings(_("People")) + roles
 
     def describe(self, code: str) -> str:
         return f"{self.stored[code]['name']} ({code})"

@@ -36,11 +36,9 @@ class FileFaults(Refusal):
 
 
 def _worded(fault: Fault, *, name_sheet: bool) -> str:
-    return (
-        _("Sheet “%(sheet)s”, %(fault)s") % {"sheet": fault.sheet, "fault": fault}
-        if name_sheet
-        else str(fault)
-    )
+    if not name_sheet:
+        return str(fault)
+    return _("Sheet “%(sheet)s”, %(fault)s") % {"sheet": fault.sheet, "fault": fault}
 
 
 class ImportFaults(Faults):

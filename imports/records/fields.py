@@ -55,15 +55,6 @@ def code_for(model: type[Model]) -> Parser:
     return parse
 
 
-def single_id(code: str) -> str:
-    if _NOT_IN_PERSON_ID.search(code):
-        raise Refusal(
-            _("“%(value)s” is not one ID. An ID has no spaces, and each person needs a row.")
-            % {"value": shorten(code)}
-        )
-    return code
-
-
 def choice(words: Mapping[str, tuple[str, ...]]) -> Parser:
     """Reads each key of `words`, or any of its other names, as that key."""
     meanings = {fold(name): str(key) for key, names in words.items() for name in (key, *names)}
@@ -131,7 +122,10 @@ def any_code(text: str) -> str:
 
 
 def person_id(text: str) -> str:
-    return single_id(any_code(text))
+    if _NOT_IN_PERSON_ID.search(code := any_code(text)):
+        cause = _("“%(value)s” is not one ID. An ID has no spaces, and each person needs a row.")
+        raise Refusal(cause % {"value": shorten(code)})
+    return code
 
 
 SECTION = Field(

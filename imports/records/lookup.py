@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Person
-from campus.marks import register
 from campus.models import Section, Term
 from common.errors import Refusal
 from common.sheets.cells import fold_code
@@ -51,10 +50,6 @@ def respelling_notes(*code_sets: Codes) -> list[str]:
     return count_note(note, sum(len(codes.respelled) for codes in code_sets))
 
 
-def sections_open_to(term: Term, actor: Person | None) -> QuerySet[Section]:
-    return (register.sections_for(actor) if actor else Section.objects.all()).filter(term=term)
-
-
 class Lookup:
     """Finds sections and people by code. One that is not among those given is answered as unknown."""
 
@@ -85,9 +80,7 @@ class Lookup:
     def _known_section(self, code: str) -> Section:
         if section := self._sections.get(self._section_codes.find(code)):
             return section
-        raise Refusal(
-            _(
-                "The term %(term)s has no section %(section)s that is open to you. Check the term and its roster."
-            )
-            % {"term": self._term, "section": code}
+        cause = _(
+            "The term %(term)s has no section %(section)s that is open to you. Check the term and its roster."
         )
+        raise Refusal(cause % {"term": self._term, "section": code})

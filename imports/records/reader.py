@@ -120,16 +120,13 @@ class RecordReader:
         if constants.get("section") == "":
             constants["section"] = self._section_in_name(table, sections)
         for key, value in constants.items():
-            if (
-                value == ""
-                and (field := self.fields[key]).option
-                and not any(self.has(self.header(index), other) for other in field.unless)
-            ):
+            field, header = self.fields[key], self.header(index)
+            if value == "" and field.option and not any(self.has(header, other) for other in field.unless):
                 cause = _(
                     "The column %(key)s / %(name)s is missing. Add it, or give one value for the whole file (--%(option)s)."
                 )
                 values = {"key": key, "name": field.names[0], "option": field.option}
-                self.faults.add(self.header(index), None, cause % values)
+                self.faults.add(header, None, cause % values)
         return constants
 
     def _section_in_name(self, table: Table, sections: Collection[str]) -> str:
@@ -156,10 +153,8 @@ class RecordReader:
         first = next(row for row in table.rows if not row.cells[section])
         text = _("Some rows have no section. Do they belong with the row above, as merged cells would?")
         question = Clarification("fill-down", "", text, yes_or_no())
-        if (
-            first is table.rows[0]
-            or self.faults.ask(Place(index, first.number), "section", question) != "yes"
-        ):
+        place = Place(index, first.number)
+        if first is table.rows[0] or self.faults.ask(place, "section", question) != "yes":
             return
         shared = {
             column.position

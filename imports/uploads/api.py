@@ -35,11 +35,8 @@ class OwnImports(Endpoint):
 
     def get_queryset(self) -> QuerySet[PendingImport]:
         kinds = [kind for kind in KINDS if pending.may_import(self.person, kind)]
-        return (
-            PendingImport.objects.filter(owner=self.person, kind__in=kinds)
-            .select_related("job")
-            .order_by("-pk")
-        )
+        own = PendingImport.objects.filter(owner=self.person, kind__in=kinds)
+        return own.select_related("job").order_by("-pk")
 
     def upload(self, pending_id: int) -> PendingImport:
         return get_object_or_404(self.get_queryset(), pk=pending_id)
@@ -114,13 +111,10 @@ class Ratings(Endpoint):
         try:
             with limits.within(limits.IN_REQUEST):
                 summary = import_file("ratings", upload)
+        except FileFaults as faults:
+            raise Refusal(*map(without_options, faults.lines(Clarification.with_fields))) from faults
         except Refusal as refusal:
-            lines = (
-                refusal.lines(Clarification.with_fields)
-                if isinstance(refusal, FileFaults)
-                else refusal.reasons
-            )
-            raise Refusal(*map(without_options, lines)) from refusal
+            raise Refusal(*map(without_options, refusal.reasons)) from refusal
         counts = [count.to_json() for count in summary.counts]
         report = ImportReport(
             is_imported=not upload.dry_run, tallies=counts, notes=summary.notes, stamp=summary.stamp

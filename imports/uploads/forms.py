@@ -59,8 +59,7 @@ class OptionsForm(forms.Form):
     )
     club = forms.CharField(label=_("Club"), help_text=WITHOUT_COLUMN, required=False, max_length=100)
     replace = forms.BooleanField(
-        label=_("Replace ratings that were imported earlier for the same classes or clubs"),
-        required=False,
+        label=_("Replace ratings that were imported earlier for the same classes or clubs"), required=False
     )
 
     def __init__(

@@ -105,13 +105,8 @@ def _report(kind: str, upload: Upload, outcome: Summary | Refusal) -> ImportRepo
             for name, (key, example) in upload.detected.columns.items()
         ],
         "questions": [
-            {
-                "name": name,
-                "text": question.text,
-                "choices": question.choices,
-                "answer": upload.answer(question),
-            }
-            for name, question in upload.detected.questions.items()
+            {"name": name, "text": asked.text, "choices": asked.choices, "answer": upload.answer(asked)}
+            for name, asked in upload.detected.questions.items()
         ],
     }
     if isinstance(outcome, FileFaults):

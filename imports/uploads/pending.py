@@ -77,11 +77,6 @@ def run(attempt: jobs.Attempt) -> jobs.Store:
     return finish
 
 
-def is_writing(pending: PendingImport) -> bool:
-    """Whether the reading is over. The writing is one transaction, which shows no progress until it ends."""
-    return pending.job is not None and pending.job.progress == 1
-
-
 def with_faults_marked(pending: PendingImport) -> bytes:
     """One workbook with the sheets of all the files, so that it can be imported in their place."""
     with limits.within(limits.IN_REQUEST._replace(rows=100_000)):  # Rows cost less when only copied.

@@ -57,15 +57,12 @@ def mark_sheet(section: Section) -> HttpResponse:
     rows = enrolled.values_list(
         "student__code", "student__name", "mark__coursework", "mark__exam", "mark__total"
     )
-    return download(
-        f"{section.code} {section.course.name}",
-        [field.heading for field in (code, student, name, *cells)],
-        (
-            [section.code, *row[:2], *(Decimal(c) if c and c[0].isdigit() else c for c in row[2:])]
-            for row in rows
-        ),
-        "xlsx",
+    lines = (
+        [section.code, *row[:2], *(Decimal(c) if c and c[0].isdigit() else c for c in row[2:])]
+        for row in rows
     )
+    headers = [field.heading for field in (code, student, name, *cells)]
+    return download(f"{section.code} {section.course.name}", headers, lines, "xlsx")
 
 
 def ratings_template(questionnaire: Questionnaire) -> HttpResponse:

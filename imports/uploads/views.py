@@ -61,20 +61,14 @@ def import_page(request: SignedInRequest) -> HttpResponse:
 def import_marks(request: SignedInRequest) -> HttpResponse:
     """For a teacher or a department's office: the marks of one of their sections, or of any of them."""
     kind, section = KINDS["marks"], _section(request)
-    if section and "template" in request.GET:
-        return sheet_templates.mark_sheet(section)
     if "template" in request.GET:
-        return sheet_templates.sheet_template(kind)
+        return sheet_templates.mark_sheet(section) if section else sheet_templates.sheet_template(kind)
     form = UploadForm(request, kind, section)
     if form.is_valid():
         started = pending.begin(request.user, kind.name, form.uploaded, form.options(), section)
         return redirect("import-review", started.pk)
-    context = {
-        "kind": kind,
-        "form": form,
-        "section": section,
-        "unfinished": _unfinished(request, kind, section),
-    }
+    unfinished = _unfinished(request, kind, section)
+    context = {"kind": kind, "form": form, "section": section, "unfinished": unfinished}
     return render(request, "imports/uploads/marks.html", context)
 
 
@@ -131,7 +125,7 @@ def review(request: SignedInRequest, pending_id: int) -> HttpResponse:
     kind = KINDS[upload.kind]
     context: dict[str, Any] = {"pending": upload, "kind": kind, "start_again": _upload_page(request, upload)}
     if upload.job and upload.is_working:
-        return render(request, "imports/uploads/progress.html", context | _progress(upload, upload.job))
+        return render(request, "imports/uploads/progress.html", context | _progress(upload.job))
     if HtmxDetails(request):
         return HttpResponseClientRefresh()
     form = OptionsForm(request.user, kind, upload.section, posted(request), initial=upload.options)
@@ -183,9 +177,10 @@ def _review_context(
     }
 
 
-def _progress(upload: PendingImport, job: Job) -> dict[str, Any]:
+def _progress(job: Job) -> dict[str, Any]:
     is_queued = job.state == Job.State.QUEUED
-    is_writing = pending.is_writing(upload)
+    # The writing is one transaction, which shows no progress until it ends.
+    is_writing = job.progress == 1
     if is_writing:
         stage = _("Trying the changes out") if job.arguments["dry_run"] else _("Writing the records")
     else:
@@ -208,8 +203,6 @@ def _own(request: SignedInRequest, pending_id: int) -> PendingImport:
 def _upload_page(request: SignedInRequest, upload: PendingImport) -> str:
     if upload.section_id:
         return f"{reverse('import-marks')}?section={upload.section_id}"
-    return (
-        f"{reverse('imports')}?kind={upload.kind}"
-        if scope_of(request.user, Can.IMPORT)
-        else reverse("import-marks")
-    )
+    if scope_of(request.user, Can.IMPORT):
+        return f"{reverse('imports')}?kind={upload.kind}"
+    return reverse("import-marks")

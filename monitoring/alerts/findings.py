@@ -112,12 +112,9 @@ def _fall(publication: ResultSet, rows: Results, limit: int) -> Found:
         return
     for before in previous.teachers.exclude(total=None).defer("breakdown"):
         row = rows.get(before.teacher_id)
-        if (
-            row
-            and row.total is not None
-            and (fall := before.total - row.total) >= limit
-            and fall > noise(before, row)
-        ):
+        if row is None or row.total is None:
+            continue
+        if (fall := before.total - row.total) >= limit and fall > noise(before, row):
             facts = {"before": figure(before.total), "total": figure(row.total), "term": previous.term.code}
             yield before.teacher_id, {**facts, "noise": figure(noise(before, row), 1)}
 
@@ -209,13 +206,8 @@ def _response(term: Term, limit: int, days: int) -> Iterator[Finding]:
         ids = dict(Department.objects.values_list("name", "pk"))
         for one in progress.by_department(progress.by_part(round_, COLLEGE)):
             if one.due and one.percent < limit:
-                facts = {
-                    "round": round_.name,
-                    "done": one.done,
-                    "due": one.due,
-                    "percent": figure(one.percent, 1),
-                }
-                facts |= {"day": _day(round_), "limit": limit}
+                facts = {"round": round_.name, "day": _day(round_), "done": one.done, "due": one.due}
+                facts |= {"percent": figure(one.percent, 1), "limit": limit}
                 yield Finding(Alert.Kind.RESPONSE, facts, ids[one.of], about=round_.pk)
 
 

@@ -165,14 +165,8 @@ def lodge(teacher: Person, term: Term, ground: str, statement: str) -> Appeal:
         raise Refusal(chance.blocker)
     published = teacher.results.filter(result_set__term=term, result_set__number__isnull=False)
     department = published.latest("result_set__number").department
-    appeal = Appeal(
-        term=term,
-        teacher=teacher,
-        department=department,
-        publication=chance.publication,
-        ground=ground,
-        statement=statement,
-    )
+    whose = {"term": term, "teacher": teacher, "department": department}
+    appeal = Appeal(publication=chance.publication, ground=ground, statement=statement, **whose)
     LODGE.record(appeal, teacher)
     if office := deciders(appeal):
         message = gettext_noop("%(teacher)s has appealed against their result for %(term)s.")

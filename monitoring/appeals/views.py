@@ -102,10 +102,8 @@ def new_appeal(request: SignedInRequest, term: Term) -> HttpResponse:
 @allow(Can.SEE_APPEALS)
 def show_appeal(request: SignedInRequest, appeal_id: int) -> HttpResponse:
     person = request.user
-    appeal = get_object_or_404(
-        appeals.visible_to(person).select_related("teacher", "department", "term", "publication"),
-        pk=appeal_id,
-    )
+    visible = appeals.visible_to(person).select_related("teacher", "department", "term", "publication")
+    appeal = get_object_or_404(visible, pk=appeal_id)
     if request.POST.get("action") in ("compute", "publish") and not appeals.is_correcting(person, appeal):
         messages.error(request, transitions.too_late())
         return redirect(appeal)

@@ -48,11 +48,9 @@ class Comparison(NamedTuple):
 
     @property
     def change(self) -> Fraction | None:
-        return (
-            None
-            if self.before is None or self.after is None
-            else Fraction(self.after) - Fraction(self.before)
-        )
+        if self.before is None or self.after is None:
+            return None
+        return Fraction(self.after) - Fraction(self.before)
 
 
 class Outcome(NamedTuple):
@@ -88,10 +86,8 @@ def _columns(plan: Plan, viewer: Person) -> Iterator[Column]:
 
 
 def _of_teacher(plan: Plan, viewer: Person, publication: ResultSet) -> Column | None:
-    result = (
-        visibility.teachers(viewer, publication).filter(teacher=plan.teacher_id).defer("breakdown").first()
-    )
-    if result is None:
+    own = visibility.teachers(viewer, publication).filter(teacher=plan.teacher_id)
+    if (result := own.defer("breakdown").first()) is None:
         return None
     classes = publication.classes.filter(teacher=plan.teacher_id).values_list("evidence", flat=True)
     boxes = [one for evidence in classes for one in evidence if one.party == Party.STUDENT]
@@ -116,15 +112,12 @@ def _of_department(plan: Plan, viewer: Person, publication: ResultSet) -> Column
     classes = publication.classes.filter(teacher__in=teachers.values("teacher"))
     ballots, asked = classes.aggregate(Sum("ballots"), Sum("enrolled")).values()
     scores = list(teachers.values_list("scores", flat=True))
-    figures = {
+    figures: dict[str, Figure] = {
         _("Mean total"): teachers.aggregate(mean=Avg("total"))["mean"],
         _("Response, in per cent"): response_rate(ballots or 0, asked or 0),
-        **{
-            _("Teachers with a score from “%(party)s”") % {"party": one.label}: sum(
-                one in own for own in scores
-            )
-            for one in publication.components
-            if one != Party.STUDENT.value
-        },
     }
+    for party in publication.components:
+        if party != Party.STUDENT.value:
+            label = _("Teachers with a score from “%(party)s”") % {"party": party.label}
+            figures[label] = sum(party in own for own in scores)
     return Column(publication, figures)

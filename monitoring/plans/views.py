@@ -81,10 +81,8 @@ def new_plan(request: SignedInRequest, term: Term, teacher_id: int) -> HttpRespo
 @allow(Can.SEE_OWN_OR_SCOPED_RESULTS)
 def show_plan(request: SignedInRequest, plan_id: int) -> HttpResponse:
     person = request.user
-    plan = get_object_or_404(
-        plans.visible_to(person).select_related("teacher", "owner", "department", "term", "visit"),
-        pk=plan_id,
-    )
+    visible = plans.visible_to(person).select_related("teacher", "owner", "department", "term", "visit")
+    plan = get_object_or_404(visible, pk=plan_id)
     written = {"actions": plan.actions, "deadline": plan.deadline}
     observation = _observation(plan, person)
     handlers = {

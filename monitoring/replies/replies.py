@@ -107,9 +107,5 @@ def post(subject: Subject, teacher: Person, text: str) -> None:
 def moderate(transition: Transition[Reply], reply: Reply, actor: Person, note: str = "") -> None:
     """Make one of the transitions in `NEWS`."""
     transition.make(reply, actor, note)
-    notices.send(
-        filter(None, [reply.teacher_id]),
-        NEWS[transition],
-        reply.get_absolute_url(),
-        section=reply.subject.rated_section.code,
-    )
+    section, url = reply.subject.rated_section, reply.get_absolute_url()
+    notices.send(filter(None, [reply.teacher_id]), NEWS[transition], url, section=section.code)

@@ -90,11 +90,5 @@ def list_class_replies(request: SignedInRequest) -> HttpResponse:
 @allow(Can.SEE_REPLIES)
 def show_reply(request: SignedInRequest, reply_id: int) -> HttpResponse:
     reply = get_object_or_404(replies.visible_to(request.user), pk=reply_id)
-    return case_page(
-        request,
-        "monitoring/replies/reply.html",
-        reply,
-        replies.TRANSITIONS,
-        HANDLERS,
-        {"is_own": reply.teacher_id == request.user.pk},
-    )
+    context = {"is_own": transitions.is_about(request.user, reply)}
+    return case_page(request, "monitoring/replies/reply.html", reply, replies.TRANSITIONS, HANDLERS, context)

@@ -50,12 +50,8 @@ def back_up(path: Path) -> archive.Manifest:
 
 
 def last_made_at() -> datetime | None:
-    return (
-        AuditEntry.objects.filter(action=audit.Action.MAKE_BACKUP)
-        .order_by("at")
-        .values_list("at", flat=True)
-        .last()
-    )
+    backups = AuditEntry.objects.filter(action=audit.Action.MAKE_BACKUP)
+    return backups.order_by("at").values_list("at", flat=True).last()
 
 
 def is_empty(present: dict[str, tables.Table]) -> bool:

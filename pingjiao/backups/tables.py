@@ -4,13 +4,13 @@ The models are those that the migrations describe, so this also serves a databas
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
 from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from django.db.models.functions import Cast
 
+from common.queries import batches
 from pingjiao.backups.archive import Batch
 
 Table = type[models.Model]
@@ -63,11 +63,10 @@ def read(table: Table, condition: models.Q) -> Iterator[Batch]:
     # A binary column may hold a whole uploaded file.
     size = 1 if any(isinstance(field, models.BinaryField) for field in fields) else ROWS_AT_ONCE
     rows = table._base_manager.filter(condition).order_by(*order).values_list(*values).iterator(size)
-    while batch := list(islice(rows, size)):
-        yield batch
+    yield from batches(rows, size)
 
 
-def write(table: Table, batches: Iterable[Batch]) -> None:
+def write(table: Table, content: Iterable[Batch]) -> None:
     """Replace a table's rows. In plain SQL, since `bulk_create` is slow and would reset `auto_now` fields."""
     quoted = connection.ops.quote_name
     name, fields = quoted(table._meta.db_table), list(map(_typed, _fields(table)))
@@ -76,7 +75,7 @@ def write(table: Table, batches: Iterable[Batch]) -> None:
     to_convert = [(place, field) for place, field in enumerate(fields) if isinstance(field, STORED_AS_TEXT)]
     with connection.cursor() as cursor:
         cursor.execute(f"DELETE FROM {name}")  # A migration may have put rows in.
-        for batch in batches:
+        for batch in content:
             rows = [list(row) for row in batch]
             for row in rows:
                 for place, field in to_convert:

@@ -39,10 +39,8 @@ ONE_TERM_IS_ENOUGH = 500  # Sections.
 
 class BlendedCourses:
     def __init__(self, classroom: Simulation, faculties: list[Faculty], seed: int) -> None:
-        self.random, form = (
-            np.random.default_rng([seed, 1]),
-            versions.latest_versions().get(shipped_as="blended"),
-        )
+        self.random = np.random.default_rng([seed, 1])
+        form = versions.latest_versions().get(shipped_as="blended")
         self.simulation = Simulation(faculties, dict.fromkeys(Party.values, form), self.random)
         for teacher, profile in self.simulation.profiles.items():
             profile += classroom.profiles[teacher].mean() - profile.mean()  # As good here as in any course.

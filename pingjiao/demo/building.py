@@ -60,11 +60,8 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
     random = np.random.default_rng(seed)
     faculties = college.populate(college.SIZES[size], make_password(password), random)
     office = Person.objects.get(code=college.ACCOUNTS[RoleName.OFFICE])
-    simulation = Simulation(
-        faculties,
-        {party: form for party in Party.values if (form := versions.usual_for(party))},
-        random,
-    )
+    forms = {party: form for party in Party.values if (form := versions.usual_for(party))}
+    simulation = Simulation(faculties, forms, random)
     blended_courses = blended.BlendedCourses(simulation, faculties, seed)
     *past, current = (terms.find_or_create(code) for code in _recent_terms(timezone.localdate()))
     for term in (*past, current):
@@ -72,14 +69,10 @@ def build(size: str, password: str, say: Callable[[str], None], seed: int = 0) -
         classes = college.timetable(term, faculties, random)
         blended_parts = blended_courses.set_up(term, classes)
         _analyse()
-        round_ = Round(
-            term=term, name="期末评教", closes_at=evening(timezone.localdate() + timedelta(days=30))
-        )
-        lifecycle.save_draft(
-            round_,
-            [PartChoice(party, form) for party, form in simulation.forms.items()] + blended_parts,
-            office,
-        )
+        closes_at = evening(timezone.localdate() + timedelta(days=30))
+        round_ = Round(term=term, name="期末评教", closes_at=closes_at)
+        usual_parts = [PartChoice(party, form) for party, form in simulation.forms.items()]
+        lifecycle.save_draft(round_, usual_parts + blended_parts, office)
         lifecycle.open_round(round_, office)
         last_day = timezone.localdate() if term == current else term.starts_on + timedelta(weeks=17)
         simulation.rate(round_, classes, last_day, is_under_way=term == current)
@@ -122,11 +115,8 @@ def _arrange_visits(term: Term, faculty: college.Faculty, office: Person, random
     for assignment in (approved, waiting):
         applications.apply(assignment, "本学期改用了项目式教学，希望听听意见。")
     applications.decide(approved.application, office, "", approve=True)
-    lesson = {
-        "day": timezone.localdate() + timedelta(days=3),
-        "period": "3-4节",
-        "room": approved.section.room,
-    }
+    day = timezone.localdate() + timedelta(days=3)
+    lesson = {"day": day, "period": "3-4节", "room": approved.section.room}
     visits.assign(Visit(assignment=approved, observer=faculty.expert, party=Party.EXPERT, **lesson), office)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,11 +11,10 @@ from django.utils import timezone
 
 from accounts.models import Department, Person, Role, RoleName
 from campus.models import Assignment, Course, Enrolment, Section, Term
-from common.queries import create_with_ids
+from common.queries import batches, create_with_ids
 from pingjiao.demo import words
 
 CLASS_SIZE = 40
-BATCH = 5000
 
 
 class Size(NamedTuple):
@@ -65,8 +63,7 @@ def evening(day: date) -> datetime:
 
 def insert(model: type[Model], rows: Iterable[Any]) -> None:
     """`bulk_create` without holding every row in memory."""
-    remaining = iter(rows)
-    while batch := list(islice(remaining, BATCH)):
+    for batch in batches(rows):
         create_with_ids(model, batch)
 
 
@@ -116,9 +113,8 @@ def populate(size: Size, password_hash: str, random: np.random.Generator) -> lis
         expert = person(f"{101 + index:05}", None, RoleName.EXPERT, title="教授")
         leader = person(f"{201 + index:05}", department, RoleName.LEADER, title="教授")
         person(f"{301 + index:05}", department, RoleName.ASSISTANT)
-        faculties.append(
-            Faculty(department, create_with_ids(Course, courses), classes, teachers, expert, leader)
-        )
+        insert(Course, courses)
+        faculties.append(Faculty(department, courses, classes, teachers, expert, leader))
     insert(Person, people)
     insert(Role, roles)
     return faculties
@@ -147,12 +143,6 @@ def timetable(term: Term, faculties: list[Faculty], random: np.random.Generator)
             classes.append(TaughtClass(Assignment(section=section, teacher=teacher), faculty, students))
     insert(Section, (class_.assignment.section for class_ in classes))
     insert(Assignment, (class_.assignment for class_ in classes))
-    insert(
-        Enrolment,
-        (
-            Enrolment(section_id=class_.assignment.section.pk, student_id=s.pk)
-            for class_ in classes
-            for s in class_.students
-        ),
-    )
+    seats = ((class_.assignment.section, student) for class_ in classes for student in class_.students)
+    insert(Enrolment, (Enrolment(section_id=section.pk, student_id=student.pk) for section, student in seats))
     return classes

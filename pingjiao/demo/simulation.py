@@ -52,12 +52,8 @@ class Simulation:
         }
         by_assignment = {class_.assignment.pk: class_ for class_ in classes}
         filled_boxes, receipts = [], []
-        for box in (
-            lifecycle.boxes_of(round_)
-            .filter(questionnaire=self.forms[Party.STUDENT])
-            .select_related("subject")
-            .order_by("pk")
-        ):
+        own_boxes = lifecycle.boxes_of(round_).filter(questionnaire=self.forms[Party.STUDENT])
+        for box in own_boxes.select_related("subject").order_by("pk"):
             class_ = by_assignment[box.subject.assignment_id or 0]
             invited = class_.students[CLASS_SIZE * 3 // 5 :] if is_under_way else class_.students
             rate = LAGGING_RESPONSE_RATE if class_.faculty is self.faculties[-1] else RESPONSE_RATE
@@ -73,14 +69,12 @@ class Simulation:
 
         named = Subject.objects.filter(part__round=round_, part__is_anonymous=False).order_by("pk")
         named = named.filter(part__questionnaire__in=self.forms.values())
-        insert(
-            Rating,
-            (
-                self._visit(subject, party, by_assignment[assignment], taught[assignment], last_day)
-                for subject, party, assignment in named.values_list("pk", "part__party", "assignment")
-                if self.random.random() < VISIT_RATES[Party(party)] / (2 if is_under_way else 1)
-            ),
+        ratings = (
+            self._visit(subject, party, by_assignment[assignment], taught[assignment], last_day)
+            for subject, party, assignment in named.values_list("pk", "part__party", "assignment")
+            if self.random.random() < VISIT_RATES[Party(party)] / (2 if is_under_way else 1)
         )
+        insert(Rating, ratings)
 
     def mark(self, term: Term) -> None:
         enrolments = Enrolment.objects.filter(section__term=term).order_by("pk").values_list("pk", flat=True)

@@ -73,13 +73,8 @@ class _Surveys:
                 kept = zip(students, named, strict=True)
                 insert(Rating, (Rating(rater_id=s, answers=a, **shared) for s, a in kept if a))
             self._close(round_, timezone.localdate() - timedelta(weeks=3 * (3 - nth)))
-        self._open(
-            kind.key,
-            "第四次学习状态调查",
-            term,
-            department=faculty.department,
-            section=sections.earliest("pk"),
-        )
+        first = sections.earliest("pk")
+        self._open(kind.key, "第四次学习状态调查", term, department=faculty.department, section=first)
 
     def clubs(self, yearly: list[tuple[Term, date]], current: Term, faculties: list[Faculty]) -> None:
         members, quality = {}, {}

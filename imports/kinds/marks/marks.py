@@ -16,12 +16,12 @@ from campus.marks.cells import out_of_100, parse_mark
 from campus.marks.words import STATUS_WORDS
 from campus.models import Enrolment, Mark, Section
 from common.errors import Refusal
+from common.queries import batches
 from common.sheets.faults import Place
 from imports.kinds.marks.remarks import Remarks
 from imports.kinds.marks.weights import stated_weight, without_weight
-from imports.records.changes import batches
 from imports.records.fields import SECTION, STUDENT_ID, Field, Needs
-from imports.records.lookup import Lookup, sections_open_to
+from imports.records.lookup import Lookup
 from imports.records.reader import Record, RecordReader
 from imports.upload import ChangeCount, Clarification, Summary, Upload, added_and_changed, count_note
 
@@ -72,7 +72,8 @@ class _Enrolled(NamedTuple):
 class MarksImporter:
     def __init__(self, upload: Upload) -> None:
         self.term = terms.find(upload.term)
-        open_to_actor = sections_open_to(self.term, upload.actor)
+        in_any_term = register.sections_for(upload.actor) if upload.actor else Section.objects.all()
+        open_to_actor = in_any_term.filter(term=self.term)
         sections = list(open_to_actor)
         self.reader = RecordReader(upload, FIELDS, without_weight, [section.code for section in sections])
         self.faults = self.reader.faults
@@ -146,11 +147,9 @@ class MarksImporter:
 
     def _read(self, row: Place, record: Record) -> None:
         section = self.lookup.section(row, record["section"])
-        if not section or not record["student_id"]:
+        if not section or not (code := record["student_id"]):
             return
-        enrolled = self.faults.parse(
-            row, "student_id", partial(self._enrolled, section), record["student_id"]
-        )
+        enrolled = self.faults.parse(row, "student_id", partial(self._enrolled, section), code)
         self.sections_given.add(section.pk)
         for key in MarkCells._fields if self.weights else ():
             if (mark := record[key]) and (weight := self.weights.get((row.table, key))):
@@ -170,7 +169,7 @@ class MarksImporter:
             self.faults.add(row, "student_id", cause % {"row": self.faults.row_name(first_row)})
         elif first_row == row:
             cells = self._merge(given, enrolled.stored or MarkCells(), self.keys[row.table])
-            self._put(row, section, enrolled, cells, record["student_id"])
+            self._put(row, section, enrolled, cells, code)
 
     def _enrolled(self, section: Section, code: str) -> _Enrolled:
         if enrolled := self.enrolments.get((section.pk, self.lookup.person(code) or 0)):
@@ -225,12 +224,10 @@ class MarksImporter:
             section in self.sections_given and not enrolled.has_ended and enrolled.pk not in self.first_rows
             for (section, _student), enrolled in self.enrolments.items()
         )
-        notes += count_note(
-            _(
-                "Students of these sections who are not in the file, and whose marks stay as they are: %(count)d."
-            ),
-            unlisted,
+        note = _(
+            "Students of these sections who are not in the file, and whose marks stay as they are: %(count)d."
         )
+        notes += count_note(note, unlisted)
         added, changed = self.listed["added"], self.listed["changed"]
         count = ChangeCount(gettext_lazy("Marks"), len(added), len(changed), self.counts["unchanged"])
         return Summary([count], notes, self.term.code, added_and_changed(count.label, added, changed))

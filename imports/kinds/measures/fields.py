@@ -89,11 +89,8 @@ def further(upload: Upload, tables: Sequence[Table], known: Sequence[str]) -> li
         is_numeric = 2 * (timed + sum(map(cells.is_number, texts))) >= len(texts) > 0
         is_time = bool(timed or cells.time_unit(header) or _NAMES_A_TIME.search(header))
         name = _name(header, texts, is_time=is_time)
-        if (
-            (is_numeric or fold(name) in spellings)
-            and len(name) <= MAX_MEASURE_NAME_LENGTH
-            and name.isprintable()
-        ):
+        is_storable = len(name) <= MAX_MEASURE_NAME_LENGTH and name.isprintable()
+        if is_storable and (is_numeric or fold(name) in spellings):
             name = spellings.setdefault(fold(name), name)
             headers[name].append(header)
             parsers[name] = duration if is_time else number
@@ -112,11 +109,8 @@ def _other_columns(upload: Upload, tables: Sequence[Table]) -> dict[str, list[st
         taken = {column.position for column in table.columns.values()}
         for position, header in enumerate(table.header.cells):
             folded = fold(header)
-            if (
-                folded
-                and position not in taken
-                and not (folded in unwanted or _DESCRIPTION.fullmatch(folded))
-            ):
+            is_unwanted = folded in unwanted or _DESCRIPTION.fullmatch(folded)
+            if folded and position not in taken and not is_unwanted:
                 texts = (row.cells[position] for row in table.rows)
                 found[header] += [text for text in texts if not cells.is_none(text)]
     return found

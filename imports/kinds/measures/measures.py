@@ -11,12 +11,12 @@ from accounts.models import Person
 from campus import measures, terms
 from campus.models import Measure, Section
 from common.errors import Refusal
+from common.queries import BATCH_SIZE, batches
 from common.rounding import plain, round_half_up
 from common.sheets.faults import Place
 from imports.kinds.measures import fields
 from imports.kinds.measures.cells import SECONDS, Figure, duration, time_unit, without_unit
 from imports.kinds.measures.fields import FIELDS
-from imports.records.changes import BATCH_SIZE, batches
 from imports.records.lookup import Lookup
 from imports.records.reader import RecordReader
 from imports.upload import ChangeCount, Clarification, Summary, Upload, added_and_changed

@@ -93,16 +93,14 @@ def _direction_question() -> Clarification:
         "In a survey site's export a number is an option's position, so 1 may be the best answer. "
         "Which way does the scale run?"
     )
-    return Clarification(
-        "best", "", text, [("lowest", _("1 is the best answer")), ("highest", _("1 is the worst answer"))]
-    )
+    choices = [("lowest", _("1 is the best answer")), ("highest", _("1 is the worst answer"))]
+    return Clarification("best", "", text, choices)
 
 
 def _zero_question() -> Clarification:
     text = _("Some marks are 0, but the scale starts at 1. What does 0 mean?")
-    return Clarification(
-        "zero", "", text, [("lowest", _("The lowest mark: count it as 1")), ("blank", _("No answer"))]
-    )
+    choices = [("lowest", _("The lowest mark: count it as 1")), ("blank", _("No answer"))]
+    return Clarification("zero", "", text, choices)
 
 
 def _clashing_words(answers: Iterable[str]) -> str:

@@ -153,12 +153,10 @@ class RatingsImporter:
             outcome = imported.store(
                 self.term, self.questionnaire, self.forms, replace=self.replace, typist=self.typist
             )
-        self.notes += count_note(
-            _(
-                "Classes that can no longer rate in the open round, since this file holds their ballots: %(count)d."
-            ),
-            outcome.closed_online,
+        note = _(
+            "Classes that can no longer rate in the open round, since this file holds their ballots: %(count)d."
         )
+        self.notes += count_note(note, outcome.closed_online)
         counts = [
             ChangeCount(gettext_lazy("Students' ballots"), **asdict(outcome.ballots)),
             ChangeCount(gettext_lazy("Named ratings"), **asdict(outcome.ratings)),

@@ -134,10 +134,8 @@ class RosterImporter:
     def _check_section(self, code: str, rows: SectionRows) -> None:
         teachers, students = self.assignments.current[code].keys(), self.enrolments.current[code].keys()
         for person in (rows.teachers.keys() | teachers) & (rows.students.keys() | students):
-            cause = _("%(id)s cannot both teach and attend the section %(section)s.") % {
-                "id": person,
-                "section": code,
-            }
+            cause = _("%(id)s cannot both teach and attend the section %(section)s.")
+            cause %= {"id": person, "section": code}
             if person in rows.students:
                 self.faults.add(rows.students[person], "student_id", cause)
             elif person in rows.teachers:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django_stubs_ext import StrOrPromise
 
 from campus.models import Term
-from imports.records.changes import batches
+from common.queries import batches
 from imports.upload import ChangeCount, Listing, added_and_changed
 
 

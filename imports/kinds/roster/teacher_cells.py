@@ -59,12 +59,10 @@ def teachers_in(codes: list[str], cell: str) -> list[Teacher]:
     if len(codes) > 1 or _SEVERAL_NAMES.search(cell):
         names = [name.strip() for name in _NAME_SEPARATOR.split(cell) if name.strip()]
     if not names or (codes and len(names) != len(codes)):
-        raise Refusal(
-            _(
-                "The teachers' names “%(names)s” do not pair up with the IDs “%(ids)s”. Give each teacher their own rows."
-            )
-            % {"names": shorten(cell), "ids": shorten(", ".join(codes))}
+        cause = _(
+            "The teachers' names “%(names)s” do not pair up with the IDs “%(ids)s”. Give each teacher their own rows."
         )
+        raise Refusal(cause % {"names": shorten(cell), "ids": shorten(", ".join(codes))})
     return [Teacher(*pair) for pair in zip(codes or [""] * len(names), names, strict=True)]
 
 

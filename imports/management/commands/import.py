@@ -101,7 +101,8 @@ class Command(PingjiaoCommand):
         files = [File(path, read_file(path)) for path in options["files"]]
         columns = dict(options.get("column") or ())
         upload = Upload(files, columns=columns, answers=answers, **given)
-        _check_keys(kind, upload)
+        if columns:
+            _check_keys(kind, upload)
         self._report(import_file(kind.name, upload), upload)
 
     def _report(self, summary: Summary, upload: Upload) -> None:
@@ -113,10 +114,8 @@ class Command(PingjiaoCommand):
         if summary.missing and upload.remove_missing:
             lines += [_("Not in the file, and removed:"), *summary.missing]
         elif summary.missing:
-            lines += [
-                _("Not in the file, and kept (--remove-missing removes them):"),
-                *first_lines(summary.missing),
-            ]
+            lines.append(_("Not in the file, and kept (--remove-missing removes them):"))
+            lines += first_lines(summary.missing)
         if upload.dry_run:
             lines.append(_("The file was only checked. Nothing has been changed."))
         for line in filter(None, lines):
@@ -124,9 +123,7 @@ class Command(PingjiaoCommand):
 
 
 def _check_keys(kind: Kind, upload: Upload) -> None:
-    keys = (
-        [*(field.key for field in kind.fields_with(upload.questionnaire)), IGNORE] if upload.columns else []
-    )
+    keys = [*(field.key for field in kind.fields_with(upload.questionnaire)), IGNORE]
     if any(not header or key not in keys for header, key in upload.columns.items()):
         raise Refusal(
             _("--column takes HEADER=KEY, where the key is one of: %(keys)s") % {"keys": " ".join(keys)}

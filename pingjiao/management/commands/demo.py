@@ -42,10 +42,8 @@ class Command(PingjiaoCommand):
                 not settings.IS_EMBEDDED
                 or storage.default_folder(storage.DEMO).resolve() != settings.DATA_DIR
             ):
-                raise Refusal(
-                    _("This database holds the demo in size %(size)s. Use an empty one for another size.")
-                    % {"size": built}
-                )
+                cause = _("This database holds the demo in size %(size)s. Use an empty one for another size.")
+                raise Refusal(cause % {"size": built})
             call_command("flush", interactive=False, verbosity=0)
             built = None
         if built:

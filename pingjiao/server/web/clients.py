@@ -27,9 +27,8 @@ class Body(io.RawIOBase):
         self._pieces = deque[bytearray]()
 
     def append(self, data: bytes) -> None:
-        if (
-            not self._pieces or len(self._pieces[-1]) >= MB
-        ):  # Freed, so large a piece goes back to the system.
+        # Freed, so large a piece goes back to the system.
+        if not self._pieces or len(self._pieces[-1]) >= MB:
             self._pieces.append(bytearray())
         self._pieces[-1] += data
         self.size += len(data)

@@ -120,11 +120,7 @@ class Worker(base.Worker):
         body = Body() if announced else client.body
         environ.pop("HTTP_TRANSFER_ENCODING", None)
         environ["wsgi.input"] = io.BufferedReader(body)
-        environ |= {
-            "wsgi.multithread": True,
-            "CONTENT_LENGTH": str(body.size),
-            framing.ANNOUNCED: announced,
-        }
+        environ |= {"wsgi.multithread": True, "CONTENT_LENGTH": str(body.size), framing.ANNOUNCED: announced}
         if announced or not self.alive:
             response.force_close()
         with client.being_served():
