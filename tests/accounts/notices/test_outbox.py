@@ -49,7 +49,7 @@ def refusing(at, reply, whom=""):
 
 
 def finding():
-    return next(one for one in status.findings() if one.part == "Outgoing mail")
+    return next(one for one in status.parts() if one.part == "Outgoing mail")
 
 
 @pytest.mark.parametrize(

@@ -48,4 +48,5 @@ def test_the_parties_agreement_waits_too(client_of, insider):
 
     assert agreement() == []
     Section.objects.update(marks_state=Section.Marks.LOCKED)
-    assert [row.classes for row in agreement()] == [5]
+    _headers, (_parties, classes, *_figures) = agreement()
+    assert classes == 5
